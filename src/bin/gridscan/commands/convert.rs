@@ -1,0 +1,29 @@
+use anyhow::{Context, Result};
+use gridscan::Rule;
+
+use crate::App;
+use crate::options::{Files, To};
+
+/// Write the same grids in another format
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridscan convert --to jsonl dump.txt
+  gridscan convert dump.csv.gz -o dump.g9")]
+pub struct Convert {
+    /// The output format, unless the extension after -o names it
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<To>,
+    #[command(flatten)]
+    files: Files,
+}
+
+impl Convert {
+    pub fn run(self, app: &App) -> Result<()> {
+        let to = self.to.or(To::of_output(app)).context(
+            "name the output format with --to, or with an extension such as -o grids.jsonl",
+        )?;
+        let scanner = self.files.reading.scanner(app, Rule::default());
+        app.stream(&self.files.paths(), |out| scanner.convert(self.files.inputs(), to.into(), out))
+    }
+}

@@ -1,0 +1,71 @@
+//! What is made from the argument definitions.
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man as Page;
+
+use crate::{App, Cli};
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  gridscan completions bash > ~/.local/share/bash-completion/completions/gridscan")]
+pub struct Completions {
+    /// The shell
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self, app: &App) -> Result<()> {
+        // The generator panics if its writer fails.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "gridscan", &mut script);
+        app.stream(&[], |out| out.write_all(&script))
+    }
+}
+
+/// Print the manual page
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  gridscan man | man -l -")]
+pub struct Man;
+
+impl Man {
+    /// One page for all commands, since it goes to one file.
+    pub fn run(self, app: &App) -> Result<()> {
+        let cli = Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true);
+        app.stream(&[], |out| {
+            let page = Page::new(cli.clone());
+            page.render_title(out)?;
+            page.render_name_section(out)?;
+            page.render_synopsis_section(out)?;
+            page.render_options_section(out)?;
+            writeln!(out, ".SH COMMANDS")?;
+            for command in cli.get_subcommands() {
+                let name = format!("gridscan {}", command.get_name());
+                let help = command
+                    .clone()
+                    .bin_name(&name)
+                    .term_width(72)
+                    .disable_help_flag(true)
+                    .render_help();
+                writeln!(out, ".SS \"{name}\"\n{}", verbatim(&help.to_string()))?;
+            }
+            let notes = cli.get_after_help().map(ToString::to_string).unwrap_or_default();
+            writeln!(out, ".SH NOTES\n{}", verbatim(&notes))
+        })
+    }
+}
+
+/// Roff that shows the text as it is.
+fn verbatim(text: &str) -> String {
+    let escape = |line: &str| {
+        format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq"))
+    };
+    format!(".nf\n{}.fi", text.lines().map(escape).collect::<String>())
+}

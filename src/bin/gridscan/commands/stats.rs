@@ -1,0 +1,94 @@
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use gridscan::{Grid, Histogram, Rule, Table};
+use serde_json::json;
+
+use super::count;
+use crate::App;
+use crate::options::{Files, RuleOptions};
+use crate::style::{Paint, bar, grouped, percent, side_by_side};
+
+/// As many boards as fit in 80 columns.
+const PATTERNS_SHOWN: usize = 5;
+
+/// Show totals, the changes that grids need, and the commonest patterns
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gridscan stats dump.txt
+  gridscan stats --json --square white dump.g9")]
+pub struct Stats {
+    /// Print JSON, with the count of each of the 512 grids
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    rule: RuleOptions,
+}
+
+impl Stats {
+    pub fn run(self, app: &App) -> Result<()> {
+        let rule = self.rule.get();
+        app.report(&self.files.paths(), |paint| {
+            let histogram = self.files.reading.scanner(app, rule).histogram(self.files.inputs())?;
+            let counts = histogram.counts(&Table::new(rule));
+            let mut changes = [0; 5];
+            for (grid, count) in histogram.iter() {
+                changes[usize::from(rule.changes_needed(grid))] += count;
+            }
+            if self.json {
+                let mut report = count::to_json(counts);
+                report["changes"] = json!(changes);
+                report["distinct"] = json!(histogram.iter().count());
+                report["histogram"] = Grid::all().map(|grid| histogram.get(grid)).collect();
+                return Ok(format!("{report}\n"));
+            }
+            if counts.grids() == 0 {
+                return Ok(paint.totals(counts));
+            }
+            Ok([
+                paint.totals(counts),
+                chart(changes, rule, paint),
+                patterns(&histogram, rule, paint),
+            ]
+            .join("\n"))
+        })
+    }
+}
+
+fn chart(changes: [u64; 5], rule: Rule, paint: Paint) -> String {
+    let (total, most) = (changes.iter().sum(), changes.into_iter().fold(1, u64::max));
+    let width = grouped(most).len();
+    let mut text = paint.bold("Changes needed") + "\n";
+    for (needed, count) in (0..).zip(changes) {
+        let bar = paint.judged(needed <= rule.max_changes(), bar(count as f64 / most as f64));
+        text += format!("  {needed}  {:>width$}  {}  {bar}", grouped(count), percent(count, total))
+            .trim_end();
+        text += "\n";
+    }
+    text
+}
+
+fn patterns(histogram: &Histogram, rule: Rule, paint: Paint) -> String {
+    let mut common: Vec<_> = histogram.iter().collect();
+    common.sort_by_key(|&(_, count)| Reverse(count));
+    let board = |&(grid, count): &(Grid, u64)| {
+        let caption = format!(" {}×", grouped(count));
+        let width = caption.chars().count().max(9);
+        let rows = grid
+            .rows()
+            .map(|row| row.map(|cell| paint.cell(cell, false)).concat() + &" ".repeat(width - 9));
+        let verdict =
+            paint.judged(rule.holds(grid), format!(" {:1$}", rule.holds(grid), width - 1));
+        rows.into_iter().chain([format!("{caption:width$}"), verdict]).collect()
+    };
+    let boards: Vec<_> = common.iter().take(PATTERNS_SHOWN).map(board).collect();
+    format!(
+        "{} ({} of 512 occur)\n{}",
+        paint.bold("Commonest patterns"),
+        common.len(),
+        side_by_side(&boards)
+    )
+}

@@ -1,0 +1,130 @@
+//! Compressing the output on all threads, to the same bytes with any number of them.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use flate2::write::DeflateEncoder;
+
+#[derive(Clone, Copy)]
+pub enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "gz" => Some(Self::Gzip),
+            "zst" => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+}
+
+/// A file, with or without compression.
+pub enum Compressor {
+    Plain(File),
+    Gzip(Gzip),
+    Zstd(zstd::Encoder<'static, File>),
+}
+
+impl Compressor {
+    pub fn new(
+        file: File,
+        compression: Option<Compression>,
+        threads: Option<usize>,
+    ) -> io::Result<Self> {
+        let Some(compression) = compression else { return Ok(Self::Plain(file)) };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = threads.filter(|&asked| asked > 0).map_or(cores, |asked| asked.min(cores));
+        Ok(match compression {
+            Compression::Gzip => Self::Gzip(Gzip::new(file, threads)?),
+            Compression::Zstd => {
+                let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
+                encoder.include_checksum(true)?;
+                encoder.multithread(threads as u32)?;
+                // The default of 8 MiB would take more memory than all the rest.
+                encoder.set_parameter(zstd::zstd_safe::CParameter::JobSize(2 << 20))?;
+                Self::Zstd(encoder)
+            }
+        })
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Plain(_) => Ok(()),
+            Self::Gzip(gzip) => gzip.finish(),
+            Self::Zstd(encoder) => encoder.finish().map(drop),
+        }
+    }
+}
+
+impl Write for Compressor {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Plain(file) => file.write(bytes),
+            Self::Gzip(gzip) => gzip.write(bytes),
+            Self::Zstd(encoder) => encoder.write(bytes),
+        }
+    }
+
+    /// A compressed stream is complete only after [`Self::finish`].
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// One gzip member, of pieces that are deflated apart and end on a byte boundary.
+pub struct Gzip {
+    file: File,
+    pending: Vec<u8>,
+    threads: usize,
+    checksum: flate2::Crc,
+}
+
+impl Gzip {
+    const PIECE: usize = 1 << 20;
+    /// Deflate, with no name, no time and an unknown system.
+    const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
+    const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
+
+    fn new(mut file: File, threads: usize) -> io::Result<Self> {
+        file.write_all(&Self::HEADER)?;
+        Ok(Self { file, pending: Vec::new(), threads, checksum: flate2::Crc::new() })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.pending.len() == self.threads * Self::PIECE {
+            self.deflate_pending()?;
+        }
+        let len = bytes.len().min(self.threads * Self::PIECE - self.pending.len());
+        self.pending.extend_from_slice(&bytes[..len]);
+        Ok(len)
+    }
+
+    fn deflate_pending(&mut self) -> io::Result<()> {
+        let deflate = |piece: &[u8]| {
+            let mut encoder = DeflateEncoder::new(Vec::new(), flate2::Compression::default());
+            encoder.write_all(piece)?;
+            encoder.flush_finish()
+        };
+        std::thread::scope(|scope| {
+            let spawn =
+                |piece| std::thread::Builder::new().spawn_scoped(scope, move || deflate(piece));
+            let jobs: io::Result<Vec<_>> = self.pending.chunks(Self::PIECE).map(spawn).collect();
+            self.checksum.update(&self.pending);
+            jobs?.into_iter().try_for_each(|job| {
+                self.file.write_all(&job.join().expect("deflating does not panic")?)
+            })
+        })?;
+        self.pending.clear();
+        Ok(())
+    }
+
+    fn finish(mut self) -> io::Result<()> {
+        self.deflate_pending()?;
+        let (sum, len) = (self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes());
+        self.file.write_all(&[&Self::EMPTY_LAST_BLOCK[..], &sum, &len].concat())
+    }
+}

@@ -1,0 +1,206 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ColorChoice, ValueEnum};
+use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
+
+use crate::App;
+
+#[derive(Args)]
+#[command(next_help_heading = "General")]
+pub struct Global {
+    /// Write to FILE, whole or not at all. Its extension picks the format; .gz or .zst compresses
+    #[arg(short, long, global = true, value_name = "FILE", display_order = 90)]
+    pub output: Option<PathBuf>,
+    /// Use N threads [default: all cores]
+    #[arg(short = 'j', long, global = true, value_name = "N", display_order = 91)]
+    pub threads: Option<usize>,
+    /// Print no notes and no progress bar
+    #[arg(short, long, global = true, display_order = 92)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 93)]
+    pub color: ColorChoice,
+}
+
+impl Global {
+    /// The number of threads as the library takes it.
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or(0)
+    }
+}
+
+#[derive(Args)]
+pub struct Files {
+    /// Files to read as one sequence; none, or -, is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Files {
+    pub fn paths(&self) -> Vec<&Path> {
+        if self.files.is_empty() {
+            vec![Path::new(STDIN)]
+        } else {
+            self.files.iter().map(PathBuf::as_path).collect()
+        }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Input<'static>> {
+        self.paths().into_iter().map(input)
+    }
+}
+
+pub const STDIN: &str = "-";
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == STDIN
+}
+
+pub fn input(path: &Path) -> Input<'static> {
+    if is_stdin(path) { Input::stdin() } else { Input::path(path) }
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// Read as this format, without detection
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    format: Option<FormatName>,
+    /// The JSON key or CSV column (name or number) that holds the grid [default: grid]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    field: Option<String>,
+    /// The characters for black and white, such as '#.' or xo
+    #[arg(long, value_name = "XY", allow_hyphen_values = true, help_heading = "Input")]
+    pub cells: Option<Cells>,
+    /// Pass over bad records where records are single lines, and report them
+    #[arg(long, help_heading = "Input")]
+    skip_invalid: bool,
+    /// Read files instead of mapping them
+    #[arg(long, help_heading = "Input")]
+    pub no_mmap: bool,
+}
+
+impl Reading {
+    pub fn scanner(&self, app: &App, rule: Rule) -> Scanner {
+        let console = app.console.clone();
+        let mut scanner = Scanner::new()
+            .table(Table::new(rule))
+            .cells(self.cells.clone().unwrap_or_default())
+            .skip_invalid(self.skip_invalid)
+            .mmap(!self.no_mmap)
+            .threads(app.global.threads())
+            .simd(app.simd)
+            .on_event(move |event| console.tell(event));
+        if let Some(format) = self.format {
+            scanner = scanner.format(format.into());
+        }
+        if let Some(field) = &self.field {
+            scanner = scanner.field(field);
+        }
+        scanner
+    }
+}
+
+#[derive(Args)]
+pub struct RuleOptions {
+    /// How many cells may change, 0 to 4
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(0..=4), help_heading = "Rule")]
+    max_changes: u8,
+    /// The colour that the square must have
+    #[arg(long, value_name = "COLOR", default_value = "any", help_heading = "Rule")]
+    square: Square,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Square {
+    Any,
+    Black,
+    White,
+}
+
+impl RuleOptions {
+    pub fn get(&self) -> Rule {
+        let rule = Rule::new(self.max_changes);
+        match self.square {
+            Square::Any => rule,
+            Square::Black => rule.only(Color::Black),
+            Square::White => rule.only(Color::White),
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    Lines,
+    Blocks,
+    #[value(alias = "jsonl")]
+    Json,
+    Cases,
+    #[value(alias = "tsv")]
+    Csv,
+    Masks,
+    Npy,
+    G9,
+}
+
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Lines => Self::Lines,
+            FormatName::Blocks => Self::Blocks,
+            FormatName::Json => Self::Json,
+            FormatName::Cases => Self::Cases,
+            FormatName::Csv => Self::Csv,
+            FormatName::Masks => Self::Masks,
+            FormatName::Npy => Self::Npy,
+            FormatName::G9 => Self::G9,
+        }
+    }
+}
+
+/// A format to write grids in. Each name is also a file extension.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum To {
+    #[value(alias = "txt")]
+    Lines,
+    Blocks,
+    Json,
+    #[value(alias = "ndjson")]
+    Jsonl,
+    #[value(alias = "tsv")]
+    Csv,
+    Masks,
+    Npy,
+    G9,
+}
+
+impl To {
+    /// The format that the name after `-o` asks for.
+    pub(crate) fn of_output(app: &App) -> Option<Self> {
+        let path = app.global.output.as_deref()?;
+        let name = if crate::compress::Compression::of(path).is_some() {
+            Path::new(path.file_stem()?)
+        } else {
+            path
+        };
+        Self::from_str(name.extension()?.to_str()?, true).ok()
+    }
+}
+
+impl From<To> for OutputFormat {
+    fn from(name: To) -> Self {
+        match name {
+            To::Lines => Self::Lines,
+            To::Blocks => Self::Blocks,
+            To::Json => Self::Json,
+            To::Jsonl => Self::Jsonl,
+            To::Csv => Self::Csv,
+            To::Masks => Self::Masks,
+            To::Npy => Self::Npy,
+            To::G9 => Self::G9,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Leaving in good order when a signal ends the run.
+//!
+//! A handler may not lock or allocate, so all that it needs is prepared as C strings.
+
+use std::ffi::{CString, c_char};
+use std::path::Path;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+/// The files to remove: the unfinished output, and the input that `bench` makes.
+static TEMPORARY: [AtomicPtr<c_char>; 2] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 2];
+/// What to say if a mapped page has gone.
+static LOST_PAGE: AtomicPtr<c_char> = AtomicPtr::new(std::ptr::null_mut());
+
+#[derive(Clone, Copy)]
+pub enum Temporary {
+    Output,
+    BenchInput,
+}
+
+/// Has the file removed if a signal ends the run. Call it before creating the file.
+pub fn remove_on_signal(which: Temporary, path: &Path) {
+    publish(&TEMPORARY[which as usize], path.as_os_str().as_encoded_bytes().to_vec());
+}
+
+/// Names the input that is being read.
+pub fn now_reading(name: &str) {
+    let message =
+        format!("gridscan: {name}: the file shrank, or its disk failed, while it was being read\n");
+    publish(&LOST_PAGE, message.into_bytes());
+}
+
+/// The string is never freed, since a handler may be using it.
+fn publish(slot: &AtomicPtr<c_char>, text: Vec<u8>) {
+    if let Ok(text) = CString::new(text) {
+        slot.store(text.into_raw(), Ordering::SeqCst);
+    }
+}
+
+/// Windows does not let a mapped file shrink.
+#[cfg(not(unix))]
+pub fn install() {}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe interface can handle SIGBUS")]
+pub fn install() {
+    extern "C" fn handle(signal: libc::c_int) {
+        // SAFETY: all these calls are async-signal-safe, and each pointer is null or comes from
+        // `publish`, so it is a C string that lives for ever.
+        unsafe {
+            for path in TEMPORARY.iter().map(|path| path.load(Ordering::SeqCst)) {
+                if !path.is_null() {
+                    libc::unlink(path);
+                }
+            }
+            if signal != libc::SIGBUS {
+                // Dying of the signal tells a shell to stop its loop too.
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+                return;
+            }
+            // Several threads may lose their pages at once. The first speaks and ends them all.
+            let message = LOST_PAGE.swap(std::ptr::null_mut(), Ordering::SeqCst);
+            if message.is_null() {
+                libc::sleep(1);
+            } else {
+                libc::write(libc::STDERR_FILENO, message.cast(), libc::strlen(message));
+            }
+            libc::_exit(crate::ERROR.into());
+        }
+    }
+
+    // SAFETY: `handle` has the signature of a signal handler, and is async-signal-safe.
+    unsafe {
+        // A file size limit then fails the write, like a full disk.
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        for signal in [libc::SIGBUS, libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            let before = libc::signal(signal, handle as *const () as libc::sighandler_t);
+            // As under `nohup`.
+            if before == libc::SIG_IGN && signal != libc::SIGBUS {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+}

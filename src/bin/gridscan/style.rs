@@ -1,0 +1,97 @@
+//! How results look to a person: colour, numbers, bars and boards.
+
+use std::fmt::Display;
+
+use anstyle::{Ansi256Color, AnsiColor, Style};
+use clap::ColorChoice;
+use gridscan::{Color, Counts};
+
+/// Applies colour, if it is wanted. Nothing is told by colour alone.
+#[derive(Clone, Copy)]
+pub struct Paint {
+    on: bool,
+}
+
+impl Paint {
+    pub fn new(choice: ColorChoice, is_terminal: bool) -> Self {
+        let refused = || {
+            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+                || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+        };
+        Self {
+            on: choice == ColorChoice::Always
+                || choice == ColorChoice::Auto && is_terminal && !refused(),
+        }
+    }
+
+    fn apply(self, style: Style, text: impl Display) -> String {
+        if self.on { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+
+    pub fn bold(self, text: impl Display) -> String {
+        self.apply(Style::new().bold(), text)
+    }
+
+    pub fn faint(self, text: impl Display) -> String {
+        self.apply(Style::new().dimmed(), text)
+    }
+
+    /// Green for true, red for false.
+    pub fn judged(self, verdict: bool, text: impl Display) -> String {
+        self.apply(if verdict { AnsiColor::Green } else { AnsiColor::Red }.on_default(), text)
+    }
+
+    /// A cell, three columns wide. The greys show on a dark terminal and on a light one.
+    pub fn cell(self, color: Color, marked: bool) -> String {
+        let (ink, paper) = if color == Color::Black { (255, 238) } else { (232, 252) };
+        let text = if marked { format!("[{color}]") } else { format!(" {color} ") };
+        self.apply(Ansi256Color(ink).on(Ansi256Color(paper)), text)
+    }
+
+    /// The lines that `count` and `stats` start with.
+    pub fn totals(self, counts: Counts) -> String {
+        let width = grouped(counts.grids()).len();
+        let line = |verdict: bool, count| {
+            let label = self.judged(verdict, format_args!("{verdict:5}"));
+            format!("{label}  {:>width$}  {}\n", grouped(count), percent(count, counts.grids()))
+        };
+        format!(
+            "grids  {}\n{}{}",
+            grouped(counts.grids()),
+            line(true, counts.trues()),
+            line(false, counts.falses())
+        )
+    }
+}
+
+/// `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// Six columns wide.
+pub fn percent(part: u64, whole: u64) -> String {
+    format!("{:5.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+/// A bar that is 32 columns long for a share of 1, and visible for any share above 0.
+pub fn bar(share: f64) -> String {
+    let eighths = (share * 32.0 * 8.0).ceil() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// Lays blocks of lines side by side. Each line of a block must already have that block's width.
+pub fn side_by_side(blocks: &[Vec<String>]) -> String {
+    let line = |row: usize| {
+        let pieces: Vec<_> = blocks.iter().map(|block| block[row].as_str()).collect();
+        format!("  {}", pieces.join("    ")).trim_end().to_owned() + "\n"
+    };
+    (0..blocks.first().map_or(0, Vec::len)).map(line).collect()
+}

@@ -1,0 +1,172 @@
+//! The one error type.
+
+use std::{fmt, io};
+
+use crate::Place;
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An input or a setting is bad, ambiguous or past a limit.
+    Invalid,
+    /// An input could not be opened, read or decompressed.
+    Read,
+    /// The results could not be written.
+    Write,
+}
+
+/// A failure, with its place and its cause.
+///
+/// It displays as `FILE:LINE:COLUMN: what was found, what was expected`, followed by the line.
+///
+/// ```
+/// use gridscan::{Input, Scanner};
+///
+/// let input = Input::bytes("dump", b"BWBBWWBWB\nBWBBXWBWB\n");
+/// let error = Scanner::new().count(input).unwrap_err();
+/// assert!(error.to_string().starts_with("dump:2:5: found `X`"));
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    place: Option<Place>,
+    message: String,
+    excerpt: Option<Excerpt>,
+    io: Option<io::Error>,
+}
+
+impl Error {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        let (kind, message) = (ErrorKind::Invalid, message.into());
+        Self(Box::new(Details { kind, place: None, message, excerpt: None, io: None }))
+    }
+
+    pub(crate) fn read(name: &str, cause: io::Error) -> Self {
+        Self::invalid(cause.to_string()).at(Place::whole(name)).caused_by(ErrorKind::Read, cause)
+    }
+
+    pub(crate) fn write(cause: io::Error) -> Self {
+        Self::invalid(format!("cannot write: {cause}")).caused_by(ErrorKind::Write, cause)
+    }
+
+    fn caused_by(mut self, kind: ErrorKind, cause: io::Error) -> Self {
+        (self.0.kind, self.0.io) = (kind, Some(cause));
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    /// Gives a place to bad input that has none yet.
+    pub(crate) fn or_at(self, place: impl FnOnce() -> Place) -> Self {
+        if self.kind() == ErrorKind::Invalid && self.place().is_none() {
+            self.at(place())
+        } else {
+            self
+        }
+    }
+
+    pub(crate) fn showing(mut self, excerpt: Option<Excerpt>) -> Self {
+        self.0.excerpt = excerpt;
+        self
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Where it went wrong, if that was in an input.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    /// The error of the reader or the writer, if one failed.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.place() {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.0.message)?;
+        if let Some(Excerpt { before, after }) = &self.0.excerpt {
+            let indent = before.chars().count();
+            write!(f, "\n  | {before}{after}\n  | {:indent$}^", "")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The text on either side of a fault, clipped and safe to print.
+#[derive(Clone, Debug)]
+pub(crate) struct Excerpt {
+    before: String,
+    after: String,
+}
+
+impl Excerpt {
+    /// How many bytes are shown on each side.
+    pub const REACH: usize = 60;
+
+    pub fn new(text: &[u8], at: usize) -> Self {
+        let in_line = |byte: &&u8| !matches!(byte, b'\n' | b'\r');
+        let (before, after) = text.split_at(at);
+        let left = before.iter().rev().take(Self::REACH + 1).take_while(in_line).count();
+        let right = after.iter().take(Self::REACH + 1).take_while(in_line).count();
+        let dots = |len| if len > Self::REACH { "…" } else { "" };
+        Self {
+            before: dots(left).to_owned() + &printable(&before[at - left.min(Self::REACH)..]),
+            after: printable(&after[..right.min(Self::REACH)]) + dots(right),
+        }
+    }
+}
+
+/// Escapes what a terminal would act on or hide.
+pub(crate) fn printable(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '"' | '\'' | '\\' => text.push(character),
+                _ => text.extend(character.escape_debug()),
+            }
+        }
+        text += &chunk.invalid().escape_ascii().to_string();
+    }
+    text
+}
+
+/// A piece of the input, as a message quotes it.
+pub(crate) fn quoted(bytes: &[u8]) -> String {
+    match bytes.len() {
+        0 => "nothing".to_owned(),
+        1..=30 => format!("`{}`", printable(bytes)),
+        _ => format!("`{}…`", printable(&bytes[..30])),
+    }
+}
+
+/// The first character of `bytes`, as a message quotes it.
+pub(crate) fn quoted_character(bytes: &[u8]) -> String {
+    let first = bytes[..bytes.len().min(4)].utf8_chunks().next();
+    let len = first.map_or(0, |chunk| chunk.valid().chars().next().map_or(1, char::len_utf8));
+    quoted(&bytes[..len])
+}
+
+/// A number with its noun: "1 cell", "8 cells".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

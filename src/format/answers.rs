@@ -1,0 +1,153 @@
+//! A file of answers: one on each line, or one JSON array.
+
+use std::ops::Range;
+
+use super::look_ahead;
+use super::text::{self, Line};
+use crate::decode::{Step, Stop, View};
+use crate::error::{Result, quoted_character};
+use crate::place::Cursor;
+use crate::source::Source;
+use crate::{Cells, Error, Place};
+
+/// How many answers are read ahead.
+const BATCH: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    Unknown,
+    Lines,
+    Array { after_answer: bool },
+    Closed,
+}
+
+/// Reads answers as they are asked for.
+pub(crate) struct AnswerFile<'a> {
+    source: Source<'a>,
+    cursor: Cursor,
+    shape: Shape,
+    /// The words that were read ahead: each one's offset in the source, and its meaning.
+    words: std::vec::IntoIter<(Range<usize>, Option<bool>)>,
+    /// How much of the source those words came from.
+    read: usize,
+}
+
+impl<'a> AnswerFile<'a> {
+    pub fn new(mut source: Source<'a>, cursor: Cursor) -> Result<Self> {
+        source.expect_text()?;
+        Ok(Self { source, cursor, shape: Shape::Unknown, words: Vec::new().into_iter(), read: 0 })
+    }
+
+    /// The answer for the grid at `grid`. If it is `unused`, any word will do.
+    pub fn next(&mut self, unused: bool, grid: impl FnOnce() -> Place) -> Result<bool> {
+        match self.next_word()? {
+            Some((_, answer)) if unused || answer.is_some() => Ok(answer == Some(true)),
+            Some((word, _)) => look_ahead(&mut self.source, &self.cursor, |view| {
+                text::answer(&view.bytes[word.clone()], word.start)
+            }),
+            None => {
+                let message = format!(
+                    "found a grid without an answer, expected more answers in {}",
+                    self.cursor.name
+                );
+                Err(Error::invalid(message).at(grid()))
+            }
+        }
+    }
+
+    /// Checks that no answer is left.
+    pub fn finish(mut self) -> Result<()> {
+        let Some((word, _)) = self.next_word()? else { return Ok(()) };
+        let spare = |_: View<'_>| {
+            Err(Stop::bad(word.start, "found an answer without a grid, expected no more answers"))
+        };
+        look_ahead(&mut self.source, &self.cursor, spare)
+    }
+
+    fn next_word(&mut self) -> Result<Option<(Range<usize>, Option<bool>)>> {
+        while self.words.len() == 0 {
+            self.source.consume(self.read, &mut self.cursor);
+            let (cells, mut words) = (Cells::default(), Vec::new());
+            (self.read, self.shape) =
+                look_ahead(&mut self.source, &self.cursor, |view| {
+                    let (mut at, mut shape) = (0, self.shape);
+                    for _ in 0..BATCH {
+                        match token(view, at, shape, &cells) {
+                            Ok((next, new_shape, word)) => {
+                                words.extend(word.map(|word| {
+                                    (word.clone(), text::parse_answer(&view.bytes[word]))
+                                }));
+                                (at, shape) = (next, new_shape);
+                            }
+                            Err(stop) if at == 0 => return Err(stop),
+                            Err(_) => break,
+                        }
+                        if at == view.bytes.len() {
+                            break;
+                        }
+                    }
+                    Ok((at, shape))
+                })?;
+            if self.read == 0 {
+                break;
+            }
+            self.words = words.into_iter();
+        }
+        Ok(self.words.next())
+    }
+}
+
+/// Reads a token: where it ends, the shape after it, and the answer's text if it is one.
+fn token(
+    view: View<'_>,
+    at: usize,
+    shape: Shape,
+    cells: &Cells,
+) -> Step<(usize, Shape, Option<Range<usize>>)> {
+    if text::comment_sign(view, at, cells)?.is_some() {
+        return Ok((Line::at(view, at)?.next, shape, None));
+    }
+    let (next, shape) = match (view.get(at)?, shape) {
+        (None, Shape::Array { .. }) => {
+            return Err(Stop::bad(at, "found the end of the text, expected `]`"));
+        }
+        (None, _) => (at, shape),
+        (Some(b'\n' | b'\r'), _) => (text::after_line_end(view, at)?, shape),
+        (Some(b' ' | b'\t'), _) => (at + 1, shape),
+        (Some(b'['), Shape::Unknown) | (Some(b','), Shape::Array { after_answer: true }) => {
+            (at + 1, Shape::Array { after_answer: false })
+        }
+        (Some(b']'), Shape::Array { .. }) => (at + 1, Shape::Closed),
+        (Some(b',' | b'['), Shape::Array { .. }) | (Some(_), Shape::Closed) => {
+            let expected =
+                if shape == Shape::Closed { "nothing after the array" } else { "an answer" };
+            return Err(Stop::bad(
+                at,
+                format!("found {}, expected {expected}", quoted_character(&view.bytes[at..])),
+            ));
+        }
+        (Some(_), Shape::Array { .. }) => {
+            let mut end = at;
+            while view.get(end)?.is_some_and(|byte| !b" \t\r\n,]".contains(&byte)) {
+                end += 1;
+            }
+            return Ok((end, Shape::Array { after_answer: true }, Some(unquoted(view, at, end))));
+        }
+        (Some(_), Shape::Unknown | Shape::Lines) => {
+            let line = Line::at(view, at)?;
+            return Ok((
+                line.next,
+                Shape::Lines,
+                Some(unquoted(view, at, at + text::trim(line.text(view)).end)),
+            ));
+        }
+    };
+    Ok((next, shape, None))
+}
+
+fn unquoted(view: View<'_>, start: usize, end: usize) -> Range<usize> {
+    match view.bytes[start..end] {
+        [open @ (b'"' | b'\''), .., close] if open == close => start + 1..end - 1,
+        _ => start..end,
+    }
+}

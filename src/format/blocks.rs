@@ -1,0 +1,44 @@
+//! `blocks`: a row on each line, three lines to a grid.
+
+use super::spelling;
+use super::text::{Filler, Line};
+use crate::Cells;
+use crate::decode::{Parser, Records, State, Step, Stop, View};
+use crate::error::counted;
+
+pub(super) struct Blocks(pub Cells);
+
+impl Parser for Blocks {
+    fn step(&self, view: View<'_>, start: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+        let (mut mask, mut rows, mut at) = (0, 0, start);
+        while rows < 3 {
+            match Filler::at(view, at, &self.0)? {
+                Some(filler) if rows == 0 => return Ok(filler.pass(out)),
+                Some(filler) if filler.comment.is_some() => at = filler.pass(out),
+                Some(_) => {
+                    let (at, found) = match view.get(at)? {
+                        Some(_) => (at, "an empty line"),
+                        None => (start, "a grid that the input ends in,"),
+                    };
+                    let rows = counted(rows, "row");
+                    return Err(Stop::bad(
+                        at,
+                        format!("found {found} after {rows}, expected 3 rows: grids are 3×3"),
+                    ));
+                }
+                None => {
+                    let line = Line::at(view, at)?;
+                    let row = spelling::plain(line.text(view), &self.0, 3);
+                    mask |= row.map_err(|stop| stop.shifted(at))? << (3 * rows);
+                    (rows, at) = (rows + 1, line.next);
+                }
+            }
+        }
+        out.push(mask, start..start);
+        Ok(at)
+    }
+
+    fn cells(&self) -> &Cells {
+        &self.0
+    }
+}

@@ -1,0 +1,96 @@
+//! `csv`: a table with the grid in one column, in three, or in nine.
+
+mod columns;
+mod row;
+mod table;
+
+use columns::Columns;
+use row::{Field, Separator};
+pub(super) use table::recognize;
+
+use super::text::{self, Filler};
+use crate::Cells;
+use crate::decode::{Needs, Parser, Records, State, Step, Stop, View};
+use crate::error::counted;
+
+pub(super) struct Csv {
+    cells: Cells,
+    separator: Separator,
+    /// How many fields each row has.
+    width: usize,
+    grid: Columns,
+    answer: Option<usize>,
+    has_header: bool,
+}
+
+impl Parser for Csv {
+    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+        if !self.has_header
+            && let Some(filler) = Filler::at(view, at, &self.cells)?
+        {
+            return Ok(filler.pass(out));
+        }
+        let mut grid: [Field; 9] = Default::default();
+        let mut answer = None;
+        // The first field beyond the table that is not empty; spreadsheets add empty ones.
+        let (mut count, mut spare, mut empty) = (0, None, true);
+        let row = self.separator.split(view, at, |field| {
+            let is_empty = || text::trim(&view.bytes[field.range.clone()]).is_empty();
+            empty = empty && is_empty();
+            if count >= self.width {
+                spare = spare.or((!is_empty()).then_some(field.range.start));
+            } else if self.grid.range().contains(&count) {
+                grid[count - self.grid.first] = field.clone();
+            } else {
+                // Without a header, these could make the row a comment.
+                let signs: &[u8] = if self.has_header { b"" } else { b"#/" };
+                out.pass_over(field.range.clone(), 0, || self.separator.alphabet(&field, signs));
+            }
+            if self.answer == Some(count) {
+                answer = Some(field);
+            }
+            count += 1;
+        });
+        let row = row.map_err(|stop| resume_after_line(stop, view, at))?;
+        if empty
+            || Filler::at(view, at, &self.cells)?.is_some_and(|filler| filler.comment.is_none())
+        {
+            out.undo(out.len(), at);
+            return Ok(row.next);
+        }
+        let mask = if count < self.width || spare.is_some() {
+            let model = if self.has_header { "header" } else { "other rows" };
+            let message = format!(
+                "found {}, expected {} as in the {model}",
+                counted(count, "field"),
+                self.width
+            );
+            Err(Stop::bad(spare.unwrap_or(row.end), message))
+        } else {
+            self.grid.mask(&grid, view, &self.cells)
+        };
+        out.push(mask.map_err(|stop| stop.resuming_at(row.next))?, at..row.next);
+        if let Some(field) = answer.filter(|_| out.needs(Needs::Answers)) {
+            out.answer(text::answer(&field.text(view), field.range.start)?);
+        }
+        Ok(row.next)
+    }
+
+    fn cells(&self) -> &Cells {
+        &self.cells
+    }
+}
+
+/// A row with broken quotes can be passed over only if the fault is on its first line. Otherwise
+/// nothing tells which lines are rows.
+fn resume_after_line(stop: Stop, view: View<'_>, start: usize) -> Stop {
+    match (&stop, text::Line::at(view, start)) {
+        (Stop::Bad(fault), Ok(line))
+            if fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"' =>
+        {
+            stop.resuming_at(line.next)
+        }
+        (Stop::Bad(_), Err(Stop::Incomplete)) => Stop::Incomplete,
+        _ => stop,
+    }
+}

@@ -1,0 +1,223 @@
+//! Telling the format of a text from its first lines.
+
+use super::blocks::Blocks;
+use super::cases::{self, Cases};
+use super::json::{self, Json};
+use super::lines::Lines;
+use super::masks::{self, Masks};
+use super::text::{self, Line};
+use super::{Format, Layout, Options, csv, spelling, titles};
+use crate::decode::{Decoder, Driver, Parser, Step, Stop, View};
+use crate::error::quoted;
+
+const MOST_TITLES: usize = 20;
+/// How far into prose the first `Input:` is looked for.
+const PROSE_SEARCHED: usize = 1 << 20;
+
+/// How a text is to be read.
+pub(super) struct Detected {
+    pub decoder: Box<dyn Decoder>,
+    pub layout: Layout,
+    /// Where the records start.
+    pub start: usize,
+    pub titles: usize,
+}
+
+impl Detected {
+    fn new(parser: impl Parser + 'static, layout: Layout, start: usize) -> Self {
+        Self { decoder: Box::new(Driver::text(parser)), layout, start, titles: 0 }
+    }
+}
+
+/// Detects the format of a text that starts with a line of content, or is empty.
+pub(super) fn detect(view: View<'_>, options: &Options) -> Step<Detected> {
+    let text = Detector { view, options };
+    if view.bytes.is_empty() {
+        return Ok(Detected::new(Lines(options.cells.clone()), Layout::Empty, 0));
+    }
+    let mut next = Some(0);
+    let mut titles = 0;
+    // The first line that cannot be a title, though it is no sound record either.
+    let mut damaged = None;
+    for _ in 0..=MOST_TITLES {
+        let Some(at) = next else { break };
+        if let Some(found) = text.recognize(at, damaged.unwrap_or(at))? {
+            // Problem text may draw a board before its first case.
+            let is_drawing =
+                (titles > 0 || damaged.is_some()) && !matches!(found.layout, Layout::Table(_));
+            return match damaged {
+                _ if is_drawing && text.has_case(0)? => Ok(text.cases()),
+                Some(damaged) if found.start > damaged => Err(text.diagnose(damaged)),
+                _ => Ok(Detected { titles, ..found }),
+            };
+        }
+        let line = Line::at(view, at)?;
+        next = text::next_content(view, line.next, &options.cells)?;
+        if damaged.is_none() && text.is_title(line, next)? {
+            titles += 1;
+        } else {
+            damaged.get_or_insert(at);
+        }
+    }
+    if text.has_case(PROSE_SEARCHED)? {
+        return Ok(text.cases());
+    }
+    let start = damaged.unwrap_or(0);
+    let titles = if damaged.is_some() { titles } else { 0 };
+    Ok(Detected { titles, ..text.fallback(start, damaged.is_some(), next)? })
+}
+
+struct Detector<'a> {
+    view: View<'a>,
+    options: &'a Options,
+}
+
+impl Detector<'_> {
+    fn allows(&self, format: Format) -> bool {
+        self.options.format.map_or(format != Format::Masks, |chosen| chosen == format)
+    }
+
+    /// The format whose first record or header is the line at `at`, to be read from `start`.
+    fn recognize(&self, at: usize, start: usize) -> Step<Option<Detected>> {
+        let (view, cells) = (self.view, &self.options.cells);
+        if self.allows(Format::Json) && json::recognize(view, at, cells)? {
+            return self.plain(Format::Json, start);
+        }
+        let line = Line::at(view, at)?;
+        let text = text::trimmed(line.text(view));
+        let format = if self.allows(Format::Lines) && spelling::plain(text, cells, 9).is_ok() {
+            Format::Lines
+        } else if self.allows(Format::Masks) && masks::is_number(text) {
+            Format::Masks
+        } else if self.allows(Format::Cases) && cases::starts_case(view, line, cells)? {
+            return Ok(Some(self.cases()));
+        } else if self.allows(Format::Blocks)
+            && spelling::plain(text, cells, 3).is_ok()
+            && !self.is_count(line)?
+        {
+            Format::Blocks
+        } else if self.allows(Format::Csv)
+            && let Some(table) = csv::recognize(view, at, self.options)?
+        {
+            let start = if table.start == at { start } else { table.start };
+            return Ok(Some(Detected::new(table.parser, Layout::Table(table.header), start)));
+        } else {
+            return Ok(None);
+        };
+        self.plain(format, start)
+    }
+
+    /// The formats that need no header.
+    fn plain(&self, format: Format, start: usize) -> Step<Option<Detected>> {
+        let cells = self.options.cells.clone();
+        Ok(Some(match format {
+            Format::Lines => Detected::new(Lines(cells), Layout::Lines(format), start),
+            Format::Masks => Detected::new(Masks(cells), Layout::Lines(format), start),
+            Format::Blocks => Detected::new(Blocks(cells), Layout::Other, start),
+            Format::Json => {
+                let json = Json::new(self.view, start, self.options)?;
+                let layout = if json.by_line() { Layout::Lines(format) } else { Layout::Other };
+                Detected::new(json, layout, start)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn cases(&self) -> Detected {
+        Detected::new(Cases(self.options.cells.clone()), Layout::Other, 0)
+    }
+
+    /// Whether a case starts in the first 16 KiB, or in the first `reach` bytes if that is more.
+    fn has_case(&self, reach: usize) -> Step<bool> {
+        let reach = if self.options.format == Some(Format::Cases) {
+            usize::MAX
+        } else {
+            reach.max(16 << 10)
+        };
+        let mut next = Some(0).filter(|_| self.allows(Format::Cases));
+        while let Some(at) = next.filter(|&at| at < reach) {
+            let line = match Line::at(self.view, at) {
+                Err(Stop::Incomplete) if self.view.bytes.len() > reach => break,
+                Err(Stop::Bad(_)) => break,
+                line => line?,
+            };
+            if cases::starts_case(self.view, line, &self.options.cells)? {
+                return Ok(true);
+            }
+            next = text::next_content(self.view, line.next, &self.options.cells)?;
+        }
+        Ok(false)
+    }
+
+    /// Whether a line is a number above grids in letters, as when a file opens with their count.
+    fn is_count(&self, line: Line) -> Step<bool> {
+        let text = text::trimmed(line.text(self.view));
+        if text.len() >= 9 || !text.iter().all(u8::is_ascii_digit) {
+            return Ok(false);
+        }
+        let Some(next) = text::next_content(self.view, line.next, &self.options.cells)? else {
+            return Ok(false);
+        };
+        let below = &self.view.bytes[next..];
+        let start = below.iter().take(64).take_while(|byte| !b"\r\n".contains(byte));
+        Ok(start.into_iter().any(|byte| !byte.is_ascii_digit() && !b" \t/|,;".contains(byte)))
+    }
+
+    fn is_title(&self, line: Line, next: Option<usize>) -> Step<bool> {
+        let text = text::trimmed(line.text(self.view));
+        if self.allows(Format::Masks) {
+            let is_numeric =
+                text.first().is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
+            return Ok(!is_numeric && !titles::is_suspect(text, &self.options.cells));
+        }
+        if masks::is_number(text) && next.is_some() {
+            return self.is_count(line);
+        }
+        Ok(!text.contains(&0) && !titles::is_suspect(text, &self.options.cells))
+    }
+
+    /// What to do with a text in which no record was found: mostly, say why.
+    fn fallback(&self, start: usize, damaged: bool, unread: Option<usize>) -> Step<Detected> {
+        let format = self
+            .options
+            .format
+            .or(Some(Format::Lines).filter(|_| damaged && self.options.skip_invalid));
+        if let Some(found) = format.map(|format| self.plain(format, start)).transpose()?.flatten() {
+            return Ok(found);
+        }
+        let first = text::trimmed(Line::at(self.view, start)?.text(self.view));
+        let expected = match self.options.format {
+            Some(Format::Cases) => "a line with `Input:` and a grid".to_owned(),
+            None if damaged || masks::is_number(first) => return Err(self.diagnose(start)),
+            None if unread.is_some() => format!("a grid after at most {MOST_TITLES} title lines"),
+            None => "a grid, or a header above grids".to_owned(),
+            Some(_) => format!(
+                "a table with a `{}` column; name another with --field",
+                self.options.field()
+            ),
+        };
+        Err(Stop::bad(start, format!("found {} and no grid, expected {expected}", quoted(first))))
+    }
+
+    /// What is wrong with the line at `at` as a record.
+    fn diagnose(&self, at: usize) -> Stop {
+        let text = match Line::at(self.view, at) {
+            Ok(line) => line.text(self.view),
+            Err(stop) => return stop,
+        };
+        if text.contains(&0) {
+            let message = "found NUL bytes, expected UTF-8, or UTF-16 with a byte-order mark";
+            return Stop::bad(at, message);
+        }
+        let stop = spelling::any(text, &self.options.cells).err();
+        let stop = stop.unwrap_or_else(|| {
+            Stop::bad(0, "found a grid above the header, expected only titles there")
+        });
+        let is_mask = masks::is_number(text::trimmed(text));
+        stop.shifted(at).edit(|fault| {
+            if is_mask && !fault.message.contains("--format") {
+                fault.message += "; to read numbers as grids, use --format masks";
+            }
+        })
+    }
+}

@@ -1,0 +1,188 @@
+//! `g9`: the packed format. `docs/g9.md` is its specification.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use super::{Layout, Opened, look_ahead};
+use crate::decode::{Decoded, Decoder, Landmark, Scratch, State, Step, Stop, View};
+use crate::error::Result;
+use crate::place::{Addressing, Cursor};
+use crate::simd::Packed;
+use crate::sink::Part;
+use crate::source::Source;
+
+pub(super) const MAGIC: &[u8] = b"\x89G9\r\n\x1a\n\0";
+const VERSION: u32 = 1;
+const HEADER_LEN: usize = MAGIC.len() + 4;
+/// The grids in every block but the last. A block fits the first-level cache, so the checksum and
+/// the lookup read memory only once.
+const FULL: usize = 16384;
+/// A block starts with its count and the index of its first grid.
+const PREFIX_LEN: usize = 4 + 8;
+
+const fn block_len(grids: usize) -> usize {
+    PREFIX_LEN + grids + grids.div_ceil(8) + 4
+}
+
+pub(super) fn header() -> Vec<u8> {
+    [MAGIC, &VERSION.to_le_bytes()].concat()
+}
+
+pub(super) fn open(source: &mut Source<'_>, cursor: &mut Cursor) -> Result<Opened> {
+    cursor.addressing = Addressing::Bytes;
+    look_ahead(source, cursor, |view| {
+        if !MAGIC.starts_with(&view.bytes[..view.bytes.len().min(MAGIC.len())]) {
+            return Err(Stop::bad(0, "found no g9 magic number, expected a .g9 file"));
+        }
+        match u32::from_le_bytes(take(view, MAGIC.len())?) {
+            VERSION => Ok(()),
+            0 => Err(Stop::bad(MAGIC.len(), "found g9 version 0: the file is damaged")),
+            newer => Err(Stop::bad(
+                MAGIC.len(),
+                format!(
+                    "found g9 version {newer}, expected at most {VERSION}: upgrade gridscan to read this file"
+                ),
+            )),
+        }
+    })?;
+    source.consume(HEADER_LEN, cursor);
+    Ok(Opened { decoder: Box::new(G9), layout: Layout::Binary(1), titles: 0 })
+}
+
+fn take<const N: usize>(view: View<'_>, at: usize) -> Step<[u8; N]> {
+    match view.bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        Some(bytes) => Ok(*bytes),
+        None if view.last => Err(Stop::bad(
+            view.bytes.len(),
+            "found the end of the file, expected more: it is cut short",
+        )),
+        None => Err(Stop::Incomplete),
+    }
+}
+
+/// The grids of the block at `at`, which must start with grid number `index`.
+fn block(view: View<'_>, at: usize, index: u64) -> Step<Packed<'_>> {
+    let damaged =
+        |what: &str| Err(Stop::bad(at, format!("found a block with {what}: the file is damaged")));
+    let count = u32::from_le_bytes(take(view, at)?) as usize;
+    if count > FULL {
+        return damaged("too many grids");
+    }
+    let end = at + block_len(count) - 4;
+    if u32::from_le_bytes(take(view, end)?) != crc32fast::hash(&view.bytes[at..end]) {
+        return damaged("a wrong checksum");
+    }
+    if u64::from_le_bytes(take(view, at + 4)?) != index {
+        return damaged("a wrong index");
+    }
+    let (low, ninth) = view.bytes[at + PREFIX_LEN..end].split_at(count);
+    Ok(Packed { low, ninth })
+}
+
+/// A full block, or else all that is left of the file, and where that ends.
+fn next_grids(view: View<'_>, at: usize) -> Step<(Packed<'_>, usize)> {
+    let index =
+        (view.origin + at as u64 - HEADER_LEN as u64) / block_len(FULL) as u64 * FULL as u64;
+    let grids = block(view, at, index)?;
+    let count = grids.low.len();
+    let mut end = at + block_len(count);
+    if count == FULL {
+        return Ok((grids, end));
+    }
+    if count > 0 {
+        if !block(view, end, index + count as u64)?.low.is_empty() {
+            return Err(Stop::bad(end, "found grids after a short block, expected the end marker"));
+        }
+        end += block_len(0);
+    }
+    match view.get(end)? {
+        None => Ok((grids, end)),
+        Some(_) => {
+            Err(Stop::bad(end, "found bytes after the end marker, expected the end of the file"))
+        }
+    }
+}
+
+struct G9;
+
+impl Decoder for G9 {
+    fn decode(
+        &self,
+        view: View<'_>,
+        range: Range<usize>,
+        _: &mut State,
+        _: &mut Scratch,
+        part: &mut dyn Part,
+    ) -> Decoded {
+        let mut decoded = Decoded { end: range.start, ..Decoded::default() };
+        // The last view is read until the end marker or a fault, even if it is empty.
+        while decoded.end < range.end || view.last {
+            match next_grids(view, decoded.end) {
+                Ok((grids, end)) => {
+                    part.take_packed(grids);
+                    decoded.end = end;
+                    if grids.low.len() < FULL {
+                        break;
+                    }
+                }
+                Err(Stop::Incomplete) => break,
+                Err(Stop::Bad(fault)) => return Decoded { fault: Some(*fault), ..decoded },
+            }
+        }
+        let landmark = Landmark {
+            offset: HEADER_LEN as u64,
+            stride: block_len(FULL),
+            state: State::default(),
+        };
+        Decoded { landmark: Some(landmark), ..decoded }
+    }
+
+    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, State)> {
+        Some((landmark.extrapolate(view), State::default()))
+            .filter(|(at, _)| *at < view.bytes.len())
+    }
+}
+
+/// Gathers masks into blocks, so that the file does not depend on how they arrive.
+#[derive(Default)]
+pub(crate) struct Packer {
+    /// Two bytes for each grid of the next block, low byte first.
+    pending: Vec<u8>,
+    written: u64,
+    block: Vec<u8>,
+}
+
+impl Packer {
+    pub fn write(&mut self, mut masks: &[u8], out: &mut impl Write) -> io::Result<()> {
+        while !masks.is_empty() {
+            let (now, later) = masks.split_at(masks.len().min(2 * FULL - self.pending.len()));
+            self.pending.extend_from_slice(now);
+            masks = later;
+            if self.pending.len() == 2 * FULL {
+                self.write_block(out)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the last block and the end marker, which is a block without grids.
+    pub fn finish(&mut self, out: &mut impl Write) -> io::Result<()> {
+        if !self.pending.is_empty() {
+            self.write_block(out)?;
+        }
+        self.write_block(out)
+    }
+
+    fn write_block(&mut self, out: &mut impl Write) -> io::Result<()> {
+        let masks = self.pending.as_chunks().0;
+        self.block.clear();
+        self.block.extend((masks.len() as u32).to_le_bytes());
+        self.block.extend(self.written.to_le_bytes());
+        Packed::write(masks, &mut self.block);
+        let checksum = crc32fast::hash(&self.block);
+        self.block.extend(checksum.to_le_bytes());
+        self.written += masks.len() as u64;
+        self.pending.clear();
+        out.write_all(&self.block)
+    }
+}

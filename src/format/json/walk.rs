@@ -1,0 +1,276 @@
+//! Walking a document of any size to its grids, a step at a time.
+
+use super::Json;
+use super::lexer::{Lexer, Scalar, closer_of, is_closer};
+use super::nesting::{DEPTH_LIMIT, Frame, Local, Nesting, Role};
+use crate::decode::{Needs, RECORD_LIMIT, Records, Step, Stop};
+use crate::error::quoted;
+use crate::format::text;
+
+/// A step that has found nothing ends after this many bytes, which keeps memory bounded.
+const BUDGET: usize = 64 << 10;
+
+pub(super) struct Walk<'a, 'b> {
+    pub json: &'a Json,
+    pub lexer: Lexer<'a>,
+    pub nesting: &'b mut Nesting,
+    pub out: &'b mut Records,
+    /// How many grids the batch held before this step.
+    pub first_grid: usize,
+    /// How many grids of this step still lack their answer.
+    pub waiting: usize,
+}
+
+impl Walk<'_, '_> {
+    /// Walks to the end of the next array item or top-level value that holds a grid.
+    pub fn step(&mut self) -> Step<()> {
+        let (start, grids) = (self.lexer.at, self.out.len());
+        loop {
+            let walked = self.lexer.at - start;
+            let in_object = self.nesting.frames.last().is_some_and(|frame| frame.is_object);
+            let done = walked > BUDGET || self.out.len() > grids && !in_object;
+            if done && !self.must_hold()
+                || walked > RECORD_LIMIT && self.waiting > 0
+                || !self.token()?
+            {
+                break;
+            }
+        }
+        self.nesting.frames.iter_mut().for_each(|frame| frame.local = Local::default());
+        Ok(())
+    }
+
+    /// Takes a token, or as many as belong together. False ends the step.
+    #[inline]
+    pub fn token(&mut self) -> Step<bool> {
+        let top = self.nesting.frames.last().map(|frame| (frame.is_object, frame.role));
+        let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
+            return match self.nesting.frames.last() {
+                Some(frame) => {
+                    Err(self.lexer.unexpected(&format!("`{}`", char::from(frame.closer))))
+                }
+                None => Ok(false),
+            };
+        };
+        if self.lexer.skip_one()? {
+            if self.nesting.mid_line && top.is_none() && matches!(byte, b'\n' | b'\r') {
+                self.nesting.mid_line = false;
+                return Ok(self.waiting > 0);
+            }
+            return Ok(true);
+        }
+        match (byte, top) {
+            (b',' | b';', None) => self.lexer.at += 1,
+            (b',', _) if self.nesting.after_value => {
+                self.lexer.at += 1;
+                self.nesting.after_value = false;
+            }
+            _ if is_closer(byte) => self.close(byte)?,
+            (_, Some((true, _))) => self.member()?,
+            (_, Some((false, role @ (Role::Search | Role::Skip)))) => {
+                self.other_value(role, false)?
+            }
+            _ if self.bare_answer()? => {}
+            // No answer can come any more, which the driver reports.
+            _ if self.waiting > 0 && !self.nesting.frames.iter().any(|frame| frame.is_object) => {
+                return Ok(false);
+            }
+            (_, None) => self.top_level_value()?,
+            (_, Some(_)) => self.grids(false)?,
+        }
+        Ok(true)
+    }
+
+    fn top_level_value(&mut self) -> Step<()> {
+        let start = self.lexer.at;
+        let Some(name) = self.lexer.declaration()? else { return self.grids(false) };
+        // `grids` and `grid2` are as good as `grid`; `other` is another key.
+        let digits =
+            name.iter().rev().take_while(|&&byte| byte.is_ascii_digit() || byte == b'_').count();
+        let stem = &name[..name.len() - digits];
+        let singular = stem.strip_suffix(b"s").or(stem.strip_suffix(b"S")).unwrap_or(stem);
+        if ![name, stem, singular].iter().any(|name| text::same_name(name, &self.json.field)) {
+            let (found, field) = (quoted(name), &self.json.field);
+            return Err(Stop::bad(
+                start,
+                format!("found {found}, expected `{field}`; choose another name with --field"),
+            ));
+        }
+        self.grids(false)
+    }
+
+    /// A value that must be a grid or hold some.
+    fn grids(&mut self, under_key: bool) -> Step<()> {
+        let wrapped = self.lexer.array_call()?;
+        let byte = self.lexer.peek()?;
+        let (opener, start) = (self.lexer, self.lexer.at);
+        let mask = if byte.and_then(closer_of).is_none() {
+            let scalar = self.lexer.expect_scalar("a grid")?;
+            if scalar.raw == b"dtype" && self.lexer.eat(b'=')? {
+                self.lexer.expect_scalar("a type")?;
+                self.nesting.after_value = true;
+                return Ok(());
+            }
+            if scalar.quote.is_none()
+                && (self.nesting.frames.is_empty() || self.lexer.cells.first(scalar.raw).is_none())
+            {
+                return Err(scalar.unexpected("a grid"));
+            }
+            self.lexer.spelled(scalar)?
+        } else if byte == Some(b'{') && opener.opens_object()? {
+            if under_key {
+                return Err(Stop::bad(
+                    start,
+                    "found an object, expected a grid; name the key inside it with --field",
+                ));
+            }
+            return self.open(Role::Search, true);
+        } else {
+            match self.lexer.grid() {
+                Err(Stop::Bad(_)) if wrapped || opener.opens_list()? => {
+                    self.lexer = opener;
+                    return self.open(Role::Grids, false);
+                }
+                grid => grid?,
+            }
+        };
+        self.out.push(mask, start..start);
+        self.waiting += usize::from(self.out.needs(Needs::Answers));
+        self.value_ended(true)
+    }
+
+    /// A key, and the start of its value.
+    fn member(&mut self) -> Step<()> {
+        let key = self.lexer.expect_scalar("a key")?;
+        if !self.lexer.eat(b':')? {
+            return Err(self.lexer.unexpected("`:` after the key"));
+        }
+        let name = key.text();
+        let Some(frame) = self.nesting.frames.last_mut() else { return Ok(()) };
+        if frame.role == Role::Search && text::same_name(&name, &self.json.field) {
+            if frame.found {
+                let also = if frame.has_key {
+                    "twice in an object"
+                } else {
+                    "both here and deeper inside an earlier key"
+                };
+                let message = format!(
+                    "found {} {also}, expected it once: which holds the grid is ambiguous",
+                    quoted(&name)
+                );
+                return Err(Stop::bad(key.token_start(), message));
+            }
+            frame.has_key = true;
+            return self.grids(true);
+        }
+        let role = if frame.has_key { Role::Skip } else { frame.role };
+        if frame.role == Role::Search && self.out.needs(Needs::Answers) {
+            self.note_answer(&name)?;
+        }
+        self.other_value(role, true)
+    }
+
+    /// A value that is no grid.
+    fn other_value(&mut self, role: Role, under_key: bool) -> Step<()> {
+        let scalar = self.lexer.scalar()?;
+        match (scalar, self.lexer.view.get(self.lexer.at)?) {
+            // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
+            (Some(Scalar { quote: None, .. }), Some(b'(')) => self.open(role, false),
+            (Some(Scalar { quote: None, .. }), Some(b'=')) if !under_key => {
+                self.lexer.at += 1;
+                Ok(())
+            }
+            (Some(scalar), _) => {
+                self.out.pass_over(scalar.range(), usize::from(scalar.quote.is_none()), || {
+                    scalar.alphabet()
+                });
+                self.value_ended(false)
+            }
+            (None, byte) if byte.and_then(closer_of).is_some() => {
+                self.open(role, self.lexer.opens_object()?)
+            }
+            (None, _) => Err(self.lexer.unexpected("a value")),
+        }
+    }
+
+    fn open(&mut self, role: Role, is_object: bool) -> Step<()> {
+        let at = self.lexer.at;
+        let closer = closer_of(self.lexer.view.bytes[at])
+            .ok_or_else(|| self.lexer.unexpected("a bracket"))?;
+        if self.nesting.frames.len() == DEPTH_LIMIT {
+            return Err(Stop::bad(
+                at,
+                format!("found nesting deeper than {DEPTH_LIMIT} levels, which is the limit"),
+            ));
+        }
+        let local = Local { opened_at: Some(at), first_grid: self.out.len(), ..Local::default() };
+        self.nesting.frames.push(Frame {
+            closer,
+            role,
+            is_object,
+            has_key: false,
+            found: false,
+            lacking: false,
+            answer: None,
+            local,
+        });
+        (self.nesting.after_value, self.nesting.after_grid) = (false, false);
+        self.lexer.at += 1;
+        Ok(())
+    }
+
+    fn close(&mut self, closer: u8) -> Step<()> {
+        let frame = match self.nesting.frames.pop() {
+            Some(frame) if frame.closer == closer => frame,
+            Some(frame) => {
+                return Err(self.lexer.unexpected(&format!("`{}`", char::from(frame.closer))));
+            }
+            None => return Err(self.lexer.unexpected("a grid")),
+        };
+        let at = frame.local.opened_at.unwrap_or(self.lexer.at);
+        self.assign_answers(&frame)?;
+        self.lexer.at += 1;
+        match self.nesting.frames.last_mut() {
+            _ if frame.found || frame.role == Role::Skip => {}
+            None if frame.role == Role::Grids && !self.json.by_line => {}
+            _ if frame.role == Role::Grids => {
+                return Err(Stop::bad(at, "found an empty array, expected a grid"));
+            }
+            Some(parent) if !frame.is_object || parent.is_object => {}
+            Some(parent) if parent.role == Role::Search && !parent.found => {
+                if !std::mem::replace(&mut parent.lacking, true) {
+                    parent.local.lacking_at = Some(at);
+                }
+            }
+            _ => return Err(self.no_grid(at, "an object")),
+        }
+        self.value_ended(frame.found)
+    }
+
+    fn value_ended(&mut self, held_grid: bool) -> Step<()> {
+        (self.nesting.after_value, self.nesting.after_grid) = (true, held_grid);
+        match self.nesting.frames.last_mut() {
+            Some(&mut Frame { lacking: true, local, .. }) if held_grid => {
+                Err(match local.lacking_at {
+                    Some(at) => self.no_grid(at, "an object"),
+                    None => self.no_grid(self.lexer.at - 1, "earlier objects in this array"),
+                })
+            }
+            Some(parent) => {
+                parent.found |= held_grid;
+                Ok(())
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn no_grid(&self, at: usize, what: &str) -> Stop {
+        let field = &self.json.field;
+        Stop::bad(
+            at,
+            format!(
+                "found {what} without a grid, expected the key `{field}`; name another key with --field"
+            ),
+        )
+    }
+}

@@ -1,0 +1,180 @@
+//! The rules for all text: line ends, spaces, empty rows, comments and answers.
+
+use std::ops::Range;
+
+use crate::Cells;
+use crate::decode::{RECORD_LIMIT, Records, Step, Stop, View};
+use crate::error::quoted;
+use crate::simd::ByteSet;
+
+/// What pasting from a page, and joining files, leave in text. They count as spaces.
+const WIDE_SPACES: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
+
+/// A line of a view.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub start: usize,
+    /// Where its line end starts.
+    pub end: usize,
+    pub next: usize,
+}
+
+impl Line {
+    /// The line from `start` on.
+    #[inline]
+    pub fn at(view: View<'_>, start: usize) -> Step<Self> {
+        let rest = &view.bytes[start..view.bytes.len().min(start + RECORD_LIMIT + 1)];
+        let end = start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        if end - start > RECORD_LIMIT {
+            return Err(Stop::too_long(start, "line"));
+        }
+        Ok(Self { start, end, next: after_line_end(view, end)? })
+    }
+
+    pub fn text(self, view: View<'_>) -> &[u8] {
+        &view.bytes[self.start..self.end]
+    }
+}
+
+/// Where the next line starts, given a line end or the end of the view at `end`.
+#[inline]
+pub(super) fn after_line_end(view: View<'_>, end: usize) -> Step<usize> {
+    Ok(match view.get(end)? {
+        None => end,
+        Some(b'\r') => match view.get(end + 1)? {
+            Some(b'\n') => end + 2,
+            Some(b'\r') if view.get(end + 2)? == Some(b'\n') => end + 3,
+            _ => end + 1,
+        },
+        Some(_) => end + 1,
+    })
+}
+
+/// The length of the space that `text` starts with, or 0.
+#[inline]
+pub(super) fn space_len(text: &[u8]) -> usize {
+    match text.first() {
+        Some(b' ' | b'\t') => 1,
+        Some(0x80..) => {
+            WIDE_SPACES.iter().find(|space| text.starts_with(space)).map_or(0, |space| space.len())
+        }
+        _ => 0,
+    }
+}
+
+/// The part of `text` inside the spaces around it.
+#[inline]
+pub(super) fn trim(text: &[u8]) -> Range<usize> {
+    let (mut start, mut end) = (0, text.len());
+    while let len @ 1.. = space_len(&text[start..]) {
+        start += len;
+    }
+    loop {
+        end -= match text[start..end] {
+            [.., b' ' | b'\t'] => 1,
+            [.., 0xC2, 0xA0] => 2,
+            _ => return start..end,
+        };
+    }
+}
+
+pub(super) fn trimmed(text: &[u8]) -> &[u8] {
+    &text[trim(text)]
+}
+
+/// The length of the comment sign at `at`, if there is one.
+#[inline]
+pub(super) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Step<Option<usize>> {
+    let len = match view.get(at)? {
+        Some(b'#') => 1,
+        Some(b'/') if view.get(at + 1)? == Some(b'/') => 2,
+        _ => return Ok(None),
+    };
+    Ok(cells.first(&view.bytes[at..]).is_none().then_some(len))
+}
+
+/// A line that holds no record.
+#[derive(Clone, Copy)]
+pub(super) struct Filler {
+    pub line: Line,
+    /// Where the text of a comment starts. Otherwise the line has only spaces and separators.
+    pub comment: Option<usize>,
+}
+
+impl Filler {
+    /// The filler at `start`. This never looks for the end of another line, which may be endless.
+    #[inline]
+    pub fn at(view: View<'_>, start: usize, cells: &Cells) -> Step<Option<Self>> {
+        let (mut at, mut separators) = (start, false);
+        let comment = loop {
+            if !separators && let Some(len) = comment_sign(view, at, cells)? {
+                break Some(at + len);
+            }
+            match view.get(at)? {
+                None | Some(b'\n' | b'\r') => break None,
+                _ if at - start > RECORD_LIMIT => break None,
+                Some(b',' | b';' | b'|' | b'/') if cells.first(&view.bytes[at..]).is_none() => {
+                    (at, separators) = (at + 1, true);
+                }
+                Some(0x80..) if !view.last && at + 3 > view.bytes.len() => {
+                    return Err(Stop::Incomplete);
+                }
+                _ => match space_len(&view.bytes[at..]) {
+                    0 => return Ok(None),
+                    len => at += len,
+                },
+            }
+        };
+        Ok(Some(Self { line: Line::at(view, start)?, comment }))
+    }
+
+    /// Passes over it, and returns where the next line starts.
+    pub fn pass(self, out: &mut Records) -> usize {
+        if let Some(text) = self.comment {
+            out.pass_over(text..self.line.end, 0, || ByteSet::all_but(*b"\r\n"));
+        }
+        self.line.next
+    }
+}
+
+/// The start of the first line from `at` on that is not filler, if there is one.
+pub(super) fn next_content(view: View<'_>, mut at: usize, cells: &Cells) -> Step<Option<usize>> {
+    while view.get(at)?.is_some() {
+        match Filler::at(view, at, cells)? {
+            Some(filler) => at = filler.line.next,
+            None => return Ok(Some(at)),
+        }
+    }
+    Ok(None)
+}
+
+/// The keys and columns that may hold an answer, the likeliest first.
+const ANSWER_NAMES: [&str; 5] = ["expected", "output", "answer", "result", "label"];
+
+/// How good a name for the answer this is: 0 is best.
+pub(super) fn answer_rank(name: &[u8], chosen: Option<&str>) -> Option<usize> {
+    let names = if chosen.is_some() { chosen.as_slice() } else { &ANSWER_NAMES };
+    names.iter().position(|known| same_name(name, known))
+}
+
+/// Whether a key or a header is this name, in any letter case.
+#[inline]
+pub(super) fn same_name(found: &[u8], name: &str) -> bool {
+    found.eq_ignore_ascii_case(name.as_bytes())
+        || !found.is_ascii() && String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
+}
+
+/// Reads an answer that stands at `at`.
+pub(super) fn answer(text: &[u8], at: usize) -> Step<bool> {
+    parse_answer(text).ok_or_else(|| {
+        let found = quoted(trimmed(text));
+        Stop::bad(at, format!("found {found}, expected an answer: true, false, yes, no, 1 or 0"))
+    })
+}
+
+pub(super) fn parse_answer(text: &[u8]) -> Option<bool> {
+    let text = trimmed(text);
+    let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
+    let yes = is(["true", "yes", "1"]);
+    (yes || is(["false", "no", "0"])).then_some(yes)
+}

@@ -1,0 +1,63 @@
+//! Can changing at most one cell give a 3×3 grid a 2×2 square of one colour? This crate answers
+//! that for one grid, or for a file of billions at the speed of memory.
+//!
+//! One grid is a [`Grid`], and a [`Table`] holds the verdict on each:
+//!
+//! ```
+//! use gridscan::{Grid, Table};
+//!
+//! let table = Table::default();
+//! let grid: Grid = "BWB/BWW/BWB".parse()?;
+//! assert!(table.get(grid));
+//!
+//! let chequered: Grid = "BWB/WBW/BWB".parse()?;
+//! assert_eq!(table.count(&[grid, chequered]).falses(), 1);
+//! # Ok::<(), gridscan::Error>(())
+//! ```
+//!
+//! A [`Scanner`] reads files and readers, in text formats, NumPy arrays or the packed format, and
+//! compressed or not:
+//!
+//! ```
+//! use gridscan::{Input, Scanner};
+//!
+//! let counts = Scanner::new().count(Input::path("data/grids.txt"))?;
+//! assert_eq!((counts.trues(), counts.falses()), (3, 2));
+//!
+//! let reader = std::fs::File::open("data/cases.jsonl")?;
+//! assert_eq!(Scanner::new().count(Input::reader("cases", reader))?.grids(), 5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Files are mapped into memory unless you say otherwise; read [`Scanner::mmap`] before you scan
+//! a file that may change. Turn off the default feature `cli` to build the library alone.
+
+mod buffer;
+mod decode;
+mod error;
+mod explain;
+mod format;
+mod generate;
+mod grid;
+mod naive;
+mod place;
+mod rule;
+mod scan;
+mod simd;
+mod sink;
+mod source;
+mod table;
+
+pub use error::{Error, ErrorKind};
+pub use explain::{Explanation, Window};
+pub use format::{Cells, Format, OutputFormat};
+pub use generate::Generator;
+pub use grid::{Color, Grid};
+pub use naive::can_make_square;
+pub use place::Place;
+pub use rule::Rule;
+pub use scan::{Event, Scanner};
+pub use simd::Simd;
+pub use sink::{Answers, Counts, FilterFormat, Histogram, Mismatch, VerdictFormat, Verification};
+pub use source::Input;
+pub use table::Table;

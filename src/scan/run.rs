@@ -1,0 +1,129 @@
+//! One input from its source through its format into a sink.
+
+use std::sync::Mutex;
+
+use super::join::{Attempt, Join, Tally, Worker};
+use super::pipeline::{self, lock};
+use super::{Event, Scanner};
+use crate::decode::Scratch;
+use crate::error::Result;
+use crate::format::{self, Layout, Opened};
+use crate::place::Cursor;
+use crate::sink::Sink;
+use crate::source::{Chunk, Chunks, Source};
+use crate::{Error, Input};
+
+/// The first chunk is decoded before any thread starts. It gives the threads a landmark, and a
+/// small input needs no threads at all.
+const FIRST_CHUNK: usize = 64 << 10;
+/// A chunk that is read stays in the second-level cache until it is decoded.
+const READ_CHUNK: usize = 256 << 10;
+/// Windows this large are as fast as mapping the whole file.
+const LARGEST_WINDOW: usize = 8 << 20;
+/// The most output that one chunk may turn into.
+const PART_BUDGET: usize = 4 << 20;
+
+/// Settings that only tests change.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tuning {
+    pub chunk: Option<usize>,
+    pub parser_only: bool,
+}
+
+struct Slot<'a, P> {
+    chunk: Chunk<'a>,
+    worker: Worker<P>,
+    attempt: Option<Attempt>,
+}
+
+impl Scanner {
+    /// Reads the inputs into the sink, as one sequence.
+    pub(crate) fn scan<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        sink: &mut impl Sink,
+    ) -> Result<()> {
+        inputs.into_iter().try_for_each(|input| {
+            let source = Source::open(input)?;
+            let (name, size_check) = (source.name().to_owned(), source.size_check());
+            self.notify(Event::Started { name: &name });
+            let outcome = self.scan_source(source, &name, sink);
+            // A file that shrank is the cause of whatever else went wrong.
+            size_check.verify(&name).and(outcome)
+        })
+    }
+
+    fn scan_source<S: Sink>(&self, mut source: Source<'_>, name: &str, sink: &mut S) -> Result<()> {
+        let mut cursor = Cursor::new(name, self.simd);
+        let Opened { decoder, layout, titles } =
+            format::open(&mut source, &mut cursor, &self.options)?;
+        if titles > 0 {
+            self.notify(Event::Titles { name, lines: titles });
+        }
+        sink.open(&layout).map_err(|error| error.or_at(|| cursor.place()))?;
+
+        let (meter, mut chunks) = (source.meter(), source.into_chunks(self.mmap));
+        cursor.offset = chunks.offset();
+        let size = self
+            .tuning
+            .chunk
+            .unwrap_or_else(|| chunk_size(&chunks, &layout, sink.bytes_per_grid()));
+        let (needs, blank) = (sink.needs(), sink.part());
+        let new_worker = || Worker {
+            scratch: Scratch::new(
+                needs,
+                self.simd,
+                self.options.skip_invalid,
+                !self.tuning.parser_only,
+            ),
+            part: blank.clone(),
+        };
+        let new_slot = || Slot { chunk: Chunk::default(), worker: new_worker(), attempt: None };
+        let tally = Tally { scanner: self, sink, cursor, landmark: None, skipped: 0 };
+        let mut join = Join::new(&*decoder, new_worker(), tally);
+
+        let landmark = Mutex::new(None);
+        let work = |slot: &mut Slot<'_, S::Part>| {
+            slot.chunk.load();
+            let landmark = lock(&landmark).clone();
+            slot.attempt = landmark
+                .and_then(|landmark| slot.worker.attempt(&*decoder, slot.chunk.view(), &landmark));
+        };
+        let mut finish = |slot: &mut Slot<'_, S::Part>| {
+            join.add(slot.chunk.view().bytes, slot.attempt.take(), &mut slot.worker.part)?;
+            lock(&landmark).clone_from(&join.tally.landmark);
+            self.notify(Event::Progress { bytes: meter.get() });
+            slot.chunk.failure.take().map_or(Ok(()), |error| Err(Error::read(name, error)))
+        };
+        let mut first = new_slot();
+        chunks.next(&mut first.chunk, size.min(FIRST_CHUNK));
+        work(&mut first);
+        finish(&mut first)?;
+        if !chunks.has_ended() {
+            pipeline::run(
+                self.thread_count(),
+                new_slot,
+                |slot| chunks.next(&mut slot.chunk, size),
+                work,
+                finish,
+            )?;
+        }
+        join.finish()?;
+        if join.tally.skipped > 0 {
+            self.notify(Event::Skipped { name, records: join.tally.skipped });
+        }
+        Ok(())
+    }
+}
+
+/// It does not depend on the number of threads, and so nothing else does.
+fn chunk_size(chunks: &Chunks<'_>, layout: &Layout, bytes_per_grid: usize) -> usize {
+    let for_input = match chunks.direct_len() {
+        Some(len) => (len / 16).clamp(READ_CHUNK as u64, LARGEST_WINDOW as u64) as usize,
+        None => READ_CHUNK,
+    };
+    let for_output = PART_BUDGET
+        .checked_div(bytes_per_grid)
+        .map_or(usize::MAX, |grids| grids * layout.shortest_record());
+    1 << for_input.min(for_output).ilog2()
+}

@@ -1,0 +1,78 @@
+//! Looking masks up in a table, 32 at a time.
+
+use fearless_simd::{prelude::*, u8x16, u8x32, u16x16};
+
+use crate::{Grid, Table};
+
+impl super::Simd {
+    /// How many of the masks are true.
+    pub(crate) fn count(self, table: &Table, masks: &[u16]) -> u64 {
+        let mut trues = 0;
+        self.verdicts(table, masks, |word| trues += u64::from(word.count_ones()));
+        trues
+    }
+
+    /// Gives `each` the verdicts on every 32 masks, the first in bit 0. The bits of the last word
+    /// that have no mask are zero.
+    #[inline(always)]
+    pub(crate) fn verdicts(self, table: &Table, masks: &[u16], mut each: impl FnMut(u32)) {
+        dispatch!(self, simd => vector(simd, table, masks, each), else {
+            masks.chunks(32).for_each(|masks| each(scalar(table, masks)));
+        });
+    }
+}
+
+fn scalar(table: &Table, masks: &[u16]) -> u32 {
+    let verdicts = masks.iter().map(|&mask| table.get(Grid::from_low_bits(mask)));
+    verdicts.rfold(0, |word, verdict| word << 1 | u32::from(verdict))
+}
+
+#[inline(always)]
+fn vector<S: Simd>(simd: S, table: &Table, masks: &[u16], mut each: impl FnMut(u32)) {
+    let shuffles = Shuffles::new(simd, table);
+    let (words, rest) = masks.as_chunks::<32>();
+    for masks in words {
+        let first = u16x16::from_slice(simd, &masks[..16]);
+        let second = u16x16::from_slice(simd, &masks[16..]);
+        let low = (first & 0xFF).relaxed_narrow(second & 0xFF);
+        let ninth = (first >> 8).relaxed_narrow(second >> 8).simd_eq(1);
+        each(shuffles.verdicts(low, ninth.to_bitmask() as u32));
+    }
+    if !rest.is_empty() {
+        each(scalar(table, rest));
+    }
+}
+
+/// A table as four 16-byte shuffles, one for each value of a mask's top two bits.
+pub(super) struct Shuffles<S: Simd> {
+    quarters: [u8x32<S>; 4],
+    bit_of_row: u8x32<S>,
+}
+
+impl<S: Simd> Shuffles<S> {
+    #[inline(always)]
+    pub fn new(simd: S, table: &Table) -> Self {
+        let mut quarters = [u8x32::splat(simd, 0); 4];
+        for (quarter, bytes) in quarters.iter_mut().zip(table.bits().chunks_exact(16)) {
+            *quarter = u8x32::block_splat(u8x16::from_slice(simd, bytes));
+        }
+        let bits = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+        Self { quarters, bit_of_row: u8x32::block_splat(u8x16::from_slice(simd, &bits)) }
+    }
+
+    /// The verdicts on 32 masks, from their low bytes and their ninth bits.
+    #[inline(always)]
+    pub fn verdicts(&self, low: u8x32<S>, ninth: u32) -> u32 {
+        let byte = (low >> 3) & 15;
+        let bit = self.bit_of_row.swizzle_dyn_within_blocks(low & 7);
+        let eighth = low.simd_ge(128);
+        let [a, b, c, d] = self.quarters;
+        let below =
+            eighth.select(b.swizzle_dyn_within_blocks(byte), a.swizzle_dyn_within_blocks(byte));
+        let above =
+            eighth.select(d.swizzle_dyn_within_blocks(byte), c.swizzle_dyn_within_blocks(byte));
+        let below = (below & bit).simd_eq(bit).to_bitmask() as u32;
+        let above = (above & bit).simd_eq(bit).to_bitmask() as u32;
+        (above & ninth) | (below & !ninth)
+    }
+}

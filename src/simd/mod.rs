@@ -1,0 +1,135 @@
+//! The vector kernels, each beside its scalar twin.
+//!
+//! A kernel is written once, generic over the instruction set, and [`Simd`] picks the set at run
+//! time. Kernels are `#[inline(always)]` so that they are compiled with that set enabled.
+
+/// Evaluates `$vector` with `$token` bound to the instruction set in use, or else `$scalar`.
+macro_rules! dispatch {
+    ($simd:expr, $token:ident => $vector:expr, else $scalar:expr) => {
+        match $simd.level {
+            $crate::simd::Level::Scalar => $scalar,
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Sse4_2($token) => dispatch!(@run $token, $vector),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx2($token) => dispatch!(@run $token, $vector),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Level::Neon($token) => dispatch!(@run $token, $vector),
+        }
+    };
+    (@run $token:ident, $vector:expr) => {
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $vector)
+    };
+}
+
+mod byte_set;
+mod line_breaks;
+mod lookup;
+mod packed;
+mod template;
+
+use std::fmt;
+
+pub(crate) use byte_set::ByteSet;
+pub(crate) use packed::Packed;
+pub(crate) use template::{Gap, Template};
+
+use crate::Error;
+
+/// A set of vector instructions that this processor has. Results are the same with each.
+///
+/// It displays as `scalar`, `sse4.2`, `avx2` or `neon`.
+#[derive(Clone, Copy, Debug)]
+pub struct Simd {
+    level: Level,
+}
+
+/// Each token is proof that the processor has its instructions.
+#[derive(Clone, Copy, Debug)]
+enum Level {
+    Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Sse4_2(fearless_simd::x86::Sse4_2),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::x86::Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::aarch64::Neon),
+}
+
+/// The names that a cap may have, narrowest first.
+const CAPS: [&str; 6] = ["scalar", "sse2", "sse4.2", "neon", "avx2", "avx512"];
+
+impl Simd {
+    const SCALAR: Self = Self { level: Level::Scalar };
+
+    /// The widest set that this processor has.
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self::SCALAR)
+    }
+
+    /// Every set that this processor has, from `scalar` up.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let levels = [
+            Some(Level::Scalar),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_sse4_2().map(Level::Sse4_2),
+            #[cfg(target_arch = "x86_64")]
+            fearless_simd::Level::new().as_avx2().map(Level::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            fearless_simd::Level::new().as_neon().map(Level::Neon),
+        ];
+        levels.into_iter().flatten().map(|level| Self { level })
+    }
+
+    /// The widest set that this processor has, up to the named one.
+    ///
+    /// # Errors
+    ///
+    /// If the name is not `scalar`, `sse2`, `sse4.2`, `neon`, `avx2` or `avx512`.
+    pub fn at_most(name: &str) -> Result<Self, Error> {
+        let rank = |name: &str| CAPS.iter().position(|cap| cap.eq_ignore_ascii_case(name));
+        let cap = rank(name).ok_or_else(|| {
+            Error::invalid(format!("found `{name}`, expected one of {}", CAPS.join(", ")))
+        })?;
+        let allowed = Self::available().filter(|simd| rank(simd.name()) <= Some(cap));
+        Ok(allowed.last().unwrap_or(Self::SCALAR))
+    }
+
+    fn name(self) -> &'static str {
+        match self.level {
+            Level::Scalar => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Level::Sse4_2(_) => "sse4.2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2(_) => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(_) => "neon",
+        }
+    }
+}
+
+impl fmt::Display for Simd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// Asks for the cache line a little after `bytes[at]`. The processor's own prefetcher stops at
+/// each page edge; this does not. An address past the end is harmless.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch_ahead(simd: impl fearless_simd::Simd, bytes: &[u8], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const DISTANCE: usize = 2048;
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn prefetch(_token: Sse4_2, address: *const u8) {
+                _mm_prefetch::<_MM_HINT_T0>(address.cast());
+            }
+        );
+        if let Some(token) = simd.level().as_sse4_2() {
+            prefetch(token, bytes.as_ptr().wrapping_add(at + DISTANCE));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Cutting an input into chunks for the threads: mapped windows, or buffers that are read.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::Arc;
+
+use memmap2::{Mmap, MmapOptions};
+
+use super::layers::{Meter, Reader};
+use crate::buffer::Buffer;
+use crate::decode::View;
+
+/// An input that any thread can reach at any offset.
+#[derive(Clone)]
+pub(super) enum Direct<'a> {
+    Bytes(&'a [u8]),
+    File(Arc<File>, u64),
+}
+
+impl Direct<'_> {
+    fn len(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::File(_, len) => *len,
+        }
+    }
+}
+
+pub(super) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
+    let mut options = MmapOptions::new();
+    options.offset(range.start).len((range.end - range.start) as usize);
+    // SAFETY: the mapping is sound as long as nobody changes the file, which no program can
+    // enforce. `Scanner::mmap` states that condition and offers reading instead, which takes
+    // more than twice as long.
+    #[expect(unsafe_code)]
+    unsafe {
+        options.map(file)
+    }
+}
+
+pub(super) enum Supply<'a> {
+    Direct(Direct<'a>),
+    Stream(Reader<'a>),
+}
+
+/// Hands out the chunks of an input in order.
+pub(crate) struct Chunks<'a> {
+    pub(super) supply: Supply<'a>,
+    pub(super) offset: u64,
+    pub(super) meter: Meter,
+    pub(super) ended: bool,
+}
+
+/// A thread's place for one chunk after another.
+#[derive(Default)]
+pub(crate) struct Chunk<'a> {
+    origin: u64,
+    /// What [`Chunk::load`] has yet to reach.
+    claim: Option<(Direct<'a>, Range<u64>)>,
+    content: Content<'a>,
+    /// Why the input stops after this chunk, if that is not its end.
+    pub failure: Option<io::Error>,
+}
+
+#[derive(Default)]
+enum Content<'a> {
+    #[default]
+    Empty,
+    Borrowed(&'a [u8]),
+    Mapped(Mmap),
+    Read(Buffer<u8>),
+}
+
+impl<'a> Chunks<'a> {
+    /// The length of the input, if chunks are mapped or borrowed rather than read.
+    pub fn direct_len(&self) -> Option<u64> {
+        match &self.supply {
+            Supply::Direct(direct) => Some(direct.len()),
+            Supply::Stream(_) => None,
+        }
+    }
+
+    /// Where the next chunk starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended
+    }
+
+    /// Makes `chunk` the next one, of at most `size` bytes. False if the input has ended.
+    pub fn next(&mut self, chunk: &mut Chunk<'a>, size: usize) -> bool {
+        if self.ended {
+            return false;
+        }
+        chunk.origin = self.offset;
+        match &mut self.supply {
+            Supply::Direct(direct) => {
+                // Aligned windows let the kernel map large pages whole.
+                self.offset = (self.offset + 1).next_multiple_of(size as u64).min(direct.len());
+                self.ended = self.offset == direct.len();
+                self.meter.raise_to(self.offset);
+                chunk.claim = Some((direct.clone(), chunk.origin..self.offset));
+            }
+            Supply::Stream(reader) => {
+                let mut buffer = match std::mem::take(&mut chunk.content) {
+                    Content::Read(buffer) => buffer,
+                    _ => Buffer::default(),
+                };
+                chunk.failure = fill(&mut buffer, reader, size).err();
+                self.offset += buffer.len() as u64;
+                self.ended = buffer.len() < size;
+                chunk.content = Content::Read(buffer);
+            }
+        }
+        true
+    }
+}
+
+fn fill(buffer: &mut Buffer<u8>, reader: &mut impl Read, size: usize) -> io::Result<()> {
+    buffer.truncate(0);
+    while buffer.len() < size {
+        match reader.read(buffer.room(size - buffer.len()))? {
+            0 => break,
+            len => buffer.advance(len),
+        }
+    }
+    Ok(())
+}
+
+impl Chunk<'_> {
+    /// Unmaps the window before and maps this one. That is slow, so it happens outside any lock.
+    pub fn load(&mut self) {
+        let Some((direct, range)) = self.claim.take() else { return };
+        self.content = Content::Empty;
+        match direct {
+            Direct::Bytes(bytes) => {
+                self.content = Content::Borrowed(&bytes[range.start as usize..range.end as usize])
+            }
+            Direct::File(file, _) => match map(&file, range) {
+                Ok(window) => self.content = Content::Mapped(window),
+                Err(error) => self.failure = Some(error),
+            },
+        }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        let bytes: &[u8] = match &self.content {
+            Content::Empty => &[],
+            Content::Borrowed(bytes) => bytes,
+            Content::Mapped(window) => window,
+            Content::Read(buffer) => buffer,
+        };
+        View { bytes, origin: self.origin, last: false }
+    }
+}

@@ -1,0 +1,70 @@
+//! What a caller hands over to be read.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// Something to read grids from, with a name for errors.
+///
+/// The methods of [`Scanner`](crate::Scanner) take one input, or any sequence of them.
+pub struct Input<'a> {
+    pub(super) name: String,
+    pub(super) origin: Origin<'a>,
+}
+
+pub(super) enum Origin<'a> {
+    Path(PathBuf),
+    Stdin,
+    Bytes(&'a [u8]),
+    Reader(Box<dyn Read + Send + 'a>),
+}
+
+impl<'a> Input<'a> {
+    /// A file, which is opened when its turn comes. A regular file is mapped into memory; see
+    /// [`Scanner::mmap`](crate::Scanner::mmap) for what that asks of you.
+    pub fn path(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        Self { name: path.display().to_string(), origin: Origin::Path(path.to_owned()) }
+    }
+
+    /// Standard input, named `<stdin>`. If it is a regular file, it is mapped too. What
+    /// [`io::stdin`] has already buffered is not seen; use [`Input::reader`] then.
+    pub fn stdin() -> Self {
+        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin }
+    }
+
+    /// Bytes in memory.
+    pub fn bytes(name: impl Into<String>, bytes: &'a [u8]) -> Self {
+        Self { name: name.into(), origin: Origin::Bytes(bytes) }
+    }
+
+    /// Any reader. It needs no buffering.
+    pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
+        Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
+    }
+}
+
+/// A sequence of this one input.
+impl IntoIterator for Input<'_> {
+    type Item = Self;
+    type IntoIter = std::iter::Once<Self>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        std::iter::once(self)
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Input").field(&self.name).finish()
+    }
+}
+
+pub(super) fn stdin_as_file() -> io::Result<File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
+    handle.map(File::from)
+}

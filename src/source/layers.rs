@@ -1,0 +1,117 @@
+//! The readers that wrap an input: metering, decompression and transcoding.
+
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// 2 GiB, the most that the format allows.
+const ZSTD_WINDOW_LOG: u32 = if usize::BITS > 32 { 31 } else { 30 };
+const COMPRESSED_BUFFER: usize = 128 << 10;
+
+/// How many bytes of an input, as it is stored, have been read.
+#[derive(Clone, Default)]
+pub(crate) struct Meter(Arc<AtomicU64>);
+
+impl Meter {
+    pub fn get(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn raise_to(&self, bytes: u64) {
+        self.0.fetch_max(bytes, Ordering::Relaxed);
+    }
+}
+
+/// The lowest layer. It also repeats interrupted reads, which not every decoder survives.
+pub(super) struct Metered<R>(pub R, pub Meter);
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.0.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                read => {
+                    return read
+                        .inspect(|&len| _ = self.1.0.fetch_add(len as u64, Ordering::Relaxed));
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1F, 0x8B, ..] => Some(Self::Gzip),
+            // The second is a skippable frame.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
+    /// A reader of all the members or frames.
+    pub fn decoder(self, stored: Reader<'_>) -> io::Result<Reader<'_>> {
+        let stored = BufReader::with_capacity(COMPRESSED_BUFFER, stored);
+        Ok(match self {
+            Self::Gzip => {
+                Box::new(Decompressing("gzip", flate2::bufread::MultiGzDecoder::new(stored)))
+            }
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(stored)?;
+                decoder.window_log_max(ZSTD_WINDOW_LOG)?;
+                Box::new(Decompressing("zstd", decoder))
+            }
+        })
+    }
+}
+
+/// Says of an error that it was one of decompression.
+struct Decompressing<R>(&'static str, R);
+
+impl<R: Read> Read for Decompressing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.read(buffer).map_err(|error| {
+            let cause = match error.kind() {
+                _ if error.raw_os_error().is_some() => return error,
+                io::ErrorKind::UnexpectedEof => "is cut short",
+                _ if error.to_string().contains("too much memory") => {
+                    "has a window of more than 2 GiB, which is the limit"
+                }
+                _ => "cannot be decompressed",
+            };
+            io::Error::new(error.kind(), format!("the {} stream {cause}: {error}", self.0))
+        })
+    }
+}
+
+pub(super) fn is_utf16(head: &[u8]) -> bool {
+    matches!(head, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+}
+
+/// UTF-8 from UTF-16 with a byte-order mark. A broken pair becomes U+FFFD, which is no cell.
+pub(super) fn from_utf16(stored: Reader<'_>) -> Reader<'_> {
+    Box::new(encoding_rs_io::DecodeReaderBytes::new(stored))
+}
+
+/// What a file is, if it is of a well-known kind that cannot be read.
+pub(super) fn foreign_kind(head: &[u8]) -> Option<&'static str> {
+    let kinds: [(&[u8], &str); 8] = [
+        (b"\xFF\xFE\0\0", "UTF-32 text"),
+        (b"\0\0\xFE\xFF", "UTF-32 text"),
+        (b"PK\x03\x04", "a zip archive, such as .npz or .xlsx"),
+        (b"\xFD7zXZ\0", "xz data"),
+        (b"BZh91AY&SY", "bzip2 data"),
+        (b"PAR1\x15", "a Parquet file"),
+        (b"\x80\x04\x95", "a pickle"),
+        (b"\x80\x05\x95", "a pickle"),
+    ];
+    kinds.into_iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, kind)| kind)
+}

@@ -1,0 +1,212 @@
+//! From an input to bytes: opening, looking ahead, decompressing, and cutting into chunks.
+
+mod chunks;
+mod input;
+mod layers;
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::sync::Arc;
+
+pub(crate) use chunks::{Chunk, Chunks};
+use chunks::{Direct, Supply};
+pub use input::Input;
+use input::Origin;
+pub(crate) use layers::Meter;
+use layers::{Compression, Metered, Reader};
+
+use crate::decode::View;
+use crate::error::Result;
+use crate::place::Cursor;
+use crate::{Error, Place};
+
+/// How much is read at a time when looking ahead. A smaller file is never mapped.
+const HEAD: usize = 64 << 10;
+/// Compression inside compression is undone this many times.
+const MOST_LAYERS: usize = 4;
+
+/// An open input, with a buffer for looking ahead.
+pub(crate) struct Source<'a> {
+    name: String,
+    reader: Reader<'a>,
+    /// `buffer[start..]` lies ahead, and begins at offset `origin`.
+    buffer: Vec<u8>,
+    start: usize,
+    origin: u64,
+    ended: bool,
+    /// Another way to the reader's bytes, unless a layer changes them.
+    direct: Option<Direct<'a>>,
+    meter: Meter,
+    size_check: SizeCheck,
+}
+
+/// A regular file and the size that it had when it was opened.
+#[derive(Clone, Default)]
+pub(crate) struct SizeCheck(Option<(Arc<File>, u64)>);
+
+impl SizeCheck {
+    /// A file that is cut while it is read would give a short count, or a page of zeros.
+    pub fn verify(&self, name: &str) -> Result<()> {
+        match &self.0 {
+            Some((file, len)) if file.metadata().is_ok_and(|now| now.len() < *len) => {
+                Err(Error::read(name, io::Error::other("the file shrank while it was being read")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn open(Input { name, origin }: Input<'a>) -> Result<Self> {
+        let mut source = Self {
+            name,
+            reader: Box::new(io::empty()),
+            buffer: Vec::new(),
+            start: 0,
+            origin: 0,
+            ended: false,
+            direct: None,
+            meter: Meter::default(),
+            size_check: SizeCheck::default(),
+        };
+        let stored: io::Result<Reader<'a>> = match origin {
+            Origin::Path(path) => File::open(path).and_then(|file| source.adopt(file)),
+            Origin::Stdin => input::stdin_as_file().and_then(|file| source.adopt(file)),
+            Origin::Reader(reader) => Ok(reader),
+            Origin::Bytes(bytes) => {
+                source.direct = Some(Direct::Bytes(bytes));
+                Ok(Box::new(bytes))
+            }
+        };
+        source.reader =
+            Box::new(Metered(stored.map_err(|error| source.failed(error))?, source.meter.clone()));
+        for _ in 0..MOST_LAYERS {
+            let Some(compression) = Compression::of(source.peek(4)?.bytes) else { break };
+            source.wrap(|stored| compression.decoder(stored))?;
+        }
+        Ok(source)
+    }
+
+    fn adopt(&mut self, mut file: File) -> io::Result<Reader<'a>> {
+        let metadata = file.metadata()?;
+        let from_start = metadata.is_file() && file.stream_position().is_ok_and(|at| at == 0);
+        let file = Arc::new(file);
+        if metadata.is_file() {
+            self.size_check = SizeCheck(Some((file.clone(), metadata.len())));
+        } else {
+            // A larger pipe lets the writer run ahead. If this is no pipe, nothing is lost.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
+        }
+        if from_start && metadata.len() > HEAD as u64 {
+            self.direct = Some(Direct::File(file.clone(), metadata.len()));
+        }
+        Ok(Box::new(file))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn meter(&self) -> Meter {
+        self.meter.clone()
+    }
+
+    pub fn size_check(&self) -> SizeCheck {
+        self.size_check.clone()
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        Error::read(&self.name, error)
+    }
+
+    /// What lies ahead: at least `len` bytes, unless the input ends sooner.
+    pub fn peek(&mut self, len: usize) -> Result<View<'_>> {
+        if self.buffer.len() - self.start < len && !self.ended {
+            self.buffer.drain(..std::mem::take(&mut self.start));
+            let wanted = len.max(HEAD) - self.buffer.len();
+            self.buffer.reserve_exact(wanted);
+            let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
+            self.ended = read.map_err(|error| self.failed(error))? < wanted;
+        }
+        Ok(View { bytes: &self.buffer[self.start..], origin: self.origin, last: self.ended })
+    }
+
+    /// Moves past `len` bytes that were peeked at, and takes the cursor along.
+    pub fn consume(&mut self, len: usize, cursor: &mut Cursor) {
+        cursor.pass(&self.buffer, self.start..self.start + len);
+        self.start += len;
+        self.origin += len as u64;
+    }
+
+    /// Makes what follows UTF-8 without a byte-order mark. The mark takes up no column.
+    pub fn expect_text(&mut self) -> Result<()> {
+        let head = self.peek(16)?.bytes;
+        if let Some(kind) = layers::foreign_kind(head) {
+            let message = format!(
+                "found {kind}, expected UTF-8 or UTF-16 text, npy or g9, perhaps in gzip or zstd"
+            );
+            return Err(Error::invalid(message).at(Place::whole(&self.name)));
+        }
+        if layers::is_utf16(head) {
+            self.wrap(|stored| Ok(layers::from_utf16(stored)))?;
+        }
+        let mark = "\u{FEFF}".as_bytes();
+        if self.peek(mark.len())?.bytes.starts_with(mark) {
+            self.start += mark.len();
+            self.origin += mark.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// All that lies ahead, leaving the source empty.
+    fn take_rest(&mut self) -> Reader<'a> {
+        let mut ahead = io::Cursor::new(std::mem::take(&mut self.buffer));
+        ahead.set_position(std::mem::take(&mut self.start) as u64);
+        let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        // A terminal would wait for more after the end.
+        if self.ended { Box::new(ahead) } else { Box::new(ahead.chain(reader)) }
+    }
+
+    fn wrap(&mut self, layer: impl FnOnce(Reader<'a>) -> io::Result<Reader<'a>>) -> Result<()> {
+        let reader = layer(self.take_rest()).map_err(|error| self.failed(error))?;
+        (self.reader, self.direct, self.ended) = (reader, None, false);
+        Ok(())
+    }
+
+    /// Replaces all that lies ahead with what `reorder` makes of it. That gets a file, and the
+    /// offset and length of the bytes in it: the input itself, or a copy of at most `limit` bytes.
+    pub fn reorder<R: Read + Send + 'a>(
+        &mut self,
+        limit: u64,
+        reorder: impl FnOnce(Arc<File>, u64, u64) -> Result<R>,
+    ) -> Result<()> {
+        let reader = if let Some(Direct::File(file, len)) = self.direct.clone() {
+            reorder(file, self.origin, len.saturating_sub(self.origin))?
+        } else {
+            let spool = |rest: Reader<'a>| {
+                let mut file = tempfile::tempfile()?;
+                Ok((io::copy(&mut rest.take(limit), &mut file)?, file))
+            };
+            let (len, file) = spool(self.take_rest()).map_err(|error| self.failed(error))?;
+            reorder(Arc::new(file), 0, len)?
+        };
+        self.wrap(|_| Ok(Box::new(reader)))
+    }
+
+    /// The rest of the input in chunks. A file that cannot be mapped is read.
+    pub fn into_chunks(mut self, mmap: bool) -> Chunks<'a> {
+        let direct = self.direct.take().filter(|direct| match direct {
+            Direct::Bytes(_) => true,
+            Direct::File(file, len) => {
+                mmap && !self.ended && self.origin < *len && chunks::map(file, 0..1).is_ok()
+            }
+        });
+        if let Some(Direct::File(file, _)) = &direct {
+            // Standard input may be shared with a later reader, which expects it used up.
+            let _ = (&**file).seek(io::SeekFrom::End(0));
+        }
+        let supply = direct.map_or_else(|| Supply::Stream(self.take_rest()), Supply::Direct);
+        Chunks { supply, offset: self.origin, meter: self.meter, ended: false }
+    }
+}
