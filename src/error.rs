@@ -101,7 +101,9 @@ impl fmt::Display for Error {
             write!(f, "{place}: ")?;
         }
         f.write_str(&self.0.message)?;
-        if let Some(Excerpt { before, after }) = &self.0.excerpt {
+        if let Some(Excerpt { before, after }) = &self.0.excerpt
+            && before.len() + after.len() > 0
+        {
             let indent = before.chars().count();
             write!(f, "\n  | {before}{after}\n  | {:indent$}^", "")?;
         }

@@ -33,6 +33,8 @@
 //! a file that may change. Turn off the default feature `cli` to build the library alone.
 
 mod buffer;
+#[cfg(any(test, fuzzing))]
+pub mod crosscheck;
 mod decode;
 mod error;
 mod explain;
@@ -47,6 +49,8 @@ mod simd;
 mod sink;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use error::{Error, ErrorKind};
 pub use explain::{Explanation, Window};

@@ -124,7 +124,10 @@ impl<P: Parser> Decoder for Driver<P> {
                     (landmark.offset, landmark.stride) =
                         (view.origin + at as u64, at - record_start);
                     landmark.state.json.clone_from(&state.json);
-                    if let Some(fast_path) = fast_path.as_mut().filter(|_| at < template_end) {
+                    if let Some(fast_path) = fast_path
+                        && fast_path.is_due()
+                        && at < template_end
+                    {
                         let view = View { bytes: &view.bytes[..template_end], last: false, ..view };
                         if let Some(Run { end, extent }) =
                             fast_path.run(&self.parser, *simd, view, at, state, records, part)

@@ -1,24 +1,31 @@
-//! When to use a template, and when to learn another.
+//! When to use templates, and when to learn another.
 
-use super::learn::{Learned, learn};
+use super::learn::{Example, learn};
 use super::records::BATCH;
-use super::{Needs, Parser, Records, Span, State, View};
+use super::{Needs, Parser, Records, State, View};
 use crate::Simd;
 use crate::place::Extent;
+use crate::simd::{LARGEST_GROUP, Template, decode_mixed};
 use crate::sink::Part;
 
+/// Optional keys, quoted fields and mixed spellings each make a few layouts.
+const MOST_TEMPLATES: usize = 12;
 /// The records that the parser reads before the first template is learned.
 const FIRST_PATIENCE: usize = 8;
 /// Learning costs as much as parsing some 550 records, so this bounds its share at a thirtieth.
 const MOST_PATIENCE: usize = 16 << 10;
-/// The most records to leave to the parser between two tries of a template.
+/// The most records to leave to the parser between two tries of the templates.
 const LONGEST_PAUSE: usize = 31;
 
-/// A thread's template, and how well it has served. Both learning and trying back off, so that a
-/// file without any regularity costs little more than the parser alone.
+/// A thread's templates, and how well they have served. Both learning and trying back off, so that
+/// a file without any regularity costs little more than the parser alone.
 #[derive(Default)]
 pub(super) struct FastPath {
-    learned: Option<Learned>,
+    /// The first is tried as a stride, and the last is the next to be forgotten.
+    templates: Vec<Template>,
+    examples: Vec<Example>,
+    /// The parser's state before and after a record of any of them.
+    state: State,
     /// Records parsed since the last attempt to learn, and how many more it takes than at first.
     waited: usize,
     patience: usize,
@@ -28,15 +35,23 @@ pub(super) struct FastPath {
     ends: Vec<u32>,
 }
 
-/// A stretch of records that a template took.
+/// A stretch of records that templates took.
 pub(super) struct Run {
     pub end: usize,
     pub extent: Extent,
 }
 
 impl FastPath {
-    /// Takes what matches from `at` on, where a record has just ended.
+    /// Whether to call [`Self::run`], now that the parser has read another record.
     #[inline]
+    pub fn is_due(&mut self) -> bool {
+        self.waited += 1;
+        let due = self.pause_left == 0;
+        self.pause_left -= usize::from(!due);
+        due
+    }
+
+    /// Takes what matches from `at` on, where a record has just ended.
     #[expect(clippy::too_many_arguments, reason = "they are the driver's locals")]
     pub fn run(
         &mut self,
@@ -48,83 +63,82 @@ impl FastPath {
         out: &mut Records,
         part: &mut dyn Part,
     ) -> Option<Run> {
-        self.waited += 1;
-        if self.pause_left > 0 || out.needs(Needs::Answers) {
-            self.pause_left = self.pause_left.saturating_sub(1);
-            return None;
-        }
-        if let Some(run) = self.apply(simd, view.bytes, at, state, out, part) {
-            self.pause = 0;
-            return Some(run);
-        }
-        self.pause_left = self.pause;
-        self.pause = (2 * self.pause + 1).min(LONGEST_PAUSE);
-        if self.waited >= FIRST_PATIENCE + self.patience {
+        let mut run = Run { end: at, extent: Extent::default() };
+        let matched = if self.state == *state {
+            self.apply(simd, view.bytes, &mut run, out, part)
+        } else {
+            0
+        };
+        self.pause = if matched > 1 { 0 } else { (2 * self.pause + 1).min(LONGEST_PAUSE) };
+        self.pause_left = self.pause / 2;
+        if matched >= MOST_PATIENCE {
+            self.patience = 0;
+        } else if matched == 0 && self.waited >= FIRST_PATIENCE + self.patience {
             self.waited = 0;
             self.patience = (2 * self.patience + FIRST_PATIENCE).min(MOST_PATIENCE);
-            if let Some(learned) = learn(parser, simd, view, at, state, out.needs(Needs::Spans)) {
-                (self.learned, self.pause_left) = (Some(learned), 0);
-            }
+            let others = if self.state == *state { &self.examples[..] } else { &[] };
+            let (template, example) =
+                learn(parser, simd, view, at, state, out.needs(Needs::Spans), others)?;
+            let kept = others.len().min(MOST_TEMPLATES - 1);
+            self.templates.truncate(kept);
+            self.examples.truncate(kept);
+            self.templates.insert(0, template);
+            self.examples.insert(0, example);
+            (self.state, self.pause_left) = (state.clone(), 0);
         }
-        None
+        (run.end > at).then_some(run)
     }
 
+    /// Extends the run, and returns how many records matched.
+    ///
+    /// What a record means can depend on the bytes after it, as with a CR. Templates are proved
+    /// only before each other, so the last match of each round is not taken, but matched again.
     fn apply(
         &mut self,
         simd: Simd,
         bytes: &[u8],
-        mut at: usize,
-        state: &State,
+        run: &mut Run,
         out: &mut Records,
         part: &mut dyn Part,
-    ) -> Option<Run> {
-        let learned = self.learned.as_ref().filter(|learned| learned.state == *state)?;
-        let stride = learned.template.stride();
+    ) -> usize {
         self.ends.resize(BATCH + 1, 0);
-        let (mut extent, mut total) = (Extent::default(), 0);
-        loop {
+        let mut total = 0;
+        while let Some(first) = self.templates.first() {
             if out.len() >= BATCH {
                 out.flush(bytes, part);
             }
-            // What a record means can depend on the bytes after it, as with a CR. A template was
-            // proved with its like after it, so the last match is left for the next round.
-            let wanted = BATCH - out.len();
-            let masks = out.masks.room(wanted + 1);
-            let matched = learned.template.decode(simd, &bytes[at..], masks, &mut self.ends);
-            let Some(taken @ 1..) = matched.checked_sub(1) else { break };
-            out.masks.advance(taken);
-            if out.needs(Needs::Spans) {
-                fill_spans(out.spans.room(taken), at as u32, stride, &self.ends);
-                out.spans.advance(taken);
+            let (start, wanted) = (run.end, BATCH - out.len());
+            let masks = out.masks.room(wanted + LARGEST_GROUP);
+            let strided = first.decode_strided(simd, &bytes[start..], masks);
+            if let (Some(stride), 2..) = (first.stride(), strided) {
+                let taken = wanted.min(strided - 1);
+                out.keep(taken, start, (0..taken as u32).map(|nth| (nth + 1) * stride as u32));
+                run.end += taken * stride;
+                run.extent += self.examples[0].extent.repeated(taken as u64);
+                total += taken;
+                continue;
             }
-            let end = at + stride.map_or(self.ends[taken - 1] as usize, |stride| stride * taken);
-            extent += match stride {
-                Some(_) => learned.extent.repeated(taken as u64),
-                None => Extent::of(bytes, at..end, simd),
+            let mixed = decode_mixed(
+                simd,
+                &self.templates,
+                &bytes[start..],
+                &mut masks[..=wanted],
+                &mut self.ends,
+            );
+            let Some(taken @ 1..) = mixed.records.checked_sub(1) else {
+                return total + mixed.records;
             };
-            (at, total) = (end, total + taken);
-            if taken < wanted {
-                break;
+            out.keep(taken, start, self.ends.iter().copied());
+            run.end += self.ends[taken - 1] as usize;
+            run.extent += Extent::of(bytes, start..run.end, simd);
+            total += taken;
+            if let Some(index) = mixed.streak {
+                self.templates[..=index].rotate_right(1);
+                self.examples[..=index].rotate_right(1);
+            } else if taken < wanted {
+                return total + 1;
             }
         }
-        if total >= MOST_PATIENCE {
-            self.patience = 0;
-        }
-        (total > 0).then_some(Run { end: at, extent })
-    }
-}
-
-fn fill_spans(spans: &mut [Span], first: u32, stride: Option<usize>, ends: &[u32]) {
-    let mut start = first;
-    if let Some(stride) = stride {
-        for span in spans {
-            *span = Span { start, end: start + stride as u32 };
-            start += stride as u32;
-        }
-    } else {
-        for (span, end) in spans.iter_mut().zip(ends) {
-            *span = Span { start, end: first + end };
-            start = first + end;
-        }
+        total
     }
 }

@@ -6,23 +6,21 @@
 
 use super::{Needs, Parser, Records, State, View};
 use crate::place::Extent;
-use crate::simd::Template;
+use crate::simd::{Template, decode_mixed};
 use crate::{Grid, Simd};
 
 /// Longer records are left to the parser.
 const LONGEST: usize = 4096;
-/// How many records in a row must match for a template to be worth its proof.
-const EVIDENCE: usize = 3;
 
-pub(super) struct Learned {
-    pub template: Template,
-    /// The parser's state before and after each record.
-    pub state: State,
-    /// The extent of each record, if there are no gaps.
+/// A record that has been proved as a template.
+pub(super) struct Example {
+    bytes: Vec<u8>,
+    mask: u16,
     pub extent: Extent,
 }
 
-/// The template of the record at `at`, together with what stands before it, such as a comma.
+/// The template of the record at `at`, together with what stands before it, such as a comma. The
+/// record must read the same before and after its like, and each of the `others`.
 pub(super) fn learn(
     parser: &impl Parser,
     simd: Simd,
@@ -30,7 +28,8 @@ pub(super) fn learn(
     at: usize,
     state: &State,
     spans: bool,
-) -> Option<Learned> {
+    others: &[Example],
+) -> Option<(Template, Example)> {
     let mut probe =
         Probe { parser, state, origin: view.origin + at as u64, out: Records::new(Needs::Spans) };
     let input = &view.bytes[at..];
@@ -56,8 +55,9 @@ pub(super) fn learn(
         }
     }
     let cells: [usize; 9] = cells.into_iter().flatten().collect::<Vec<_>>().try_into().ok()?;
-    let template = Template::new(&black, &white, cells, &gaps);
-    if template.decode(simd, input, &mut [0; EVIDENCE], &mut [0; EVIDENCE]) < EVIDENCE {
+    let template = [Template::new(&black, &white, cells, &gaps)];
+    // A gap may hold a byte that its parser does not vouch for.
+    if decode_mixed(simd, &template, input, &mut [0], &mut [0]).records == 0 {
         return None;
     }
 
@@ -67,11 +67,16 @@ pub(super) fn learn(
         }
         probe.read(&sample) == Some((mask, len))
     });
-    proved.then(|| Learned {
-        template,
-        state: state.clone(),
-        extent: Extent::of(&sample, 0..len, simd),
-    })
+    let bytes = input[..len].to_vec();
+    let example = Example { extent: Extent::of(&sample, 0..len, simd), bytes, mask };
+    let mut holds_before = |first: &Example, second: &Example| {
+        probe.read(&[&first.bytes[..], &second.bytes].concat())
+            == Some((first.mask, first.bytes.len()))
+    };
+    let mixes =
+        others.iter().all(|other| holds_before(&example, other) && holds_before(other, &example));
+    let [template] = template;
+    (proved && mixes).then_some((template, example))
 }
 
 struct Probe<'a, P> {

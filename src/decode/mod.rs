@@ -12,7 +12,7 @@ mod records;
 use std::ops::Range;
 
 pub(crate) use driver::Driver;
-pub(crate) use records::{Batch, Needs, Records, Span};
+pub(crate) use records::{Batch, Needs, Records};
 
 use crate::error::Excerpt;
 use crate::format::Nesting;
@@ -190,7 +190,8 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub fn new(needs: Needs, simd: Simd, skip_invalid: bool, templates: bool) -> Self {
-        let fast_path = templates.then(fast_path::FastPath::default);
+        // A template does not read answers.
+        let fast_path = (templates && needs < Needs::Answers).then(fast_path::FastPath::default);
         Self { records: Records::new(needs), fast_path, simd, skip_invalid }
     }
 }

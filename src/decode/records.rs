@@ -79,7 +79,7 @@ impl Records {
         self.masks.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, mask: u16, span: Range<usize>) {
         self.masks.extend(&[mask]);
         if self.needs(Needs::Spans) {
@@ -87,6 +87,20 @@ impl Records {
         }
         if self.needs(Needs::Answers) {
             self.answers.push(None);
+        }
+    }
+
+    /// Keeps `count` masks that a kernel wrote into their room. Those records follow each other
+    /// from `first` on, and `ends` are counted from there.
+    pub(super) fn keep(&mut self, count: usize, first: usize, ends: impl Iterator<Item = u32>) {
+        self.masks.advance(count);
+        if self.needs(Needs::Spans) {
+            let mut start = first as u32;
+            for (span, end) in self.spans.room(count).iter_mut().zip(ends) {
+                *span = Span { start, end: first as u32 + end };
+                start = span.end;
+            }
+            self.spans.advance(count);
         }
     }
 
@@ -110,17 +124,21 @@ impl Records {
         }
     }
 
-    /// Promises that the parser would have done just the same with any other run of `bytes`, of
-    /// at least `shortest`, in place of `range`. Templates then allow that.
+    /// Promises that the parser would have done just the same with any other run of the allowed
+    /// bytes, of at least `shortest`, in place of `text[range]`. Templates then allow that.
+    ///
+    /// An `escape` and the byte after it stay fixed, with such a run on either side.
     #[inline]
     pub fn pass_over(
         &mut self,
+        text: &[u8],
         range: Range<usize>,
         shortest: usize,
-        bytes: impl FnOnce() -> ByteSet,
+        escape: Option<u8>,
+        allowed: impl FnOnce() -> ByteSet,
     ) {
         if let Some(gaps) = &mut self.gaps {
-            gaps.push(Gap { range, bytes: bytes(), shortest });
+            add_gaps(gaps, text, Gap { range, bytes: allowed(), shortest }, escape);
         }
     }
 
@@ -138,4 +156,13 @@ impl Records {
         part.take(&Batch { masks: &self.masks, spans: &self.spans, answers: &self.answers, bytes });
         self.undo(0, 0);
     }
+}
+
+#[cold]
+fn add_gaps(gaps: &mut Vec<Gap>, text: &[u8], mut rest: Gap, escape: Option<u8>) {
+    while let Some(at) = rest.range.clone().find(|&at| Some(text[at]) == escape) {
+        gaps.push(Gap { range: rest.range.start..at, ..rest });
+        rest.range.start = rest.range.end.min(at + 2);
+    }
+    gaps.push(rest);
 }

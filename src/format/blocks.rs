@@ -13,8 +13,8 @@ impl Parser for Blocks {
         let (mut mask, mut rows, mut at) = (0, 0, start);
         while rows < 3 {
             match Filler::at(view, at, &self.0)? {
-                Some(filler) if rows == 0 => return Ok(filler.pass(out)),
-                Some(filler) if filler.comment.is_some() => at = filler.pass(out),
+                Some(filler) if rows == 0 => return Ok(filler.pass(view, out)),
+                Some(filler) if filler.comment.is_some() => at = filler.pass(view, out),
                 Some(_) => {
                     let (at, found) = match view.get(at)? {
                         Some(_) => (at, "an empty line"),

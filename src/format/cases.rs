@@ -23,7 +23,7 @@ impl Parser for Cases {
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
     fn step(&self, view: View<'_>, start: usize, _: &mut State, out: &mut Records) -> Step<usize> {
         if let Some(filler) = Filler::at(view, start, &self.0)? {
-            return Ok(filler.pass(out));
+            return Ok(filler.pass(view, out));
         }
         let line = Line::at(view, start)?;
         match marker(line.text(view)) {

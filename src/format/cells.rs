@@ -22,25 +22,22 @@ use crate::{Error, Grid};
 pub struct Cells {
     /// Black and white, for each way to write them.
     pairs: Vec<[char; 2]>,
-    meaning: [Meaning; 256],
+    /// For each byte: the bit of the cell that it is, or one of the constants below. A number and
+    /// not an enum, so that telling black from white takes no branch.
+    meaning: [u8; 256],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Meaning {
-    White = 0,
-    Black = 1,
-    Nothing,
-    /// The first byte of a cell that has several.
-    Wide,
-}
+const NOTHING: u8 = 2;
+/// The first byte of a cell that has several.
+const WIDE: u8 = 3;
 
 impl Cells {
     pub(super) fn of(pairs: &[[char; 2]]) -> Self {
-        let mut meaning = [Meaning::Nothing; 256];
+        let mut meaning = [NOTHING; 256];
         for pair in pairs {
-            for (cell, color) in pair.iter().zip([Meaning::Black, Meaning::White]) {
+            for (cell, color) in pair.iter().zip([1, 0]) {
                 let first = cell.encode_utf8(&mut [0; 4]).as_bytes()[0];
-                meaning[usize::from(first)] = if cell.is_ascii() { color } else { Meaning::Wide };
+                meaning[usize::from(first)] = if cell.is_ascii() { color } else { WIDE };
             }
         }
         Self { pairs: pairs.to_vec(), meaning }
@@ -64,10 +61,19 @@ impl Cells {
     #[inline]
     pub(crate) fn first(&self, text: &[u8]) -> Option<(u16, usize)> {
         match self.meaning[usize::from(*text.first()?)] {
-            Meaning::Nothing => None,
-            Meaning::Wide => self.first_wide(text),
-            color => Some((color as u16, 1)),
+            bit @ ..NOTHING => Some((bit.into(), 1)),
+            NOTHING => None,
+            _ => self.first_wide(text),
         }
+    }
+
+    /// The mask of up to nine bytes, if each is a cell.
+    #[inline]
+    pub(crate) fn mask(&self, bytes: impl DoubleEndedIterator<Item = u8>) -> Option<u16> {
+        let meanings = bytes.map(|byte| self.meaning[usize::from(byte)]);
+        let (mask, all) =
+            meanings.rfold((0, 0), |(mask, all), bit| (mask << 1 | u16::from(bit), all | bit));
+        (all < NOTHING).then_some(mask)
     }
 
     #[cold]

@@ -27,7 +27,7 @@ pub(super) fn one_record(
     parse: impl Fn(&[u8]) -> Step<u16>,
 ) -> Step<usize> {
     if let Some(filler) = Filler::at(view, at, cells)? {
-        return Ok(filler.pass(out));
+        return Ok(filler.pass(view, out));
     }
     let line = Line::at(view, at)?;
     let mask = parse(line.text(view)).map_err(|stop| stop.shifted(at).resuming_at(line.next))?;

@@ -5,9 +5,13 @@ use crate::Cells;
 use crate::decode::{Step, Stop};
 use crate::error::{counted, quoted, quoted_character};
 
+/// No separator. It orders before a space, and a space before any punctuation.
+const NONE: u8 = 0;
+
 /// A grid in any one-line spelling: plain cells, or JSON.
+#[inline]
 pub(super) fn any(text: &[u8], cells: &Cells) -> Step<u16> {
-    if json::starts_like_grid(text, cells) {
+    if text.len() > 9 && json::starts_like_grid(text, cells) {
         json::lone_grid(text, cells)
     } else {
         plain(text, cells, 9)
@@ -15,49 +19,52 @@ pub(super) fn any(text: &[u8], cells: &Cells) -> Step<u16> {
 }
 
 /// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
+#[inline]
 pub(super) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Step<u16> {
+    let unseparated = (text.len() == wanted).then(|| cells.mask(text.iter().copied())).flatten();
+    unseparated.map_or_else(|| separated(text, cells, wanted), Ok)
+}
+
+fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Step<u16> {
     let range = text::trim(text);
     let text = &text[..range.end];
     let (mut mask, mut count, mut at) = (0, 0, range.start);
-    // For each cell, where it stands and what separates it from the one before.
-    let mut starts = [0; 10];
-    let mut separators = [None; 10];
-    let mut separator = None;
+    // The separator since the last cell, and those that came first inside a row and between rows.
+    let (mut separator, mut in_row, mut between_rows) = (NONE, NONE, NONE);
+    let (mut uneven, mut spare) = (None, text.len());
     while let Some(&byte) = text.get(at) {
         if let Some((bit, len)) = cells.first(&text[at..]) {
-            if count <= 9 {
-                (starts[count], separators[count]) = (at, separator.take());
-                mask |= bit << count;
+            in_row = if count == 1 { separator } else { in_row };
+            between_rows = if count == 3 { separator | in_row } else { between_rows };
+            let even = if count == 3 || count == 6 {
+                (separator == NONE) == (between_rows == NONE)
+            } else {
+                separator == in_row || count == 0
+            };
+            if !even {
+                uneven = uneven.or(Some(at));
             }
-            (count, at, separator) = (count + 1, at + len, None);
+            spare = if count == wanted { at } else { spare };
+            mask |= bit << (count % 16);
+            (count, at, separator) = (count + 1, at + len, NONE);
         } else if let len @ 1.. =
-            text::space_len(&text[at..]).max(usize::from(b"\r\n".contains(&byte)))
+            text::space_len(&text[at..]).max(usize::from(byte == b'\r' || byte == b'\n'))
         {
-            separator.get_or_insert(b' ');
-            at += len;
-        } else if matches!(separator, None | Some(b' '))
-            && (byte == b'|' || count > 0 && b"/,;".contains(&byte))
+            (at, separator) = (at + len, separator.max(b' '));
+        } else if separator <= b' '
+            && (byte == b'|' || count > 0 && matches!(byte, b'/' | b',' | b';'))
         {
-            (at, separator) = (at + 1, Some(byte));
+            (at, separator) = (at + 1, byte);
         } else {
             return Err(not_a_cell(text, at, cells));
         }
     }
-    if count != wanted {
-        let at = if count > wanted { starts[wanted] } else { text.len() };
-        return Err(wrong_count(&text[range.start..], at, count, wanted));
-    }
-    let fits = |cell: usize| match (cell % 3, separators[1]) {
-        (0, None) => separators[cell].is_some() == separators[3].is_some(),
-        (0, Some(_)) => separators[cell].is_some(),
-        _ => separators[cell] == separators[1],
-    };
-    match (1..count).find(|&cell| !fits(cell)) {
+    match uneven {
+        _ if count != wanted => Err(wrong_count(&text[range.start..], spare, count, wanted)),
+        Some(at) => {
+            Err(Stop::bad(at, "found unevenly separated cells, expected rows of 3: grids are 3×3"))
+        }
         None => Ok(mask),
-        Some(cell) => Err(Stop::bad(
-            starts[cell],
-            "found unevenly separated cells, expected rows of 3: grids are 3×3",
-        )),
     }
 }
 
@@ -82,7 +89,7 @@ fn is_two_kinds(text: &[u8]) -> bool {
         String::from_utf8_lossy(text).chars().filter(|&c| c != ' ').take(64).collect();
     kinds.sort_unstable();
     kinds.dedup();
-    (1..=2).contains(&kinds.len())
+    text.len() >= 3 && (1..=2).contains(&kinds.len())
 }
 
 #[cold]

@@ -105,6 +105,13 @@ impl Filler {
     /// The filler at `start`. This never looks for the end of another line, which may be endless.
     #[inline]
     pub fn at(view: View<'_>, start: usize, cells: &Cells) -> Step<Option<Self>> {
+        match view.bytes.get(start) {
+            Some(byte) if byte.is_ascii_alphanumeric() => Ok(None),
+            _ => Self::look_closely(view, start, cells),
+        }
+    }
+
+    fn look_closely(view: View<'_>, start: usize, cells: &Cells) -> Step<Option<Self>> {
         let (mut at, mut separators) = (start, false);
         let comment = loop {
             if !separators && let Some(len) = comment_sign(view, at, cells)? {
@@ -129,9 +136,9 @@ impl Filler {
     }
 
     /// Passes over it, and returns where the next line starts.
-    pub fn pass(self, out: &mut Records) -> usize {
+    pub fn pass(self, view: View<'_>, out: &mut Records) -> usize {
         if let Some(text) = self.comment {
-            out.pass_over(text..self.line.end, 0, || ByteSet::all_but(*b"\r\n"));
+            out.pass_over(view.bytes, text..self.line.end, 0, None, || ByteSet::all_but(*b"\r\n"));
         }
         self.line.next
     }

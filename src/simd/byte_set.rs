@@ -1,6 +1,8 @@
 //! Sets of bytes that two shuffles can test.
 
-use fearless_simd::{prelude::*, u8x16};
+use fearless_simd::{prelude::*, u8x32};
+
+use super::{BIT, twice};
 
 /// Some ASCII bytes, or all bytes but those.
 #[derive(Clone, Copy, Debug)]
@@ -8,12 +10,12 @@ pub(crate) struct ByteSet {
     /// Byte `b` is listed if bit `b / 16` of entry `b % 16` is set.
     listed: [u8; 16],
     /// All ones if the set is the listed bytes, zero if it is the others.
-    invert: u16,
+    invert: u32,
 }
 
 impl ByteSet {
     pub fn only(bytes: impl IntoIterator<Item = u8>) -> Self {
-        Self { invert: u16::MAX, ..Self::all_but(bytes) }
+        Self { invert: u32::MAX, ..Self::all_but(bytes) }
     }
 
     pub fn all_but(bytes: impl IntoIterator<Item = u8>) -> Self {
@@ -31,11 +33,9 @@ impl ByteSet {
 
     /// A bit for each of the bytes that is not in the set.
     #[inline(always)]
-    pub(super) fn outsiders<S: Simd>(&self, simd: S, bytes: u8x16<S>) -> u16 {
-        let bit_of_high =
-            u8x16::from_slice(simd, &[1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
-        let entry = u8x16::from_slice(simd, &self.listed).swizzle_dyn_within_blocks(bytes & 15);
-        let bit = bit_of_high.swizzle_dyn_within_blocks(bytes >> 4);
-        !((entry & bit).simd_eq(0).to_bitmask() as u16) ^ self.invert
+    pub(super) fn outsiders<S: Simd>(&self, simd: S, bytes: u8x32<S>) -> u32 {
+        let entry = twice(simd, &self.listed).swizzle_dyn_within_blocks(bytes & 15);
+        let bit = twice(simd, &BIT).swizzle_dyn_within_blocks(bytes >> 4);
+        !((entry & bit).simd_eq(0).to_bitmask() as u32) ^ self.invert
     }
 }

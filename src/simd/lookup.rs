@@ -1,7 +1,8 @@
 //! Looking masks up in a table, 32 at a time.
 
-use fearless_simd::{prelude::*, u8x16, u8x32, u16x16};
+use fearless_simd::{prelude::*, u8x32, u16x16};
 
+use super::{BIT, twice};
 use crate::{Grid, Table};
 
 impl super::Simd {
@@ -46,25 +47,29 @@ fn vector<S: Simd>(simd: S, table: &Table, masks: &[u16], mut each: impl FnMut(u
 /// A table as four 16-byte shuffles, one for each value of a mask's top two bits.
 pub(super) struct Shuffles<S: Simd> {
     quarters: [u8x32<S>; 4],
-    bit_of_row: u8x32<S>,
+    bits: u8x32<S>,
 }
 
 impl<S: Simd> Shuffles<S> {
     #[inline(always)]
     pub fn new(simd: S, table: &Table) -> Self {
-        let mut quarters = [u8x32::splat(simd, 0); 4];
-        for (quarter, bytes) in quarters.iter_mut().zip(table.bits().chunks_exact(16)) {
-            *quarter = u8x32::block_splat(u8x16::from_slice(simd, bytes));
+        let (quarters, _) = table.bits().as_chunks();
+        Self {
+            quarters: [
+                twice(simd, &quarters[0]),
+                twice(simd, &quarters[1]),
+                twice(simd, &quarters[2]),
+                twice(simd, &quarters[3]),
+            ],
+            bits: twice(simd, &BIT),
         }
-        let bits = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
-        Self { quarters, bit_of_row: u8x32::block_splat(u8x16::from_slice(simd, &bits)) }
     }
 
     /// The verdicts on 32 masks, from their low bytes and their ninth bits.
     #[inline(always)]
     pub fn verdicts(&self, low: u8x32<S>, ninth: u32) -> u32 {
         let byte = (low >> 3) & 15;
-        let bit = self.bit_of_row.swizzle_dyn_within_blocks(low & 7);
+        let bit = self.bits.swizzle_dyn_within_blocks(low & 7);
         let eighth = low.simd_ge(128);
         let [a, b, c, d] = self.quarters;
         let below =

@@ -24,13 +24,19 @@ macro_rules! dispatch {
 mod byte_set;
 mod line_breaks;
 mod lookup;
+mod mixed;
 mod packed;
+mod strided;
 mod template;
 
 use std::fmt;
 
+use fearless_simd::{SimdBase, u8x16, u8x32};
+
 pub(crate) use byte_set::ByteSet;
+pub(crate) use mixed::decode_mixed;
 pub(crate) use packed::Packed;
+pub(crate) use strided::LARGEST_GROUP;
 pub(crate) use template::{Gap, Template};
 
 use crate::Error;
@@ -111,6 +117,15 @@ impl fmt::Display for Simd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name())
     }
+}
+
+/// As a shuffle, this turns a number below 8 into that bit.
+const BIT: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+
+/// The same 16 bytes in both halves, since a shuffle keeps to its half.
+#[inline(always)]
+fn twice<S: fearless_simd::Simd>(simd: S, half: &[u8; 16]) -> u8x32<S> {
+    u8x32::block_splat(u8x16::from_slice(simd, half))
 }
 
 /// Asks for the cache line a little after `bytes[at]`. The processor's own prefetcher stops at

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use memmap2::{Mmap, MmapOptions};
 
 use super::layers::{Meter, Reader};
-use crate::buffer::Buffer;
 use crate::decode::View;
+
+const PAGE: usize = 4096;
 
 /// An input that any thread can reach at any offset.
 #[derive(Clone)]
@@ -59,6 +60,7 @@ pub(crate) struct Chunk<'a> {
     /// What [`Chunk::load`] has yet to reach.
     claim: Option<(Direct<'a>, Range<u64>)>,
     content: Content<'a>,
+    buffer: Vec<u8>,
     /// Why the input stops after this chunk, if that is not its end.
     pub failure: Option<io::Error>,
 }
@@ -69,7 +71,8 @@ enum Content<'a> {
     Empty,
     Borrowed(&'a [u8]),
     Mapped(Mmap),
-    Read(Buffer<u8>),
+    /// A range of the chunk's buffer.
+    Read(Range<usize>),
 }
 
 impl<'a> Chunks<'a> {
@@ -105,32 +108,35 @@ impl<'a> Chunks<'a> {
                 chunk.claim = Some((direct.clone(), chunk.origin..self.offset));
             }
             Supply::Stream(reader) => {
-                let mut buffer = match std::mem::take(&mut chunk.content) {
-                    Content::Read(buffer) => buffer,
-                    _ => Buffer::default(),
-                };
-                chunk.failure = fill(&mut buffer, reader, size).err();
-                self.offset += buffer.len() as u64;
-                self.ended = buffer.len() < size;
-                chunk.content = Content::Read(buffer);
+                chunk.read(reader, size);
+                self.offset += chunk.view().bytes.len() as u64;
+                self.ended = chunk.view().bytes.len() < size;
             }
         }
         true
     }
 }
 
-fn fill(buffer: &mut Buffer<u8>, reader: &mut impl Read, size: usize) -> io::Result<()> {
-    buffer.truncate(0);
-    while buffer.len() < size {
-        match reader.read(buffer.room(size - buffer.len()))? {
-            0 => break,
-            len => buffer.advance(len),
-        }
-    }
-    Ok(())
-}
-
 impl Chunk<'_> {
+    /// Reads `size` bytes, or as many as come before the end or a failure.
+    fn read(&mut self, mut reader: impl Read, size: usize) {
+        self.buffer.resize(size + PAGE, 0);
+        // The kernel copies three times as fast to an address that is aligned like the source.
+        let start = (self.origin as usize).wrapping_sub(self.buffer.as_ptr().addr()) % PAGE;
+        let mut end = start;
+        while end < start + size {
+            match reader.read(&mut self.buffer[end..start + size]) {
+                Ok(0) => break,
+                Ok(len) => end += len,
+                Err(error) => {
+                    self.failure = Some(error);
+                    break;
+                }
+            }
+        }
+        self.content = Content::Read(start..end);
+    }
+
     /// Unmaps the window before and maps this one. That is slow, so it happens outside any lock.
     pub fn load(&mut self) {
         let Some((direct, range)) = self.claim.take() else { return };
@@ -151,7 +157,7 @@ impl Chunk<'_> {
             Content::Empty => &[],
             Content::Borrowed(bytes) => bytes,
             Content::Mapped(window) => window,
-            Content::Read(buffer) => buffer,
+            Content::Read(range) => &self.buffer[range.clone()],
         };
         View { bytes, origin: self.origin, last: false }
     }

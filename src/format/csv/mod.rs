@@ -28,7 +28,7 @@ impl Parser for Csv {
         if !self.has_header
             && let Some(filler) = Filler::at(view, at, &self.cells)?
         {
-            return Ok(filler.pass(out));
+            return Ok(filler.pass(view, out));
         }
         let mut grid: [Field; 9] = Default::default();
         let mut answer = None;
@@ -44,7 +44,9 @@ impl Parser for Csv {
             } else {
                 // Without a header, these could make the row a comment.
                 let signs: &[u8] = if self.has_header { b"" } else { b"#/" };
-                out.pass_over(field.range.clone(), 0, || self.separator.alphabet(&field, signs));
+                let (allowed, escape) =
+                    (|| self.separator.alphabet(&field, signs), field.quoted.then_some(b'"'));
+                out.pass_over(view.bytes, field.range.clone(), 0, escape, allowed);
             }
             if self.answer == Some(count) {
                 answer = Some(field);

@@ -90,7 +90,17 @@ impl FirstRow<'_> {
         if self.names.iter().any(|name| spelling::any(name, &self.options.cells).is_ok()) {
             return Ok(None);
         }
-        self.table(self.starting_at(first, &self.sample()?.0), true).map(Some)
+        let (sample, second) = self.sample()?;
+        // The lone word is a title if rows, or a JSON document, follow it.
+        if let (None, [below]) = (self.separator.0, &second[..]) {
+            let kind = Kind::of(below, &self.options.cells);
+            if kind.map_or(matches!(below[..], [b'[' | b'{', ..]), |kind| {
+                kind.count == 3 && !kind.digits
+            }) {
+                return Ok(None);
+            }
+        }
+        self.table(self.starting_at(first, &sample), true).map(Some)
     }
 
     /// The grid whose first column the user has chosen.

@@ -14,16 +14,16 @@ impl<'a> Lexer<'a> {
     pub fn grid(&mut self) -> Step<u16> {
         let mut first = Self { at: self.at + 1, ..*self };
         if first.peek()?.and_then(closer_of).is_some() {
-            self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", |lexer| lexer.cells(1)))
+            self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", Self::cell))
         } else if first.scalar()?.is_some_and(|item| self.cells.count_in(&item.text()) > 1) {
             self.list(3, 3, "row", |lexer| lexer.cells(3))
         } else {
-            self.list(9, 1, "cell", |lexer| lexer.cells(1))
+            self.list(9, 1, "cell", Self::cell)
         }
     }
 
     /// The mask of a bracket with `wanted` items of `width` cells each.
-    #[inline]
+    #[inline(always)]
     fn list(
         &mut self,
         wanted: usize,
@@ -58,14 +58,23 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
+    fn cell(&mut self) -> Step<u16> {
+        // Nearly every cell is written like this.
+        if let [open @ (b'"' | b'\''), cell, close, ..] = self.view.bytes[self.at..]
+            && open == close
+            && let Some((bit, _)) = self.cells.first(&[cell])
+        {
+            self.at += 3;
+            return Ok(bit);
+        }
+        self.cells(1)
+    }
+
     /// The mask of a scalar that holds `wanted` cells.
-    #[inline]
     fn cells(&mut self, wanted: usize) -> Step<u16> {
         let scalar = self.expect_scalar(if wanted == 1 { "a cell" } else { "a row" })?;
-        match self.cells.first(scalar.raw) {
-            Some((bit, len)) if wanted == 1 && len == scalar.raw.len() => Ok(bit),
-            _ => scalar.parse(|text| spelling::plain(text, self.cells, wanted)),
-        }
+        scalar.parse(|text| spelling::plain(text, self.cells, wanted))
     }
 
     /// The grid in a scalar.

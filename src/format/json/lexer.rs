@@ -44,32 +44,40 @@ pub(super) fn is_closer(byte: u8) -> bool {
     matches!(byte, b']' | b'}' | b')')
 }
 
-#[inline]
-fn ends_word(byte: u8) -> bool {
-    matches!(
-        byte,
-        0..=b' '
-            | b'"'
-            | b'\''
-            | b'('
-            | b')'
-            | b','
-            | b':'
-            | b';'
-            | b'='
-            | b'['
-            | b']'
-            | b'{'
-            | b'}'
-    )
+/// The bytes that start neither a space nor a comment.
+const STARTS_TOKEN: [bool; 256] = printable_but(b"#/", false);
+const IN_WORD: [bool; 256] = printable_but(b"\"'(),:;=[]{}", true);
+
+const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
+    let (mut set, mut byte) = ([false; 256], b'!' as usize);
+    while byte < set.len() {
+        set[byte] = byte < 128 || beyond_ascii;
+        byte += 1;
+    }
+    while let [byte, rest @ ..] = excluded {
+        set[*byte as usize] = false;
+        excluded = rest;
+    }
+    set
 }
 
 impl<'a> Lexer<'a> {
     /// Passes over one space, line end or comment, and tells whether there was any.
-    #[inline]
+    #[inline(always)]
     pub fn skip_one(&mut self) -> Step<bool> {
+        match self.view.bytes.get(self.at) {
+            Some(&byte) if STARTS_TOKEN[usize::from(byte)] => Ok(false),
+            Some(b' ') => {
+                self.at += 1;
+                Ok(true)
+            }
+            _ => self.skip_rarer(),
+        }
+    }
+
+    fn skip_rarer(&mut self) -> Step<bool> {
         self.at = match self.view.get(self.at)? {
-            Some(b' ' | b'\t' | b'\n') => self.at + 1,
+            Some(b'\t' | b'\n') => self.at + 1,
             Some(b'\r') => text::after_line_end(self.view, self.at)?,
             Some(b'#' | b'/') if text::comment_sign(self.view, self.at, self.cells)?.is_some() => {
                 Line::at(self.view, self.at)?.end
@@ -87,14 +95,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves to the next token and returns its first byte.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Step<Option<u8>> {
         while self.skip_one()? {}
         self.view.get(self.at)
     }
 
     /// Takes the next token if it is this byte.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> Step<bool> {
         let found = self.peek()? == Some(byte);
         self.at += usize::from(found);
@@ -102,39 +110,43 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes the next token if it is a string or a word.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self) -> Step<Option<Scalar<'a>>> {
         let quote = self.peek()?.filter(|byte| matches!(byte, b'"' | b'\''));
         let start = self.at + usize::from(quote.is_some());
-        let (mut end, mut escaped) = (start, false);
-        loop {
-            if end - start > RECORD_LIMIT {
-                return Err(Stop::too_long(self.at, "string"));
-            }
-            match (self.view.get(end)?, quote) {
-                (byte, None) if byte.is_none_or(ends_word) => break,
-                (None | Some(b'\n' | b'\r'), _) => {
-                    return Err(Stop::bad(
-                        self.at,
-                        "found a string that does not end on its line, expected a closing quote",
-                    ));
+        let rest = &self.view.bytes[start..];
+        let (mut len, mut escaped) = (0, false);
+        match quote {
+            None => len = rest.iter().take_while(|&&byte| IN_WORD[usize::from(byte)]).count(),
+            Some(quote) => loop {
+                len += plain_string_len(&rest[len..], quote);
+                match rest[len..] {
+                    [b'\\', b'\n' | b'\r', ..] | [b'\\'] => len += 1,
+                    [b'\\', ..] => (len, escaped) = (len + 2, true),
+                    _ => break,
                 }
-                (byte, _) if byte == quote => break,
-                (Some(b'\\'), Some(_))
-                    if !matches!(self.view.get(end + 1)?, None | Some(b'\n' | b'\r')) =>
-                {
-                    (end, escaped) = (end + 2, true);
-                }
-                _ => end += 1,
-            }
+            },
         }
-        self.at = end + usize::from(quote.is_some());
-        let scalar = Scalar { raw: &self.view.bytes[start..end], start, quote, escaped };
-        Ok((quote.is_some() || end > start).then_some(scalar))
+        if len > RECORD_LIMIT {
+            return Err(Stop::too_long(self.at, "string"));
+        }
+        if self.view.get(start + len)? != quote && quote.is_some() {
+            return Err(Stop::bad(
+                self.at,
+                "found a string that does not end on its line, expected a closing quote",
+            ));
+        }
+        self.at = start + len + usize::from(quote.is_some());
+        Ok((quote.is_some() || len > 0).then_some(Scalar {
+            raw: &rest[..len],
+            start,
+            quote,
+            escaped,
+        }))
     }
 
     /// Takes a scalar, which must be there.
-    #[inline]
+    #[inline(always)]
     pub fn expect_scalar(&mut self, expected: &str) -> Step<Scalar<'a>> {
         self.scalar()?.ok_or_else(|| self.unexpected(expected))
     }
@@ -226,6 +238,23 @@ impl<'a> Scalar<'a> {
     pub fn unexpected(&self, expected: &str) -> Stop {
         Stop::bad(self.token_start(), format!("found {}, expected {expected}", quoted(self.raw)))
     }
+}
+
+/// How many bytes come before the next quote, backslash or line end.
+#[inline(always)]
+fn plain_string_len(text: &[u8], quote: u8) -> usize {
+    let ends = |byte: u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
+    // Most strings are short. For the others, the compiler makes vector code of the second line.
+    text.iter().take(16).position(|&byte| ends(byte)).unwrap_or_else(|| {
+        let plain = 16
+            * text
+                .as_chunks::<16>()
+                .0
+                .iter()
+                .take_while(|bytes| !bytes.iter().fold(false, |any, &byte| any | ends(byte)))
+                .count();
+        plain + text[plain..].iter().take_while(|&&byte| !ends(byte)).count()
+    })
 }
 
 /// The character that the escape at the start of `text` means, and the escape's length. An

@@ -61,9 +61,14 @@ impl Json {
                 }
                 _ => break,
             };
-            let is_item = index > 0 && text::trimmed(line.text(view)).ends_with(b",");
+            let text = line.text(view);
+            let is_item =
+                index > 0 && (text::trim(text).start > 0 || text::trimmed(text).ends_with(b","));
             if !is_item && self.is_record(view, line) {
                 return Ok(true);
+            }
+            if text::trimmed(text).len() == 1 {
+                break;
             }
             let mut out = Records::new(Needs::Masks);
             if index == 0
@@ -105,7 +110,7 @@ impl Json {
         out: &mut Records,
     ) -> Step<usize> {
         if let Some(filler) = Filler::at(view, at, &self.cells)? {
-            return Ok(filler.pass(out));
+            return Ok(filler.pass(view, out));
         }
         let (first, before) = (out.len(), nesting.clone());
         let mut failed = None;

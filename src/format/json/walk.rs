@@ -181,7 +181,9 @@ impl Walk<'_, '_> {
                 Ok(())
             }
             (Some(scalar), _) => {
-                self.out.pass_over(scalar.range(), usize::from(scalar.quote.is_none()), || {
+                let (shortest, escape) =
+                    if scalar.quote.is_some() { (0, Some(b'\\')) } else { (1, None) };
+                self.out.pass_over(self.lexer.view.bytes, scalar.range(), shortest, escape, || {
                     scalar.alphabet()
                 });
                 self.value_ended(false)

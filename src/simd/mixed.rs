@@ -1,0 +1,104 @@
+//! The kernel for records with gaps, or with several layouts: one record at a time.
+
+use fearless_simd::{i8x16, prelude::*, u8x16, u8x32};
+
+use super::prefetch_ahead;
+use super::template::{LANE, LONGEST_GAP, Piece, Template, WIDE};
+
+/// After this many records with one template, the next are taken to be like them.
+const STREAK: usize = 24;
+
+/// What [`decode_mixed`] found.
+pub(crate) struct Mixed {
+    pub records: usize,
+    /// A template that has matched so often in a row that it should be tried first, as a stride
+    /// if it has one.
+    pub streak: Option<usize>,
+}
+
+/// Decodes records that each match any of the templates, and notes where each ends. The last
+/// records of `bytes` may be left, since no load reaches past its end.
+pub(crate) fn decode_mixed(
+    simd: super::Simd,
+    templates: &[Template],
+    bytes: &[u8],
+    masks: &mut [u16],
+    ends: &mut [u32],
+) -> Mixed {
+    dispatch!(simd, simd => one_by_one(templates, masks, ends, #[inline(always)] |template, at| {
+        prefetch_ahead(simd, bytes, at);
+        match_vector(simd, &template.pieces, bytes, at)
+    }), else one_by_one(templates, masks, ends, |template, at| template.match_scalar(bytes, at)))
+}
+
+#[inline(always)]
+fn one_by_one(
+    templates: &[Template],
+    masks: &mut [u16],
+    ends: &mut [u32],
+    record_at: impl Fn(&Template, usize) -> Option<(u16, usize)>,
+) -> Mixed {
+    let (mut records, mut at, mut last, mut since) = (0, 0, 0, 0);
+    'records: for (mask, end) in masks.iter_mut().zip(ends) {
+        for (index, template) in templates.iter().enumerate() {
+            let Some(record) = record_at(template, at) else { continue };
+            (*mask, at) = record;
+            (*end, records) = (at as u32, records + 1);
+            if index != last {
+                (last, since) = (index, records);
+            } else if records - since == STREAK && (index > 0 || template.stride.is_some()) {
+                return Mixed { records, streak: Some(index) };
+            }
+            continue 'records;
+        }
+        break;
+    }
+    Mixed { records, streak: None }
+}
+
+/// The twin of [`Template::match_scalar`].
+#[inline(always)]
+fn match_vector<S: Simd>(
+    simd: S,
+    pieces: &[Piece],
+    bytes: &[u8],
+    mut at: usize,
+) -> Option<(u16, usize)> {
+    let (mut cells, mut loaded_at) = (u8x16::splat(simd, 0), at);
+    for piece in pieces {
+        if piece.len > 0 {
+            let found = u8x16::from_slice(simd, bytes.get(at..at + LANE)?);
+            let black = found.simd_eq(u8x16::from_slice(simd, &piece.black));
+            let white = found.simd_eq(u8x16::from_slice(simd, &piece.white));
+            let unused = u8x16::from_slice(simd, &piece.unused).bitcast::<i8x16<S>>().simd_lt(0);
+            if !(black | white | unused).all_true() {
+                return None;
+            }
+            let black: u8x16<S> = black.to_vector().bitcast();
+            cells |= black.swizzle_dyn_within_blocks(u8x16::from_slice(simd, &piece.cells));
+            at += piece.len;
+        }
+        if let Some(gap) = &piece.gap {
+            let start = at;
+            if !gap.is_near || at - loaded_at >= WIDE {
+                // A branch and not a conditional move, which would wait for `at` after all.
+                std::hint::black_box(());
+                loaded_at = at;
+            }
+            loop {
+                let found = u8x32::from_slice(simd, bytes.get(loaded_at..loaded_at + WIDE)?);
+                let outsiders = gap.allowed.outsiders(simd, found) >> (at - loaded_at);
+                if outsiders != 0 {
+                    at += outsiders.trailing_zeros() as usize;
+                    break;
+                }
+                loaded_at = Some(loaded_at + WIDE).filter(|next| next - start < LONGEST_GAP)?;
+                at = loaded_at;
+            }
+            if at - start < gap.shortest {
+                return None;
+            }
+        }
+    }
+    Some((cells.bitcast::<i8x16<S>>().simd_lt(0).to_bitmask() as u16, at))
+}

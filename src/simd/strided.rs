@@ -1,0 +1,77 @@
+//! The kernel for records of one length: two to a vector, and no branch on any of them.
+
+use fearless_simd::{i8x32, mask8x32, prelude::*, u8x16, u8x32};
+
+use super::template::{LANE, Piece, Template};
+use super::{prefetch_ahead, twice};
+
+/// The kernel takes records in groups of at most this many.
+pub(crate) const LARGEST_GROUP: usize = 16;
+
+impl Template {
+    /// Decodes matching records from the start of `bytes` into `masks`, and returns their number.
+    /// It may stop up to a group early, and takes none if the template has gaps.
+    pub fn decode_strided(&self, simd: super::Simd, bytes: &[u8], masks: &mut [u16]) -> usize {
+        let Some(stride) = self.stride else { return 0 };
+        // A constant stride becomes part of each load, and a copied piece stays in registers.
+        dispatch!(simd, simd => match (usize::from(stride), &self.pieces[..]) {
+            (9, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 9, bytes, masks),
+            (10, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 10, bytes, masks),
+            (11, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 11, bytes, masks),
+            (stride, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], stride, bytes, masks),
+            (stride, [a, b]) => vector::<_, 8>(simd, &[*a, *b], stride.max(LANE), bytes, masks),
+            (stride, pieces) => vector::<_, 8>(simd, pieces, stride.max(LANE), bytes, masks),
+        }, else {
+            let records = (0..).map_while(|nth| self.match_scalar(bytes, nth * usize::from(stride)));
+            masks.iter_mut().zip(records).map(|(slot, (mask, _))| *slot = mask).count()
+        })
+    }
+}
+
+#[inline(always)]
+fn vector<S: Simd, const GROUP: usize>(
+    simd: S,
+    pieces: &[Piece],
+    stride: usize,
+    bytes: &[u8],
+    masks: &mut [u16],
+) -> usize {
+    let reach = (GROUP - 1) * stride + LANE;
+    let mut done = 0;
+    for masks in masks.as_chunks_mut::<GROUP>().0 {
+        let mut valid = u8x32::splat(simd, u8::MAX);
+        let mut cells = [u8x32::splat(simd, 0); GROUP];
+        for (index, piece) in pieces.iter().enumerate() {
+            let at = done * stride + index * LANE;
+            let Some(lanes) = bytes.get(at..at + reach) else { return done };
+            for line in (0..GROUP * stride.min(LANE)).step_by(64) {
+                prefetch_ahead(simd, bytes, done * stride + index * GROUP * LANE + line);
+            }
+            let mut matches = mask8x32::splat(simd, true);
+            for (pair, cells) in cells[..GROUP / 2].iter_mut().enumerate() {
+                let first = u8x16::from_slice(simd, &lanes[2 * pair * stride..][..LANE]);
+                let second = u8x16::from_slice(simd, &lanes[(2 * pair + 1) * stride..][..LANE]);
+                let found = first.combine(second);
+                let black = found.simd_eq(twice(simd, &piece.black));
+                matches &= black | found.simd_eq(twice(simd, &piece.white));
+                let black: u8x32<S> = black.to_vector().bitcast();
+                *cells |= black.swizzle_dyn_within_blocks(twice(simd, &piece.cells));
+            }
+            valid &= matches.to_vector().bitcast::<u8x32<S>>() | twice(simd, &piece.unused);
+        }
+        for (masks, &cells) in masks.as_chunks_mut().0.iter_mut().zip(&cells) {
+            let both = top_bits(cells);
+            *masks = [both as u16, (both >> 16) as u16];
+        }
+        if top_bits(valid) != u32::MAX {
+            break;
+        }
+        done += GROUP;
+    }
+    done
+}
+
+#[inline(always)]
+fn top_bits<S: Simd>(bytes: u8x32<S>) -> u32 {
+    bytes.bitcast::<i8x32<S>>().simd_lt(0).to_bitmask() as u32
+}

@@ -1,0 +1,148 @@
+//! Ordinary files, as people save and type them.
+
+use super::read;
+use crate::crosscheck::{Job, run};
+use crate::{Format, Input, Scanner};
+
+/// Each text holds `BWB/BWW/BWB` this many times.
+#[rustfmt::skip]
+const ORDINARY: &[(&str, usize)] = &[
+    ("", 0),
+    ("\n  \n# nothing\n// here\n;;\n", 0),
+    ("[]", 0),
+    ("id,GRID\n", 0),
+    ("|BWB|BWW|BWB|", 1),
+    ("B, W, B; B, W, W; B, W, B", 1),
+    ("B,W,B,B,W,W,B,W,B,\n", 1),
+    ("\u{A0}BWB BWW BWB\u{A0}\n\u{FEFF}BWBBWWBWB", 2),
+    ("2\nBWBBWWBWB\nBWBBWWBWB", 2),
+    ("100\nBWB\nBWW\nBWB", 1),
+    ("[INFO] run 12, 2021-01-01\n=========\n(generated)\nBWBBWWBWB", 1),
+    ("Bob's \"best\" boards\nboard\nBWBBWWBWB", 1),
+    ("a,b,c\nB,W,B\nB,W,W\nB,W,B", 1),
+    ("Grids\nBWB\nBWW\nBWB", 1),
+    ("Grid\nBWB\nBWW\nBWB", 1),
+    ("Boards\n[[\"B\",\"W\",\"B\"],[\"B\",\"W\",\"W\"],[\"B\",\"W\",\"B\"]]", 1),
+    ("[BWB BWW BWB]\n[[B W B] [B W W] [B W B]]", 2),
+    ("((1, 0, 1), (1, 0, 0), (1, 0, 1)), (1,0,1,1,0,0,1,0,1,);", 2),
+    ("[[[1 0 1]\n  [1 0 0]\n  [1 0 1]]\n\n [[1 0 1]\n  [1 0 0]\n  [1 0 1]]]", 2),
+    ("array([['B', 'W', 'B'],\n       ['B', 'W', 'W'],\n       ['B', 'W', 'B']], dtype='<U1')", 1),
+    ("char[][] grid = {{'B','W','B'},{'B','W','W'},{'B','W','B'}};", 1),
+    ("grids: List[str] = ['BWBBWWBWB', 'BWBBWWBWB', 'BWBBWWBWB']", 3),
+    ("[[1,0,1,1,0,0,1,0,1],[1,0,1,1,0,0,1,0,1],[1,0,1,1,0,0,1,0,1]]", 3),
+    ("\"BWBBWWBWB\"\n\"\\u0042WB\\nBWW\\nBWB\"", 2),
+    ("{grid: [101100101, 101100101], when: date(2024, 4, 27), set: {1, 2}}", 2),
+    ("{\"gr\\u0069d\": \"BWBBWWBWB\", \"next\": {\"grid\": 7}}", 1),
+    ("{\"a\": {\"grid\": \"BWBBWWBWB\"}, \"b\": {}, \"c\": {\"grid\": \"BWBBWWBWB\"}}", 2),
+    ("[[[\"BWB\",\"BWW\",\"BWB\"], true], [[\"BWB\",\"BWW\",\"BWB\"], False]]", 2),
+    ("3127. Make a Square\n\nB W B\nB W W\nB W B\n\n**Input:** `grid = [BWB,BWW,BWB]`\n**Output:** true", 1),
+    ("$ input: [BWB,BWW,BWB], output: true\n3. Example 2: Input:\n```\ngrid =\n[BWB,BWW,BWB]\n```", 2),
+    ("Grid\n[\n'BWBBWWBWB'\n]", 1),
+    ("Input\ngrid =\n[\"BWB\",\"BWW\",\"BWB\"]", 1),
+    ("grid\n\"B,W,B,B,W,W,B,W,B\"\nB,W,B,B,W,W,B,W,B", 2),
+    ("\"B\",\"W\",\"B\",\"B\",\"W\",\"W\",\"B\",\"W\",\"B\"", 1),
+    ("0,BWBBWWBWB\n1,BWBBWWBWB", 2),
+    ("BWBBWWBWB,true\nBWBBWWBWB,false", 2),
+    ("0,B,W,B,B,W,W,B,W,B\n1,B,W,B,B,W,W,B,W,B", 2),
+    (",0,1,2,3,4,5,6,7,8\n0,1,0,1,1,0,0,1,0,1\n1,1,0,1,1,0,0,1,0,1", 2),
+    ("0,1,2,3,4,5,6,7,8\n1,0,1,1,0,0,1,0,1", 1),
+    ("b1,b2,b3,b4,b5,b6,b7,b8,b9,label\n1,0,1,1,0,0,1,0,1,1", 1),
+    ("00,01,02,10,11,12,20,21,22\nB,W,B,B,W,W,B,W,B", 1),
+    (",0\n0,BWBBWWBWB\n1,BWBBWWBWB", 2),
+    ("sep=;\nMy boards;;\n;;\nId;Board;Note\n1;BWBBWWBWB;5\" wide\n;;\n2; \"BWB\nBWW\nBWB\" ;", 2),
+    ("id,grid,copy\n#1,BWBBWWBWB,BBBBBBBBB", 1),
+    ("\"id\",\"grid\"\n\"\",\"\"\n1,\"grid = [BWB,BWW,BWB]\"", 1),
+    ("name\tboard\nx\t[[\"B\",\"W\",\"B\"],[\"B\",\"W\",\"W\"],[\"B\",\"W\",\"B\"]]", 1),
+];
+
+fn assert_holds(scanner: &Scanner, text: &[u8], count: usize) {
+    let found = read(scanner, Input::bytes("in", text)).map_err(|error| error.to_string());
+    assert_eq!(
+        found,
+        Ok(vec!["BWBBWWBWB".parse().unwrap(); count]),
+        "{}",
+        String::from_utf8_lossy(text)
+    );
+}
+
+#[test]
+fn ordinary_files_need_no_flags() {
+    for (text, count) in ORDINARY {
+        for line_end in ["\n", "\r\n", "\r", "\r\r\n"] {
+            assert_holds(&Scanner::new(), text.replace('\n', line_end).as_bytes(), *count);
+        }
+    }
+    assert_holds(&Scanner::new(), b"caf\xE9,grid\n\xFF\xFE,BWBBWWBWB", 1);
+    assert_holds(
+        &Scanner::new(),
+        ("# a comment\n".repeat(20_000) + &"title\n".repeat(20) + "BWBBWWBWB").as_bytes(),
+        1,
+    );
+    assert_holds(
+        &Scanner::new(),
+        ("Some prose.\n".repeat(20_000) + "Input: [BWB,BWW,BWB]").as_bytes(),
+        1,
+    );
+}
+
+#[test]
+fn flags_choose() {
+    let cells = |cells: &str| Scanner::new().cells(cells.parse().unwrap());
+    assert_holds(&cells("#."), b"// art\n#.#\n#..\n#.#", 1);
+    assert_holds(&cells("#."), b"[[#,.,#],[#,.,.],[#,.,#]]", 1);
+    assert_holds(&cells("/-"), b"/-//--/-/", 1);
+    assert_holds(&cells("01"), b"id,board\n5,010011010", 1);
+    assert_holds(&cells("⬛⬜"), "⬛⬜⬛ ⬛⬜⬜ ⬛⬜⬛".as_bytes(), 1);
+    assert_holds(&Scanner::new().field("After"), b"before,after\nBBBBBBBBB,BWBBWWBWB", 1);
+    assert_holds(&Scanner::new().field("2"), b"BBBBBBBBB,BWBBWWBWB", 1);
+    assert_holds(&Scanner::new().field("d"), b"a,b,c,d,e,f\nBBB,BBB,BBB,BWB,BWW,BWB", 1);
+    assert_holds(&Scanner::new().field("ÜBUNG"), "{'grid': 1, 'übung': 'BWBBWWBWB'}".as_bytes(), 1);
+    assert_holds(
+        &Scanner::new().format(Format::Masks),
+        b"mask\n333\n 0x14D \n0o515\n0b101001101",
+        4,
+    );
+    assert_holds(&Scanner::new().format(Format::Csv), b"BWBBWWBWB\nBWBBWWBWB", 2);
+}
+
+#[test]
+fn bad_lines_are_passed_over_and_keep_their_index() {
+    let good = "BWBBWWBWB";
+    for (head, good, bad) in [
+        ("", good.to_owned(), "BWBBWXBWB"),
+        ("", format!("['{good}']"), "[['B','W'"),
+        ("", format!("{{\"grid\":\"{good}\"}}"), "{\"id\":1,\"x"),
+        ("", format!("{{\"grid\":\"{good}\"}}"), "{\"id\":1}"),
+        ("id,grid\n", format!("1,{good}"), "2"),
+        ("id,grid\n", format!("1,{good}"), "\"2\"x,BWBBWWBWB"),
+        ("", format!("1,{good}"), "2,BWBBWXBWB"),
+    ] {
+        let text = format!("{head}{bad}\n{good}\n{bad}\n{good}\n");
+        let outcome = run(
+            &Scanner::new().skip_invalid(true),
+            Job::Masks,
+            Input::bytes("in", text.as_bytes()),
+        );
+        let expected =
+            "index,grid,result\n0,,invalid\n1,BWBBWWBWB,true\n2,,invalid\n3,BWBBWWBWB,true\n";
+        assert_eq!((outcome.output.as_str(), outcome.error), (expected, None), "{text}");
+        assert!(outcome.notes[2].contains("records: 2"), "{:?}", outcome.notes);
+    }
+}
+
+#[test]
+fn answers_are_found_wherever_they_may_be() {
+    for text in [
+        "{'expected': 'Yes', 'grid': 'BWBBWWBWB'}\n{'grid': 'BWBWBWBWB', 'label': 1, 'output': 0}",
+        "{'result': true, 'cases': [{'grid': 'BWBBWWBWB'}, {'in': {'grid': 'BWBWBWBWB'}, 'answer': 'no'}]}",
+        "{'result': [{'grid': 'BWBBWWBWB'}], 'answer': TRUE}\n{'grid': 'BWBWBWBWB'} false",
+        "{'expected': [true, false], 'grid': ['BWBBWWBWB', 'BWBWBWBWB']}",
+        "[BWB,BWW,BWB]\n\nTrue\n[BWB,WBW,BWB] false",
+        "[[BWB,BWW,BWB], true,\n [BWB,WBW,BWB], false]",
+        "Input: [BWB,BWW,BWB]\nSo:\nOutput:\n`true`\nInput: [BWB,WBW,BWB] Output: false.",
+        "label;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
+    ] {
+        let outcome = run(&Scanner::new(), Job::Verify, Input::bytes("in", text.as_bytes()));
+        assert_eq!((outcome.output.as_str(), outcome.error), ("2 agree", None), "{text}");
+    }
+}

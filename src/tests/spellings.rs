@@ -1,0 +1,105 @@
+//! Ways to write a sequence of grids, written here without the help of the crate's writers.
+
+use fastrand::Rng;
+
+use crate::{Format, Grid, Scanner, Table};
+
+pub struct Spelling {
+    pub name: &'static str,
+    head: &'static str,
+    /// The forms of a record, chosen at random. `@` is the next cell, `%` the next cell as a digit
+    /// and `^` in lower case; `$` is a number, `~` some words and `?` the verdict.
+    records: &'static [&'static str],
+    between: &'static str,
+    tail: &'static str,
+}
+
+const fn plain(
+    name: &'static str,
+    head: &'static str,
+    records: &'static [&'static str],
+) -> Spelling {
+    Spelling { name, head, records, between: "", tail: "" }
+}
+
+const fn wrapped(
+    name: &'static str,
+    head: &'static str,
+    records: &'static [&'static str],
+    between: &'static str,
+    tail: &'static str,
+) -> Spelling {
+    Spelling { name, head, records, between, tail }
+}
+
+#[rustfmt::skip]
+pub const SPELLINGS: &[Spelling] = &[
+    plain("lines", "", &["@@@@@@@@@\n"]),
+    plain("crlf", "\u{FEFF}", &["@@@@@@@@@\r\n"]),
+    plain("cr", "", &["@@@@@@@@@\r"]),
+    plain("cr cr lf", "", &["%%%/%%%/%%%\r\r\n"]),
+    plain("cells and rows", "A title\n\n", &["^ ^ ^ | ^ ^ ^ | ^ ^ ^\n"]),
+    plain("comments", "", &["# grid $: ~\n@@@@@@@@@\n\n"]),
+    plain("mixed lines", "", &["@@@@@@@@@\n", "^^^^^^^^^\r", "\n%%%%%%%%%\r\n", " @,@,@,@,@,@,@,@,@ \n", "@@@\t@@@\t@@@\n"]),
+    wrapped("unended", "", &["@@@@@@@@@"], "\n", ""),
+    plain("blocks", "", &["@@@\n@@@\n@@@\n\n"]),
+    plain("blocks without gaps", "", &["@@@\n@@@\n@@@\n"]),
+    plain("mixed blocks", "", &["@ @ @\r\n@@@\r\n% % %\r\n", "@@@\n// ~\n@@@\n@,@,@\n,,\n"]),
+    plain("jsonl", "", &["[[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"]]\n"]),
+    plain("bare answers", "", &["[['@', '@', '@'], ['@', '@', '@'], ['@', '@', '@']]\n?\n\n"]),
+    plain("numpy", "", &["[[% % %]\n [% % %]\n [% % %]]\n"]),
+    plain("source", "", &["grid = [\n    '@@@',\n    '@@@',\n    '@@@',\n]  # ~\n", "char grid[3][3] = {{@, @, @}, {@, @, @}, {@, @, @}};\n"]),
+    wrapped("one line", "[", &["[[%,%,%],[%,%,%],[%,%,%]]"], ",", "]"),
+    wrapped("strings", "[", &["\"@@@@@@@@@\"", "\"@@@\\/@@@\\/@@@\"", "[@,@,@,@,@,@,@,@,@]"], ", ", "]\n"),
+    wrapped("indented", "[\r\n", &["  [\r\n    \"@@@\",\r\n    \"@@@\",\r\n    \"@@@\"\r\n  ]"], ",\r\n", "\r\n]"),
+    plain("objects", "", &["{\"id\":$,\"note\":\"~\",\"grid\":[\"@@@\",\"@@@\",\"@@@\"],\"expected\":?}\n"]),
+    plain("mixed objects", "", &[
+        "{\"output\":?,\"tags\":[\"~\\\"~\",$],\"Grid\":\"@@@@@@@@@\"}\n",
+        "{'grid': '^^^^^^^^^', 'old': {'grid': 'BBBBBBBBB'}, 'label': '?'}\r\n",
+        "{\"args\":{\"grid\":\"[[%,%,%],[%,%,%],[%,%,%]]\"},\n \"result\":?}\n",
+    ]),
+    wrapped("nested", "{\"meta\":[{\"n\":1}],\"cases\":[\n", &[" {\"other\":[\"BBB\",\"BBB\",\"BBB\"],\"in\":{\"grid\":\"@@@@@@@@@\"},\"answer\":?}"], ",\n", "],\"é\":null}"),
+    plain("cases", "Problem text, with [brackets].\n", &[
+        "Example $:\n\nInput: grid = [[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"]]\nOutput: ?\nNote: ~\n",
+        "› INPUT:\n[[%,%,%],\n [%,%,%],\n [%,%,%]]\n› OUTPUT:\n?\n",
+    ]),
+    plain("regular cases", "", &["Input: [@@@ @@@ @@@]\nOutput: true\n"]),
+    plain("csv", "id,score,grid,expected\n", &["$,$.$,@@@@@@@@@,?\n"]),
+    plain("quoted breaks", "id;Grid;note\r\n", &["$;@@@@@@@@@;\"~\n0;BBBBBBBBB;\n0;BBBBBBBBB;~\"\r\n"]),
+    plain("mixed quotes", "note,grid\n", &["~,@@@@@@@@@\n", "\"~,\"\"~\"\"\",\"@,@,@,@,@,@,@,@,@\"\n", "#$, \"[\"\"@@@\"\",\"\"@@@\"\",\"\"@@@\"\"]\" \n", ",^^^^^^^^^,,\n"]),
+    plain("nine columns", ",a,b,c,d,e,f,g,h,i\n", &["$,@,@,@,@,@,@,@,@,@\n"]),
+    plain("no header", "", &["n$\t@@@\t@@@\t@@@\t~\n", "# ~\nn$\t@@@\t@@@\t@@@\t\n"]),
+    plain("masks", "", &[]),
+];
+
+impl Spelling {
+    pub fn scanner(&self) -> Scanner {
+        if self.records.is_empty() { Scanner::new().format(Format::Masks) } else { Scanner::new() }
+    }
+
+    pub fn write(&self, grids: &[Grid], rng: &mut Rng) -> Vec<u8> {
+        let records: Vec<_> = grids.iter().map(|&grid| self.record(grid, rng)).collect();
+        [self.head, &records.join(self.between), self.tail].concat().into_bytes()
+    }
+
+    fn record(&self, grid: Grid, rng: &mut Rng) -> String {
+        let mask = grid.mask();
+        let Some(form) = rng.choice(self.records) else {
+            return rng
+                .choice([format!("{mask}\n"), format!("{mask:#x}\n"), format!("{mask:#b}\r\n")])
+                .unwrap();
+        };
+        let mut bits = (0..9).map(|bit| usize::from(mask >> bit & 1));
+        let fill = |mark| match mark {
+            '@' => ["W", "B"][bits.next().unwrap()].to_owned(),
+            '^' => ["w", "b"][bits.next().unwrap()].to_owned(),
+            '%' => bits.next().unwrap().to_string(),
+            '$' => (rng.u32(2..) >> rng.u32(..30) | 2).to_string(),
+            '~' => "some wörds 1 or B ".repeat(3).chars().take(rng.usize(..45)).collect(),
+            // Now and then it is wrong, so that `verify` has places to report.
+            '?' => (Table::default().get(grid) ^ (rng.u8(..8) == 0)).to_string(),
+            other => other.to_string(),
+        };
+        form.chars().map(fill).collect()
+    }
+}
