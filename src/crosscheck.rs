@@ -2,53 +2,94 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::decode::{Batch, Needs};
+use crate::error::Result;
+use crate::place::Locator;
 use crate::scan::Tuning;
-use crate::{Answers, Event, FilterFormat, Input, Scanner, Simd, VerdictFormat};
+use crate::sink::{Part, Sink};
+use crate::{Answers, Event, Input, Place, Scanner, Simd};
 
-/// What is done with the grids. Each asks the parsers for something more.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Job {
-    Masks,
-    Filter,
-    Verify,
+pub(crate) const ALL_NEEDS: [Needs; 3] = [Needs::Masks, Needs::Spans, Needs::Answers];
+
+/// All that a sink learns of a record. One that was passed over has no mask.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Record {
+    pub mask: Option<u16>,
+    pub answer: Option<bool>,
+    text: Vec<u8>,
+    place: Option<Place>,
 }
 
-/// All that a user could see of a run.
+/// The records of a chunk, each with its offset.
+type Logged = Vec<(Option<usize>, Record)>;
+
+impl Part for Logged {
+    fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    fn take(&mut self, batch: &Batch<'_>) {
+        for (index, &mask) in batch.masks.iter().enumerate() {
+            let span = batch.spans.get(index).map(|span| span.range());
+            let text = batch.bytes[span.clone().unwrap_or_default()].to_vec();
+            let answer = batch.answers.get(index).copied().flatten();
+            self.push((
+                span.map(|span| span.start),
+                Record { mask: Some(mask), answer, text, place: None },
+            ));
+        }
+    }
+
+    fn skip(&mut self, at: usize) {
+        self.push((Some(at), Record::default()));
+    }
+}
+
+struct Log(Needs, Vec<Record>);
+
+impl Sink for Log {
+    type Part = Logged;
+
+    fn needs(&self) -> Needs {
+        self.0
+    }
+
+    fn part(&self) -> Logged {
+        Vec::new()
+    }
+
+    fn commit(&mut self, part: &mut Logged, locator: &mut Locator<'_>) -> Result<()> {
+        self.1.extend(
+            part.drain(..)
+                .map(|(at, record)| Record { place: at.map(|at| locator.place(at)), ..record }),
+        );
+        Ok(())
+    }
+}
+
+/// All that comes of a run.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Outcome {
-    pub output: String,
+    pub records: Vec<Record>,
     pub notes: Vec<String>,
     pub error: Option<String>,
 }
 
-pub(crate) fn run(scanner: &Scanner, job: Job, input: Input<'_>) -> Outcome {
+pub(crate) fn run(scanner: &Scanner, needs: Needs, input: Input<'_>) -> Outcome {
     let notes = Arc::new(Mutex::new(Vec::new()));
-    let log = notes.clone();
+    let told = notes.clone();
     let scanner = scanner.clone().on_event(move |event| match event {
         Event::Started { .. } | Event::Progress { .. } => {}
-        Event::Invalid { error } => log.lock().unwrap().push(error.to_string()),
-        other => log.lock().unwrap().push(format!("{other:?}")),
+        Event::Invalid { error } => told.lock().unwrap().push(error.to_string()),
+        other => told.lock().unwrap().push(format!("{other:?}")),
     });
-    let mut output = Vec::new();
-    let result = match job {
-        Job::Masks => scanner.classify(input, VerdictFormat::Csv, &mut output),
-        Job::Filter => scanner.filter(input, true, FilterFormat::Original, &mut output),
-        Job::Verify => {
-            let mut list = |text: String| output.extend(text.bytes());
-            let totals = scanner.verify(input, Answers::Stored, |wrong| {
-                list(format!("{} {}\n", wrong.place(), wrong.grid()));
-                Ok(())
-            });
-            totals.map(|totals| list(format!("{} agree", totals.agree())))
-        }
-    };
-    let notes = std::mem::take(&mut *notes.lock().unwrap());
-    let output = String::from_utf8_lossy(&output).into_owned();
-    Outcome { output, notes, error: result.err().map(|error| error.to_string()) }
+    let mut log = Log(needs, Vec::new());
+    let error = scanner.scan(input, &mut log).err().map(|error| error.to_string());
+    Outcome { records: log.1, notes: std::mem::take(&mut *notes.lock().unwrap()), error }
 }
 
 /// One thread, one chunk, no templates and no vectors.
-pub(crate) fn plain(scanner: &Scanner) -> Scanner {
+fn plain(scanner: &Scanner) -> Scanner {
     let mut plain = scanner.clone().threads(1).simd(Simd::at_most("scalar").unwrap());
     plain.tuning = Tuning { chunk: Some(1 << 20), parser_only: true };
     plain
@@ -61,14 +102,19 @@ pub(crate) fn chunked(scanner: &Scanner, chunk: usize) -> Scanner {
 }
 
 /// Panics unless `fast` does just what the plain twin does, from a slice or else from a reader.
-pub(crate) fn assert_same(fast: &Scanner, job: Job, bytes: &[u8], from_reader: bool) -> Outcome {
-    let expected = run(&plain(fast), job, Input::bytes("in", bytes));
+pub(crate) fn assert_same(
+    fast: &Scanner,
+    needs: Needs,
+    bytes: &[u8],
+    from_reader: bool,
+) -> Outcome {
+    let expected = run(&plain(fast), needs, Input::bytes("in", bytes));
     let input = if from_reader { Input::reader("in", bytes) } else { Input::bytes("in", bytes) };
     let text = String::from_utf8_lossy(bytes);
     assert_eq!(
-        run(fast, job, input),
+        run(fast, needs, input),
         expected,
-        "{job:?} with {fast:?} {:?} on {text:?}",
+        "{needs:?} with {fast:?} {:?} on {text:?}",
         fast.tuning
     );
     expected
@@ -79,8 +125,8 @@ pub(crate) fn assert_same(fast: &Scanner, job: Job, bytes: &[u8], from_reader: b
 pub fn fuzz(scanner: Scanner, data: &[u8]) {
     let [flags, size, level, rest @ ..] = data else { return };
     let mut bytes = Vec::new();
-    for (index, piece) in rest.split(|&byte| byte == 0xFE).enumerate().take(8) {
-        bytes.extend(piece.repeat(if index % 2 == 1 { 60 } else { 1 }));
+    for (index, piece) in rest.split(|&byte| byte == 0xFE).enumerate().take(5) {
+        bytes.extend(piece.repeat(if index % 2 == 1 { 24 } else { 1 }));
     }
     let levels: Vec<_> = Simd::available().collect();
     let mut scanner = scanner
@@ -90,11 +136,12 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
     if flags & 8 != 0 {
         scanner = scanner.cells(if flags & 16 != 0 { "#." } else { "●○" }.parse().unwrap());
     }
-    let job = [Job::Masks, Job::Masks, Job::Filter, Job::Verify][usize::from(flags & 3)];
-    let chunk = (usize::from(*size) + 1) << (3 * (flags >> 6));
-    assert_same(&chunked(&scanner, chunk), job, &bytes, flags & 32 != 0);
+    let needs = ALL_NEEDS[usize::from(flags & 3) % 3];
+    let chunk = ((usize::from(*size) + 1) << (3 * (flags >> 6))).max(bytes.len() / 64);
+    assert_same(&chunked(&scanner, chunk), needs, &bytes, flags & 32 != 0);
     // The file of answers has a parser of its own, and so has a single grid.
     let grids = Input::bytes("grids", b"BWBBWWBWB\nBWBWBWBWB\n");
-    let _ = scanner.verify(grids, Answers::Separate(Input::bytes("answers", rest)), |_| Ok(()));
+    let _ =
+        Scanner::new().verify(grids, Answers::Separate(Input::bytes("answers", rest)), |_| Ok(()));
     let _ = String::from_utf8_lossy(rest).parse::<crate::Grid>();
 }

@@ -65,3 +65,8 @@ pub use simd::Simd;
 pub use sink::{Answers, Counts, FilterFormat, Histogram, Mismatch, VerdictFormat, Verification};
 pub use source::Input;
 pub use table::Table;
+
+/// Runs the README's Rust example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -86,8 +86,9 @@ impl Cases {
             let line = Line::at(view, at)?;
             let text = line.text(view);
             let markup = text.iter().take_while(|byte| MARKUP.contains(byte)).count();
-            let is_fence = text::trimmed(text).starts_with(b"```");
-            if !is_fence && !text::trimmed(&text[markup..]).is_empty() {
+            if !text::trimmed(text).starts_with(text::FENCE)
+                && !text::trimmed(&text[markup..]).is_empty()
+            {
                 return Ok(at + markup + text::trim(&text[markup..]).start);
             }
             match text::next_content(view, line.next, &self.0)? {

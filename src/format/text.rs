@@ -10,6 +10,9 @@ use crate::simd::ByteSet;
 /// What pasting from a page, and joining files, leave in text. They count as spaces.
 const WIDE_SPACES: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
 
+/// A Markdown code fence, which comes along when text is pasted. It counts as a comment.
+pub(super) const FENCE: &[u8] = b"```";
+
 /// A line of a view.
 #[derive(Clone, Copy)]
 pub(super) struct Line {
@@ -88,6 +91,7 @@ pub(super) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Step<Opt
     let len = match view.get(at)? {
         Some(b'#') => 1,
         Some(b'/') if view.get(at + 1)? == Some(b'/') => 2,
+        Some(b'`') if view.get(at + 2)?.is_some() && view.bytes[at..].starts_with(FENCE) => 3,
         _ => return Ok(None),
     };
     Ok(cells.first(&view.bytes[at..]).is_none().then_some(len))

@@ -95,7 +95,7 @@ fn match_vector<S: Simd>(
                 loaded_at = Some(loaded_at + WIDE).filter(|next| next - start < LONGEST_GAP)?;
                 at = loaded_at;
             }
-            if at - start < gap.shortest {
+            if !(gap.shortest..LONGEST_GAP).contains(&(at - start)) {
                 return None;
             }
         }

@@ -37,7 +37,7 @@ pub(crate) use byte_set::ByteSet;
 pub(crate) use mixed::decode_mixed;
 pub(crate) use packed::Packed;
 pub(crate) use strided::LARGEST_GROUP;
-pub(crate) use template::{Gap, Template};
+pub(crate) use template::{Gap, LONGEST_GAP, Template};
 
 use crate::Error;
 

@@ -13,8 +13,8 @@ pub(super) const LANE: usize = 16;
 pub(super) const WIDE: usize = 32;
 /// Gaps within this many bytes of the example share a vector, with room for longer ones.
 const NEAR: usize = 26;
-/// A longer gap is left to the parser, which knows the limits.
-pub(super) const LONGEST_GAP: usize = 4096;
+/// No template matches a gap of this length. It is left to the parser, which knows the limits.
+pub(crate) const LONGEST_GAP: usize = 4096;
 /// As a shuffle index, it gives zero with every instruction set in use.
 const NO_CELL: u8 = 0x80;
 

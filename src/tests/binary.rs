@@ -5,7 +5,8 @@ use std::io::Write;
 use fastrand::Rng;
 
 use super::{random_grids, read, written};
-use crate::crosscheck::{Job, assert_same, chunked};
+use crate::crosscheck::{assert_same, chunked};
+use crate::decode::Needs;
 use crate::{Counts, Error, Grid, Input, OutputFormat, Scanner, Simd, Table};
 
 fn read_bytes(bytes: &[u8]) -> Result<Vec<Grid>, Error> {
@@ -100,7 +101,7 @@ fn npy_of_each_type_and_order_reads_back_and_notices_any_changed_byte() {
                 damaged[file.len() - rng.usize(1..500)] = rng.u8(2..48);
                 let scanner = chunked(&Scanner::new().simd(simd), rng.usize(1..2000));
                 assert!(
-                    assert_same(&scanner, Job::Masks, &damaged, rng.bool())
+                    assert_same(&scanner, Needs::Masks, &damaged, rng.bool())
                         .error
                         .unwrap()
                         .contains("in: grid ")

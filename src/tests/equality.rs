@@ -4,10 +4,9 @@ use fastrand::Rng;
 
 use super::spellings::SPELLINGS;
 use super::{random_grids, read};
-use crate::crosscheck::{self, Job, assert_same, chunked};
+use crate::crosscheck::{self, ALL_NEEDS, assert_same, chunked};
+use crate::decode::Needs;
 use crate::{Format, Input, Scanner, Simd};
-
-const JOBS: [Job; 3] = [Job::Masks, Job::Filter, Job::Verify];
 
 #[test]
 fn every_spelling_reads_back_with_an_edge_on_every_byte() {
@@ -45,11 +44,11 @@ fn long_inputs_are_the_same_on_any_threads() {
     for spelling in SPELLINGS {
         let grids = random_grids(&mut rng, 5000);
         let text = spelling.write(&grids, &mut rng);
-        for (simd, (job, chunk)) in Simd::available()
+        for (simd, (needs, chunk)) in Simd::available()
             .collect::<Vec<_>>()
             .into_iter()
             .cycle()
-            .zip(JOBS.into_iter().zip([50_000, 4099, 997]))
+            .zip(ALL_NEEDS.into_iter().zip([50_000, 4099, 997]))
         {
             let scanner = chunked(&spelling.scanner().simd(simd).threads(rng.usize(2..6)), chunk);
             assert_eq!(
@@ -58,7 +57,7 @@ fn long_inputs_are_the_same_on_any_threads() {
                 "{}",
                 spelling.name
             );
-            assert_same(&scanner, job, &text, rng.bool());
+            assert_same(&scanner, needs, &text, rng.bool());
         }
     }
 }
@@ -101,7 +100,7 @@ fn one_changed_byte_gives_the_same_result_or_the_same_error() {
             let chunk = if rng.bool() { text.len() } else { rng.usize(1..text.len()) };
             let outcome = assert_same(
                 &chunked(&scanner, chunk),
-                rng.choice(JOBS).unwrap(),
+                rng.choice(ALL_NEEDS).unwrap(),
                 &text,
                 rng.bool(),
             );
@@ -120,7 +119,7 @@ fn any_value_of_any_byte_in_a_group_of_lines_is_judged_as_the_parser_judges_it()
     {
         let mut text = clean.clone();
         text[200 + usize::from(value) * 7 % 160] = value;
-        assert_same(&Scanner::new().simd(simd), Job::Masks, &text, false);
+        assert_same(&Scanner::new().simd(simd), Needs::Masks, &text, false);
     }
 }
 

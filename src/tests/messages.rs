@@ -1,6 +1,7 @@
 //! Bad and ambiguous text gets an error with its place and its cause.
 
-use crate::crosscheck::{Job, assert_same, chunked};
+use crate::crosscheck::{assert_same, chunked};
+use crate::decode::Needs;
 use crate::{Format, Scanner};
 
 /// The text, the line and the column, and a part of the message. `G` stands for a sound grid.
@@ -82,10 +83,14 @@ const BAD_ANSWERS: &[(&str, &str, &str)] = &[
 ];
 
 /// Returns what is amiss, so that a run shows all of it.
-fn check(scanner: &Scanner, job: Job, (text, place, cause): (&str, &str, &str)) -> Option<String> {
+fn check(
+    scanner: &Scanner,
+    needs: Needs,
+    (text, place, cause): (&str, &str, &str),
+) -> Option<String> {
     let text = text.replace("Grid", "\0rid").replace('G', "BWBBWWBWB").replace("\0rid", "Grid");
     let errors = [1, 7, 1000]
-        .map(|chunk| assert_same(&chunked(scanner, chunk), job, text.as_bytes(), false).error);
+        .map(|chunk| assert_same(&chunked(scanner, chunk), needs, text.as_bytes(), false).error);
     let error = errors[0].clone().unwrap_or_default();
     (!error.starts_with(&format!("in:{place}: ")) || !error.contains(cause))
         .then(|| format!("{text:?}: {error}\n"))
@@ -94,14 +99,16 @@ fn check(scanner: &Scanner, job: Job, (text, place, cause): (&str, &str, &str)) 
 #[test]
 fn bad_text_names_its_place_and_cause() {
     let amiss: String =
-        BAD.iter().filter_map(|&case| check(&Scanner::new(), Job::Masks, case)).collect();
+        BAD.iter().filter_map(|&case| check(&Scanner::new(), Needs::Masks, case)).collect();
     assert!(amiss.is_empty(), "{amiss}");
 }
 
 #[test]
 fn bad_answers_name_their_place_and_cause() {
-    let amiss: String =
-        BAD_ANSWERS.iter().filter_map(|&case| check(&Scanner::new(), Job::Verify, case)).collect();
+    let amiss: String = BAD_ANSWERS
+        .iter()
+        .filter_map(|&case| check(&Scanner::new(), Needs::Answers, case))
+        .collect();
     assert!(amiss.is_empty(), "{amiss}");
 }
 
@@ -118,6 +125,6 @@ fn flags_are_not_overridden() {
         (&Scanner::new().skip_invalid(true), ("BWB\nBXW\nBWB", "2:2", "found `X`")),
         (&Scanner::new(), (&titles, "1:1", "20 title lines")),
     ] {
-        assert_eq!(check(scanner, Job::Masks, case), None);
+        assert_eq!(check(scanner, Needs::Masks, case), None);
     }
 }

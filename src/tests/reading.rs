@@ -1,7 +1,8 @@
 //! Ordinary files, as people save and type them.
 
 use super::read;
-use crate::crosscheck::{Job, run};
+use crate::crosscheck::run;
+use crate::decode::Needs;
 use crate::{Format, Input, Scanner};
 
 /// Each text holds `BWB/BWW/BWB` this many times.
@@ -50,6 +51,9 @@ const ORDINARY: &[(&str, usize)] = &[
     ("00,01,02,10,11,12,20,21,22\nB,W,B,B,W,W,B,W,B", 1),
     (",0\n0,BWBBWWBWB\n1,BWBBWWBWB", 2),
     ("sep=;\nMy boards;;\n;;\nId;Board;Note\n1;BWBBWWBWB;5\" wide\n;;\n2; \"BWB\nBWW\nBWB\" ;", 2),
+    ("```csv\nid,grid\n1,BWBBWWBWB\n```", 1),
+    ("```json\n[\n'BWBBWWBWB'\n]\n```", 1),
+    ("Boards;;\nx;y;BWBBWWBWB", 1),
     ("id,grid,copy\n#1,BWBBWWBWB,BBBBBBBBB", 1),
     ("\"id\",\"grid\"\n\"\",\"\"\n1,\"grid = [BWB,BWW,BWB]\"", 1),
     ("name\tboard\nx\t[[\"B\",\"W\",\"B\"],[\"B\",\"W\",\"W\"],[\"B\",\"W\",\"B\"]]", 1),
@@ -120,12 +124,15 @@ fn bad_lines_are_passed_over_and_keep_their_index() {
         let text = format!("{head}{bad}\n{good}\n{bad}\n{good}\n");
         let outcome = run(
             &Scanner::new().skip_invalid(true),
-            Job::Masks,
+            Needs::Masks,
             Input::bytes("in", text.as_bytes()),
         );
-        let expected =
-            "index,grid,result\n0,,invalid\n1,BWBBWWBWB,true\n2,,invalid\n3,BWBBWWBWB,true\n";
-        assert_eq!((outcome.output.as_str(), outcome.error), (expected, None), "{text}");
+        let masks: Vec<_> = outcome.records.iter().map(|record| record.mask).collect();
+        assert_eq!(
+            (masks, outcome.error),
+            (vec![None, Some(333), None, Some(333)], None),
+            "{text}"
+        );
         assert!(outcome.notes[2].contains("records: 2"), "{:?}", outcome.notes);
     }
 }
@@ -142,7 +149,8 @@ fn answers_are_found_wherever_they_may_be() {
         "Input: [BWB,BWW,BWB]\nSo:\nOutput:\n`true`\nInput: [BWB,WBW,BWB] Output: false.",
         "label;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
     ] {
-        let outcome = run(&Scanner::new(), Job::Verify, Input::bytes("in", text.as_bytes()));
-        assert_eq!((outcome.output.as_str(), outcome.error), ("2 agree", None), "{text}");
+        let outcome = run(&Scanner::new(), Needs::Answers, Input::bytes("in", text.as_bytes()));
+        let answers: Vec<_> = outcome.records.iter().map(|record| record.answer).collect();
+        assert_eq!((answers, outcome.error), (vec![Some(true), Some(false)], None), "{text}");
     }
 }

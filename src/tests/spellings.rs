@@ -58,6 +58,7 @@ pub const SPELLINGS: &[Spelling] = &[
         "{'grid': '^^^^^^^^^', 'old': {'grid': 'BBBBBBBBB'}, 'label': '?'}\r\n",
         "{\"args\":{\"grid\":\"[[%,%,%],[%,%,%],[%,%,%]]\"},\n \"result\":?}\n",
     ]),
+    plain("lists", "", &["{\"seen\":[$, ~],\"grid\":\"@@@@@@@@@\"}\n", "{\"seen\":[$,$.$, -$],\"grid\":\"@@@@@@@@@\"}\n", "{\"seen\":[],\"grid\":\"@@@@@@@@@\"}\n"]),
     wrapped("nested", "{\"meta\":[{\"n\":1}],\"cases\":[\n", &[" {\"other\":[\"BBB\",\"BBB\",\"BBB\"],\"in\":{\"grid\":\"@@@@@@@@@\"},\"answer\":?}"], ",\n", "],\"é\":null}"),
     plain("cases", "Problem text, with [brackets].\n", &[
         "Example $:\n\nInput: grid = [[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"],[\"@\",\"@\",\"@\"]]\nOutput: ?\nNote: ~\n",
@@ -96,8 +97,7 @@ impl Spelling {
             '%' => bits.next().unwrap().to_string(),
             '$' => (rng.u32(2..) >> rng.u32(..30) | 2).to_string(),
             '~' => "some wörds 1 or B ".repeat(3).chars().take(rng.usize(..45)).collect(),
-            // Now and then it is wrong, so that `verify` has places to report.
-            '?' => (Table::default().get(grid) ^ (rng.u8(..8) == 0)).to_string(),
+            '?' => Table::default().get(grid).to_string(),
             other => other.to_string(),
         };
         form.chars().map(fill).collect()

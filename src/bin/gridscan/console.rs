@@ -2,9 +2,8 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use gridscan::Event;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,6 +13,7 @@ use crate::style::plural;
 
 /// A shorter run shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(500);
+const BAR_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn say(message: impl Display) {
     // If this fails, there is nobody left to tell.
@@ -21,58 +21,73 @@ pub fn say(message: impl Display) {
 }
 
 #[derive(Clone)]
-pub struct Console(Arc<Shared>);
-
-struct Shared {
+pub struct Console {
     quiet: bool,
-    started: Instant,
-    /// Set if a bar is wanted: the total bytes, if they are known.
-    total: OnceLock<Option<u64>>,
-    bar: OnceLock<ProgressBar>,
-    earlier_inputs: AtomicU64,
-    this_input: AtomicU64,
+    progress: Arc<Mutex<Progress>>,
+}
+
+#[derive(Default)]
+struct Progress {
+    bar: Option<ProgressBar>,
+    /// No bar is to be shown from now on.
+    ended: bool,
+    earlier_inputs: u64,
+    this_input: u64,
 }
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        Self(Arc::new(Shared {
-            quiet,
-            started: Instant::now(),
-            total: OnceLock::new(),
-            bar: OnceLock::new(),
-            earlier_inputs: AtomicU64::new(0),
-            this_input: AtomicU64::new(0),
-        }))
+        Self { quiet, progress: Arc::default() }
+    }
+
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn note(&self, message: impl Display) {
-        match self.0.bar.get() {
-            _ if self.0.quiet => {}
+        match &self.progress().bar {
+            _ if self.quiet => {}
             Some(bar) => bar.suspend(|| say(message)),
             None => say(message),
         }
     }
 
     /// Shows a bar if the run turns out long and someone is watching.
-    pub fn want_bar(&self, total: impl FnOnce() -> Option<u64>) {
-        if !self.0.quiet && io::stderr().is_terminal() {
-            self.0.total.get_or_init(total);
+    pub fn start_bar(&self, total: impl FnOnce() -> Option<u64>) {
+        if self.quiet || !io::stderr().is_terminal() {
+            return;
         }
+        let (console, total) = (self.clone(), total());
+        // A thread of its own keeps the bar alive while the input stalls. Without one, do without.
+        let _ = std::thread::Builder::new().spawn(move || {
+            std::thread::sleep(BAR_DELAY);
+            while console.draw_bar(total) {
+                std::thread::sleep(BAR_INTERVAL);
+            }
+        });
+    }
+
+    fn draw_bar(&self, total: Option<u64>) -> bool {
+        let mut progress = self.progress();
+        let bytes = progress.earlier_inputs + progress.this_input;
+        if !progress.ended {
+            progress
+                .bar
+                .get_or_insert_with(|| new_bar(total, bytes))
+                .update(|bar| bar.set_pos(bytes));
+        }
+        !progress.ended
     }
 
     /// Moves the bar to so many bytes of the current input.
-    pub fn progress(&self, bytes: u64) {
-        let Some(&total) = self.0.total.get() else { return };
-        self.0.this_input.store(bytes, Relaxed);
-        let (bytes, elapsed) =
-            (self.0.earlier_inputs.load(Relaxed) + bytes, self.0.started.elapsed());
-        if elapsed >= BAR_DELAY {
-            self.0.bar.get_or_init(|| new_bar(total, bytes)).set_position(bytes);
-        }
+    pub fn advance_bar(&self, bytes: u64) {
+        self.progress().this_input = bytes;
     }
 
-    pub fn clear_bar(&self) {
-        if let Some(bar) = self.0.bar.get() {
+    pub fn end_bar(&self) {
+        let mut progress = self.progress();
+        progress.ended = true;
+        if let Some(bar) = progress.bar.take() {
             bar.finish_and_clear();
         }
     }
@@ -81,9 +96,10 @@ impl Console {
         match event {
             Event::Started { name, .. } => {
                 signals::now_reading(name);
-                self.0.earlier_inputs.fetch_add(self.0.this_input.swap(0, Relaxed), Relaxed);
+                let mut progress = self.progress();
+                progress.earlier_inputs += std::mem::take(&mut progress.this_input);
             }
-            Event::Progress { bytes, .. } => self.progress(bytes),
+            Event::Progress { bytes, .. } => self.advance_bar(bytes),
             Event::Titles { name, lines, .. } => self.note(format_args!(
                 "{name}: note: passed over {}",
                 plural(lines as u64, "title line")

@@ -10,6 +10,7 @@ use tempfile::TempPath;
 
 use crate::App;
 use crate::compress::{Compression, Compressor};
+use crate::console::Console;
 use crate::options::is_stdin;
 use crate::signals::{self, Temporary};
 use crate::style::Paint;
@@ -22,41 +23,28 @@ pub struct Output {
     name: String,
     /// The file being written, and the name that it gets when it is complete.
     pending: Option<(TempPath, PathBuf)>,
-    pub is_terminal: bool,
+    /// Present if results go to a terminal, where the first one takes the place of the bar.
+    console: Option<Console>,
     pub paint: Paint,
 }
 
 impl App {
-    /// Runs a command whose results come as it reads `inputs`.
-    pub fn stream<T, E: Into<anyhow::Error>>(
+    /// Runs a command that reads `inputs` and writes results. Without an error, they are complete.
+    pub fn with_output<T, E: Into<anyhow::Error>>(
         &self,
         inputs: &[&Path],
         work: impl FnOnce(&mut Output) -> Result<T, E>,
     ) -> Result<T> {
         let mut out = Output::open(self, inputs)?;
-        // A bar would get mixed into results on the terminal.
-        if !out.is_terminal && !inputs.is_empty() {
-            self.console.want_bar(|| total_size(inputs));
+        let is_typed = inputs.iter().copied().any(is_stdin) && io::stdin().is_terminal();
+        if !inputs.is_empty() && !is_typed {
+            self.console.start_bar(|| total_size(inputs));
         }
         let outcome = work(&mut out);
-        self.console.clear_bar();
+        self.console.end_bar();
         let outcome = outcome.map_err(Into::into)?;
         out.finish()?;
         Ok(outcome)
-    }
-
-    /// Runs a command that reads all of `inputs` before it has anything to say.
-    pub fn report(
-        &self,
-        inputs: &[&Path],
-        work: impl FnOnce(Paint) -> Result<String>,
-    ) -> Result<()> {
-        self.console.want_bar(|| total_size(inputs));
-        self.stream(inputs, |out| {
-            let text = work(out.paint)?;
-            self.console.clear_bar();
-            anyhow::Ok(out.write_all(text.as_bytes())?)
-        })
     }
 }
 
@@ -85,7 +73,13 @@ impl Output {
         let compressor = Compressor::new(file, path.and_then(Compression::of), app.global.threads)
             .with_context(|| name.clone())?;
         let paint = Paint::new(app.global.color, is_terminal);
-        Ok(Self { writer: BufWriter::new(compressor), name, pending, is_terminal, paint })
+        Ok(Self {
+            writer: BufWriter::new(compressor),
+            name,
+            pending,
+            console: is_terminal.then(|| app.console.clone()),
+            paint,
+        })
     }
 
     fn finish(self) -> io::Result<()> {
@@ -104,6 +98,9 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(console) = self.console.take() {
+            console.end_bar();
+        }
         self.writer.write(bytes).map_err(|error| named(&self.name, &error))
     }
 

@@ -43,7 +43,7 @@ impl Parser for Csv {
                 grid[count - self.grid.first] = field.clone();
             } else {
                 // Without a header, these could make the row a comment.
-                let signs: &[u8] = if self.has_header { b"" } else { b"#/" };
+                let signs: &[u8] = if self.has_header { b"" } else { b"#/`" };
                 let (allowed, escape) =
                     (|| self.separator.alphabet(&field, signs), field.quoted.then_some(b'"'));
                 out.pass_over(view.bytes, field.range.clone(), 0, escape, allowed);
@@ -54,7 +54,11 @@ impl Parser for Csv {
             count += 1;
         });
         let row = row.map_err(|stop| resume_after_line(stop, view, at))?;
+        let is_fence = count == 1
+            && row.text(view).starts_with(text::FENCE)
+            && self.cells.first(b"`").is_none();
         if empty
+            || is_fence
             || Filler::at(view, at, &self.cells)?.is_some_and(|filler| filler.comment.is_none())
         {
             out.undo(out.len(), at);

@@ -137,6 +137,10 @@ impl FirstRow<'_> {
         let Some(&likely) = candidates.first() else { return Ok(None) };
         let has_header =
             !is_record && !self.is_damaged_record(&self.names, likely, &sample, &second);
+        // A spreadsheet pads a title with empty fields.
+        if has_header && self.names[likely.range()].iter().all(Vec::is_empty) {
+            return Ok(None);
+        }
         // Of two rows of names, the first is a title.
         if has_header
             && !is_grid(&sample.0[0])

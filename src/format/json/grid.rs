@@ -151,9 +151,9 @@ impl<'a> Lexer<'a> {
 #[inline]
 pub(in crate::format) fn starts_like_grid(text: &[u8], cells: &Cells) -> bool {
     let text = text::trimmed(text);
-    match text.first() {
-        Some(b'[' | b'{' | b'(' | b'"' | b'\'') => true,
-        Some(byte) if byte.is_ascii_alphabetic() && text.len() > 20 => {
+    match text {
+        [b'[' | b'{' | b'(' | b'"' | b'\'', ..] => true,
+        [.., b']' | b'}' | b')' | b'"' | b'\'' | b';'] => {
             matches!(Lexer { view: View::whole(text), at: 0, cells }.declaration(), Ok(Some(_)))
         }
         _ => false,

@@ -7,7 +7,7 @@ use crate::Cells;
 use crate::decode::{RECORD_LIMIT, Step, Stop, View};
 use crate::error::{quoted, quoted_character};
 use crate::format::text::{self, Line};
-use crate::simd::ByteSet;
+use crate::simd::{ByteSet, LONGEST_GAP};
 
 /// A position in a view.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub(super) fn is_closer(byte: u8) -> bool {
 }
 
 /// The bytes that start neither a space nor a comment.
-const STARTS_TOKEN: [bool; 256] = printable_but(b"#/", false);
+const STARTS_TOKEN: [bool; 256] = printable_but(b"#/`", false);
 const IN_WORD: [bool; 256] = printable_but(b"\"'(),:;=[]{}", true);
 
 const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
@@ -59,6 +59,15 @@ const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
         excluded = rest;
     }
     set
+}
+
+/// Enough for numbers, `true` and `null`, and nothing that could start a comment.
+fn in_plain_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'_')
+}
+
+fn in_flat_list(byte: u8) -> bool {
+    in_plain_word(byte) || matches!(byte, b',' | b' ')
 }
 
 impl<'a> Lexer<'a> {
@@ -79,7 +88,9 @@ impl<'a> Lexer<'a> {
         self.at = match self.view.get(self.at)? {
             Some(b'\t' | b'\n') => self.at + 1,
             Some(b'\r') => text::after_line_end(self.view, self.at)?,
-            Some(b'#' | b'/') if text::comment_sign(self.view, self.at, self.cells)?.is_some() => {
+            Some(b'#' | b'/' | b'`')
+                if text::comment_sign(self.view, self.at, self.cells)?.is_some() =>
+            {
                 Line::at(self.view, self.at)?.end
             }
             Some(0x80..) => {
@@ -149,6 +160,25 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     pub fn expect_scalar(&mut self, expected: &str) -> Step<Scalar<'a>> {
         self.scalar()?.ok_or_else(|| self.unexpected(expected))
+    }
+
+    /// Takes a short array of numbers and words, and returns where its items are. Taken as one
+    /// token, an array of any length can be one gap in a template.
+    #[inline]
+    pub fn flat_list(&mut self) -> Step<Option<Range<usize>>> {
+        if self.peek()? != Some(b'[') {
+            return Ok(None);
+        }
+        let start = self.at + 1;
+        let items = self.view.bytes[start..].iter().take(LONGEST_GAP);
+        let end = start + items.take_while(|&&byte| in_flat_list(byte)).count();
+        let is_flat = self.view.get(end)? == Some(b']');
+        self.at = if is_flat { end + 1 } else { self.at };
+        Ok(is_flat.then_some(start..end))
+    }
+
+    pub fn flat_list_alphabet() -> ByteSet {
+        ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
     }
 
     /// Whether the bracket here opens an object, as opposed to a C or Java array.
@@ -229,9 +259,7 @@ impl<'a> Scalar<'a> {
     pub fn alphabet(&self) -> ByteSet {
         match self.quote {
             Some(quote) => ByteSet::all_but([quote, b'\\', b'\r', b'\n']),
-            None => ByteSet::only(
-                (0..128).filter(|byte: &u8| byte.is_ascii_alphanumeric() || b"+-._".contains(byte)),
-            ),
+            None => ByteSet::only((0..128).filter(|&byte| in_plain_word(byte))),
         }
     }
 

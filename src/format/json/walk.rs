@@ -172,6 +172,10 @@ impl Walk<'_, '_> {
 
     /// A value that is no grid.
     fn other_value(&mut self, role: Role, under_key: bool) -> Step<()> {
+        if let Some(items) = self.lexer.flat_list()? {
+            self.out.pass_over(self.lexer.view.bytes, items, 0, None, Lexer::flat_list_alphabet);
+            return self.value_ended(false);
+        }
         let scalar = self.lexer.scalar()?;
         match (scalar, self.lexer.view.get(self.lexer.at)?) {
             // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.

@@ -53,8 +53,10 @@ struct Timing {
 
 impl Bench {
     pub fn run(self, app: &App) -> Result<()> {
-        app.stream(self.file.as_deref().as_slice(), |out| {
+        app.with_output(self.file.as_deref().as_slice(), |out| {
             let made = self.make_input(app)?;
+            // Drawing it would disturb the times.
+            app.console.end_bar();
             let steps =
                 self.ladder(app, made.as_deref().or(self.file.as_deref()).context("no input")?)?;
             if let Some(odd) = steps.iter().find(|step| step.totals != steps[0].totals) {
@@ -65,7 +67,6 @@ impl Bench {
                     steps[0].totals
                 );
             }
-            app.console.clear_bar();
             let text = if self.json { to_json(&steps) } else { chart(&steps, out.paint) };
             Ok(out.write_all(text.as_bytes())?)
         })

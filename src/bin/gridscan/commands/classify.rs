@@ -41,6 +41,8 @@ impl Classify {
             ),
         };
         let scanner = self.files.reading.scanner(app, self.rule.get());
-        app.stream(&self.files.paths(), |out| scanner.classify(self.files.inputs(), format, out))
+        app.with_output(&self.files.paths(), |out| {
+            scanner.classify(self.files.inputs(), format, out)
+        })
     }
 }

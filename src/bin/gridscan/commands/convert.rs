@@ -24,6 +24,8 @@ impl Convert {
             "name the output format with --to, or with an extension such as -o grids.jsonl",
         )?;
         let scanner = self.files.reading.scanner(app, Rule::default());
-        app.stream(&self.files.paths(), |out| scanner.convert(self.files.inputs(), to.into(), out))
+        app.with_output(&self.files.paths(), |out| {
+            scanner.convert(self.files.inputs(), to.into(), out)
+        })
     }
 }

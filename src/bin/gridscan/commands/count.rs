@@ -1,3 +1,5 @@
+use std::io::Write;
+
 use anyhow::Result;
 use gridscan::Counts;
 use serde_json::{Value, json};
@@ -23,10 +25,12 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, app: &App) -> Result<()> {
-        app.report(&self.files.paths(), |paint| {
-            let counts =
-                self.files.reading.scanner(app, self.rule.get()).count(self.files.inputs())?;
-            Ok(if self.json { format!("{}\n", to_json(counts)) } else { paint.totals(counts) })
+        let scanner = self.files.reading.scanner(app, self.rule.get());
+        app.with_output(&self.files.paths(), |out| {
+            let counts = scanner.count(self.files.inputs())?;
+            let text =
+                if self.json { format!("{}\n", to_json(counts)) } else { out.paint.totals(counts) };
+            anyhow::Ok(out.write_all(text.as_bytes())?)
         })
     }
 }

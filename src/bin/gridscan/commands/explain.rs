@@ -47,24 +47,27 @@ impl Explain {
             .enumerate()
             .map(parse)
             .collect::<Result<_>>()?;
-        app.stream(Some(Path::new(STDIN)).filter(|_| reads_stdin).as_slice(), |out| -> Result<()> {
-            let (paint, mut gap) = (out.paint, "");
-            let mut show = |grids: &[Grid]| -> io::Result<()> {
-                grids.iter().try_for_each(|&grid| match self.json {
-                    true => writeln!(out, "{}", to_json(&rule.explain(grid))),
-                    false => write!(
-                        out,
-                        "{}{}",
-                        std::mem::replace(&mut gap, "\n"),
-                        draw(grid, rule, paint)
-                    ),
-                })
-            };
-            if reads_stdin {
-                self.reading.scanner(app, rule).for_each(Input::stdin(), &mut show)?;
-            }
-            Ok(show(&typed)?)
-        })
+        app.with_output(
+            Some(Path::new(STDIN)).filter(|_| reads_stdin).as_slice(),
+            |out| -> Result<()> {
+                let (paint, mut gap) = (out.paint, "");
+                let mut show = |grids: &[Grid]| -> io::Result<()> {
+                    grids.iter().try_for_each(|&grid| match self.json {
+                        true => writeln!(out, "{}", to_json(&rule.explain(grid))),
+                        false => write!(
+                            out,
+                            "{}{}",
+                            std::mem::replace(&mut gap, "\n"),
+                            draw(grid, rule, paint)
+                        ),
+                    })
+                };
+                if reads_stdin {
+                    self.reading.scanner(app, rule).for_each(Input::stdin(), &mut show)?;
+                }
+                Ok(show(&typed)?)
+            },
+        )
     }
 }
 

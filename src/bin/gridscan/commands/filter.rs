@@ -33,7 +33,7 @@ impl Filter {
             (None, None) => FilterFormat::Original,
         };
         let scanner = self.files.reading.scanner(app, self.rule.get());
-        app.stream(&self.files.paths(), |out| {
+        app.with_output(&self.files.paths(), |out| {
             scanner.filter(self.files.inputs(), self.keep, format, out)
         })
     }

@@ -44,10 +44,8 @@ impl Generate {
                 .false_share(share, &Table::new(self.rule.get()))
                 .context("--false-share")?;
         }
-        app.stream(&[], |out| {
-            if !out.is_terminal {
-                app.console.want_bar(|| estimate_size(self.count?, format));
-            }
+        app.with_output(&[], |out| {
+            app.console.start_bar(|| estimate_size(self.count?, format));
             let out = Progress { out, console: &app.console, written: 0 };
             generator.threads(app.global.threads()).write(format, out)
         })
@@ -72,7 +70,7 @@ impl<W: Write> Write for Progress<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let len = self.out.write(bytes)?;
         self.written += len as u64;
-        self.console.progress(self.written);
+        self.console.advance_bar(self.written);
         Ok(len)
     }
 

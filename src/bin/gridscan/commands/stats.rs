@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::io::Write;
 
 use anyhow::Result;
 use gridscan::{Grid, Histogram, Rule, Table};
@@ -31,30 +32,30 @@ pub struct Stats {
 impl Stats {
     pub fn run(self, app: &App) -> Result<()> {
         let rule = self.rule.get();
-        app.report(&self.files.paths(), |paint| {
+        app.with_output(&self.files.paths(), |out| {
             let histogram = self.files.reading.scanner(app, rule).histogram(self.files.inputs())?;
-            let counts = histogram.counts(&Table::new(rule));
-            let mut changes = [0; 5];
-            for (grid, count) in histogram.iter() {
-                changes[usize::from(rule.changes_needed(grid))] += count;
-            }
-            if self.json {
-                let mut report = count::to_json(counts);
-                report["changes"] = json!(changes);
-                report["distinct"] = json!(histogram.iter().count());
-                report["histogram"] = Grid::all().map(|grid| histogram.get(grid)).collect();
-                return Ok(format!("{report}\n"));
-            }
-            if counts.grids() == 0 {
-                return Ok(paint.totals(counts));
-            }
-            Ok([
-                paint.totals(counts),
-                chart(changes, rule, paint),
-                patterns(&histogram, rule, paint),
-            ]
-            .join("\n"))
+            anyhow::Ok(out.write_all(self.report(&histogram, rule, out.paint).as_bytes())?)
         })
+    }
+
+    fn report(&self, histogram: &Histogram, rule: Rule, paint: Paint) -> String {
+        let counts = histogram.counts(&Table::new(rule));
+        let mut changes = [0; 5];
+        for (grid, count) in histogram.iter() {
+            changes[usize::from(rule.changes_needed(grid))] += count;
+        }
+        if self.json {
+            let mut report = count::to_json(counts);
+            report["changes"] = json!(changes);
+            report["distinct"] = json!(histogram.iter().count());
+            report["histogram"] = Grid::all().map(|grid| histogram.get(grid)).collect();
+            format!("{report}\n")
+        } else if counts.grids() == 0 {
+            paint.totals(counts)
+        } else {
+            [paint.totals(counts), chart(changes, rule, paint), patterns(histogram, rule, paint)]
+                .join("\n")
+        }
     }
 }
 

@@ -50,7 +50,7 @@ impl Verify {
         paths.extend(self.answers.as_deref());
         let scanner = self.files.reading.scanner(app, rule);
         let (mut any_wrong, mut listed) = (false, Vec::new());
-        let outcome = app.stream(&paths, |out| -> Result<()> {
+        let outcome = app.with_output(&paths, |out| -> Result<()> {
             let paint = out.paint;
             let reasons: Vec<_> = Grid::all().map(|grid| reason(grid, rule)).collect();
             let totals = scanner.verify(self.files.inputs(), answers, |wrong| {
@@ -62,7 +62,6 @@ impl Verify {
                 }
                 Ok(())
             })?;
-            app.console.clear_bar();
             let coverage = Coverage::of(&totals, rule);
             let text = if self.json { to_json(&totals, &coverage, &listed) } else { summary(&totals, &coverage, paint) };
             Ok(writeln!(out, "{text}")?)

@@ -1,0 +1,25 @@
+"""The bar chart of the README, as SVG."""
+
+from collections.abc import Mapping
+
+LEFT, BAR, ROW = 130, 460, 26
+
+
+def draw(title: str, rates: Mapping[str, float]) -> str:
+    """Bars for millions of grids a second, the fastest first."""
+    height = 50 + ROW * len(rates)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{height}"'
+        ' font-family="sans-serif" font-size="14" fill="#222">',
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        f'<text x="10" y="24" font-weight="bold">{title}</text>',
+    ]
+    for row, (name, rate) in enumerate(sorted(rates.items(), key=lambda item: -item[1])):
+        top, width = 40 + ROW * row, BAR * rate / max(rates.values())
+        colour = "#1a7f5a" if name == "gridscan" else "#9aa4ad"
+        parts += [
+            f'<text x="{LEFT - 8}" y="{top + 14}" text-anchor="end">{name}</text>',
+            f'<rect x="{LEFT}" y="{top}" width="{width:.1f}" height="18" fill="{colour}"/>',
+            f'<text x="{LEFT + width + 6:.1f}" y="{top + 14}">{rate:,.0f}</text>',
+        ]
+    return "\n".join([*parts, "</svg>\n"])

@@ -1,0 +1,103 @@
+"""The files of the comparison, written without gridscan, with their true totals."""
+
+import json
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+# A file repeats this many random records, far more than a branch predictor can learn.
+BLOCK = 200_000
+
+GRIDS = ["".join("WB"[mask >> bit & 1] for bit in range(9)) for mask in range(512)]
+FALSE = [
+    grid
+    for grid in GRIDS
+    if all((grid[at : at + 2] + grid[at + 3 : at + 5]).count("B") == 2 for at in (0, 1, 3, 4))
+]
+TRUE = [grid for grid in GRIDS if grid not in FALSE]
+
+
+class Totals(NamedTuple):
+    """What a contender finds. Some find only one of the two."""
+
+    grids: int | None = None
+    false: int | None = None
+
+
+@dataclass(frozen=True)
+class Spelling:
+    record: Callable[[str], str]
+    head: str = ""
+    # Closes an array, in place of the last record's comma.
+    tail: str = ""
+    half_false: bool = False
+
+
+def rows(grid: str) -> list[str]:
+    return [grid[:3], grid[3:6], grid[6:]]
+
+
+def compact(grid: str) -> str:
+    return json.dumps([list(row) for row in rows(grid)], separators=(",", ":"))
+
+
+def number() -> int:
+    return random.randrange(10 ** random.randint(1, 8))
+
+
+def score() -> float:
+    return round(random.random() * 100, random.randint(0, 5))
+
+
+def any_spelling(grid: str) -> str:
+    digits = grid.replace("B", "1").replace("W", "0")
+    return random.choice([grid, grid.lower(), digits, "/".join(rows(grid)), " ".join(grid)])
+
+
+def free_form(grid: str) -> str:
+    tags = [number() for _ in range(random.randint(0, 9))]
+    extra = {key: score() for key in "abcdef" if random.random() < 0.3}
+    return json.dumps({"tags": tags, **extra, "grid": [list(row) for row in rows(grid)]})
+
+
+SPELLINGS = {
+    "lines": Spelling(lambda grid: f"{grid}\n"),
+    "lines, half false": Spelling(lambda grid: f"{grid}\n", half_false=True),
+    "lines, CRLF": Spelling(lambda grid: f"{grid}\r\n"),
+    "separated cells": Spelling(lambda grid: ",".join(grid) + "\n"),
+    "blocks": Spelling(lambda grid: "\n".join(rows(grid)) + "\n\n"),
+    "blocks, no gaps": Spelling(lambda grid: "\n".join(rows(grid)) + "\n"),
+    "jsonl": Spelling(lambda grid: f"{compact(grid)}\n"),
+    "json, one line": Spelling(lambda grid: f"{compact(grid)},", "[", "]"),
+    "json, indented": Spelling(
+        lambda grid: "\n" + json.dumps(json.loads(compact(grid)), indent=2) + ",", "[", "\n]"
+    ),
+    "csv with ids": Spelling(lambda grid: f"{number()},{score()},{grid}\n", "id,score,grid\n"),
+    "jsonl with ids": Spelling(
+        lambda grid: f'{{"id":{number()},"score":{score()},"grid":{compact(grid)}}}\n'
+    ),
+    "csv, quoted line breaks": Spelling(
+        lambda grid: f'{number()},{grid},"was {score()}\nbefore"\n', "id,grid,note\n"
+    ),
+    "spelling changes": Spelling(lambda grid: f"{any_spelling(grid)}\n"),
+    "jsonl, free-form": Spelling(lambda grid: f"{free_form(grid)}\n"),
+}
+
+
+def write(path: Path, spelling: Spelling, megabytes: float) -> Totals:
+    """Writes at least so many megabytes."""
+    random.seed(1)
+    pools = [FALSE, TRUE] if spelling.half_false else [GRIDS]
+    count = min(BLOCK, int(megabytes * 5000))
+    grids = [random.choice(random.choice(pools)) for _ in range(count)]
+    block = "".join(map(spelling.record, grids)).encode()
+    repeats = -int(-megabytes * 1e6 // len(block))
+    # How a file is written decides how it lies in the page cache, so all are written alike.
+    with path.open("wb", buffering=16 << 20) as file:
+        file.write(spelling.head.encode())
+        for _ in range(repeats - 1):
+            file.write(block)
+        file.write(block[:-1] + spelling.tail.encode() if spelling.tail else block)
+    return Totals(repeats * count, repeats * sum(map(set(FALSE).__contains__, grids)))

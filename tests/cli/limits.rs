@@ -1,0 +1,60 @@
+//! Each limit, on endless input and under a memory cap.
+
+#![cfg(target_os = "linux")]
+
+use crate::{Sandbox, is_emulated};
+
+/// An emulator needs memory of its own.
+fn cap() -> &'static str {
+    if is_emulated() { "true" } else { "ulimit -d 131072" }
+}
+
+#[test]
+fn endless_records_are_refused() {
+    let sandbox = Sandbox::new();
+    for (start, repeated, message) in [
+        ("", "B", "16 MiB"),
+        ("", " ", "16 MiB"),
+        ("#", "x", "16 MiB"),
+        ("BWBBWWBWB\\n", "B", "2:1: found a line of more than 16 MiB"),
+        ("BWB\\n", "B", "16 MiB"),
+        ("Input: [BWB,BWW,BWB]\\n", "x", "16 MiB"),
+        ("id,grid\\n1,BWBBWWBWB\\n\"", "\\n", "16 MiB"),
+        ("id,grid\\n", ",", "16 MiB"),
+        ("{\"note\":\"", "x", "a string of more than 16 MiB"),
+        ("", "[", "128 levels"),
+        ("{\"a\":", "[", "128 levels"),
+        ("\\223NUMPY\\2\\0", "x", "1 MiB"),
+    ] {
+        let script = format!(
+            "{{ printf '{start}'; tr '\\0' '{repeated}' < /dev/zero; }} 2>/dev/null | ({}; gridscan count -j 2)",
+            cap()
+        );
+        sandbox.fails(&script, message);
+    }
+}
+
+#[test]
+fn what_is_just_within_a_limit_is_read() {
+    let sandbox = Sandbox::new();
+    let padded = |len: usize| format!("BWBBWWBWB\n{}BWBBWWBWB\n", " ".repeat(len - 9));
+    assert_eq!(sandbox.write("x", padded(16 << 20)).json("gridscan count --json x")["grids"], 2);
+    sandbox.write("x", padded((16 << 20) + 1)).fails("gridscan count x", "16 MiB");
+
+    let nested = |depth: usize| {
+        format!("{}{{'grid':'BWBBWWBWB'}}{}", "{'a':".repeat(depth - 1), "}".repeat(depth - 1))
+    };
+    assert_eq!(sandbox.write("x", nested(128)).json("gridscan count --json x")["grids"], 1);
+    sandbox.write("x", nested(129)).fails("gridscan count x", "128 levels");
+}
+
+#[test]
+fn a_json_line_may_be_longer_than_memory() {
+    let bytes = if is_emulated() { 24_000_000 } else { 180_000_000 };
+    let line = format!(
+        "printf '{{\"grid\":['; yes '\"BWBBWWBWB\",' | tr -d '\\n' | head -c {bytes}; printf ']}}'"
+    );
+    let counts = Sandbox::new()
+        .json(&format!("{{ {line}; }} 2>/dev/null | ({}; gridscan count --json -j 2)", cap()));
+    assert_eq!(counts["grids"], bytes / 12);
+}

@@ -1,0 +1,113 @@
+//! Where results go, and what is left when that fails.
+
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
+
+use crate::Sandbox;
+
+/// A sandbox with the file `out/old`.
+fn with_old_file() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir out; echo precious > out/old");
+    sandbox
+}
+
+#[track_caller]
+fn assert_untouched(sandbox: &Sandbox) {
+    assert_eq!(sandbox.ok("ls -A out; cat out/old"), "old\nprecious\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::new();
+    for command in ["generate --count 99999999999", "classify", "explain", "filter --keep true"] {
+        let script = format!(
+            "yes BWBBWWBWB 2>/dev/null | gridscan {command} | head -c 1 >/dev/null; echo ${{PIPESTATUS[1]}}"
+        );
+        assert_eq!(sandbox.ok(&script), "0\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_even_at_the_last_flush() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ln -s /dev/full full.zst");
+    for command in [
+        "count data/grids.txt",
+        "classify data/grids.txt",
+        "verify data/cases.jsonl",
+        "generate --count 999999",
+        "man",
+        "completions zsh",
+    ] {
+        for to in ["> /dev/full", "-o /dev/full", "-o full.zst"] {
+            sandbox.fails(&format!("gridscan {command} {to}"), "No space left");
+        }
+    }
+}
+
+#[test]
+fn an_error_leaves_the_old_file() {
+    let sandbox = with_old_file();
+    sandbox.fails("gridscan classify data/damaged.txt -o out/old", ":2:5");
+    sandbox.fails("gridscan classify data/damaged.txt -o out/new.gz", ":2:5");
+    sandbox.fails("ulimit -f 1; gridscan generate --all -o out/old", "File too large");
+    sandbox.fails("gridscan count -o out/missing/new", "out/missing/new: No such file");
+    assert_untouched(&sandbox);
+}
+
+#[test]
+fn a_signal_leaves_the_old_file() {
+    let sandbox = with_old_file();
+    for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
+        // The tests may have been started with the signal ignored, which is inherited.
+        let reset = if cfg!(target_os = "linux") { "env --default-signal" } else { "" };
+        let mut command = sandbox.command(&format!("exec {reset} gridscan classify -o out/old"));
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        // This is more than a pipe holds, so the run is under way when it returns.
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(&b"BWBBWWBWB\n".repeat(200_000)).unwrap();
+        assert!(sandbox.ok("ls -A out").contains(".gridscan-"));
+        sandbox.ok(&format!("kill -{name} {}", child.id()));
+        assert_eq!(child.wait().unwrap().signal(), Some(number));
+        assert_untouched(&sandbox);
+    }
+}
+
+#[test]
+fn an_input_is_never_the_output() {
+    let sandbox = with_old_file();
+    sandbox.ok("ln -s out/old soft; ln out/old hard");
+    for how in [
+        "out/old -o out/old",
+        "out/old -o soft",
+        "soft -o hard",
+        "-o out/old < hard",
+        "out/old >> hard",
+    ] {
+        sandbox.fails(&format!("gridscan classify {how}"), "also an input");
+    }
+    sandbox.fails("gridscan verify data/grids.txt --answers soft -o out/old", "also an input");
+    assert_untouched(&sandbox);
+}
+
+#[test]
+fn links_modes_and_pipes_survive() {
+    let sandbox = with_old_file();
+    sandbox.ok("chmod 640 out/old; ln -s old out/link; gridscan generate --all -o out/link; test -L out/link");
+    assert!(
+        sandbox.read("out/old").len() == 5120
+            && sandbox.ok("ls -l out/old").starts_with("-rw-r-----")
+    );
+    assert_eq!(
+        sandbox.ok("mkfifo fifo; gridscan generate --all -o fifo & grep -c . fifo; test -p fifo"),
+        "512\n"
+    );
+    assert_eq!(
+        sandbox
+            .ok("echo first > log; gridscan generate --all -o /dev/stdout >> log; grep -c . log"),
+        "513\n"
+    );
+}
