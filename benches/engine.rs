@@ -1,7 +1,5 @@
 //! The classifiers, the decoders and a whole file. `benches/compare` has the floor and the peers.
 
-#![expect(missing_docs, reason = "criterion's macros make a public function")]
-
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};

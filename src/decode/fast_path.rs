@@ -19,7 +19,7 @@ const LONGEST_PAUSE: usize = 31;
 
 /// A thread's templates, and how well they have served. Both learning and trying back off, so that
 /// a file without any regularity costs little more than the parser alone.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct FastPath {
     /// The first is tried as a stride, and the last is the next to be forgotten.
     templates: Vec<Template>,

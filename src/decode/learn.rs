@@ -13,6 +13,7 @@ use crate::{Grid, Simd};
 const LONGEST: usize = 4096;
 
 /// A record that has been proved as a template.
+#[derive(Clone)]
 pub(super) struct Example {
     bytes: Vec<u8>,
     mask: u16,

@@ -181,6 +181,7 @@ impl Landmark {
 }
 
 /// The memory that a thread keeps from one chunk to the next.
+#[derive(Clone)]
 pub(crate) struct Scratch {
     records: Records,
     fast_path: Option<fast_path::FastPath>,

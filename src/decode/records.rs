@@ -51,6 +51,7 @@ pub(crate) struct Batch<'a> {
 }
 
 /// A batch being filled.
+#[derive(Clone)]
 pub(crate) struct Records {
     needs: Needs,
     pub(super) masks: Buffer<u16>,

@@ -7,14 +7,16 @@
 
 use super::{Event, Scanner};
 use crate::decode::{Decoded, Decoder, Landmark, SKIPS_REPORTED, Scratch, State, View};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::place::Cursor;
 use crate::sink::{Part, Sink};
+use crate::source::Chunk;
 
 /// How much a parser is shown beyond the end of a seam.
 const LOOKAHEAD: usize = 4096;
 
 /// What a thread needs to decode.
+#[derive(Clone)]
 pub(super) struct Worker<P> {
     pub scratch: Scratch,
     pub part: P,
@@ -72,15 +74,28 @@ impl<'a, S: Sink> Join<'a, S> {
         Self { decoder, worker, carry: Vec::new(), state: State::default(), tally }
     }
 
-    /// Adds the next chunk. `part` holds what the attempt gave.
+    /// A worker that knows all that the join has learned.
+    pub fn blank_worker(&self) -> Worker<S::Part> {
+        Worker { scratch: self.worker.scratch.clone(), part: self.tally.sink.part() }
+    }
+
+    /// Adds the next chunk, with any attempt at it and the part that this filled. A fault in its
+    /// bytes comes before a failure to read more.
     pub fn add(
         &mut self,
-        bytes: &[u8],
-        attempt: Option<Attempt>,
-        part: &mut S::Part,
+        chunk: &mut Chunk<'_>,
+        attempt: Option<(Attempt, &mut S::Part)>,
     ) -> Result<()> {
+        self.add_bytes(chunk.view().bytes, attempt)?;
+        chunk
+            .failure
+            .take()
+            .map_or(Ok(()), |error| Err(Error::read(&self.tally.cursor.name, error)))
+    }
+
+    fn add_bytes(&mut self, bytes: &[u8], attempt: Option<(Attempt, &mut S::Part)>) -> Result<()> {
         let mut copied = 0;
-        if let Some(Attempt { start, state_before, state_after, decoded }) = attempt {
+        if let Some((Attempt { start, state_before, state_after, decoded }, part)) = attempt {
             let seam = self.carry.len() + start;
             copied = bytes.len().min(start + LOOKAHEAD);
             self.carry.extend_from_slice(&bytes[..copied]);

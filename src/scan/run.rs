@@ -5,13 +5,13 @@ use std::sync::Mutex;
 use super::join::{Attempt, Join, Tally, Worker};
 use super::pipeline::{self, lock};
 use super::{Event, Scanner};
+use crate::Input;
 use crate::decode::Scratch;
 use crate::error::Result;
 use crate::format::{self, Layout, Opened};
 use crate::place::Cursor;
 use crate::sink::Sink;
 use crate::source::{Chunk, Chunks, Source};
-use crate::{Error, Input};
 
 /// The first chunk is decoded before any thread starts. It gives the threads a landmark, and a
 /// small input needs no threads at all.
@@ -68,47 +68,44 @@ impl Scanner {
             .tuning
             .chunk
             .unwrap_or_else(|| chunk_size(&chunks, &layout, sink.bytes_per_grid()));
-        let (needs, blank) = (sink.needs(), sink.part());
-        let new_worker = || Worker {
-            scratch: Scratch::new(
-                needs,
-                self.simd,
-                self.options.skip_invalid,
-                !self.tuning.parser_only,
-            ),
-            part: blank.clone(),
-        };
-        let new_slot = || Slot { chunk: Chunk::default(), worker: new_worker(), attempt: None };
+        let scratch = Scratch::new(
+            sink.needs(),
+            self.simd,
+            self.options.skip_invalid,
+            !self.tuning.parser_only,
+        );
+        let worker = Worker { scratch, part: sink.part() };
         let tally = Tally { scanner: self, sink, cursor, landmark: None, skipped: 0 };
-        let mut join = Join::new(&*decoder, new_worker(), tally);
+        let mut join = Join::new(&*decoder, worker, tally);
 
-        let landmark = Mutex::new(None);
-        let work = |slot: &mut Slot<'_, S::Part>| {
-            slot.chunk.load();
-            let landmark = lock(&landmark).clone();
-            slot.attempt = landmark
-                .and_then(|landmark| slot.worker.attempt(&*decoder, slot.chunk.view(), &landmark));
-        };
-        let mut finish = |slot: &mut Slot<'_, S::Part>| {
-            join.add(slot.chunk.view().bytes, slot.attempt.take(), &mut slot.worker.part)?;
-            lock(&landmark).clone_from(&join.tally.landmark);
-            self.notify(Event::Progress { bytes: meter.get() });
-            slot.chunk.failure.take().map_or(Ok(()), |error| Err(Error::read(name, error)))
-        };
-        let mut first = new_slot();
-        chunks.next(&mut first.chunk, size.min(FIRST_CHUNK));
-        work(&mut first);
-        finish(&mut first)?;
+        let mut first = Chunk::default();
+        chunks.next(&mut first, size.min(FIRST_CHUNK));
+        first.load();
+        join.add(&mut first, None)?;
         if !chunks.has_ended() {
+            // The threads start with the templates that the first chunk has taught.
+            let worker = join.blank_worker();
+            let landmark = Mutex::new(join.tally.landmark.clone());
             pipeline::run(
                 self.thread_count(),
-                new_slot,
+                || Slot { chunk: Chunk::default(), worker: worker.clone(), attempt: None },
                 |slot| chunks.next(&mut slot.chunk, size),
-                work,
-                finish,
+                |Slot { chunk, worker, attempt }| {
+                    chunk.load();
+                    let landmark = lock(&landmark).clone();
+                    *attempt = landmark
+                        .and_then(|landmark| worker.attempt(&*decoder, chunk.view(), &landmark));
+                },
+                |Slot { chunk, worker, attempt }| {
+                    join.add(chunk, attempt.take().map(|attempt| (attempt, &mut worker.part)))?;
+                    lock(&landmark).clone_from(&join.tally.landmark);
+                    self.notify(Event::Progress { bytes: meter.get() });
+                    Ok(())
+                },
             )?;
         }
         join.finish()?;
+        self.notify(Event::Progress { bytes: meter.get() });
         if join.tally.skipped > 0 {
             self.notify(Event::Skipped { name, records: join.tally.skipped });
         }

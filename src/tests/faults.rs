@@ -99,7 +99,8 @@ fn a_failure_of_any_read_after_the_threads_start_is_an_error() {
 fn a_failure_of_any_write_is_an_error() {
     let lines = written(&random_grids(&mut Rng::with_seed(2), 8), OutputFormat::Csv);
     let (scanner, input) = (chunked(&Scanner::new().threads(2), 30), || Input::bytes("in", &lines));
-    let jobs: [&dyn Fn(&mut Trickle) -> Result<(), crate::Error>; 8] = [
+    type Job<'a> = &'a dyn Fn(&mut Trickle) -> Result<(), crate::Error>;
+    let jobs: [Job<'_>; 8] = [
         &|out| scanner.convert(input(), OutputFormat::Json, out),
         &|out| scanner.convert(input(), OutputFormat::G9, out),
         &|out| scanner.convert(input(), OutputFormat::Npy, out),
