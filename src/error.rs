@@ -74,7 +74,15 @@ impl Error {
         }
     }
 
-    pub(crate) fn showing(mut self, excerpt: Option<Excerpt>) -> Self {
+    /// Adds the text around the place, with a mark if it starts after its line does.
+    pub(crate) fn showing(mut self, mut excerpt: Option<Excerpt>) -> Self {
+        let column = self.place().and_then(Place::line_and_column).map_or(0, |(_, column)| column);
+        if let Some(Excerpt { before, .. }) = &mut excerpt
+            && column > before.chars().count() as u64 + 1
+            && !before.starts_with('…')
+        {
+            before.insert(0, '…');
+        }
         self.0.excerpt = excerpt;
         self
     }

@@ -16,15 +16,16 @@ impl Parser for Blocks {
                 Some(filler) if rows == 0 => return Ok(filler.pass(view, out)),
                 Some(filler) if filler.comment.is_some() => at = filler.pass(view, out),
                 Some(_) => {
+                    // An empty line is itself the fault. At the end, the grid is.
                     let (at, found) = match view.get(at)? {
                         Some(_) => (at, "an empty line"),
-                        None => (start, "a grid that the input ends in,"),
+                        None => (start, "the end of the text"),
                     };
-                    let rows = counted(rows, "row");
-                    return Err(Stop::bad(
-                        at,
-                        format!("found {found} after {rows}, expected 3 rows: grids are 3×3"),
-                    ));
+                    let message = format!(
+                        "found {found} after {} of a grid, expected 3 rows: grids are 3×3",
+                        counted(rows, "row")
+                    );
+                    return Err(Stop::bad(at, message));
                 }
                 None => {
                     let line = Line::at(view, at)?;

@@ -11,6 +11,9 @@ const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "
 /// Emphasis and code marks of Markdown, and spaces.
 const MARKUP: &[u8] = b"*_` \t";
 
+/// With its bullets and numbering.
+const LONGEST_MARKER: usize = 200;
+
 pub(super) struct Cases(pub Cells);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,9 +103,13 @@ impl Cases {
 }
 
 /// Whether the line at `at` is an `Input:` that introduces something in brackets.
-pub(super) fn starts_case(view: View<'_>, line: Line, cells: &Cells) -> Step<bool> {
-    let Some((Marker::Input, len)) = marker(line.text(view)) else { return Ok(false) };
-    let start = Cases(cells.clone()).value_start(view, line.start + len)?;
+pub(super) fn starts_case(view: View<'_>, at: usize, cells: &Cells) -> Step<bool> {
+    // Only the start of the line is looked at, since a line of JSON may be endless.
+    view.get(at + LONGEST_MARKER)?;
+    let mut lines = view.bytes[at..view.bytes.len().min(at + LONGEST_MARKER)]
+        .split(|byte| b"\r\n".contains(byte));
+    let Some((Marker::Input, len)) = lines.next().and_then(marker) else { return Ok(false) };
+    let start = Cases(cells.clone()).value_start(view, at + len)?;
     let text = Line::at(view, start)?.text(view);
     Ok(text.ends_with(b"=")
         || text.iter().any(|byte| b"[{".contains(byte))

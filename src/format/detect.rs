@@ -42,9 +42,10 @@ pub(super) fn detect(view: View<'_>, options: &Options) -> Step<Detected> {
     for _ in 0..=MOST_TITLES {
         let Some(at) = next else { break };
         if let Some(found) = text.recognize(at, damaged.unwrap_or(at))? {
-            // Problem text may draw a board before its first case.
-            let is_drawing =
-                (titles > 0 || damaged.is_some()) && !matches!(found.layout, Layout::Table(_));
+            // Problem text may draw a board before its first case, or open with `Take grid = …`.
+            let in_prose = at > 0
+                || options.cells.first(view.bytes).is_none() && view.bytes[0].is_ascii_alphabetic();
+            let is_drawing = in_prose && !matches!(found.layout, Layout::Table(_));
             return match damaged {
                 _ if is_drawing && text.has_case(0)? => Ok(text.cases()),
                 Some(damaged) if found.start > damaged => Err(text.diagnose(damaged)),
@@ -80,6 +81,10 @@ impl Detector<'_> {
     /// The format whose first record or header is the line at `at`, to be read from `start`.
     fn recognize(&self, at: usize, start: usize) -> Step<Option<Detected>> {
         let (view, cells) = (self.view, &self.options.cells);
+        // `Input: grid = …` would also pass for a declaration.
+        if self.allows(Format::Cases) && cases::starts_case(view, at, cells)? {
+            return Ok(Some(self.cases()));
+        }
         if self.allows(Format::Json) && json::recognize(view, at, cells)? {
             return self.plain(Format::Json, start);
         }
@@ -89,8 +94,6 @@ impl Detector<'_> {
             Format::Lines
         } else if self.allows(Format::Masks) && masks::is_number(text) {
             Format::Masks
-        } else if self.allows(Format::Cases) && cases::starts_case(view, line, cells)? {
-            return Ok(Some(self.cases()));
         } else if self.allows(Format::Blocks)
             && spelling::plain(text, cells, 3).is_ok()
             && !self.is_count(line)?
@@ -141,7 +144,7 @@ impl Detector<'_> {
                 Err(Stop::Bad(_)) => break,
                 line => line?,
             };
-            if cases::starts_case(self.view, line, &self.options.cells)? {
+            if cases::starts_case(self.view, at, &self.options.cells)? {
                 return Ok(true);
             }
             next = text::next_content(self.view, line.next, &self.options.cells)?;
@@ -214,9 +217,12 @@ impl Detector<'_> {
             Stop::bad(0, "found a grid above the header, expected only titles there")
         });
         let is_mask = masks::is_number(text::trimmed(text));
+        let is_row = text.iter().any(|byte| b",;\t".contains(byte));
         stop.shifted(at).edit(|fault| {
             if is_mask && !fault.message.contains("--format") {
                 fault.message += "; to read numbers as grids, use --format masks";
+            } else if is_row {
+                fault.message += "; in a table, name the grid's column with --field";
             }
         })
     }

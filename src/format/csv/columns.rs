@@ -47,11 +47,17 @@ pub(super) struct Kind {
 }
 
 impl Kind {
+    /// Too few digits for a grid, as when a spreadsheet has dropped the leading zeros.
+    const SHORTENED: Self = Self { count: 0, digits: true };
+
     pub fn of(text: &[u8], cells: &Cells) -> Option<Self> {
         let count = match cells.count_in(text) {
             1 => 9,
             3 => 3,
             9.. => 1,
+            len @ 2.. if len == text.len() && text.iter().all(u8::is_ascii_digit) => {
+                return Some(Self::SHORTENED);
+            }
             _ => return None,
         };
         let digits = count > 1 && text::trimmed(text).first().is_some_and(u8::is_ascii_digit);
@@ -65,7 +71,12 @@ pub(super) struct Sample(pub Vec<Vec<Option<Kind>>>);
 impl Sample {
     /// The kind that a column has in at least `rows` rows.
     fn kind(&self, column: usize, rows: usize) -> Option<Kind> {
-        let kinds = || self.0.iter().filter_map(|row| *row.get(column)?);
+        let kinds = || {
+            self.0
+                .iter()
+                .filter_map(|row| *row.get(column)?)
+                .filter(|&kind| kind != Kind::SHORTENED)
+        };
         kinds().find(|&kind| kinds().filter(|&other| other == kind).count() >= rows)
     }
 
@@ -97,6 +108,17 @@ impl Sample {
                 }
                 first += run.len();
             }
+        }
+        if found.is_empty() {
+            // Reading such a column gives the error that explains it.
+            let kinds =
+                |column: usize| self.0.iter().map(move |row| row.get(column).copied().flatten());
+            let lost_zeros = |&column: &usize| {
+                kinds(column).all(|kind| kind.is_some_and(|kind| kind.digits || kind.count == 1))
+                    && kinds(column).any(|kind| kind == Some(Kind::SHORTENED))
+                    && self.0.len() > 1
+            };
+            found.extend((0..width).filter(lost_zeros).map(|first| Columns { first, count: 1 }));
         }
         found.sort_unstable();
         found.dedup();

@@ -201,7 +201,8 @@ impl FirstRow<'_> {
         let fields = &row[grid.range()];
         let sound = fields
             .iter()
-            .filter(|field| Kind::of(field, cells) == sample.usual_kind(grid.first))
+            .filter_map(|field| Kind::of(field, cells))
+            .filter(|&kind| Some(kind) == sample.usual_kind(grid.first))
             .count();
         let text = fields.concat();
         let has_number = |column: usize| {
@@ -209,7 +210,7 @@ impl FirstRow<'_> {
                 && next.get(column).is_some_and(|below| masks::is_number(below))
         };
         sound * 2 > grid.count
-            || titles::is_like_grid(&text, cells)
+            || (text.len() >= 3 || masks::is_number(&text)) && titles::is_like_grid(&text, cells)
             || grid.count == 1 && (0..row.len()).any(has_number)
     }
 
