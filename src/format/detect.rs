@@ -13,6 +13,8 @@ use crate::error::quoted;
 const MOST_TITLES: usize = 20;
 /// How far into prose the first `Input:` is looked for.
 const PROSE_SEARCHED: usize = 1 << 20;
+/// And how far, when the text could also be another format.
+const RECORDS_SEARCHED: usize = 16 << 10;
 
 /// How a text is to be read.
 pub(super) struct Detected {
@@ -47,7 +49,7 @@ pub(super) fn detect(view: View<'_>, options: &Options) -> Step<Detected> {
                 || options.cells.first(view.bytes).is_none() && view.bytes[0].is_ascii_alphabetic();
             let is_drawing = in_prose && !matches!(found.layout, Layout::Table(_));
             return match damaged {
-                _ if is_drawing && text.has_case(0)? => Ok(text.cases()),
+                _ if is_drawing && text.has_case(RECORDS_SEARCHED)? => Ok(text.cases()),
                 Some(damaged) if found.start > damaged => Err(text.diagnose(damaged)),
                 _ => Ok(Detected { titles, ..found }),
             };
@@ -130,13 +132,9 @@ impl Detector<'_> {
         Detected::new(Cases(self.options.cells.clone()), Layout::Other, 0)
     }
 
-    /// Whether a case starts in the first 16 KiB, or in the first `reach` bytes if that is more.
+    /// Whether a case starts in the first `reach` bytes, or anywhere if the user has said so.
     fn has_case(&self, reach: usize) -> Step<bool> {
-        let reach = if self.options.format == Some(Format::Cases) {
-            usize::MAX
-        } else {
-            reach.max(16 << 10)
-        };
+        let reach = if self.options.format == Some(Format::Cases) { usize::MAX } else { reach };
         let mut next = Some(0).filter(|_| self.allows(Format::Cases));
         while let Some(at) = next.filter(|&at| at < reach) {
             let line = match Line::at(self.view, at) {

@@ -123,18 +123,26 @@ fn any_value_of_any_byte_in_a_group_of_lines_is_judged_as_the_parser_judges_it()
     }
 }
 
+/// A short run of what the fuzz targets do, on spliced pieces of the spellings.
 #[test]
-fn inputs_that_fuzzing_found() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/fuzz");
-    let formats =
-        [Format::Lines, Format::Blocks, Format::Json, Format::Cases, Format::Csv, Format::Masks];
-    let files: Vec<_> = std::fs::read_dir(folder).unwrap().collect();
-    assert!(!files.is_empty());
-    for file in files {
-        let data = std::fs::read(file.unwrap().path()).unwrap();
-        crosscheck::fuzz(Scanner::new(), &data);
-        formats
-            .into_iter()
-            .for_each(|format| crosscheck::fuzz(Scanner::new().format(format), &data));
+fn spliced_text_is_read_alike_and_never_panics() {
+    let mut rng = Rng::with_seed(7);
+    let texts: Vec<_> = SPELLINGS
+        .iter()
+        .map(|spelling| spelling.write(&random_grids(&mut rng, 2), &mut rng))
+        .collect();
+    let formats = [Format::Lines, Format::Blocks, Format::Json, Format::Cases, Format::Csv];
+    for _ in 0..1500 {
+        let mut data = vec![rng.u8(..) & !8, rng.u8(..), rng.u8(..)];
+        for _ in 0..3 {
+            let text = rng.choice(&texts).unwrap();
+            data.extend(if rng.bool() { text } else { &text[rng.usize(..text.len())..] });
+            data.push(0xFE);
+        }
+        let forced = rng.choice(formats).filter(|_| rng.bool());
+        crosscheck::fuzz(
+            forced.map_or_else(Scanner::new, |format| Scanner::new().format(format)),
+            &data,
+        );
     }
 }
