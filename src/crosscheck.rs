@@ -30,7 +30,7 @@ impl Part for Logged {
 
     fn take(&mut self, batch: &Batch<'_>) {
         for (index, &mask) in batch.masks.iter().enumerate() {
-            let span = batch.spans.get(index).map(|span| span.range());
+            let span = batch.spans.get(index);
             let text = batch.bytes[span.clone().unwrap_or_default()].to_vec();
             let answer = batch.answers.get(index).copied().flatten();
             self.push((

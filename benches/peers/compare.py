@@ -28,6 +28,14 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1000:,.1f}" if seconds < 0.1 else f"{seconds * 1000:,.0f}"
 
 
+def ninth(contender: Contender) -> Contender:
+    def run() -> tuple[float, Totals]:
+        seconds, totals = contender()
+        return seconds / 9, Totals(*(total and total // 9 for total in totals))
+
+    return run
+
+
 @dataclass
 class Comparison:
     gridscan: Path
@@ -119,7 +127,12 @@ class Comparison:
         pair("stats", program(tool, "stats", "--json", file, parse=from_json), "count", lines)
         pair("filter --keep false", program(tool, "filter", "--keep=false", file), "count", lines)
         pair("count --no-mmap", self.count("--no-mmap", file), "count", lines)
-        pair("count of g9", self.count(converted(".g9")), "count", lines)
+        pair("count of g9, same grids", self.count(converted(".g9")), "count", lines)
+        # Nine times the grids make a file as large as the others.
+        packed = file.with_suffix(".large.g9")
+        subprocess.run([tool, "convert", *[file] * 9, "-o", packed], check=True)
+        os.sync()
+        pair("count of g9, same size, per grid", ninth(self.count(packed)), "count", lines)
         array = converted(".npy")
         pair("count of npy", self.count(array), "floor", program(self.floor, array))
         for name, extension in [("zstd", ".txt.zst"), ("gzip", ".txt.gz")]:

@@ -13,6 +13,7 @@ import polars as pl
 from inputs import FALSE, GRIDS, Totals, compact
 
 FALSE_JSON = [compact(grid) for grid in FALSE]
+LINE = pl.col("line")
 
 
 def numpy_fixed_width(path: Path, example: str) -> Totals:
@@ -35,16 +36,10 @@ def polars_count(frame: pl.LazyFrame, is_false: pl.Expr) -> Totals:
     return Totals(*frame.select(pl.len(), is_false.sum()).collect(engine="streaming").row(0))
 
 
-def polars_lines(path: Path, false: list[str]) -> Totals:
-    schema = {"grid": pl.String}
+def polars_lines(path: Path, false: list[str], grid: pl.Expr = LINE) -> Totals:
+    schema = {"line": pl.String}
     frame = pl.scan_csv(path, has_header=False, separator="\t", quote_char=None, schema=schema)
-    return polars_count(frame, pl.col("grid").is_in(false))
-
-
-def polars_objects(path: Path) -> Totals:
-    frame = pl.scan_ndjson(path, schema={"grid": pl.List(pl.List(pl.String))})
-    letters = pl.col("grid").list.eval(pl.element().list.join("")).list.join("")
-    return polars_count(frame, letters.is_in(FALSE))
+    return polars_count(frame, grid.is_in(false))
 
 
 def duckdb_count(table: str, false: list[str]) -> Totals:
@@ -75,7 +70,8 @@ LIBRARIES: dict[str, dict[str, Callable[[Path], Totals]]] = {
         "DuckDB": lambda path: duckdb_count(f"read_csv('{path}')", FALSE),
     },
     "jsonl with ids": {
-        "Polars": polars_objects,
+        # Cutting the grid from the end of the line is far quicker than scan_ndjson.
+        "Polars": lambda path: polars_lines(path, FALSE_JSON, LINE.str.slice(-44, 43)),
         "DuckDB": lambda path: duckdb_count(
             f"read_ndjson('{path}', columns={{grid: 'VARCHAR'}})", FALSE_JSON
         ),

@@ -49,7 +49,10 @@ impl<P: Parser> Driver<P> {
         if step.is_ok()
             && let Some(index) = out.answers(first).iter().position(Option::is_none)
         {
-            return Err(Stop::bad(out.spans[first + index].range().start, NO_ANSWER));
+            return Err(Stop::bad(
+                out.spans.get(first + index).map_or(at, |span| span.start),
+                NO_ANSWER,
+            ));
         }
         step
     }

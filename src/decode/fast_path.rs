@@ -112,7 +112,7 @@ impl FastPath {
             let strided = first.decode_strided(simd, &bytes[start..], masks);
             if let (Some(stride), 2..) = (first.stride(), strided) {
                 let taken = wanted.min(strided - 1);
-                out.keep(taken, start, (0..taken as u32).map(|nth| (nth + 1) * stride as u32));
+                out.keep(taken, start..start + stride);
                 run.end += taken * stride;
                 run.extent += self.examples[0].extent.repeated(taken as u64);
                 total += taken;
@@ -128,7 +128,7 @@ impl FastPath {
             let Some(taken @ 1..) = mixed.records.checked_sub(1) else {
                 return total + mixed.records;
             };
-            out.keep(taken, start, self.ends.iter().copied());
+            out.keep_each(start, &self.ends[..taken]);
             run.end += self.ends[taken - 1] as usize;
             run.extent += Extent::of(bytes, start..run.end, simd);
             total += taken;

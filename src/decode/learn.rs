@@ -37,7 +37,7 @@ pub(super) fn learn(
     probe.out.gaps = Some(Vec::new());
     let (mask, len) = probe.read(&input[..input.len().min(LONGEST)])?;
     let gaps = probe.out.gaps.take()?;
-    if spans && probe.out.spans[0].range() != (0..len) {
+    if spans && probe.out.spans.get(0) != Some(0..len) {
         return None;
     }
 

@@ -8,11 +8,13 @@ mod driver;
 mod fast_path;
 mod learn;
 mod records;
+mod spans;
 
 use std::ops::Range;
 
 pub(crate) use driver::Driver;
 pub(crate) use records::{Batch, Needs, Records};
+use spans::Spans;
 
 use crate::error::Excerpt;
 use crate::format::Nesting;

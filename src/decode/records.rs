@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Spans;
 use crate::buffer::Buffer;
 use crate::simd::{ByteSet, Gap};
 use crate::sink::Part;
@@ -17,37 +18,19 @@ pub(crate) enum Needs {
     Answers,
 }
 
-/// A record's place in the view. It covers the record's whole line or row, with the line end; it
-/// is empty, and marks the grid, for a record that has no line to itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-}
-
-/// A view is far shorter than 4 GiB.
-impl From<Range<usize>> for Span {
-    #[inline]
-    fn from(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
-    }
-}
-
 /// Records in input order. `spans` and `answers` are empty unless the sink needs them.
-#[derive(Default)]
 pub(crate) struct Batch<'a> {
     pub masks: &'a [u16],
-    pub spans: &'a [Span],
+    pub spans: &'a Spans,
     pub answers: &'a [Option<bool>],
     /// What the spans point into.
     pub bytes: &'a [u8],
+}
+
+impl<'a> Batch<'a> {
+    pub fn of(masks: &'a [u16]) -> Self {
+        Self { masks, spans: Spans::NONE, answers: &[], bytes: &[] }
+    }
 }
 
 /// A batch being filled.
@@ -55,7 +38,7 @@ pub(crate) struct Batch<'a> {
 pub(crate) struct Records {
     needs: Needs,
     pub(super) masks: Buffer<u16>,
-    pub(super) spans: Buffer<Span>,
+    pub(super) spans: Spans,
     answers: Vec<Option<bool>>,
     /// Present while a template is being learned.
     pub(super) gaps: Option<Vec<Gap>>,
@@ -66,7 +49,7 @@ impl Records {
         Self {
             needs,
             masks: Buffer::default(),
-            spans: Buffer::default(),
+            spans: Spans::default(),
             answers: Vec::new(),
             gaps: None,
         }
@@ -84,24 +67,31 @@ impl Records {
     pub fn push(&mut self, mask: u16, span: Range<usize>) {
         self.masks.extend(&[mask]);
         if self.needs(Needs::Spans) {
-            self.spans.extend(&[span.into()]);
+            self.spans.push(self.len() - 1, span);
         }
         if self.needs(Needs::Answers) {
             self.answers.push(None);
         }
     }
 
-    /// Keeps `count` masks that a kernel wrote into their room. Those records follow each other
-    /// from `first` on, and `ends` are counted from there.
-    pub(super) fn keep(&mut self, count: usize, first: usize, ends: impl Iterator<Item = u32>) {
-        self.masks.advance(count);
+    /// Keeps `count` masks that a kernel wrote into their room, of records that follow each other
+    /// and are as long as the first.
+    #[inline]
+    pub(super) fn keep(&mut self, count: usize, first: Range<usize>) {
         if self.needs(Needs::Spans) {
-            let mut start = first as u32;
-            for (span, end) in self.spans.room(count).iter_mut().zip(ends) {
-                *span = Span { start, end: first as u32 + end };
-                start = span.end;
-            }
-            self.spans.advance(count);
+            self.spans.push(self.len(), first);
+        }
+        self.masks.advance(count);
+    }
+
+    /// The same for records that end so far after `first`.
+    pub(super) fn keep_each(&mut self, first: usize, ends: &[u32]) {
+        if !self.needs(Needs::Spans) {
+            return self.masks.advance(ends.len());
+        }
+        let mut start = first;
+        for end in ends.iter().map(|&end| first + end as usize) {
+            self.keep(1, std::mem::replace(&mut start, end)..end);
         }
     }
 
@@ -109,7 +99,7 @@ impl Records {
     pub fn respan(&mut self, span: Range<usize>) {
         if self.needs(Needs::Spans) {
             self.spans.truncate(self.len() - 1);
-            self.spans.extend(&[span.into()]);
+            self.spans.push(self.len() - 1, span);
         }
     }
 

@@ -20,6 +20,8 @@ const FULL: usize = 16384;
 /// A block starts with its count and the index of its first grid.
 const PREFIX_LEN: usize = 4 + 8;
 
+const WRITE_LEN: usize = 8 << 20;
+
 const fn block_len(grids: usize) -> usize {
     PREFIX_LEN + grids + grids.div_ceil(8) + 4
 }
@@ -149,7 +151,8 @@ pub(crate) struct Packer {
     /// Two bytes for each grid of the next block, low byte first.
     pending: Vec<u8>,
     written: u64,
-    block: Vec<u8>,
+    /// Blocks not yet written. A file that was written in large pieces maps twice as fast.
+    blocks: Vec<u8>,
 }
 
 impl Packer {
@@ -159,7 +162,11 @@ impl Packer {
             self.pending.extend_from_slice(now);
             masks = later;
             if self.pending.len() == 2 * FULL {
-                self.write_block(out)?;
+                self.end_block();
+            }
+            if self.blocks.len() >= WRITE_LEN {
+                out.write_all(&self.blocks)?;
+                self.blocks.clear();
             }
         }
         Ok(())
@@ -168,21 +175,20 @@ impl Packer {
     /// Writes the last block and the end marker, which is a block without grids.
     pub fn finish(&mut self, out: &mut impl Write) -> io::Result<()> {
         if !self.pending.is_empty() {
-            self.write_block(out)?;
+            self.end_block();
         }
-        self.write_block(out)
+        self.end_block();
+        out.write_all(&self.blocks)
     }
 
-    fn write_block(&mut self, out: &mut impl Write) -> io::Result<()> {
-        let masks = self.pending.as_chunks().0;
-        self.block.clear();
-        self.block.extend((masks.len() as u32).to_le_bytes());
-        self.block.extend(self.written.to_le_bytes());
-        Packed::write(masks, &mut self.block);
-        let checksum = crc32fast::hash(&self.block);
-        self.block.extend(checksum.to_le_bytes());
+    fn end_block(&mut self) {
+        let (masks, start) = (self.pending.as_chunks().0, self.blocks.len());
+        self.blocks.extend((masks.len() as u32).to_le_bytes());
+        self.blocks.extend(self.written.to_le_bytes());
+        Packed::write(masks, &mut self.blocks);
+        let checksum = crc32fast::hash(&self.blocks[start..]);
+        self.blocks.extend(checksum.to_le_bytes());
         self.written += masks.len() as u64;
         self.pending.clear();
-        out.write_all(&self.block)
     }
 }

@@ -199,7 +199,7 @@ impl Part for Kept {
         }
         let out = &mut self.encoded.bytes;
         for index in indices {
-            match ended(&batch.bytes[batch.spans[index].range()]) {
+            match ended(&batch.bytes[batch.spans.get(index).unwrap_or_default()]) {
                 // Only JSON Lines can have a record without a line to itself among the others.
                 [[], _] => {
                     out.extend(&OutputFormat::Jsonl.record(Grid::from_low_bits(batch.masks[index])))

@@ -36,7 +36,7 @@ pub(crate) trait Part {
         for first in (0..grids.low.len()).step_by(masks.len()) {
             let len = masks.len().min(grids.low.len() - first);
             grids.unpack(first, &mut masks[..len]);
-            self.take(&Batch { masks: &masks[..len], ..Batch::default() });
+            self.take(&Batch::of(&masks[..len]));
         }
     }
 

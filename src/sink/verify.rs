@@ -143,7 +143,8 @@ impl Part for Cases {
 
     fn take(&mut self, batch: &Batch<'_>) {
         self.masks.take(batch);
-        self.starts.extend(batch.spans.iter().map(|span| span.start));
+        let spans = (0..batch.masks.len()).map_while(|index| batch.spans.get(index));
+        self.starts.extend(spans.map(|span| span.start as u32));
         self.answers.extend(batch.answers);
     }
 

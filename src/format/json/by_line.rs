@@ -89,7 +89,7 @@ impl Json {
 
 impl Walk<'_, '_> {
     /// Walks a line as if the text ended with it.
-    fn line(&mut self, line: Line) -> Step<()> {
+    pub fn line(&mut self, line: Line) -> Step<()> {
         let view = self.lexer.view;
         (self.lexer.view, self.lexer.at) = (View::whole(&view.bytes[..line.end]), line.start);
         while self.token()? {}

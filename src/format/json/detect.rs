@@ -47,6 +47,15 @@ impl Json {
     /// Whether the first line is a record by itself. If it is not, it either opens a document, or
     /// is damaged: then the document fails, and one of the next lines is a record.
     pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Step<bool> {
+        // This spares looking for the end of a line that holds a whole array.
+        let opening = &view.bytes[start..view.bytes.len().min(start + 1024)];
+        let opening =
+            View::whole(opening.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default());
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
+        let _cut_short = self.walk(opening, 0, &mut nesting, &mut out).line(Line::at(opening, 0)?);
+        if out.len() > 1 {
+            return Ok(false);
+        }
         let mut at = start;
         for index in 0..LINES_SAMPLED {
             let line = match Line::at(view, at) {
