@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
-use crate::Sandbox;
+use crate::{Sandbox, is_emulated};
 
 /// A sandbox with the file `out/old`.
 fn with_old_file() -> Sandbox {
@@ -53,7 +53,10 @@ fn an_error_leaves_the_old_file() {
     let sandbox = with_old_file();
     sandbox.fails("gridscan classify data/damaged.txt -o out/old", ":2:5");
     sandbox.fails("gridscan classify data/damaged.txt -o out/new.gz", ":2:5");
-    sandbox.fails("ulimit -f 1; gridscan generate --all -o out/old", "File too large");
+    // The emulator itself dies of the signal that this limit raises.
+    if !is_emulated() {
+        sandbox.fails("ulimit -f 1; gridscan generate --all -o out/old", "File too large");
+    }
     sandbox.fails("gridscan count -o out/missing/new", "out/missing/new: No such file");
     assert_untouched(&sandbox);
 }
