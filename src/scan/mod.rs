@@ -138,8 +138,8 @@ impl Scanner {
     ///
     /// **A mapped file must not change during the scan.** If another program shortens it, the
     /// system raises `SIGBUS`, which ends a process that does not handle it; this library installs
-    /// no signal handlers. Turn mapping off for files that may change. Reading takes two to three
-    /// times as long, and reports a file that shrinks as an error.
+    /// no signal handlers. Turn mapping off for files that may change. Reading takes about twice
+    /// as long, and reports a file that shrinks as an error.
     pub fn mmap(self, mmap: bool) -> Self {
         Self { mmap, ..self }
     }

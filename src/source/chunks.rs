@@ -33,7 +33,7 @@ pub(super) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
     options.offset(range.start).len((range.end - range.start) as usize);
     // SAFETY: the mapping is sound as long as nobody changes the file, which no program can
     // enforce. `Scanner::mmap` states that condition and offers reading instead, which takes
-    // more than twice as long.
+    // twice as long.
     #[expect(unsafe_code)]
     unsafe {
         options.map(file)
