@@ -41,6 +41,10 @@ fn what_is_just_within_a_limit_is_read() {
     assert_eq!(sandbox.write("x", padded(16 << 20)).json("gridscan count --json x")["grids"], 2);
     sandbox.write("x", padded((16 << 20) + 1)).fails("gridscan count x", "16 MiB");
 
+    let wide = |columns: usize| format!("grid{0}\nBWBBWWBWB{0}", ",x".repeat(columns - 1));
+    assert_eq!(sandbox.write("x", wide(16_384)).json("gridscan count --json x")["grids"], 1);
+    sandbox.write("x", wide(16_385)).fails("gridscan count x", "16384 columns");
+
     let nested = |depth: usize| {
         format!("{}{{'grid':'BWBBWWBWB'}}{}", "{'a':".repeat(depth - 1), "}".repeat(depth - 1))
     };

@@ -11,8 +11,8 @@ use crate::format::{Header, Options, masks, spelling, titles};
 const ROWS_SAMPLED: usize = 100;
 /// Fewer rows decide if they take this many bytes.
 const BYTES_SAMPLED: usize = 1 << 20;
-/// The most columns in which a grid is looked for, which bounds the memory of the sample.
-const COLUMNS_SAMPLED: usize = 1 << 14;
+/// This bounds the memory of the sample.
+const MOST_COLUMNS: usize = 1 << 14;
 /// The rarest first: a comma also occurs in numbers and in grids.
 const SEPARATORS: [Separator; 4] =
     [Separator(Some(b'\t')), Separator(Some(b';')), Separator(Some(b',')), Separator(None)];
@@ -64,14 +64,18 @@ pub(in crate::format) fn recognize(
 fn split(view: View<'_>, at: usize, separator: Separator) -> Step<Option<(Line, Vec<Vec<u8>>)>> {
     let mut fields = Vec::new();
     let row = separator.split(view, at, |field| {
-        if fields.len() <= COLUMNS_SAMPLED {
+        if fields.len() <= MOST_COLUMNS {
             fields.push(text::trimmed(&field.text(view)).to_vec());
         }
     });
     match row {
-        Ok(line) if fields.len() <= COLUMNS_SAMPLED => Ok(Some((line, fields))),
+        Ok(line) if fields.len() <= MOST_COLUMNS => Ok(Some((line, fields))),
+        Ok(_) => Err(Stop::bad(
+            at,
+            format!("found more than {MOST_COLUMNS} columns, which is the limit"),
+        )),
         Err(Stop::Incomplete) => Err(Stop::Incomplete),
-        _ => Ok(None),
+        Err(Stop::Bad(_)) => Ok(None),
     }
 }
 
