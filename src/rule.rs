@@ -50,19 +50,16 @@ impl Rule {
     /// The fewest changes that give the grid a square of an allowed colour, from 0 to 4.
     #[inline]
     pub const fn changes_needed(self, grid: Grid) -> u8 {
-        let mut fewest = 4;
-        let mut window = 0;
+        let (mut least_black, mut most_black, mut window) = (4, 0, 0);
         while window < WINDOWS.len() {
             let black = (grid.mask() & WINDOWS[window]).count_ones() as u8;
-            if self.allows(Color::Black) && 4 - black < fewest {
-                fewest = 4 - black;
-            }
-            if self.allows(Color::White) && black < fewest {
-                fewest = black;
-            }
+            least_black = if black < least_black { black } else { least_black };
+            most_black = if black > most_black { black } else { most_black };
             window += 1;
         }
-        fewest
+        let for_black = if self.allows(Color::Black) { 4 - most_black } else { 4 };
+        let for_white = if self.allows(Color::White) { least_black } else { 4 };
+        if for_black < for_white { for_black } else { for_white }
     }
 
     /// The verdict on one grid. For many, a [`Table`](crate::Table) is faster.
