@@ -104,8 +104,11 @@ class Comparison:
         truth, rows = self.make("lines"), []
         tool, file, lines = self.gridscan, self.file, self.count(self.file)
 
-        def pair(work: str, contender: Contender, baseline: str, against: Contender) -> None:
-            own, other = race({work: contender, baseline: against}, truth, self.rounds).values()
+        def pair(
+            work: str, contender: Contender, baseline: str, against: Contender, times: int = 1
+        ) -> None:
+            both = {work: contender, baseline: against}
+            own, other = race(both, truth, self.rounds * times).values()
             rows.append([work, ms(own), baseline, ms(other), f"{own / other:.2f}×"])
 
         def converted(extension: str) -> Path:
@@ -142,9 +145,8 @@ class Comparison:
         piped_wc = program("sh", "-c", f"cat '{file}' | wc -l", parse=from_wc)
         pair("count from a pipe", piped, "wc -l from a pipe", piped_wc)
         pair("count, cold cache", uncached(lines), "cat", uncached(program("cat", file)))
-        self.rounds *= 20
-        pair("one grid", program(tool, "explain", "BWBBWWBWB"), "/bin/true", program("/bin/true"))
-        self.rounds //= 20
+        one_grid = program(tool, "explain", "BWBBWWBWB")
+        pair("one grid", one_grid, "/bin/true", program("/bin/true"), times=20)
         print_table(["work", "ms", "baseline", "ms", "ratio"], rows)
 
     def growth(self) -> None:

@@ -15,7 +15,7 @@ const FIRST_PATIENCE: usize = 8;
 /// Learning costs as much as parsing some 550 records, so this bounds its share at a thirtieth.
 const MOST_PATIENCE: usize = 16 << 10;
 /// The most records to leave to the parser between two tries of the templates.
-const LONGEST_PAUSE: usize = 31;
+const LONGEST_PAUSE: usize = 15;
 
 /// A thread's templates, and how well they have served. Both learning and trying back off, so that
 /// a file without any regularity costs little more than the parser alone.
@@ -29,7 +29,7 @@ pub(super) struct FastPath {
     /// Records parsed since the last attempt to learn, and how many more it takes than at first.
     waited: usize,
     patience: usize,
-    /// Records still to parse before the next try, and how many it was the last time.
+    /// Records still to parse before the next try, and how many after the next one that fails.
     pause_left: usize,
     pause: usize,
     ends: Vec<u32>,
@@ -69,8 +69,11 @@ impl FastPath {
         } else {
             0
         };
-        self.pause = if matched > 1 { 0 } else { (2 * self.pause + 1).min(LONGEST_PAUSE) };
-        self.pause_left = self.pause / 2;
+        (self.pause_left, self.pause) = if matched > 1 {
+            (0, 0)
+        } else {
+            (self.pause, (2 * self.pause + 1).min(LONGEST_PAUSE))
+        };
         if matched >= MOST_PATIENCE {
             self.patience = 0;
         } else if matched == 0 && self.waited >= FIRST_PATIENCE + self.patience {

@@ -106,9 +106,8 @@ impl Cases {
 pub(super) fn starts_case(view: View<'_>, at: usize, cells: &Cells) -> Step<bool> {
     // Only the start of the line is looked at, since a line of JSON may be endless.
     view.get(at + LONGEST_MARKER)?;
-    let mut lines = view.bytes[at..view.bytes.len().min(at + LONGEST_MARKER)]
-        .split(|byte| b"\r\n".contains(byte));
-    let Some((Marker::Input, len)) = lines.next().and_then(marker) else { return Ok(false) };
+    let opening = text::line_opening(view, at, LONGEST_MARKER);
+    let Some((Marker::Input, len)) = marker(opening) else { return Ok(false) };
     let start = Cases(cells.clone()).value_start(view, at + len)?;
     let text = Line::at(view, start)?.text(view);
     Ok(text.ends_with(b"=")

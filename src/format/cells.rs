@@ -69,8 +69,8 @@ impl Cells {
 
     /// The mask of up to nine bytes, if each is a cell.
     #[inline]
-    pub(crate) fn mask(&self, bytes: impl DoubleEndedIterator<Item = u8>) -> Option<u16> {
-        let meanings = bytes.map(|byte| self.meaning[usize::from(byte)]);
+    pub(crate) fn mask(&self, bytes: &[u8]) -> Option<u16> {
+        let meanings = bytes.iter().map(|&byte| self.meaning[usize::from(byte)]);
         let (mask, all) =
             meanings.rfold((0, 0), |(mask, all), bit| (mask << 1 | u16::from(bit), all | bit));
         (all < NOTHING).then_some(mask)

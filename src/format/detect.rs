@@ -159,9 +159,8 @@ impl Detector<'_> {
         let Some(next) = text::next_content(self.view, line.next, &self.options.cells)? else {
             return Ok(false);
         };
-        let below = &self.view.bytes[next..];
-        let start = below.iter().take(64).take_while(|byte| !b"\r\n".contains(byte));
-        Ok(start.into_iter().any(|byte| !byte.is_ascii_digit() && !b" \t/|,;".contains(byte)))
+        let below = text::line_opening(self.view, next, 64);
+        Ok(below.iter().any(|byte| !byte.is_ascii_digit() && !b" \t/|,;".contains(byte)))
     }
 
     fn is_title(&self, line: Line, next: Option<usize>) -> Step<bool> {

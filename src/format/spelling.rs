@@ -21,7 +21,7 @@ pub(super) fn any(text: &[u8], cells: &Cells) -> Step<u16> {
 /// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
 #[inline]
 pub(super) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Step<u16> {
-    let unseparated = (text.len() == wanted).then(|| cells.mask(text.iter().copied())).flatten();
+    let unseparated = (text.len() == wanted).then(|| cells.mask(text)).flatten();
     unseparated.map_or_else(|| separated(text, cells, wanted), Ok)
 }
 

@@ -39,6 +39,12 @@ impl Line {
     }
 }
 
+/// At most `len` bytes of the line at `at`, for a line that may be endless.
+pub(super) fn line_opening(view: View<'_>, at: usize, len: usize) -> &[u8] {
+    let bytes = &view.bytes[at..view.bytes.len().min(at + len)];
+    &bytes[..memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())]
+}
+
 /// Where the next line starts, given a line end or the end of the view at `end`.
 #[inline]
 pub(super) fn after_line_end(view: View<'_>, end: usize) -> Step<usize> {

@@ -67,7 +67,7 @@ impl Parser for Counting<'_> {
                 crate::simd::ByteSet::only(b'0'..=b'9')
             });
         }
-        let mask = self.0.mask(view.bytes[comma + 1..comma + 10].iter().copied());
+        let mask = self.0.mask(&view.bytes[comma + 1..comma + 10]);
         out.push(mask.ok_or_else(|| crate::decode::Stop::bad(at, "no grid"))?, at..comma + 11);
         Ok(comma + 11)
     }

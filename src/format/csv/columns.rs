@@ -109,14 +109,13 @@ impl Sample {
                 first += run.len();
             }
         }
-        if found.is_empty() {
+        if found.is_empty() && self.0.len() > 1 {
             // Reading such a column gives the error that explains it.
             let kinds =
                 |column: usize| self.0.iter().map(move |row| row.get(column).copied().flatten());
             let lost_zeros = |&column: &usize| {
                 kinds(column).all(|kind| kind.is_some_and(|kind| kind.digits || kind.count == 1))
                     && kinds(column).any(|kind| kind == Some(Kind::SHORTENED))
-                    && self.0.len() > 1
             };
             found.extend((0..width).filter(lost_zeros).map(|first| Columns { first, count: 1 }));
         }

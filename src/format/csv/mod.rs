@@ -59,7 +59,8 @@ impl Parser for Csv {
             && self.cells.first(b"`").is_none();
         if empty
             || is_fence
-            || Filler::at(view, at, &self.cells)?.is_some_and(|filler| filler.comment.is_none())
+            || self.has_header
+                && Filler::at(view, at, &self.cells)?.is_some_and(|filler| filler.comment.is_none())
         {
             out.undo(out.len(), at);
             return Ok(row.next);

@@ -10,6 +10,17 @@ use crate::decode::{Needs, Step, Stop};
 use crate::error::counted;
 use crate::format::text;
 
+impl Lexer<'_> {
+    /// The place and the meaning of the next token, if it is a bare answer. A digit is not taken
+    /// for one: it may be a grid that lost its zeros.
+    pub fn answer_word(&mut self) -> Step<Option<(usize, bool)>> {
+        if !self.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
+            return Ok(None);
+        }
+        Ok(self.scalar()?.and_then(|word| Some((word.start, text::parse_answer(word.raw)?))))
+    }
+}
+
 impl Walk<'_, '_> {
     /// Whether the step has to go on for the sake of an answer.
     pub fn must_hold(&self) -> bool {
@@ -19,20 +30,12 @@ impl Walk<'_, '_> {
             || self.out.needs(Needs::Answers) && self.nesting.frames.iter().any(has_list)
     }
 
-    /// Takes a `true` or `false` that stands after a grid. A bare digit is not taken for one: it
-    /// may be a grid that lost its zeros.
+    /// Takes a `true` or `false` that stands after a grid.
     pub fn bare_answer(&mut self) -> Step<bool> {
         let mut ahead = self.lexer;
-        if !ahead.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
-            return Ok(false);
-        }
-        let word = ahead.expect_scalar("a grid")?;
-        let Some(answer) = text::parse_answer(word.raw) else { return Ok(false) };
+        let Some((at, answer)) = ahead.answer_word()? else { return Ok(false) };
         if !self.nesting.after_grid {
-            return Err(Stop::bad(
-                word.start,
-                "found an answer without a grid, expected a grid before it",
-            ));
+            return Err(Stop::bad(at, "found an answer without a grid, expected a grid before it"));
         }
         if self.waiting > 0
             && let Some(last @ None) = self.out.answers(self.first_grid).last_mut()

@@ -8,10 +8,16 @@ use crate::decode::{Needs, Records, Step, Stop, View};
 use crate::format::text::{self, Filler, Line};
 
 impl Json {
+    /// Walks a line by itself: whether it stands alone, and how many grids came before any fault.
+    pub(super) fn try_line(&self, view: View<'_>, line: Line) -> (bool, usize) {
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
+        let alone = self.walk(view, line.start, &mut nesting, &mut out).line(line).is_ok();
+        (alone, out.len())
+    }
+
     /// Whether the line stands alone, and holds one grid.
     pub(super) fn is_record(&self, view: View<'_>, line: Line) -> bool {
-        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
-        self.walk(view, line.start, &mut nesting, &mut out).line(line).is_ok() && out.len() == 1
+        self.try_line(view, line) == (true, 1)
     }
 
     /// A step where records are expected to be single lines. One that is not still reads.
@@ -75,13 +81,9 @@ impl Json {
         }
         if walk.waiting > 0
             && let Some(next) = text::next_content(view, line.next, &self.cells)?
+            && (Lexer { at: next, ..walk.lexer }).answer_word()?.is_some()
         {
-            let mut ahead = Lexer { at: next, ..walk.lexer };
-            if ahead.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic())
-                && ahead.scalar()?.is_some_and(|word| text::parse_answer(word.raw).is_some())
-            {
-                walk.line(Line::at(view, next)?)?;
-            }
+            walk.line(Line::at(view, next)?)?;
         }
         Ok(Ok(walk.lexer.at))
     }
@@ -89,7 +91,7 @@ impl Json {
 
 impl Walk<'_, '_> {
     /// Walks a line as if the text ended with it.
-    pub fn line(&mut self, line: Line) -> Step<()> {
+    fn line(&mut self, line: Line) -> Step<()> {
         let view = self.lexer.view;
         (self.lexer.view, self.lexer.at) = (View::whole(&view.bytes[..line.end]), line.start);
         while self.token()? {}

@@ -48,12 +48,8 @@ impl Json {
     /// is damaged: then the document fails, and one of the next lines is a record.
     pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Step<bool> {
         // This spares looking for the end of a line that holds a whole array.
-        let opening = &view.bytes[start..view.bytes.len().min(start + 1024)];
-        let opening =
-            View::whole(opening.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default());
-        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
-        let _cut_short = self.walk(opening, 0, &mut nesting, &mut out).line(Line::at(opening, 0)?);
-        if out.len() > 1 {
+        let opening = View::whole(text::line_opening(view, start, 1024));
+        if let (_, 2..) = self.try_line(opening, Line::at(opening, 0)?) {
             return Ok(false);
         }
         let mut at = start;
