@@ -91,7 +91,7 @@ pub(crate) fn run(scanner: &Scanner, needs: Needs, input: Input<'_>) -> Outcome 
 /// One thread, one chunk, no templates and no vectors.
 fn plain(scanner: &Scanner) -> Scanner {
     let mut plain = scanner.clone().threads(1).simd(Simd::at_most("scalar").unwrap());
-    plain.tuning = Tuning { chunk: Some(1 << 20), parser_only: true };
+    plain.tuning = Tuning { chunk: Some(1 << 20), parser_only: true, paths: None };
     plain
 }
 

@@ -124,6 +124,7 @@ impl<P: Parser> Decoder for Driver<P> {
                 Ok(next) if records.len() == first => at = next,
                 Ok(next) => {
                     at = next;
+                    decoded.paths.parser += (records.len() - first) as u64;
                     (landmark.offset, landmark.stride) =
                         (view.origin + at as u64, at - record_start);
                     landmark.state.json.clone_from(&state.json);
@@ -132,11 +133,12 @@ impl<P: Parser> Decoder for Driver<P> {
                         && at < template_end
                     {
                         let view = View { bytes: &view.bytes[..template_end], last: false, ..view };
-                        if let Some(Run { end, extent }) =
+                        if let Some(Run { end, extent, records: taken }) =
                             fast_path.run(&self.parser, *simd, view, at, state, records, part)
                         {
                             decoded.extent += Extent::of(view.bytes, measured..at, *simd);
                             decoded.extent += extent;
+                            decoded.paths.templates += taken;
                             (at, measured) = (end, end);
                         }
                     }

@@ -39,6 +39,7 @@ pub(super) struct FastPath {
 pub(super) struct Run {
     pub end: usize,
     pub extent: Extent,
+    pub records: u64,
 }
 
 impl FastPath {
@@ -63,7 +64,7 @@ impl FastPath {
         out: &mut Records,
         part: &mut dyn Part,
     ) -> Option<Run> {
-        let mut run = Run { end: at, extent: Extent::default() };
+        let mut run = Run { end: at, extent: Extent::default(), records: 0 };
         let matched = if self.state == *state {
             self.apply(simd, view.bytes, &mut run, out, part)
         } else {
@@ -117,6 +118,7 @@ impl FastPath {
                 let taken = wanted.min(strided - 1);
                 out.keep(taken, start..start + stride);
                 run.end += taken * stride;
+                run.records += taken as u64;
                 run.extent += self.examples[0].extent.repeated(taken as u64);
                 total += taken;
                 continue;
@@ -133,6 +135,7 @@ impl FastPath {
             };
             out.keep_each(start, &self.ends[..taken]);
             run.end += self.ends[taken - 1] as usize;
+            run.records += taken as u64;
             run.extent += Extent::of(bytes, start..run.end, simd);
             total += taken;
             if let Some(index) = mixed.streak {

@@ -163,6 +163,34 @@ pub(crate) struct Decoded {
     pub skipped: u64,
     pub first_skipped: Vec<Fault>,
     pub fault: Option<Fault>,
+    pub paths: Paths,
+}
+
+/// How many records took each path. Equal results would also come from fast paths that never run,
+/// so the tests look at these.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Paths {
+    pub templates: u64,
+    pub parser: u64,
+    /// Decoded by the join, which is on one thread, and not from a guessed start.
+    pub serial: u64,
+    /// Decoded from a wrong guess, and thrown away.
+    pub twice: u64,
+}
+
+impl Paths {
+    pub fn records(&self) -> u64 {
+        self.templates + self.parser
+    }
+}
+
+impl std::ops::AddAssign for Paths {
+    fn add_assign(&mut self, other: Self) {
+        self.templates += other.templates;
+        self.parser += other.parser;
+        self.serial += other.serial;
+        self.twice += other.twice;
+    }
 }
 
 /// A place known to be between records.

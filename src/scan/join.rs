@@ -6,7 +6,7 @@
 //! chunk itself.
 
 use super::{Event, Scanner};
-use crate::decode::{Decoded, Decoder, Landmark, SKIPS_REPORTED, Scratch, State, View};
+use crate::decode::{Decoded, Decoder, Landmark, Paths, SKIPS_REPORTED, Scratch, State, View};
 use crate::error::{Error, Result};
 use crate::place::Cursor;
 use crate::sink::{Part, Sink};
@@ -67,6 +67,7 @@ pub(super) struct Tally<'a, S> {
     pub cursor: Cursor,
     pub landmark: Option<Landmark>,
     pub skipped: u64,
+    pub paths: Paths,
 }
 
 impl<'a, S: Sink> Join<'a, S> {
@@ -105,6 +106,7 @@ impl<'a, S: Sink> Join<'a, S> {
                 self.state = state_after;
                 return self.tally.accept(bytes, start, decoded, part);
             }
+            self.tally.paths.twice += decoded.paths.records();
         }
         self.carry.extend_from_slice(&bytes[copied..]);
         self.decode_carry(self.carry.len(), false).map(drop)
@@ -124,6 +126,7 @@ impl<'a, S: Sink> Join<'a, S> {
         let view = View { bytes: &self.carry, origin: self.tally.cursor.offset, last };
         let decoded = self.decoder.decode(view, 0..stop, &mut self.state, scratch, part);
         let end = decoded.end;
+        self.tally.paths.serial += decoded.paths.records();
         self.tally.accept(&self.carry, 0, decoded, part)?;
         self.carry.drain(..end);
         Ok(end)
@@ -149,6 +152,7 @@ impl<S: Sink> Tally<'_, S> {
             return Err(locator().error(fault));
         }
         self.skipped += decoded.skipped;
+        self.paths += decoded.paths;
         self.cursor.offset += (decoded.end - start) as u64;
         self.cursor.extent += decoded.extent;
         self.landmark = decoded.landmark.or(self.landmark.take());

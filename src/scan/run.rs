@@ -1,12 +1,12 @@
 //! One input from its source through its format into a sink.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::join::{Attempt, Join, Tally, Worker};
 use super::pipeline::{self, lock};
 use super::{Event, Scanner};
 use crate::Input;
-use crate::decode::Scratch;
+use crate::decode::{Paths, Scratch};
 use crate::error::Result;
 use crate::format::{self, Layout, Opened};
 use crate::place::Cursor;
@@ -24,10 +24,12 @@ const LARGEST_WINDOW: usize = 8 << 20;
 const PART_BUDGET: usize = 4 << 20;
 
 /// Settings that only tests change.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tuning {
     pub chunk: Option<usize>,
     pub parser_only: bool,
+    /// Where to add up the paths that records took.
+    pub paths: Option<Arc<Mutex<Paths>>>,
 }
 
 struct Slot<'a, P> {
@@ -75,7 +77,14 @@ impl Scanner {
             !self.tuning.parser_only,
         );
         let worker = Worker { scratch, part: sink.part() };
-        let tally = Tally { scanner: self, sink, cursor, landmark: None, skipped: 0 };
+        let tally = Tally {
+            scanner: self,
+            sink,
+            cursor,
+            landmark: None,
+            skipped: 0,
+            paths: Paths::default(),
+        };
         let mut join = Join::new(&*decoder, worker, tally);
 
         let mut first = Chunk::default();
@@ -105,6 +114,9 @@ impl Scanner {
             )?;
         }
         join.finish()?;
+        if let Some(paths) = &self.tuning.paths {
+            *lock(paths) += join.tally.paths;
+        }
         self.notify(Event::Progress { bytes: meter.get() });
         if join.tally.skipped > 0 {
             self.notify(Event::Skipped { name, records: join.tally.skipped });

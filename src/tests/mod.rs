@@ -2,10 +2,12 @@
 
 mod binary;
 mod equality;
+mod events;
 mod faults;
 mod kernels;
 mod messages;
 mod oracles;
+mod paths;
 mod reading;
 mod rules;
 mod spellings;

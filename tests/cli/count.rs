@@ -60,3 +60,16 @@ fn colour_is_used_only_when_wanted() {
     assert!(sandbox.ok("gridscan count --color always data/grids.txt").contains('\x1b'));
     assert!(!sandbox.ok("gridscan count data/grids.txt").contains('\x1b'));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_gets_colour_unless_no_color_is_set() {
+    let sandbox = Sandbox::new();
+    for (setting, coloured) in
+        [("", true), ("NO_COLOR=", true), ("NO_COLOR=1", false), ("TERM=dumb", false)]
+    {
+        let shown = sandbox.on_terminal(&format!("{setting} gridscan count data/grids.txt"));
+        assert_eq!(shown.contains('\x1b'), coloured, "{setting}: {shown}");
+        assert!(shown.contains("60.0%"), "{shown}");
+    }
+}

@@ -105,6 +105,13 @@ impl Sandbox {
         run.stdout
     }
 
+    /// What a script shows on a terminal.
+    #[cfg(target_os = "linux")]
+    fn on_terminal(&self, script: &str) -> String {
+        self.write("on-terminal", script);
+        self.run("TERM=xterm script -qec 'bash on-terminal' /dev/null").stdout.replace('\r', "")
+    }
+
     #[track_caller]
     fn json(&self, script: &str) -> Value {
         serde_json::from_str(&self.ok(script)).unwrap()

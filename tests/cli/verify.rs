@@ -80,3 +80,13 @@ fn a_closed_pipe_keeps_status_1() {
     let script = "yes BWBBWWBWB 2>/dev/null | gridscan verify --answers <(yes no 2>/dev/null) | head -n 1 >/dev/null; echo ${PIPESTATUS[1]}";
     assert_eq!(Sandbox::new().ok(script), "1\n");
 }
+
+#[test]
+fn the_report_lists_the_first_hundred_wrong_answers() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", format!("grid,answer\n{}", "BBBBBBBBB,yes\nBWBWBWBWB,yes\n".repeat(150)));
+    let report = sandbox.json("gridscan verify --json a || test $? = 1");
+    let entry = |nth| serde_json::json!({"place": format!("a:{}:1", 3 + 2 * nth), "grid": "BWBWBWBWB", "stored": true});
+    assert_eq!(report["first_wrong"], (0..100).map(entry).collect::<serde_json::Value>());
+    assert_eq!(report["disagree"], 150);
+}
