@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::decode::{Batch, Needs};
-use crate::error::Result;
-use crate::place::Locator;
-use crate::scan::Tuning;
-use crate::sink::{Part, Sink};
-use crate::{Answers, Event, Input, Place, Scanner, Simd};
+use crate::batch::{Batch, Needs};
+use crate::error::{Place, Result};
+use crate::scanner::{Event, Scanner, Tuning};
+use crate::simd::Simd;
+use crate::sink::{Answers, ChunkResult, Sink};
+use crate::source::{Input, Locator};
 
 pub(crate) const ALL_NEEDS: [Needs; 3] = [Needs::Masks, Needs::Spans, Needs::Answers];
 
@@ -23,7 +23,7 @@ pub(crate) struct Record {
 /// The records of a chunk, each with its offset.
 type Logged = Vec<(Option<usize>, Record)>;
 
-impl Part for Logged {
+impl ChunkResult for Logged {
     fn clear(&mut self) {
         self.truncate(0);
     }
@@ -48,7 +48,7 @@ impl Part for Logged {
 struct Log(Needs, Vec<Record>);
 
 impl Sink for Log {
-    type Part = Logged;
+    type ChunkResult = Logged;
 
     fn needs(&self) -> Needs {
         self.0

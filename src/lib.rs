@@ -32,39 +32,32 @@
 //! Files are mapped into memory unless you say otherwise; read [`Scanner::mmap`] before you scan
 //! a file that may change. Turn off the default feature `cli` to build the library alone.
 
-mod buffer;
+mod batch;
+mod board;
 #[cfg(any(test, fuzzing))]
 pub mod crosscheck;
-mod decode;
 mod error;
-mod explain;
+mod exec;
 mod format;
-mod generate;
-mod grid;
-mod naive;
-mod place;
-mod rule;
-mod scan;
+mod scanner;
 mod simd;
 mod sink;
 mod source;
-mod table;
+mod stream;
 #[cfg(test)]
 mod tests;
+mod text;
 
-pub use error::{Error, ErrorKind};
-pub use explain::{Explanation, Window};
-pub use format::{Cells, Format, OutputFormat};
-pub use generate::Generator;
-pub use grid::{Color, Grid};
-pub use naive::can_make_square;
-pub use place::Place;
-pub use rule::Rule;
-pub use scan::{Event, Scanner};
+pub use board::{
+    Color, Counts, Explanation, Grid, Histogram, Rule, Table, Window, can_make_square,
+};
+pub use error::{Error, ErrorKind, Place};
+pub use format::{Format, OutputFormat};
+pub use scanner::{Event, Generator, Scanner};
 pub use simd::Simd;
-pub use sink::{Answers, Counts, FilterFormat, Histogram, Mismatch, VerdictFormat, Verification};
+pub use sink::{Answers, FilterFormat, Mismatch, VerdictFormat, Verification};
 pub use source::Input;
-pub use table::Table;
+pub use text::Cells;
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

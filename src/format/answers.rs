@@ -3,12 +3,9 @@
 use std::ops::Range;
 
 use super::look_ahead;
-use super::text::{self, Line};
-use crate::decode::{Step, Stop, View};
-use crate::error::{Result, quoted_character};
-use crate::place::Cursor;
-use crate::source::Source;
-use crate::{Cells, Error, Place};
+use crate::error::{Error, ParseError, Parsed, Place, Result, quoted_character};
+use crate::source::{Cursor, Source, View};
+use crate::text::{self, Cells, Line};
 
 /// How many answers are read ahead.
 const BATCH: usize = 4096;
@@ -59,7 +56,10 @@ impl<'a> AnswerFile<'a> {
     pub fn finish(mut self) -> Result<()> {
         let Some((word, _)) = self.next_word()? else { return Ok(()) };
         let spare = |_: View<'_>| {
-            Err(Stop::bad(word.start, "found an answer without a grid, expected no more answers"))
+            Err(ParseError::bad(
+                word.start,
+                "found an answer without a grid, expected no more answers",
+            ))
         };
         look_ahead(&mut self.source, &self.cursor, spare)
     }
@@ -103,13 +103,13 @@ fn token(
     at: usize,
     shape: Shape,
     cells: &Cells,
-) -> Step<(usize, Shape, Option<Range<usize>>)> {
+) -> Parsed<(usize, Shape, Option<Range<usize>>)> {
     if text::comment_sign(view, at, cells)?.is_some() {
         return Ok((Line::at(view, at)?.next, shape, None));
     }
     let (next, shape) = match (view.get(at)?, shape) {
         (None, Shape::Array { .. }) => {
-            return Err(Stop::bad(at, "found the end of the text, expected `]`"));
+            return Err(ParseError::bad(at, "found the end of the text, expected `]`"));
         }
         (None, _) => (at, shape),
         (Some(b'\n' | b'\r'), _) => (text::after_line_end(view, at)?, shape),
@@ -121,7 +121,7 @@ fn token(
         (Some(b',' | b'['), Shape::Array { .. }) | (Some(_), Shape::Closed) => {
             let expected =
                 if shape == Shape::Closed { "nothing after the array" } else { "an answer" };
-            return Err(Stop::bad(
+            return Err(ParseError::bad(
                 at,
                 format!("found {}, expected {expected}", quoted_character(&view.bytes[at..])),
             ));

@@ -1,20 +1,26 @@
 //! `blocks`: a row on each line, three lines to a grid.
 
-use super::spelling;
-use super::text::{Filler, Line};
-use crate::Cells;
-use crate::decode::{Parser, Records, State, Step, Stop, View};
-use crate::error::counted;
+use super::lines;
+use crate::error::{ParseError, Parsed, counted};
+use crate::source::View;
+use crate::stream::{Parser, Records, State};
+use crate::text::{Cells, Filler, Line, spelling};
 
 pub(super) struct Blocks(pub Cells);
 
 impl Parser for Blocks {
-    fn step(&self, view: View<'_>, start: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(
+        &self,
+        view: View<'_>,
+        start: usize,
+        _: &mut State,
+        out: &mut Records,
+    ) -> Parsed<usize> {
         let (mut mask, mut rows, mut at) = (0, 0, start);
         while rows < 3 {
             match Filler::at(view, at, &self.0)? {
-                Some(filler) if rows == 0 => return Ok(filler.pass(view, out)),
-                Some(filler) if filler.comment.is_some() => at = filler.pass(view, out),
+                Some(filler) if rows == 0 => return Ok(lines::pass(filler, view, out)),
+                Some(filler) if filler.comment.is_some() => at = lines::pass(filler, view, out),
                 Some(_) => {
                     // An empty line is itself the fault. At the end, the grid is.
                     let (at, found) = match view.get(at)? {
@@ -25,7 +31,7 @@ impl Parser for Blocks {
                         "found {found} after {} of a grid, expected 3 rows: grids are 3×3",
                         counted(rows, "row")
                     );
-                    return Err(Stop::bad(at, message));
+                    return Err(ParseError::bad(at, message));
                 }
                 None => {
                     let line = Line::at(view, at)?;

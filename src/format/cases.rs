@@ -1,10 +1,11 @@
 //! `cases`: pasted problem text, with a grid after each `Input:` and an answer after `Output:`.
 
-use super::json;
-use super::text::{self, Filler, Line};
-use crate::Cells;
-use crate::decode::{Needs, Parser, Records, State, Step, Stop, View};
-use crate::error::quoted;
+use super::lines;
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed, quoted};
+use crate::source::View;
+use crate::stream::{Parser, Records, State};
+use crate::text::{self, Cells, Filler, Line};
 
 /// The words that may number a case.
 const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "no"];
@@ -12,7 +13,7 @@ const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "
 const MARKUP: &[u8] = b"*_` \t";
 
 /// With its bullets and numbering.
-const LONGEST_MARKER: usize = 200;
+const MAX_MARKER_LEN: usize = 200;
 
 pub(super) struct Cases(pub Cells);
 
@@ -24,9 +25,15 @@ enum Marker {
 
 impl Parser for Cases {
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
-    fn step(&self, view: View<'_>, start: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(
+        &self,
+        view: View<'_>,
+        start: usize,
+        _: &mut State,
+        out: &mut Records,
+    ) -> Parsed<usize> {
         if let Some(filler) = Filler::at(view, start, &self.0)? {
-            return Ok(filler.pass(view, out));
+            return Ok(lines::pass(filler, view, out));
         }
         let line = Line::at(view, start)?;
         match marker(line.text(view)) {
@@ -35,7 +42,10 @@ impl Parser for Cases {
             Some((Marker::Output, len))
                 if text::parse_answer(first_word(&line.text(view)[len..])).is_some() =>
             {
-                Err(Stop::bad(start, "found an answer without a grid, expected `Input:` before it"))
+                Err(ParseError::bad(
+                    start,
+                    "found an answer without a grid, expected `Input:` before it",
+                ))
             }
             _ => Ok(line.next),
         }
@@ -47,9 +57,9 @@ impl Parser for Cases {
 }
 
 impl Cases {
-    fn case(&self, view: View<'_>, after_marker: usize, out: &mut Records) -> Step<usize> {
+    fn case(&self, view: View<'_>, after_marker: usize, out: &mut Records) -> Parsed<usize> {
         let start = self.value_start(view, after_marker)?;
-        let (mask, end) = json::embedded_grid(view, start, &self.0)?;
+        let (mask, end) = text::embedded_grid(view, start, &self.0)?;
         out.push(mask, start..start);
         let mut line = Line::at(view, end)?;
         let rest = line.text(view);
@@ -57,7 +67,7 @@ impl Cases {
             && let Some(spare) = rest.iter().position(|byte| b"[{(".contains(byte))
             && self.0.count_in(rest) >= 9
         {
-            return Err(Stop::bad(
+            return Err(ParseError::bad(
                 end + spare,
                 format!("found {}, expected one grid after `Input:`", quoted(&rest[spare..])),
             ));
@@ -84,7 +94,7 @@ impl Cases {
     }
 
     /// Where the text after a marker starts, on the same line or a later one.
-    fn value_start(&self, view: View<'_>, mut at: usize) -> Step<usize> {
+    fn value_start(&self, view: View<'_>, mut at: usize) -> Parsed<usize> {
         loop {
             let line = Line::at(view, at)?;
             let text = line.text(view);
@@ -103,16 +113,16 @@ impl Cases {
 }
 
 /// Whether the line at `at` is an `Input:` that introduces something in brackets.
-pub(super) fn starts_case(view: View<'_>, at: usize, cells: &Cells) -> Step<bool> {
+pub(super) fn starts_case(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
     // Only the start of the line is looked at, since a line of JSON may be endless.
-    view.get(at + LONGEST_MARKER)?;
-    let opening = text::line_opening(view, at, LONGEST_MARKER);
+    view.get(at + MAX_MARKER_LEN)?;
+    let opening = text::line_opening(view, at, MAX_MARKER_LEN);
     let Some((Marker::Input, len)) = marker(opening) else { return Ok(false) };
     let start = Cases(cells.clone()).value_start(view, at + len)?;
     let text = Line::at(view, start)?.text(view);
     Ok(text.ends_with(b"=")
         || text.iter().any(|byte| b"[{".contains(byte))
-        || json::starts_like_grid(text, cells))
+        || text::starts_like_grid(text, cells))
 }
 
 /// The marker that a line starts with, after any bullets and numbering, and where it ends.

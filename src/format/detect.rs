@@ -2,15 +2,17 @@
 
 use super::blocks::Blocks;
 use super::cases::{self, Cases};
+use super::csv;
 use super::json::{self, Json};
 use super::lines::Lines;
-use super::masks::{self, Masks};
-use super::text::{self, Line};
-use super::{Format, Layout, Options, csv, spelling, titles};
-use crate::decode::{Decoder, Driver, Parser, Step, Stop, View};
-use crate::error::quoted;
+use super::masks::Masks;
+use super::{Format, Layout, Options};
+use crate::error::{ParseError, Parsed, quoted};
+use crate::source::View;
+use crate::stream::{Decoder, Driver, Parser};
+use crate::text::{self, Line, spelling, titles};
 
-const MOST_TITLES: usize = 20;
+const MAX_TITLES: usize = 20;
 /// How far into prose the first `Input:` is looked for.
 const PROSE_SEARCHED: usize = 1 << 20;
 /// And how far, when the text could also be another format.
@@ -32,7 +34,7 @@ impl Detected {
 }
 
 /// Detects the format of a text that starts with a line of content, or is empty.
-pub(super) fn detect(view: View<'_>, options: &Options) -> Step<Detected> {
+pub(super) fn detect(view: View<'_>, options: &Options) -> Parsed<Detected> {
     let text = Detector { view, options };
     if view.bytes.is_empty() {
         return Ok(Detected::new(Lines(options.cells.clone()), Layout::Empty, 0));
@@ -41,7 +43,7 @@ pub(super) fn detect(view: View<'_>, options: &Options) -> Step<Detected> {
     let mut titles = 0;
     // The first line that cannot be a title, though it is no sound record either.
     let mut damaged = None;
-    for _ in 0..=MOST_TITLES {
+    for _ in 0..=MAX_TITLES {
         let Some(at) = next else { break };
         if let Some(found) = text.recognize(at, damaged.unwrap_or(at))? {
             // Problem text may draw a board before its first case, or open with `Take grid = …`.
@@ -81,7 +83,7 @@ impl Detector<'_> {
     }
 
     /// The format whose first record or header is the line at `at`, to be read from `start`.
-    fn recognize(&self, at: usize, start: usize) -> Step<Option<Detected>> {
+    fn recognize(&self, at: usize, start: usize) -> Parsed<Option<Detected>> {
         let (view, cells) = (self.view, &self.options.cells);
         // `Input: grid = …` would also pass for a declaration.
         if self.allows(Format::Cases) && cases::starts_case(view, at, cells)? {
@@ -94,7 +96,7 @@ impl Detector<'_> {
         let text = text::trimmed(line.text(view));
         let format = if self.allows(Format::Lines) && spelling::plain(text, cells, 9).is_ok() {
             Format::Lines
-        } else if self.allows(Format::Masks) && masks::is_number(text) {
+        } else if self.allows(Format::Masks) && text::is_number(text) {
             Format::Masks
         } else if self.allows(Format::Blocks)
             && spelling::plain(text, cells, 3).is_ok()
@@ -113,7 +115,7 @@ impl Detector<'_> {
     }
 
     /// The formats that need no header.
-    fn plain(&self, format: Format, start: usize) -> Step<Option<Detected>> {
+    fn plain(&self, format: Format, start: usize) -> Parsed<Option<Detected>> {
         let cells = self.options.cells.clone();
         Ok(Some(match format {
             Format::Lines => Detected::new(Lines(cells), Layout::Lines(format), start),
@@ -133,13 +135,13 @@ impl Detector<'_> {
     }
 
     /// Whether a case starts in the first `reach` bytes, or anywhere if the user has said so.
-    fn has_case(&self, reach: usize) -> Step<bool> {
+    fn has_case(&self, reach: usize) -> Parsed<bool> {
         let reach = if self.options.format == Some(Format::Cases) { usize::MAX } else { reach };
         let mut next = Some(0).filter(|_| self.allows(Format::Cases));
         while let Some(at) = next.filter(|&at| at < reach) {
             let line = match Line::at(self.view, at) {
-                Err(Stop::Incomplete) if self.view.bytes.len() > reach => break,
-                Err(Stop::Bad(_)) => break,
+                Err(ParseError::Incomplete) if self.view.bytes.len() > reach => break,
+                Err(ParseError::Bad(_)) => break,
                 line => line?,
             };
             if cases::starts_case(self.view, at, &self.options.cells)? {
@@ -151,7 +153,7 @@ impl Detector<'_> {
     }
 
     /// Whether a line is a number above grids in letters, as when a file opens with their count.
-    fn is_count(&self, line: Line) -> Step<bool> {
+    fn is_count(&self, line: Line) -> Parsed<bool> {
         let text = text::trimmed(line.text(self.view));
         if text.len() >= 9 || !text.iter().all(u8::is_ascii_digit) {
             return Ok(false);
@@ -163,21 +165,21 @@ impl Detector<'_> {
         Ok(below.iter().any(|byte| !byte.is_ascii_digit() && !b" \t/|,;".contains(byte)))
     }
 
-    fn is_title(&self, line: Line, next: Option<usize>) -> Step<bool> {
+    fn is_title(&self, line: Line, next: Option<usize>) -> Parsed<bool> {
         let text = text::trimmed(line.text(self.view));
         if self.allows(Format::Masks) {
             let is_numeric =
                 text.first().is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte));
             return Ok(!is_numeric && !titles::is_suspect(text, &self.options.cells));
         }
-        if masks::is_number(text) && next.is_some() {
+        if text::is_number(text) && next.is_some() {
             return self.is_count(line);
         }
         Ok(!text.contains(&0) && !titles::is_suspect(text, &self.options.cells))
     }
 
     /// What to do with a text in which no record was found: mostly, say why.
-    fn fallback(&self, start: usize, damaged: bool, unread: Option<usize>) -> Step<Detected> {
+    fn fallback(&self, start: usize, damaged: bool, unread: Option<usize>) -> Parsed<Detected> {
         let format = self
             .options
             .format
@@ -188,32 +190,35 @@ impl Detector<'_> {
         let first = text::trimmed(Line::at(self.view, start)?.text(self.view));
         let expected = match self.options.format {
             Some(Format::Cases) => "a line with `Input:` and a grid".to_owned(),
-            None if damaged || masks::is_number(first) => return Err(self.diagnose(start)),
-            None if unread.is_some() => format!("a grid after at most {MOST_TITLES} title lines"),
+            None if damaged || text::is_number(first) => return Err(self.diagnose(start)),
+            None if unread.is_some() => format!("a grid after at most {MAX_TITLES} title lines"),
             None => "a grid, or a header above grids".to_owned(),
             Some(_) => format!(
                 "a table with a `{}` column; name another with --field",
                 self.options.field()
             ),
         };
-        Err(Stop::bad(start, format!("found {} and no grid, expected {expected}", quoted(first))))
+        Err(ParseError::bad(
+            start,
+            format!("found {} and no grid, expected {expected}", quoted(first)),
+        ))
     }
 
     /// What is wrong with the line at `at` as a record.
-    fn diagnose(&self, at: usize) -> Stop {
+    fn diagnose(&self, at: usize) -> ParseError {
         let text = match Line::at(self.view, at) {
             Ok(line) => line.text(self.view),
             Err(stop) => return stop,
         };
         if text.contains(&0) {
             let message = "found NUL bytes, expected UTF-8, or UTF-16 with a byte-order mark";
-            return Stop::bad(at, message);
+            return ParseError::bad(at, message);
         }
         let stop = spelling::any(text, &self.options.cells).err();
         let stop = stop.unwrap_or_else(|| {
-            Stop::bad(0, "found a grid above the header, expected only titles there")
+            ParseError::bad(0, "found a grid above the header, expected only titles there")
         });
-        let is_mask = masks::is_number(text::trimmed(text));
+        let is_mask = text::is_number(text::trimmed(text));
         let is_row = text.iter().any(|byte| b",;\t".contains(byte));
         stop.shifted(at).edit(|fault| {
             if is_mask && !fault.message.contains("--format") {

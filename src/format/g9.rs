@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::{Layout, Opened, look_ahead};
-use crate::decode::{Decoded, Decoder, Landmark, Scratch, State, Step, Stop, View};
-use crate::error::Result;
-use crate::place::{Addressing, Cursor};
+use super::look_ahead;
+use super::{Layout, Opened};
+use crate::error::{ParseError, Parsed, Result};
 use crate::simd::Packed;
-use crate::sink::Part;
-use crate::source::Source;
+use crate::sink::ChunkResult;
+use crate::source::{Addressing, Cursor, Source, View};
+use crate::stream::{Decoded, Decoder, Landmark, Scratch, State};
 
 pub(super) const MAGIC: &[u8] = b"\x89G9\r\n\x1a\n\0";
 const VERSION: u32 = 1;
@@ -34,12 +34,12 @@ pub(super) fn open(source: &mut Source<'_>, cursor: &mut Cursor) -> Result<Opene
     cursor.addressing = Addressing::Bytes;
     look_ahead(source, cursor, |view| {
         if !MAGIC.starts_with(&view.bytes[..view.bytes.len().min(MAGIC.len())]) {
-            return Err(Stop::bad(0, "found no g9 magic number, expected a .g9 file"));
+            return Err(ParseError::bad(0, "found no g9 magic number, expected a .g9 file"));
         }
         match u32::from_le_bytes(take(view, MAGIC.len())?) {
             VERSION => Ok(()),
-            0 => Err(Stop::bad(MAGIC.len(), "found g9 version 0: the file is damaged")),
-            newer => Err(Stop::bad(
+            0 => Err(ParseError::bad(MAGIC.len(), "found g9 version 0: the file is damaged")),
+            newer => Err(ParseError::bad(
                 MAGIC.len(),
                 format!(
                     "found g9 version {newer}, expected at most {VERSION}: upgrade gridscan to read this file"
@@ -51,21 +51,22 @@ pub(super) fn open(source: &mut Source<'_>, cursor: &mut Cursor) -> Result<Opene
     Ok(Opened { decoder: Box::new(G9), layout: Layout::Binary(1), titles: 0 })
 }
 
-fn take<const N: usize>(view: View<'_>, at: usize) -> Step<[u8; N]> {
+fn take<const N: usize>(view: View<'_>, at: usize) -> Parsed<[u8; N]> {
     match view.bytes.get(at..).and_then(<[u8]>::first_chunk) {
         Some(bytes) => Ok(*bytes),
-        None if view.last => Err(Stop::bad(
+        None if view.last => Err(ParseError::bad(
             view.bytes.len(),
             "found the end of the file, expected more: it is cut short",
         )),
-        None => Err(Stop::Incomplete),
+        None => Err(ParseError::Incomplete),
     }
 }
 
 /// The grids of the block at `at`, which must start with grid number `index`.
-fn block(view: View<'_>, at: usize, index: u64) -> Step<Packed<'_>> {
-    let damaged =
-        |what: &str| Err(Stop::bad(at, format!("found a block with {what}: the file is damaged")));
+fn block(view: View<'_>, at: usize, index: u64) -> Parsed<Packed<'_>> {
+    let damaged = |what: &str| {
+        Err(ParseError::bad(at, format!("found a block with {what}: the file is damaged")))
+    };
     let count = u32::from_le_bytes(take(view, at)?) as usize;
     if count > FULL {
         return damaged("too many grids");
@@ -82,7 +83,7 @@ fn block(view: View<'_>, at: usize, index: u64) -> Step<Packed<'_>> {
 }
 
 /// A full block, or else all that is left of the file, and where that ends.
-fn next_grids(view: View<'_>, at: usize) -> Step<(Packed<'_>, usize)> {
+fn next_grids(view: View<'_>, at: usize) -> Parsed<(Packed<'_>, usize)> {
     let index =
         (view.origin + at as u64 - HEADER_LEN as u64) / block_len(FULL) as u64 * FULL as u64;
     let grids = block(view, at, index)?;
@@ -93,15 +94,19 @@ fn next_grids(view: View<'_>, at: usize) -> Step<(Packed<'_>, usize)> {
     }
     if count > 0 {
         if !block(view, end, index + count as u64)?.low.is_empty() {
-            return Err(Stop::bad(end, "found grids after a short block, expected the end marker"));
+            return Err(ParseError::bad(
+                end,
+                "found grids after a short block, expected the end marker",
+            ));
         }
         end += block_len(0);
     }
     match view.get(end)? {
         None => Ok((grids, end)),
-        Some(_) => {
-            Err(Stop::bad(end, "found bytes after the end marker, expected the end of the file"))
-        }
+        Some(_) => Err(ParseError::bad(
+            end,
+            "found bytes after the end marker, expected the end of the file",
+        )),
     }
 }
 
@@ -114,7 +119,7 @@ impl Decoder for G9 {
         range: Range<usize>,
         _: &mut State,
         _: &mut Scratch,
-        part: &mut dyn Part,
+        part: &mut dyn ChunkResult,
     ) -> Decoded {
         let mut decoded = Decoded { end: range.start, ..Decoded::default() };
         // The last view is read until the end marker or a fault, even if it is empty.
@@ -127,8 +132,8 @@ impl Decoder for G9 {
                         break;
                     }
                 }
-                Err(Stop::Incomplete) => break,
-                Err(Stop::Bad(fault)) => return Decoded { fault: Some(*fault), ..decoded },
+                Err(ParseError::Incomplete) => break,
+                Err(ParseError::Bad(fault)) => return Decoded { fault: Some(*fault), ..decoded },
             }
         }
         let landmark = Landmark {

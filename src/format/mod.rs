@@ -3,28 +3,24 @@
 mod answers;
 mod blocks;
 mod cases;
-mod cells;
 mod csv;
 mod detect;
 pub(crate) mod g9;
 mod json;
-mod lines;
+pub(crate) mod lines;
 mod masks;
 pub(crate) mod npy;
 mod output;
-mod spelling;
-mod text;
-mod titles;
 
 pub(crate) use answers::AnswerFile;
-pub use cells::Cells;
+pub(crate) use g9::Packer;
 pub(crate) use json::Nesting;
 pub use output::OutputFormat;
 
-use crate::decode::{Decoder, STEP_LIMIT, Stop, View};
-use crate::error::{Excerpt, Result};
-use crate::place::Cursor;
-use crate::source::Source;
+use crate::error::{Excerpt, ParseError, Result};
+use crate::source::{Cursor, MAX_STEP_LEN, Source, View};
+use crate::stream::Decoder;
+use crate::text::{self, Cells};
 
 /// The format of an input. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,7 +68,7 @@ pub(crate) enum Layout {
     Empty,
     /// Whole lines of this format.
     Lines(Format),
-    Table(Header),
+    Table(TableHeader),
     /// Text in which a record need not have a line to itself.
     Other,
     /// Records of at least this many bytes.
@@ -92,7 +88,7 @@ impl Layout {
 
 /// The header of a table. Without one, the line and the names are empty.
 #[derive(Clone, Debug)]
-pub(crate) struct Header {
+pub(crate) struct TableHeader {
     pub line: Vec<u8>,
     pub names: Vec<Vec<u8>>,
     pub separator: Option<u8>,
@@ -142,24 +138,26 @@ fn skip_filler(source: &mut Source<'_>, cursor: &mut Cursor, cells: &Cells) -> R
 fn look_ahead<T>(
     source: &mut Source<'_>,
     cursor: &Cursor,
-    mut parse: impl FnMut(View<'_>) -> Result<T, Stop>,
+    mut parse: impl FnMut(View<'_>) -> Result<T, ParseError>,
 ) -> Result<T> {
     let mut wanted = 1;
     loop {
         let view = source.peek(wanted)?;
         let stop = match parse(view) {
             Ok(parsed) => return Ok(parsed),
-            Err(Stop::Incomplete) if view.bytes.len() > STEP_LIMIT => {
-                Stop::too_long(0, "stretch before the first record")
+            Err(ParseError::Incomplete) if view.bytes.len() > MAX_STEP_LEN => {
+                ParseError::too_long(0, "stretch before the first record")
             }
             Err(stop) => stop,
         };
         match stop {
-            Stop::Bad(mut fault) if view.last || view.bytes.len() > fault.at + Excerpt::REACH => {
+            ParseError::Bad(mut fault)
+                if view.last || view.bytes.len() > fault.at + Excerpt::REACH =>
+            {
                 fault.excerpt = cursor.in_text().then(|| Excerpt::new(view.bytes, fault.at));
                 return Err(cursor.locator(view.bytes, 0).error(*fault));
             }
-            _ => wanted = (view.bytes.len() * 4).min(STEP_LIMIT).max(view.bytes.len()) + 1,
+            _ => wanted = (view.bytes.len() * 4).min(MAX_STEP_LEN).max(view.bytes.len()) + 1,
         }
     }
 }

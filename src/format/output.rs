@@ -1,7 +1,7 @@
 //! The formats that grids are written in.
 
 use super::{g9, npy};
-use crate::Grid;
+use crate::board::Grid;
 
 /// A format to write grids in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,11 +3,17 @@
 use fearless_simd::{prelude::*, u8x32, u16x16};
 
 use super::{BIT, twice};
-use crate::{Grid, Table};
+
+/// 512 verdicts. That on mask `m` is bit `m % 8` of byte `m / 8`.
+pub(super) type BitTable = [u8; 64];
+
+pub(super) fn bit(table: &BitTable, mask: u16) -> bool {
+    table[usize::from(mask / 8) % table.len()] >> (mask % 8) & 1 == 1
+}
 
 impl super::Simd {
     /// How many of the masks are true.
-    pub(crate) fn count(self, table: &Table, masks: &[u16]) -> u64 {
+    pub(crate) fn count(self, table: &BitTable, masks: &[u16]) -> u64 {
         let mut trues = 0;
         self.verdicts(table, masks, |word| trues += u64::from(word.count_ones()));
         trues
@@ -16,20 +22,20 @@ impl super::Simd {
     /// Gives `each` the verdicts on every 32 masks, the first in bit 0. The bits of the last word
     /// that have no mask are zero.
     #[inline(always)]
-    pub(crate) fn verdicts(self, table: &Table, masks: &[u16], mut each: impl FnMut(u32)) {
+    pub(crate) fn verdicts(self, table: &BitTable, masks: &[u16], mut each: impl FnMut(u32)) {
         dispatch!(self, simd => vector(simd, table, masks, each), else {
             masks.chunks(32).for_each(|masks| each(scalar(table, masks)));
         });
     }
 }
 
-fn scalar(table: &Table, masks: &[u16]) -> u32 {
-    let verdicts = masks.iter().map(|&mask| table.get(Grid::from_low_bits(mask)));
+fn scalar(table: &BitTable, masks: &[u16]) -> u32 {
+    let verdicts = masks.iter().map(|&mask| bit(table, mask));
     verdicts.rfold(0, |word, verdict| word << 1 | u32::from(verdict))
 }
 
 #[inline(always)]
-fn vector<S: Simd>(simd: S, table: &Table, masks: &[u16], mut each: impl FnMut(u32)) {
+fn vector<S: Simd>(simd: S, table: &BitTable, masks: &[u16], mut each: impl FnMut(u32)) {
     let shuffles = Shuffles::new(simd, table);
     let (words, rest) = masks.as_chunks::<32>();
     for masks in words {
@@ -52,8 +58,8 @@ pub(super) struct Shuffles<S: Simd> {
 
 impl<S: Simd> Shuffles<S> {
     #[inline(always)]
-    pub fn new(simd: S, table: &Table) -> Self {
-        let (quarters, _) = table.bits().as_chunks();
+    pub fn new(simd: S, table: &BitTable) -> Self {
+        let (quarters, _) = table.as_chunks();
         Self {
             quarters: [
                 twice(simd, &quarters[0]),

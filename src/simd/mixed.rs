@@ -3,7 +3,7 @@
 use fearless_simd::{i8x16, prelude::*, u8x16, u8x32};
 
 use super::prefetch_ahead;
-use super::template::{LANE, LONGEST_GAP, Piece, Template, WIDE};
+use super::template::{LANE, MAX_GAP_LEN, Piece, Template, WIDE};
 
 /// After this many records with one template, the next are taken to be like them.
 const STREAK: usize = 24;
@@ -92,10 +92,10 @@ fn match_vector<S: Simd>(
                     at += outsiders.trailing_zeros() as usize;
                     break;
                 }
-                loaded_at = Some(loaded_at + WIDE).filter(|next| next - start < LONGEST_GAP)?;
+                loaded_at = Some(loaded_at + WIDE).filter(|next| next - start < MAX_GAP_LEN)?;
                 at = loaded_at;
             }
-            if !(gap.shortest..LONGEST_GAP).contains(&(at - start)) {
+            if !(gap.shortest..MAX_GAP_LEN).contains(&(at - start)) {
                 return None;
             }
         }

@@ -36,10 +36,10 @@ use fearless_simd::{SimdBase, u8x16, u8x32};
 pub(crate) use byte_set::ByteSet;
 pub(crate) use mixed::decode_mixed;
 pub(crate) use packed::Packed;
-pub(crate) use strided::LARGEST_GROUP;
-pub(crate) use template::{Gap, LONGEST_GAP, Template};
+pub(crate) use strided::MAX_GROUP;
+pub(crate) use template::{Gap, MAX_GAP_LEN, Template};
 
-use crate::Error;
+use crate::error::Error;
 
 /// A set of vector instructions that this processor has. Results are the same with each.
 ///

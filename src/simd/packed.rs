@@ -2,9 +2,8 @@
 
 use fearless_simd::{prelude::*, u8x32};
 
-use super::lookup::Shuffles;
+use super::lookup::{BitTable, Shuffles, bit};
 use super::prefetch_ahead;
-use crate::{Grid, Table};
 
 /// The low byte of each mask, and apart from them the ninth bits, eight to a byte.
 #[derive(Clone, Copy)]
@@ -35,18 +34,18 @@ impl Packed<'_> {
 
 impl super::Simd {
     /// How many of the grids are true, looked up where they lie.
-    pub(crate) fn count_packed(self, table: &Table, grids: Packed<'_>) -> u64 {
+    pub(crate) fn count_packed(self, table: &BitTable, grids: Packed<'_>) -> u64 {
         dispatch!(self, simd => vector(simd, table, grids), else scalar(table, grids, 0))
     }
 }
 
-fn scalar(table: &Table, grids: Packed<'_>, first: usize) -> u64 {
+fn scalar(table: &BitTable, grids: Packed<'_>, first: usize) -> u64 {
     let mask = |i: usize| u16::from(grids.low[i]) | u16::from(grids.ninth[i / 8] >> (i % 8)) << 8;
-    (first..grids.low.len()).filter(|&i| table.get(Grid::from_low_bits(mask(i)))).count() as u64
+    (first..grids.low.len()).filter(|&i| bit(table, mask(i))).count() as u64
 }
 
 #[inline(always)]
-fn vector<S: Simd>(simd: S, table: &Table, grids: Packed<'_>) -> u64 {
+fn vector<S: Simd>(simd: S, table: &BitTable, grids: Packed<'_>) -> u64 {
     let shuffles = Shuffles::new(simd, table);
     let (lows, _) = grids.low.as_chunks::<32>();
     let mut trues = 0;

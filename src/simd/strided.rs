@@ -6,7 +6,7 @@ use super::template::{LANE, Piece, Template};
 use super::{prefetch_ahead, twice};
 
 /// The kernel takes records in groups of at most this many.
-pub(crate) const LARGEST_GROUP: usize = 16;
+pub(crate) const MAX_GROUP: usize = 16;
 
 impl Template {
     /// Decodes matching records from the start of `bytes` into `masks`, and returns their number.
@@ -15,10 +15,10 @@ impl Template {
         let Some(stride) = self.stride else { return 0 };
         // A constant stride becomes part of each load, and a copied piece stays in registers.
         dispatch!(simd, simd => match (usize::from(stride), &self.pieces[..]) {
-            (9, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 9, bytes, masks),
-            (10, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 10, bytes, masks),
-            (11, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], 11, bytes, masks),
-            (stride, [piece]) => vector::<_, LARGEST_GROUP>(simd, &[*piece], stride, bytes, masks),
+            (9, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 9, bytes, masks),
+            (10, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 10, bytes, masks),
+            (11, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 11, bytes, masks),
+            (stride, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], stride, bytes, masks),
             (stride, [a, b]) => vector::<_, 8>(simd, &[*a, *b], stride.max(LANE), bytes, masks),
             (stride, pieces) => vector::<_, 8>(simd, pieces, stride.max(LANE), bytes, masks),
         }, else {

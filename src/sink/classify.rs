@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::output::Output;
 use super::phrases::Phrases;
-use super::{Masks, Part, Sink};
-use crate::buffer::Buffer;
-use crate::decode::Batch;
-use crate::error::Result;
+use super::{ChunkResult, Masks, Sink};
+use crate::batch::{Batch, Buffer};
+use crate::board::{Grid, Table};
+use crate::error::{Error, Result};
 use crate::format::npy;
-use crate::place::Locator;
-use crate::{Error, Grid, Input, Scanner, Simd, Table};
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::{Input, Locator};
 
 /// A format to write verdicts in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,7 +92,7 @@ impl Verdicts {
     }
 }
 
-impl Part for Verdicts {
+impl ChunkResult for Verdicts {
     fn clear(&mut self) {
         self.bytes.truncate(0);
     }
@@ -100,7 +101,7 @@ impl Part for Verdicts {
         let count = batch.masks.len();
         let bits = self.bits.room(count.div_ceil(32) * 4);
         let mut words = bits.as_chunks_mut().0.iter_mut();
-        self.simd.verdicts(&self.table, batch.masks, |verdicts| {
+        self.simd.verdicts(self.table.bits(), batch.masks, |verdicts| {
             if let Some(word) = words.next() {
                 *word = verdicts.to_le_bytes();
             }
@@ -123,7 +124,7 @@ struct Words<W> {
 }
 
 impl<W: Write + Send> Sink for Words<W> {
-    type Part = Verdicts;
+    type ChunkResult = Verdicts;
 
     fn bytes_per_grid(&self) -> usize {
         self.blank.eights.longest() / 8
@@ -174,7 +175,7 @@ impl<W: Write> Rows<W> {
 }
 
 impl<W: Write + Send> Sink for Rows<W> {
-    type Part = Masks;
+    type ChunkResult = Masks;
 
     fn bytes_per_grid(&self) -> usize {
         size_of::<u16>()

@@ -2,10 +2,11 @@
 
 use std::io;
 
-use super::{Masks, Sink};
-use crate::error::Result;
-use crate::place::Locator;
-use crate::{Error, Grid, Input, Scanner};
+use super::{ChunkResult, Masks, Sink};
+use crate::board::Grid;
+use crate::error::{Error, Result};
+use crate::scanner::Scanner;
+use crate::source::{Input, Locator};
 
 impl Scanner {
     /// Calls `each` with all the grids, a slice at a time and in order.
@@ -39,7 +40,7 @@ struct Collector<F> {
 }
 
 impl<F: FnMut(&[Grid]) -> io::Result<()> + Send> Sink for Collector<F> {
-    type Part = Masks;
+    type ChunkResult = Masks;
 
     fn bytes_per_grid(&self) -> usize {
         size_of::<u16>()

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use super::output::Output;
 use super::phrases::Phrases;
-use super::{Part, Sink};
-use crate::buffer::Buffer;
-use crate::decode::Batch;
-use crate::error::Result;
-use crate::format::g9::Packer;
-use crate::place::Locator;
-use crate::{Error, Grid, Input, OutputFormat, Scanner};
+use super::{ChunkResult, Sink};
+use crate::batch::{Batch, Buffer};
+use crate::board::Grid;
+use crate::error::{Error, Result};
+use crate::format::{OutputFormat, Packer};
+use crate::scanner::Scanner;
+use crate::source::{Input, Locator};
 
 impl Scanner {
     /// Writes the grids in another format, and flushes `out`.
@@ -64,7 +64,7 @@ impl Encoded {
     }
 }
 
-impl Part for Encoded {
+impl ChunkResult for Encoded {
     fn clear(&mut self) {
         self.bytes.truncate(0);
         self.grids = 0;
@@ -116,7 +116,7 @@ impl<W: Write> Writer<W> {
 }
 
 impl<W: Write + Send> Sink for Writer<W> {
-    type Part = Encoded;
+    type ChunkResult = Encoded;
 
     fn bytes_per_grid(&self) -> usize {
         self.records.longest()

@@ -3,13 +3,14 @@
 use std::io::Write;
 
 use super::convert::{Encoded, Writer};
-use super::{Part, Sink};
-use crate::buffer::Buffer;
-use crate::decode::{Batch, Needs};
-use crate::error::Result;
-use crate::format::{Header, Layout};
-use crate::place::Locator;
-use crate::{Error, Format, Grid, Input, OutputFormat, Scanner, Simd, Table};
+use super::{ChunkResult, Sink};
+use crate::batch::{Batch, Buffer, Needs};
+use crate::board::{Grid, Table};
+use crate::error::{Error, Result};
+use crate::format::{Format, Layout, OutputFormat, TableHeader};
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::{Input, Locator};
 
 /// How [`Scanner::filter`] writes the grids that it keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,11 +76,11 @@ struct Filter<W> {
     /// Whether the records of the current input are copied.
     verbatim: bool,
     /// Once an input has been opened: its header, if its rows were copied.
-    first_header: Option<Option<Header>>,
+    first_header: Option<Option<TableHeader>>,
 }
 
 impl<W: Write + Send> Sink for Filter<W> {
-    type Part = Kept;
+    type ChunkResult = Kept;
 
     fn open(&mut self, layout: &Layout) -> Result<()> {
         let own_format = match layout {
@@ -156,7 +157,7 @@ impl Kept {
         let room = self.indices.room(masks.len() + UNCONDITIONAL);
         let (mut first, mut kept) = (0, 0);
         self.simd.verdicts(
-            &self.table,
+            self.table.bits(),
             masks,
             #[inline(always)]
             |mut verdicts| {
@@ -184,7 +185,7 @@ impl Kept {
 /// Enough for nearly any 32 random grids, of which one is false on average.
 const UNCONDITIONAL: usize = 4;
 
-impl Part for Kept {
+impl ChunkResult for Kept {
     fn clear(&mut self) {
         self.encoded.clear();
     }

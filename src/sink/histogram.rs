@@ -1,52 +1,11 @@
 //! Counting each of the 512 grids.
 
-use std::ops::AddAssign;
-
-use super::{Part, Sink};
-use crate::decode::Batch;
-use crate::error::Result;
-use crate::place::Locator;
-use crate::{Counts, Error, Grid, Input, Scanner, Table};
-
-/// How often each of the 512 grids occurs. Histograms of separate inputs add up.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Histogram(Box<[u64; Grid::COUNT]>);
-
-impl Histogram {
-    /// How often this grid occurs.
-    pub fn get(&self, grid: Grid) -> u64 {
-        self.0[usize::from(grid.mask())]
-    }
-
-    /// The grids that occur, in mask order, each with its number.
-    pub fn iter(&self) -> impl Iterator<Item = (Grid, u64)> {
-        Grid::all().map(|grid| (grid, self.get(grid))).filter(|&(_, count)| count > 0)
-    }
-
-    /// The totals under any rule, without reading the input again.
-    pub fn counts(&self, table: &Table) -> Counts {
-        let counts =
-            self.iter().map(|(grid, count)| Counts::new(count, count * u64::from(table.get(grid))));
-        counts.fold(Counts::default(), |sum, counts| sum + counts)
-    }
-
-    pub(super) fn record(&mut self, grid: Grid) {
-        self.0[usize::from(grid.mask())] += 1;
-    }
-}
-
-/// The histogram of no grids.
-impl Default for Histogram {
-    fn default() -> Self {
-        Self(Box::new([0; Grid::COUNT]))
-    }
-}
-
-impl AddAssign<&Self> for Histogram {
-    fn add_assign(&mut self, other: &Self) {
-        self.0.iter_mut().zip(*other.0).for_each(|(sum, count)| *sum += count);
-    }
-}
+use super::{ChunkResult, Sink};
+use crate::batch::Batch;
+use crate::board::{Grid, Histogram};
+use crate::error::{Error, Result};
+use crate::scanner::Scanner;
+use crate::source::{Input, Locator};
 
 impl Scanner {
     /// Counts how often each grid occurs.
@@ -81,7 +40,7 @@ const SETS: usize = 4;
 #[derive(Clone)]
 pub(crate) struct Bins(Box<[[u32; Grid::COUNT]; SETS]>);
 
-impl Part for Bins {
+impl ChunkResult for Bins {
     fn clear(&mut self) {
         self.0.as_flattened_mut().fill(0);
     }
@@ -99,7 +58,7 @@ impl Part for Bins {
 }
 
 impl Sink for Histogram {
-    type Part = Bins;
+    type ChunkResult = Bins;
 
     fn part(&self) -> Bins {
         Bins(Box::new([[0; Grid::COUNT]; SETS]))
@@ -107,7 +66,7 @@ impl Sink for Histogram {
 
     fn commit(&mut self, part: &mut Bins, _: &mut Locator<'_>) -> Result<()> {
         for bins in &*part.0 {
-            self.0.iter_mut().zip(bins).for_each(|(sum, &count)| *sum += u64::from(count));
+            Grid::all().zip(bins).for_each(|(grid, &count)| self.record(grid, count.into()));
         }
         Ok(())
     }

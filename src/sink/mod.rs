@@ -13,20 +13,18 @@ mod verify;
 
 pub use classify::VerdictFormat;
 pub(crate) use convert::Writer;
-pub use count::Counts;
 pub use filter::FilterFormat;
-pub use histogram::Histogram;
 pub use verify::{Answers, Mismatch, Verification};
 
-use crate::decode::{Batch, Needs};
+use crate::batch::{Batch, Needs};
 use crate::error::Result;
 use crate::format::Layout;
-use crate::place::Locator;
 use crate::simd::Packed;
+use crate::source::Locator;
 
 /// The half of a sink that runs on every thread, and holds the results of one chunk. It may be
 /// thrown away, so it has no other effects.
-pub(crate) trait Part {
+pub(crate) trait ChunkResult {
     fn clear(&mut self);
 
     fn take(&mut self, batch: &Batch<'_>);
@@ -46,7 +44,7 @@ pub(crate) trait Part {
 
 /// The half of a sink that gets the parts one at a time, in input order.
 pub(crate) trait Sink: Send {
-    type Part: Part + Clone + Send;
+    type ChunkResult: ChunkResult + Clone + Send;
 
     /// Prepares for the next input. The methods below are asked afterwards.
     fn open(&mut self, _layout: &Layout) -> Result<()> {
@@ -63,9 +61,9 @@ pub(crate) trait Sink: Send {
     }
 
     /// An empty part.
-    fn part(&self) -> Self::Part;
+    fn part(&self) -> Self::ChunkResult;
 
-    fn commit(&mut self, part: &mut Self::Part, locator: &mut Locator<'_>) -> Result<()>;
+    fn commit(&mut self, part: &mut Self::ChunkResult, locator: &mut Locator<'_>) -> Result<()>;
 }
 
 /// Stands among masks for a record that was passed over.
@@ -75,7 +73,7 @@ const INVALID: u16 = u16::MAX;
 #[derive(Clone, Default)]
 pub(crate) struct Masks(Vec<u16>);
 
-impl Part for Masks {
+impl ChunkResult for Masks {
     fn clear(&mut self) {
         self.0.clear();
     }

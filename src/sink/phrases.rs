@@ -1,6 +1,6 @@
 //! Writing output from a table of ready-made pieces.
 
-use crate::buffer::Buffer;
+use crate::batch::Buffer;
 
 /// The longest phrase: a JSON grid, or eight times `false` and a line end.
 const WIDTH: usize = 48;

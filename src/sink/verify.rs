@@ -2,13 +2,14 @@
 
 use std::io;
 
-use super::{Masks, Part, Sink};
-use crate::decode::{Batch, NO_ANSWER, Needs};
-use crate::error::Result;
+use super::{ChunkResult, Masks, Sink};
+use crate::batch::{Batch, Needs};
+use crate::board::{Grid, Histogram, Table};
+use crate::error::{Error, Place, Result};
 use crate::format::{AnswerFile, Layout};
-use crate::place::{Cursor, Locator};
-use crate::source::Source;
-use crate::{Error, Grid, Histogram, Input, Place, Scanner, Table};
+use crate::scanner::Scanner;
+use crate::source::{Cursor, Input, Locator, Source};
+use crate::stream::NO_ANSWER;
 
 /// Where [`Scanner::verify`] finds the answers. Each is true/false, yes/no or 1/0.
 #[derive(Debug)]
@@ -134,7 +135,7 @@ struct Cases {
     answers: Vec<Option<bool>>,
 }
 
-impl Part for Cases {
+impl ChunkResult for Cases {
     fn clear(&mut self) {
         self.masks.clear();
         self.starts.clear();
@@ -156,7 +157,7 @@ impl Part for Cases {
 }
 
 impl<F: FnMut(Mismatch) -> io::Result<()> + Send> Sink for Verifier<'_, F> {
-    type Part = Cases;
+    type ChunkResult = Cases;
 
     fn open(&mut self, _: &Layout) -> Result<()> {
         self.index = 0;
@@ -188,7 +189,7 @@ impl<F: FnMut(Mismatch) -> io::Result<()> + Send> Sink for Verifier<'_, F> {
             };
             let Some(grid) = grid else { continue };
             let stored = stored.ok_or_else(|| Error::invalid(NO_ANSWER).at(place()))?;
-            self.totals.histogram.record(grid);
+            self.totals.histogram.record(grid, 1);
             if stored == self.table.get(grid) {
                 self.totals.agree += 1;
             } else {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use memmap2::{Mmap, MmapOptions};
 
+use super::View;
 use super::layers::{Meter, Reader};
-use crate::decode::View;
 
 const PAGE: usize = 4096;
 

@@ -1,8 +1,10 @@
 //! From an input to bytes: opening, looking ahead, decompressing, and cutting into chunks.
 
 mod chunks;
+mod cursor;
 mod input;
 mod layers;
+mod view;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -10,20 +12,19 @@ use std::sync::Arc;
 
 pub(crate) use chunks::{Chunk, Chunks};
 use chunks::{Direct, Supply};
+pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub use input::Input;
 use input::Origin;
 pub(crate) use layers::Meter;
 use layers::{Compression, Metered, Reader};
+pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
-use crate::decode::View;
-use crate::error::Result;
-use crate::place::Cursor;
-use crate::{Error, Place};
+use crate::error::{Error, Place, Result};
 
 /// How much is read at a time when looking ahead. A smaller file is never mapped.
 const HEAD: usize = 64 << 10;
 /// Compression inside compression is undone this many times.
-const MOST_LAYERS: usize = 4;
+const MAX_LAYERS: usize = 4;
 
 /// An open input, with a buffer for looking ahead.
 pub(crate) struct Source<'a> {
@@ -80,7 +81,7 @@ impl<'a> Source<'a> {
         };
         source.reader =
             Box::new(Metered(stored.map_err(|error| source.failed(error))?, source.meter.clone()));
-        for _ in 0..MOST_LAYERS {
+        for _ in 0..MAX_LAYERS {
             let Some(compression) = Compression::of(source.peek(4)?.bytes) else { break };
             source.wrap(|stored| compression.decoder(stored))?;
         }

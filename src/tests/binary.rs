@@ -5,9 +5,14 @@ use std::io::Write;
 use fastrand::Rng;
 
 use super::{random_grids, read, written};
+use crate::batch::Needs;
+use crate::board::{Counts, Grid, Table};
 use crate::crosscheck::{assert_same, chunked};
-use crate::decode::Needs;
-use crate::{Counts, Error, Grid, Input, OutputFormat, Scanner, Simd, Table};
+use crate::error::Error;
+use crate::format::OutputFormat;
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::Input;
 
 fn read_bytes(bytes: &[u8]) -> Result<Vec<Grid>, Error> {
     read(&Scanner::new(), Input::bytes("in", bytes))

@@ -4,9 +4,12 @@ use fastrand::Rng;
 
 use super::spellings::SPELLINGS;
 use super::{random_grids, read};
+use crate::batch::Needs;
 use crate::crosscheck::{self, ALL_NEEDS, assert_same, chunked};
-use crate::decode::Needs;
-use crate::{Format, Input, Scanner, Simd};
+use crate::format::Format;
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::Input;
 
 #[test]
 fn every_spelling_reads_back_with_an_edge_on_every_byte() {

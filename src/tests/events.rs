@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use crate::crosscheck::chunked;
-use crate::{Event, Input, Scanner};
+use crate::scanner::{Event, Scanner};
+use crate::source::Input;
 
 #[test]
 fn progress_rises_to_the_stored_size_of_each_input() {

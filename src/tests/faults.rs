@@ -7,7 +7,11 @@ use fastrand::Rng;
 
 use super::{random_grids, read, written};
 use crate::crosscheck::chunked;
-use crate::{ErrorKind, FilterFormat, Generator, Input, OutputFormat, Scanner, VerdictFormat};
+use crate::error::ErrorKind;
+use crate::format::OutputFormat;
+use crate::scanner::{Generator, Scanner};
+use crate::sink::{FilterFormat, VerdictFormat};
+use crate::source::Input;
 
 /// Moves a few bytes a call, is interrupted at every third, and fails at one.
 pub struct Trickle {

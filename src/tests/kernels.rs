@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fastrand::Rng;
 
 use super::random_grids;
-use crate::decode::{
-    Batch, Decoder, Driver, Landmark, Needs, Parser, Records, Scratch, State, Step, View,
-};
-use crate::simd::Packed;
-use crate::sink::Part;
-use crate::{Cells, Grid, Simd, Table};
+use crate::batch::{Batch, Needs};
+use crate::board::{Grid, Table};
+use crate::error::Parsed;
+use crate::simd::{Packed, Simd};
+use crate::sink::ChunkResult;
+use crate::source::View;
+use crate::stream::{Decoder, Driver, Landmark, Parser, Records, Scratch, State};
+use crate::text::Cells;
 
 #[test]
 fn lookups_equal_the_table_at_every_length() {
@@ -31,12 +33,12 @@ fn lookups_equal_the_table_at_every_length() {
 
         for simd in Simd::available() {
             let mut verdicts = Vec::new();
-            simd.verdicts(&table, &masks, |word| {
+            simd.verdicts(table.bits(), &masks, |word| {
                 verdicts.extend((0..32).map(|bit| word >> bit & 1 == 1))
             });
             assert_eq!(verdicts[..len], expected, "{simd}");
-            assert_eq!(simd.count(&table, &masks), trues, "{simd}");
-            assert_eq!(simd.count_packed(&table, Packed { low, ninth }), trues, "{simd}");
+            assert_eq!(simd.count(table.bits(), &masks), trues, "{simd}");
+            assert_eq!(simd.count_packed(table.bits(), Packed { low, ninth }), trues, "{simd}");
         }
     }
 }
@@ -58,7 +60,7 @@ fn line_breaks_are_those_an_editor_shows() {
 struct Counting<'a>(Cells, &'a AtomicUsize);
 
 impl Parser for Counting<'_> {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
         self.1.fetch_add(1, Relaxed);
         let comma = at + view.bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         view.get(comma + 10)?;
@@ -68,7 +70,7 @@ impl Parser for Counting<'_> {
             });
         }
         let mask = self.0.mask(&view.bytes[comma + 1..comma + 10]);
-        out.push(mask.ok_or_else(|| crate::decode::Stop::bad(at, "no grid"))?, at..comma + 11);
+        out.push(mask.ok_or_else(|| crate::error::ParseError::bad(at, "no grid"))?, at..comma + 11);
         Ok(comma + 11)
     }
 
@@ -77,7 +79,7 @@ impl Parser for Counting<'_> {
     }
 }
 
-impl Part for Vec<u16> {
+impl ChunkResult for Vec<u16> {
     fn clear(&mut self) {
         self.truncate(0);
     }

@@ -1,8 +1,9 @@
 //! Bad and ambiguous text gets an error with its place and its cause.
 
+use crate::batch::Needs;
 use crate::crosscheck::{assert_same, chunked};
-use crate::decode::Needs;
-use crate::{Format, Scanner};
+use crate::format::Format;
+use crate::scanner::Scanner;
 
 /// The text, the line and the column, and a part of the message. `G` stands for a sound grid.
 #[rustfmt::skip]

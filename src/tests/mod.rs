@@ -14,7 +14,11 @@ mod spellings;
 
 use fastrand::Rng;
 
-use crate::{Error, Grid, Input, OutputFormat, Scanner, Table};
+use crate::board::{Grid, Table};
+use crate::error::Error;
+use crate::format::OutputFormat;
+use crate::scanner::Scanner;
+use crate::source::Input;
 
 /// Half of them false, since random grids are nearly all true.
 fn random_grids(rng: &mut Rng, count: usize) -> Vec<Grid> {

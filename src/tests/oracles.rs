@@ -4,8 +4,11 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::{random_grids, read, written};
+use crate::board::Grid;
 use crate::crosscheck::chunked;
-use crate::{Grid, Input, OutputFormat, Scanner};
+use crate::format::OutputFormat;
+use crate::scanner::Scanner;
+use crate::source::Input;
 
 /// Text that is hard on a parser, with decoy grids in it.
 fn noise(rng: &mut Rng) -> String {

@@ -7,8 +7,10 @@ use fastrand::Rng;
 use super::random_grids;
 use super::spellings::SPELLINGS;
 use crate::crosscheck::chunked;
-use crate::decode::Paths;
-use crate::{Input, Scanner, Simd};
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::Input;
+use crate::stream::Paths;
 
 /// The paths that the records of `scan` take.
 pub fn paths_of(scanner: &Scanner, scan: impl FnOnce(&Scanner)) -> Paths {
@@ -34,20 +36,20 @@ fn parser_percent(spelling: &str) -> u64 {
 fn twice_percent(spelling: &str) -> u64 {
     match spelling {
         // They hold decoys, which look like records to a thread that starts among them.
-        "quoted breaks" | "nested" | "mixed objects" => 70,
+        "quoted breaks" | "nested" | "strings" | "mixed objects" => 70,
         _ => 0,
     }
 }
 
 #[test]
-fn each_spelling_takes_its_fast_path_on_all_threads() {
+fn each_spelling_takes_its_fast_path_from_guessed_starts() {
     const RECORDS: u64 = 40_000;
     let mut rng = Rng::with_seed(1);
     let levels: Vec<_> = Simd::available().collect();
     let mut amiss = String::new();
     for (spelling, &simd) in SPELLINGS.iter().zip(levels.iter().cycle()) {
         let text = spelling.write(&random_grids(&mut rng, RECORDS as usize), &mut rng);
-        let scanner = chunked(&spelling.scanner().threads(2).simd(simd), text.len() / 20);
+        let scanner = chunked(&spelling.scanner().threads(1).simd(simd), text.len() / 20);
         let paths = paths_of(&scanner, |scanner| {
             scanner.count(Input::bytes("in", &text)).unwrap();
         });

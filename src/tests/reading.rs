@@ -1,9 +1,11 @@
 //! Ordinary files, as people save and type them.
 
 use super::read;
+use crate::batch::Needs;
 use crate::crosscheck::run;
-use crate::decode::Needs;
-use crate::{Format, Input, Scanner};
+use crate::format::Format;
+use crate::scanner::Scanner;
+use crate::source::Input;
 
 /// Each text holds `BWB/BWW/BWB` this many times.
 #[rustfmt::skip]

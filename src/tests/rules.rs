@@ -1,6 +1,7 @@
 //! The rule itself: the table, the naive scanners and the explanations against each other.
 
-use crate::{Color, Grid, Rule, Simd, Table, can_make_square};
+use crate::board::{Color, Grid, Rule, Table, can_make_square};
+use crate::simd::Simd;
 
 const FALSE_MASKS: [u16; 14] =
     [56, 113, 146, 149, 170, 173, 227, 284, 338, 341, 362, 365, 398, 455];
@@ -92,7 +93,7 @@ fn every_classifier_equals_brute_force_for_all_rules() {
         }
         for simd in Simd::available() {
             let mut verdicts = Vec::new();
-            simd.verdicts(&table, &masks, |word| {
+            simd.verdicts(table.bits(), &masks, |word| {
                 verdicts.extend((0..32).map(|bit| word >> bit & 1 == 1))
             });
             assert!(Grid::all().map(|grid| rule.holds_in(&letters(grid))).eq(verdicts), "{simd}");

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use crate::{Format, Grid, Scanner, Table};
+use crate::board::{Grid, Table};
+use crate::format::Format;
+use crate::scanner::Scanner;
 
 pub struct Spelling {
     pub name: &'static str,

@@ -16,7 +16,7 @@ use crate::signals::{self, Temporary};
 use crate::style::Paint;
 
 /// As many links as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub struct Output {
     writer: BufWriter<Compressor>,
@@ -174,5 +174,5 @@ pub fn create_temporary(which: Temporary, folder: &Path) -> io::Result<(File, Te
 /// The file that a link leads to, which need not exist. It is replaced, and the link stays.
 fn follow_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
 }

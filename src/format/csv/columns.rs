@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::row::Field;
-use crate::Cells;
-use crate::decode::{Step, View};
-use crate::format::{spelling, text};
+use crate::error::Parsed;
+use crate::source::View;
+use crate::text::{self, Cells, spelling};
 
 /// Neighbouring columns that make a grid: one of grids, three of rows, or nine of cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +21,7 @@ impl Columns {
 
     /// The grid in `fields`, which start with the first of these columns.
     #[inline]
-    pub fn mask(self, fields: &[Field], view: View<'_>, cells: &Cells) -> Step<u16> {
+    pub fn mask(self, fields: &[Field], view: View<'_>, cells: &Cells) -> Parsed<u16> {
         let width = 9 / self.count;
         let mut mask = 0;
         for (index, field) in fields[..self.count].iter().enumerate() {
@@ -33,7 +33,7 @@ impl Columns {
 
 /// A grid, a row or a cell.
 #[inline]
-fn part(text: &[u8], cells: &Cells, width: usize) -> Step<u16> {
+fn part(text: &[u8], cells: &Cells, width: usize) -> Parsed<u16> {
     if width == 9 { spelling::any(text, cells) } else { spelling::plain(text, cells, width) }
 }
 

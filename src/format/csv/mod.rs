@@ -8,10 +8,12 @@ use columns::Columns;
 use row::{Field, Separator};
 pub(super) use table::recognize;
 
-use super::text::{self, Filler};
-use crate::Cells;
-use crate::decode::{Needs, Parser, Records, State, Step, Stop, View};
-use crate::error::counted;
+use super::lines;
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed, counted};
+use crate::source::View;
+use crate::stream::{Parser, Records, State};
+use crate::text::{self, Cells, Filler};
 
 pub(super) struct Csv {
     cells: Cells,
@@ -24,11 +26,11 @@ pub(super) struct Csv {
 }
 
 impl Parser for Csv {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
         if !self.has_header
             && let Some(filler) = Filler::at(view, at, &self.cells)?
         {
-            return Ok(filler.pass(view, out));
+            return Ok(lines::pass(filler, view, out));
         }
         let mut grid: [Field; 9] = Default::default();
         let mut answer = None;
@@ -72,7 +74,7 @@ impl Parser for Csv {
                 counted(count, "field"),
                 self.width
             );
-            Err(Stop::bad(spare.unwrap_or(row.end), message))
+            Err(ParseError::bad(spare.unwrap_or(row.end), message))
         } else {
             self.grid.mask(&grid, view, &self.cells)
         };
@@ -90,14 +92,14 @@ impl Parser for Csv {
 
 /// A row with broken quotes can be passed over only if the fault is on its first line. Otherwise
 /// nothing tells which lines are rows.
-fn resume_after_line(stop: Stop, view: View<'_>, start: usize) -> Stop {
+fn resume_after_line(stop: ParseError, view: View<'_>, start: usize) -> ParseError {
     match (&stop, text::Line::at(view, start)) {
-        (Stop::Bad(fault), Ok(line))
+        (ParseError::Bad(fault), Ok(line))
             if fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"' =>
         {
             stop.resuming_at(line.next)
         }
-        (Stop::Bad(_), Err(Stop::Incomplete)) => Stop::Incomplete,
+        (ParseError::Bad(_), Err(ParseError::Incomplete)) => ParseError::Incomplete,
         _ => stop,
     }
 }

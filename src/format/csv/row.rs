@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::decode::{RECORD_LIMIT, Step, Stop, View};
-use crate::error::quoted_character;
-use crate::format::text::{self, Line};
+use crate::error::{ParseError, Parsed, quoted_character};
 use crate::simd::ByteSet;
+use crate::source::{MAX_RECORD_LEN, View};
+use crate::text::{self, Line};
 
 /// What stands between fields. A table of one column has nothing, so a comma is part of the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,10 @@ pub(super) struct Field {
 impl Separator {
     /// Hands `each` the fields of the row at `start`, and returns the row as a line.
     #[inline]
-    pub fn split(self, view: View<'_>, start: usize, mut each: impl FnMut(Field)) -> Step<Line> {
+    pub fn split(self, view: View<'_>, start: usize, mut each: impl FnMut(Field)) -> Parsed<Line> {
         let separator = self.0.unwrap_or(b'\n');
         let ends_field = |byte: u8| byte == separator || byte == b'\n' || byte == b'\r';
-        let bytes = &view.bytes[..view.bytes.len().min(start + RECORD_LIMIT + 1)];
+        let bytes = &view.bytes[..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
         let after_spaces = |at: usize| {
             at + bytes[at..]
                 .iter()
@@ -38,8 +38,8 @@ impl Separator {
             let field = if bytes.get(first) == Some(&b'"') {
                 let close = closing_quote(bytes, first + 1);
                 at = close.map_or(bytes.len(), |close| after_spaces(close + 1));
-                if close.is_none() && view.last && at - start <= RECORD_LIMIT {
-                    return Err(Stop::bad(
+                if close.is_none() && view.last && at - start <= MAX_RECORD_LEN {
+                    return Err(ParseError::bad(
                         first,
                         "found a quote that is never closed, expected `\"`",
                     ));
@@ -50,8 +50,8 @@ impl Separator {
                     first + bytes[first..].iter().take_while(|&&byte| !ends_field(byte)).count();
                 Field { range: std::mem::replace(&mut at, end)..end, quoted: false }
             };
-            if at - start > RECORD_LIMIT {
-                return Err(Stop::too_long(start, "row"));
+            if at - start > MAX_RECORD_LEN {
+                return Err(ParseError::too_long(start, "row"));
             }
             let next = view.get(at)?;
             each(field);
@@ -63,7 +63,7 @@ impl Separator {
                 Some(_) => {
                     view.get(at + 3)?;
                     let found = quoted_character(&view.bytes[at..]);
-                    return Err(Stop::bad(
+                    return Err(ParseError::bad(
                         at,
                         format!(
                             "found {found} after a closing quote, expected the end of the field"
@@ -106,7 +106,7 @@ impl Field {
 
     /// Parses the text, and puts any fault at its place in the view.
     #[inline]
-    pub fn parse<T>(&self, view: View<'_>, parse: impl FnOnce(&[u8]) -> Step<T>) -> Step<T> {
+    pub fn parse<T>(&self, view: View<'_>, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
         parse(&self.text(view)).map_err(|stop| {
             stop.edit(|fault| fault.at = self.offsets(view).nth(fault.at).unwrap_or(self.range.end))
         })

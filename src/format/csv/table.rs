@@ -3,23 +3,23 @@
 use super::Csv;
 use super::columns::{Columns, Kind, Sample};
 use super::row::Separator;
-use crate::decode::{Step, Stop, View};
-use crate::error::quoted;
-use crate::format::text::{self, Filler, Line};
-use crate::format::{Header, Options, masks, spelling, titles};
+use crate::error::{ParseError, Parsed, quoted};
+use crate::format::{Options, TableHeader};
+use crate::source::View;
+use crate::text::{self, Filler, Line, spelling, titles};
 
 const ROWS_SAMPLED: usize = 100;
 /// Fewer rows decide if they take this many bytes.
 const BYTES_SAMPLED: usize = 1 << 20;
 /// This bounds the memory of the sample.
-const MOST_COLUMNS: usize = 1 << 14;
+const MAX_COLUMNS: usize = 1 << 14;
 /// The rarest first: a comma also occurs in numbers and in grids.
 const SEPARATORS: [Separator; 4] =
     [Separator(Some(b'\t')), Separator(Some(b';')), Separator(Some(b',')), Separator(None)];
 
-pub(in crate::format) struct Table {
+pub(in crate::format) struct Recognized {
     pub parser: Csv,
-    pub header: Header,
+    pub header: TableHeader,
     /// Where the first row of grids starts.
     pub start: usize,
 }
@@ -38,7 +38,7 @@ pub(in crate::format) fn recognize(
     view: View<'_>,
     at: usize,
     options: &Options,
-) -> Step<Option<Table>> {
+) -> Parsed<Option<Recognized>> {
     let mut readings = Vec::new();
     for separator in SEPARATORS {
         if let Some((line, names)) = split(view, at, separator)?
@@ -61,27 +61,27 @@ pub(in crate::format) fn recognize(
 }
 
 /// The row at `at` with the text of its fields, unless its quotes are broken.
-fn split(view: View<'_>, at: usize, separator: Separator) -> Step<Option<(Line, Vec<Vec<u8>>)>> {
+fn split(view: View<'_>, at: usize, separator: Separator) -> Parsed<Option<(Line, Vec<Vec<u8>>)>> {
     let mut fields = Vec::new();
     let row = separator.split(view, at, |field| {
-        if fields.len() <= MOST_COLUMNS {
+        if fields.len() <= MAX_COLUMNS {
             fields.push(text::trimmed(&field.text(view)).to_vec());
         }
     });
     match row {
-        Ok(line) if fields.len() <= MOST_COLUMNS => Ok(Some((line, fields))),
-        Ok(_) => Err(Stop::bad(
+        Ok(line) if fields.len() <= MAX_COLUMNS => Ok(Some((line, fields))),
+        Ok(_) => Err(ParseError::bad(
             at,
-            format!("found more than {MOST_COLUMNS} columns, which is the limit"),
+            format!("found more than {MAX_COLUMNS} columns, which is the limit"),
         )),
-        Err(Stop::Incomplete) => Err(Stop::Incomplete),
-        Err(Stop::Bad(_)) => Ok(None),
+        Err(ParseError::Incomplete) => Err(ParseError::Incomplete),
+        Err(ParseError::Bad(_)) => Ok(None),
     }
 }
 
 impl FirstRow<'_> {
     /// The table, if this row names the grid's column.
-    fn by_name(&self) -> Step<Option<Table>> {
+    fn by_name(&self) -> Parsed<Option<Recognized>> {
         let field = self.options.field();
         let mut named =
             (0..self.names.len()).filter(|&column| text::same_name(&self.names[column], field));
@@ -116,7 +116,7 @@ impl FirstRow<'_> {
     }
 
     /// The table, if the rows from here on hold a grid each.
-    fn by_content(&self) -> Step<Option<Table>> {
+    fn by_content(&self) -> Parsed<Option<Recognized>> {
         let cells = &self.options.cells;
         let (mut sample, second) = self.sample()?;
         let own: Vec<_> = self.names.iter().map(|name| Kind::of(name, cells)).collect();
@@ -198,7 +198,7 @@ impl FirstRow<'_> {
             .iter()
             .enumerate()
             .all(|(number, name)| *name == number.to_string().as_bytes());
-        let in_digits = next.get(grid.first).is_some_and(|text| masks::is_number(text));
+        let in_digits = next.get(grid.first).is_some_and(|text| text::is_number(text));
         if counts_up && (grid.count > 1 || !in_digits) {
             return false;
         }
@@ -210,16 +210,16 @@ impl FirstRow<'_> {
             .count();
         let text = fields.concat();
         let has_number = |column: usize| {
-            masks::is_number(&row[column])
-                && next.get(column).is_some_and(|below| masks::is_number(below))
+            text::is_number(&row[column])
+                && next.get(column).is_some_and(|below| text::is_number(below))
         };
         sound * 2 > grid.count
-            || (text.len() >= 3 || masks::is_number(&text)) && titles::is_like_grid(&text, cells)
+            || (text.len() >= 3 || text::is_number(&text)) && titles::is_like_grid(&text, cells)
             || grid.count == 1 && (0..row.len()).any(has_number)
     }
 
     /// The kinds in the rows after this one, and the text of the first of them.
-    fn sample(&self) -> Step<(Sample, Vec<Vec<u8>>)> {
+    fn sample(&self) -> Parsed<(Sample, Vec<Vec<u8>>)> {
         let (mut rows, mut second, mut at) = (Vec::new(), None, self.line.next);
         while rows.len() < ROWS_SAMPLED
             && at - self.line.next < BYTES_SAMPLED
@@ -242,7 +242,7 @@ impl FirstRow<'_> {
         choice?.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.names.len())
     }
 
-    fn table(&self, grid: Columns, has_header: bool) -> Step<Table> {
+    fn table(&self, grid: Columns, has_header: bool) -> Parsed<Recognized> {
         let expected = self.options.expected.as_deref();
         let ranks = self
             .names
@@ -261,20 +261,20 @@ impl FirstRow<'_> {
         }
         let Self { separator, line, .. } = *self;
         let start = if has_header { line.next } else { line.start };
-        let header = Header {
+        let header = TableHeader {
             line: self.view.bytes[line.start..start].to_vec(),
             names: if has_header { self.names.clone() } else { vec![Vec::new(); self.names.len()] },
             separator: separator.0,
         };
         let cells = self.options.cells.clone();
-        Ok(Table {
+        Ok(Recognized {
             parser: Csv { cells, separator, width: self.names.len(), grid, answer, has_header },
             header,
             start,
         })
     }
 
-    fn bad(&self, message: String) -> Stop {
-        Stop::bad(self.line.start, message)
+    fn bad(&self, message: String) -> ParseError {
+        ParseError::bad(self.line.start, message)
     }
 }

@@ -3,17 +3,16 @@
 //! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
 //! the state that passes from one thread to another.
 
-use super::lexer::{Lexer, closer_of, is_closer};
 use super::nesting::{Answer, AnswerValue, Frame};
 use super::walk::Walk;
-use crate::decode::{Needs, Step, Stop};
-use crate::error::counted;
-use crate::format::text;
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed, counted};
+use crate::text::{self, Lexer, closer_of, is_closer};
 
 impl Lexer<'_> {
     /// The place and the meaning of the next token, if it is a bare answer. A digit is not taken
     /// for one: it may be a grid that lost its zeros.
-    pub fn answer_word(&mut self) -> Step<Option<(usize, bool)>> {
+    pub fn answer_word(&mut self) -> Parsed<Option<(usize, bool)>> {
         if !self.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
             return Ok(None);
         }
@@ -31,11 +30,14 @@ impl Walk<'_, '_> {
     }
 
     /// Takes a `true` or `false` that stands after a grid.
-    pub fn bare_answer(&mut self) -> Step<bool> {
+    pub fn bare_answer(&mut self) -> Parsed<bool> {
         let mut ahead = self.lexer;
         let Some((at, answer)) = ahead.answer_word()? else { return Ok(false) };
         if !self.nesting.after_grid {
-            return Err(Stop::bad(at, "found an answer without a grid, expected a grid before it"));
+            return Err(ParseError::bad(
+                at,
+                "found an answer without a grid, expected a grid before it",
+            ));
         }
         if self.waiting > 0
             && let Some(last @ None) = self.out.answers(self.first_grid).last_mut()
@@ -49,7 +51,7 @@ impl Walk<'_, '_> {
     }
 
     /// Remembers the value ahead if `key` is the best name for an answer that its object has had.
-    pub fn note_answer(&mut self, key: &[u8]) -> Step<()> {
+    pub fn note_answer(&mut self, key: &[u8]) -> Parsed<()> {
         let Some(rank) = text::answer_rank(key, self.json.expected.as_deref()) else {
             return Ok(());
         };
@@ -70,7 +72,7 @@ impl Walk<'_, '_> {
         match frame.answer {
             Some(best) if best.rank < rank => {}
             Some(best) if best.rank == rank => {
-                return Err(Stop::bad(
+                return Err(ParseError::bad(
                     at,
                     "found a second answer under the same key, expected one",
                 ));
@@ -81,7 +83,7 @@ impl Walk<'_, '_> {
     }
 
     /// Gives the answer of an object that is closing to the grids inside that have none.
-    pub fn assign_answers(&mut self, frame: &Frame) -> Step<()> {
+    pub fn assign_answers(&mut self, frame: &Frame) -> Parsed<()> {
         let Some(Answer { value, .. }) = frame.answer else { return Ok(()) };
         let inside = self.out.answers(frame.local.first_grid.max(self.first_grid));
         let mut waiting: Vec<_> = inside.iter_mut().filter(|answer| answer.is_none()).collect();
@@ -107,7 +109,7 @@ impl Walk<'_, '_> {
                     lexer.eat(b',')?;
                 }
                 if answers != grids {
-                    return Err(Stop::bad(
+                    return Err(ParseError::bad(
                         at,
                         format!(
                             "found {}, expected {grids}, one for each grid",

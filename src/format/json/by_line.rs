@@ -1,11 +1,14 @@
 //! JSON whose records are single lines, which can be passed over or copied out as they stand.
 
 use super::Json;
-use super::lexer::Lexer;
 use super::nesting::Nesting;
 use super::walk::Walk;
-use crate::decode::{Needs, Records, Step, Stop, View};
-use crate::format::text::{self, Filler, Line};
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed};
+use crate::format::lines;
+use crate::source::View;
+use crate::stream::Records;
+use crate::text::{self, Filler, Lexer, Line};
 
 impl Json {
     /// Walks a line by itself: whether it stands alone, and how many grids came before any fault.
@@ -27,15 +30,15 @@ impl Json {
         at: usize,
         nesting: &mut Nesting,
         out: &mut Records,
-    ) -> Step<usize> {
+    ) -> Parsed<usize> {
         if let Some(filler) = Filler::at(view, at, &self.cells)? {
-            return Ok(filler.pass(view, out));
+            return Ok(lines::pass(filler, view, out));
         }
         let (first, before) = (out.len(), nesting.clone());
         let mut failed = None;
         match Line::at(view, at) {
-            Err(Stop::Incomplete) => return Err(Stop::Incomplete),
-            Err(Stop::Bad(_too_long)) => {}
+            Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
+            Err(ParseError::Bad(_too_long)) => {}
             Ok(line) => match self.whole_line(view, line, nesting, out)? {
                 Ok(end) => return Ok(end),
                 Err(stop) => failed = Some((line, stop)),
@@ -55,7 +58,7 @@ impl Json {
         match (walk.step(), failed) {
             (Ok(()), _) => Ok(walk.lexer.at),
             // A line that was cut short is to blame, not the sound one after it.
-            (Err(Stop::Bad(fault)), Some((line, stop)))
+            (Err(ParseError::Bad(fault)), Some((line, stop)))
                 if fault.at >= line.next && self.is_record(view, Line::at(view, line.next)?) =>
             {
                 Err(stop)
@@ -71,7 +74,7 @@ impl Json {
         line: Line,
         nesting: &mut Nesting,
         out: &mut Records,
-    ) -> Step<Step<usize>> {
+    ) -> Parsed<Parsed<usize>> {
         let mut walk = self.walk(view, line.start, nesting, out);
         if let Err(stop) = walk.line(line) {
             return Ok(Err(stop));
@@ -91,7 +94,7 @@ impl Json {
 
 impl Walk<'_, '_> {
     /// Walks a line as if the text ended with it.
-    fn line(&mut self, line: Line) -> Step<()> {
+    fn line(&mut self, line: Line) -> Parsed<()> {
         let view = self.lexer.view;
         (self.lexer.view, self.lexer.at) = (View::whole(&view.bytes[..line.end]), line.start);
         while self.token()? {}

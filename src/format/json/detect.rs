@@ -1,19 +1,20 @@
 //! Recognising JSON, and whether its records are single lines.
 
 use super::Json;
-use super::lexer::{Lexer, closer_of, is_closer};
 use super::nesting::Nesting;
-use crate::Cells;
-use crate::decode::{Needs, Records, Step, Stop, View};
-use crate::format::text::{self, Line};
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed};
+use crate::source::View;
+use crate::stream::Records;
+use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer};
 
 /// A first line that is longer than this is not taken for a record of JSON Lines.
-const LONGEST_FIRST_LINE: usize = 1 << 20;
+const MAX_FIRST_LINE_LEN: usize = 1 << 20;
 /// How many lines show whether records are single lines.
 const LINES_SAMPLED: usize = 20;
 
 /// Whether the text at `at` opens like JSON. A title such as `[INFO] run 12` does not.
-pub(in crate::format) fn recognize(view: View<'_>, at: usize, cells: &Cells) -> Step<bool> {
+pub(in crate::format) fn recognize(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
     let mut lexer = Lexer { view, at, cells };
     let declared = lexer.declaration()?.is_some();
     if lexer.array_call()? {
@@ -30,7 +31,7 @@ pub(in crate::format) fn recognize(view: View<'_>, at: usize, cells: &Cells) -> 
         return Ok(false);
     }
     match lexer.opens_object() {
-        Err(Stop::Incomplete) => return Err(Stop::Incomplete),
+        Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
         Ok(false) if !declared => lexer.at += 1,
         _ => return Ok(true),
     }
@@ -46,7 +47,7 @@ pub(in crate::format) fn recognize(view: View<'_>, at: usize, cells: &Cells) -> 
 impl Json {
     /// Whether the first line is a record by itself. If it is not, it either opens a document, or
     /// is damaged: then the document fails, and one of the next lines is a record.
-    pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Step<bool> {
+    pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Parsed<bool> {
         // This spares looking for the end of a line that holds a whole array.
         let opening = View::whole(text::line_opening(view, start, 1024));
         if let (_, 2..) = self.try_line(opening, Line::at(opening, 0)?) {
@@ -55,9 +56,9 @@ impl Json {
         let mut at = start;
         for index in 0..LINES_SAMPLED {
             let line = match Line::at(view, at) {
-                Ok(line) if line.end - start < LONGEST_FIRST_LINE => line,
-                Err(Stop::Incomplete) if view.bytes.len() - start < LONGEST_FIRST_LINE => {
-                    return Err(Stop::Incomplete);
+                Ok(line) if line.end - start < MAX_FIRST_LINE_LEN => line,
+                Err(ParseError::Incomplete) if view.bytes.len() - start < MAX_FIRST_LINE_LEN => {
+                    return Err(ParseError::Incomplete);
                 }
                 _ => break,
             };
@@ -79,6 +80,6 @@ impl Json {
 
     fn starts_document(&self, view: View<'_>, at: usize) -> bool {
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
-        !matches!(self.walk(view, at, &mut nesting, &mut out).step(), Err(Stop::Bad(_)))
+        !matches!(self.walk(view, at, &mut nesting, &mut out).step(), Err(ParseError::Bad(_)))
     }
 }

@@ -3,20 +3,18 @@
 mod answers;
 mod by_line;
 mod detect;
-mod grid;
-mod lexer;
 mod nesting;
 mod walk;
 
 pub(super) use detect::recognize;
-pub(super) use grid::{embedded_grid, lone_grid, starts_like_grid};
-use lexer::Lexer;
 pub(crate) use nesting::Nesting;
 use walk::Walk;
 
 use super::Options;
-use crate::Cells;
-use crate::decode::{Parser, Records, State, Step, Stop, View};
+use crate::error::{ParseError, Parsed};
+use crate::source::View;
+use crate::stream::{Parser, Records, State};
+use crate::text::{Cells, Lexer};
 
 pub(super) struct Json {
     cells: Cells,
@@ -29,7 +27,7 @@ pub(super) struct Json {
 
 impl Json {
     /// The parser for the text from `start` on.
-    pub fn new(view: View<'_>, start: usize, options: &Options) -> Step<Self> {
+    pub fn new(view: View<'_>, start: usize, options: &Options) -> Parsed<Self> {
         let Options { cells, expected, skip_invalid, .. } = options.clone();
         let mut json = Self {
             cells,
@@ -59,7 +57,13 @@ impl Json {
 }
 
 impl Parser for Json {
-    fn step(&self, view: View<'_>, at: usize, state: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(
+        &self,
+        view: View<'_>,
+        at: usize,
+        state: &mut State,
+        out: &mut Records,
+    ) -> Parsed<usize> {
         let nesting = &mut state.json;
         let step = if self.by_line && nesting.frames.is_empty() && !nesting.mid_line {
             self.line_step(view, at, nesting, out)
@@ -71,9 +75,9 @@ impl Parser for Json {
         step.map_err(|stop| stop.edit(|fault| fault.at = fault.at.max(at)))
     }
 
-    fn finish(&self, view: View<'_>, state: &State) -> Step<()> {
+    fn finish(&self, view: View<'_>, state: &State) -> Parsed<()> {
         let Some(frame) = state.json.frames.last() else { return Ok(()) };
-        Err(Stop::bad(
+        Err(ParseError::bad(
             view.bytes.len(),
             format!("found the end of the text, expected `{}`", char::from(frame.closer)),
         ))

@@ -1,7 +1,7 @@
 //! The brackets that are open, which is all that the JSON parser remembers between steps.
 
 /// The deepest nesting.
-pub(super) const DEPTH_LIMIT: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 
 /// What a value is to the search for grids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

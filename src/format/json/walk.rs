@@ -1,11 +1,12 @@
 //! Walking a document of any size to its grids, a step at a time.
 
 use super::Json;
-use super::lexer::{Lexer, Scalar, closer_of, is_closer};
-use super::nesting::{DEPTH_LIMIT, Frame, Local, Nesting, Role};
-use crate::decode::{Needs, RECORD_LIMIT, Records, Step, Stop};
-use crate::error::quoted;
-use crate::format::text;
+use super::nesting::{Frame, Local, MAX_DEPTH, Nesting, Role};
+use crate::batch::Needs;
+use crate::error::{ParseError, Parsed, quoted};
+use crate::source::MAX_RECORD_LEN;
+use crate::stream::Records;
+use crate::text::{self, Lexer, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
 const BUDGET: usize = 64 << 10;
@@ -23,14 +24,14 @@ pub(super) struct Walk<'a, 'b> {
 
 impl Walk<'_, '_> {
     /// Walks to the end of the next array item or top-level value that holds a grid.
-    pub fn step(&mut self) -> Step<()> {
+    pub fn step(&mut self) -> Parsed<()> {
         let (start, grids) = (self.lexer.at, self.out.len());
         loop {
             let walked = self.lexer.at - start;
             let in_object = self.nesting.frames.last().is_some_and(|frame| frame.is_object);
             let done = walked > BUDGET || self.out.len() > grids && !in_object;
             if done && !self.must_hold()
-                || walked > RECORD_LIMIT && self.waiting > 0
+                || walked > MAX_RECORD_LEN && self.waiting > 0
                 || !self.token()?
             {
                 break;
@@ -42,7 +43,7 @@ impl Walk<'_, '_> {
 
     /// Takes a token, or as many as belong together. False ends the step.
     #[inline]
-    pub fn token(&mut self) -> Step<bool> {
+    pub fn token(&mut self) -> Parsed<bool> {
         let top = self.nesting.frames.last().map(|frame| (frame.is_object, frame.role));
         let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
             return match self.nesting.frames.last() {
@@ -81,7 +82,7 @@ impl Walk<'_, '_> {
         Ok(true)
     }
 
-    fn top_level_value(&mut self) -> Step<()> {
+    fn top_level_value(&mut self) -> Parsed<()> {
         let start = self.lexer.at;
         let Some(name) = self.lexer.declaration()? else { return self.grids(false) };
         // `grids` and `grid2` are as good as `grid`; `other` is another key.
@@ -91,7 +92,7 @@ impl Walk<'_, '_> {
         let singular = stem.strip_suffix(b"s").or(stem.strip_suffix(b"S")).unwrap_or(stem);
         if ![name, stem, singular].iter().any(|name| text::same_name(name, &self.json.field)) {
             let (found, field) = (quoted(name), &self.json.field);
-            return Err(Stop::bad(
+            return Err(ParseError::bad(
                 start,
                 format!("found {found}, expected `{field}`; choose another name with --field"),
             ));
@@ -100,7 +101,7 @@ impl Walk<'_, '_> {
     }
 
     /// A value that must be a grid or hold some.
-    fn grids(&mut self, under_key: bool) -> Step<()> {
+    fn grids(&mut self, under_key: bool) -> Parsed<()> {
         let wrapped = self.lexer.array_call()?;
         let byte = self.lexer.peek()?;
         let (opener, start) = (self.lexer, self.lexer.at);
@@ -119,7 +120,7 @@ impl Walk<'_, '_> {
             self.lexer.spelled(scalar)?
         } else if byte == Some(b'{') && opener.opens_object()? {
             if under_key {
-                return Err(Stop::bad(
+                return Err(ParseError::bad(
                     start,
                     "found an object, expected a grid; name the key inside it with --field",
                 ));
@@ -127,7 +128,7 @@ impl Walk<'_, '_> {
             return self.open(Role::Search, true);
         } else {
             match self.lexer.grid() {
-                Err(Stop::Bad(_)) if wrapped || opener.opens_list()? => {
+                Err(ParseError::Bad(_)) if wrapped || opener.opens_list()? => {
                     self.lexer = opener;
                     return self.open(Role::Grids, false);
                 }
@@ -140,7 +141,7 @@ impl Walk<'_, '_> {
     }
 
     /// A key, and the start of its value.
-    fn member(&mut self) -> Step<()> {
+    fn member(&mut self) -> Parsed<()> {
         let key = self.lexer.expect_scalar("a key")?;
         if !self.lexer.eat(b':')? {
             return Err(self.lexer.unexpected("`:` after the key"));
@@ -158,7 +159,7 @@ impl Walk<'_, '_> {
                     "found {} {also}, expected it once: which holds the grid is ambiguous",
                     quoted(&name)
                 );
-                return Err(Stop::bad(key.token_start(), message));
+                return Err(ParseError::bad(key.token_start(), message));
             }
             frame.has_key = true;
             return self.grids(true);
@@ -171,7 +172,7 @@ impl Walk<'_, '_> {
     }
 
     /// A value that is no grid.
-    fn other_value(&mut self, role: Role, under_key: bool) -> Step<()> {
+    fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
         if let Some(items) = self.lexer.flat_list()? {
             self.out.pass_over(self.lexer.view.bytes, items, 0, None, Lexer::flat_list_alphabet);
             return self.value_ended(false);
@@ -199,14 +200,14 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn open(&mut self, role: Role, is_object: bool) -> Step<()> {
+    fn open(&mut self, role: Role, is_object: bool) -> Parsed<()> {
         let at = self.lexer.at;
         let closer = closer_of(self.lexer.view.bytes[at])
             .ok_or_else(|| self.lexer.unexpected("a bracket"))?;
-        if self.nesting.frames.len() == DEPTH_LIMIT {
-            return Err(Stop::bad(
+        if self.nesting.frames.len() == MAX_DEPTH {
+            return Err(ParseError::bad(
                 at,
-                format!("found nesting deeper than {DEPTH_LIMIT} levels, which is the limit"),
+                format!("found nesting deeper than {MAX_DEPTH} levels, which is the limit"),
             ));
         }
         let local = Local { opened_at: Some(at), first_grid: self.out.len(), ..Local::default() };
@@ -225,7 +226,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn close(&mut self, closer: u8) -> Step<()> {
+    fn close(&mut self, closer: u8) -> Parsed<()> {
         let frame = match self.nesting.frames.pop() {
             Some(frame) if frame.closer == closer => frame,
             Some(frame) => {
@@ -240,7 +241,7 @@ impl Walk<'_, '_> {
             _ if frame.found || frame.role == Role::Skip => {}
             None if frame.role == Role::Grids && !self.json.by_line => {}
             _ if frame.role == Role::Grids => {
-                return Err(Stop::bad(at, "found an empty array, expected a grid"));
+                return Err(ParseError::bad(at, "found an empty array, expected a grid"));
             }
             Some(parent) if !frame.is_object || parent.is_object => {}
             Some(parent) if parent.role == Role::Search && !parent.found => {
@@ -253,7 +254,7 @@ impl Walk<'_, '_> {
         self.value_ended(frame.found)
     }
 
-    fn value_ended(&mut self, held_grid: bool) -> Step<()> {
+    fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         (self.nesting.after_value, self.nesting.after_grid) = (true, held_grid);
         match self.nesting.frames.last_mut() {
             Some(&mut Frame { lacking: true, local, .. }) if held_grid => {
@@ -270,9 +271,9 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn no_grid(&self, at: usize, what: &str) -> Stop {
+    fn no_grid(&self, at: usize, what: &str) -> ParseError {
         let field = &self.json.field;
-        Stop::bad(
+        ParseError::bad(
             at,
             format!(
                 "found {what} without a grid, expected the key `{field}`; name another key with --field"

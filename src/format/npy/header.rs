@@ -1,10 +1,10 @@
 //! The header of a NumPy file: a Python dictionary with the type, the order and the shape.
 
 use super::MAGIC;
-use crate::decode::{Step, Stop, View};
-use crate::error::quoted;
+use crate::error::{ParseError, Parsed, quoted};
+use crate::source::View;
 
-const HEADER_LIMIT: usize = 1 << 20;
+const MAX_HEADER_LEN: usize = 1 << 20;
 /// NumPy starts the data at a multiple of this.
 const ALIGNMENT: usize = 64;
 
@@ -27,7 +27,7 @@ pub(super) struct Element {
     pub big_endian: bool,
 }
 
-pub(super) struct Header {
+pub(super) struct NpyHeader {
     pub element: Element,
     pub fortran_order: bool,
     pub shape: Vec<u64>,
@@ -44,23 +44,23 @@ pub(crate) fn bool_header(shape: &str) -> Vec<u8> {
     [MAGIC, &[1, 0], &(len as u16).to_le_bytes(), padded.as_bytes()].concat()
 }
 
-impl Header {
-    pub fn parse(view: View<'_>) -> Step<Self> {
+impl NpyHeader {
+    pub fn parse(view: View<'_>) -> Parsed<Self> {
         let take = |start: usize, len: usize| match view.get(start + len - 1)? {
             Some(_) => Ok(&view.bytes[start..start + len]),
-            None => Err(Stop::bad(
+            None => Err(ParseError::bad(
                 view.bytes.len(),
                 "found the end of the file, expected the rest of the npy header: it is cut short",
             )),
         };
         if take(0, MAGIC.len())? != MAGIC {
-            return Err(Stop::bad(0, "found no npy magic number, expected a NumPy array"));
+            return Err(ParseError::bad(0, "found no npy magic number, expected a NumPy array"));
         }
         let size_len = match take(MAGIC.len(), 2)?[0] {
             1 => 2,
             2 | 3 => 4,
             version => {
-                return Err(Stop::bad(
+                return Err(ParseError::bad(
                     MAGIC.len(),
                     format!("found npy version {version}, expected 1 to 3"),
                 ));
@@ -70,14 +70,14 @@ impl Header {
         let len = take(start - size_len, size_len)?
             .iter()
             .rfold(0, |len, &byte| len << 8 | usize::from(byte));
-        if len > HEADER_LIMIT {
-            return Err(Stop::bad(
+        if len > MAX_HEADER_LEN {
+            return Err(ParseError::bad(
                 start - size_len,
                 "found an npy header of more than 1 MiB, which is the limit",
             ));
         }
         let text = String::from_utf8_lossy(take(start, len)?);
-        Self::from_text(&text, start + len).map_err(|message| Stop::bad(start, message))
+        Self::from_text(&text, start + len).map_err(|message| ParseError::bad(start, message))
     }
 
     fn from_text(text: &str, len: usize) -> Result<Self, String> {

@@ -4,14 +4,15 @@ mod fortran;
 mod header;
 
 pub(crate) use header::bool_header;
-use header::{Element, Header, Kind};
+use header::{Element, Kind, NpyHeader};
 
-use super::{Layout, Opened, Options, look_ahead};
-use crate::decode::{Driver, Parser, Records, State, Step, Stop, View};
-use crate::error::{Result, quoted};
-use crate::place::{Addressing, Cursor};
-use crate::source::Source;
-use crate::{Cells, Error, Grid};
+use super::look_ahead;
+use super::{Layout, Opened, Options};
+use crate::board::Grid;
+use crate::error::{Error, ParseError, Parsed, Result, quoted};
+use crate::source::{Addressing, Cursor, Source, View};
+use crate::stream::{Driver, Parser, Records, State};
+use crate::text::Cells;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -32,7 +33,7 @@ pub(super) fn open(
 ) -> Result<Opened> {
     cursor.addressing = Addressing::Bytes;
     let (header, npy) = look_ahead(source, cursor, |view| {
-        let header = Header::parse(view)?;
+        let header = NpyHeader::parse(view)?;
         let npy = Npy::new(&header, view, options)?;
         Ok((header, npy))
     })?;
@@ -56,8 +57,8 @@ pub(super) fn open(
 }
 
 impl Npy {
-    fn new(header: &Header, view: View<'_>, options: &Options) -> Step<Self> {
-        let Header { element, len, .. } = *header;
+    fn new(header: &NpyHeader, view: View<'_>, options: &Options) -> Parsed<Self> {
+        let NpyHeader { element, len, .. } = *header;
         let holds_masks =
             matches!(element.kind, Kind::Signed | Kind::Unsigned) && element.size >= 2;
         let (grids, elements_per_grid) = match header.shape[..] {
@@ -65,7 +66,7 @@ impl Npy {
             [3, 3] => (1, 9),
             [9] if !holds_masks || is_only_bits(view, len, element)? => {
                 let message = "found the shape (9,), which is ambiguous: one grid or nine masks; expected (1, 9), or (3, 3)";
-                return Err(Stop::bad(0, message));
+                return Err(ParseError::bad(0, message));
             }
             [grids] if holds_masks => (grids, 1),
             _ => {
@@ -73,7 +74,7 @@ impl Npy {
                 let (shape, comma) = (shape.join(", "), if shape.len() == 1 { "," } else { "" });
                 let expected =
                     "(N, 3, 3), (N, 9), (3, 3), or (N,) masks of 16 bits or more: grids are 3×3";
-                return Err(Stop::bad(
+                return Err(ParseError::bad(
                     0,
                     format!("found the shape ({shape}{comma}), expected {expected}"),
                 ));
@@ -83,7 +84,7 @@ impl Npy {
             .checked_mul((elements_per_grid * element.size) as u64)
             .and_then(|data| data.checked_add(len as u64));
         let end = end.ok_or_else(|| {
-            Stop::bad(
+            ParseError::bad(
                 0,
                 format!("found a header that claims {grids} grids, more than a file can hold"),
             )
@@ -130,19 +131,19 @@ impl Npy {
 }
 
 /// Whether the nine elements from `start` on are all 0 or 1.
-fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Step<bool> {
+fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> {
     let end = start + 9 * element.size;
     let is_bit = |bytes| matches!(element.value(bytes), 0 | 1);
     Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
 }
 
 impl Parser for Npy {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Step<usize> {
+    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
         if view.origin + at as u64 >= self.end {
-            return Err(Stop::bad(at, self.overlong()));
+            return Err(ParseError::bad(at, self.overlong()));
         }
         let end = at + self.record_len();
-        view.get(end - 1)?.ok_or_else(|| Stop::bad(at, self.cut_short()))?;
+        view.get(end - 1)?.ok_or_else(|| ParseError::bad(at, self.cut_short()))?;
         let record = &view.bytes[at..end];
         let mask = if self.elements_per_grid == 1 {
             let value = self.element.value(record);
@@ -155,13 +156,13 @@ impl Parser for Npy {
                 .enumerate();
             values.try_fold(0, |mask, (bit, value)| Ok(mask | self.cell(value)? << bit))
         };
-        out.push(mask.map_err(|message| Stop::bad(at, message))?, at..at);
+        out.push(mask.map_err(|message| ParseError::bad(at, message))?, at..at);
         Ok(end)
     }
 
-    fn finish(&self, view: View<'_>, _: &State) -> Step<()> {
+    fn finish(&self, view: View<'_>, _: &State) -> Parsed<()> {
         let whole = view.origin + view.bytes.len() as u64 == self.end;
-        if whole { Ok(()) } else { Err(Stop::bad(view.bytes.len(), self.cut_short())) }
+        if whole { Ok(()) } else { Err(ParseError::bad(view.bytes.len(), self.cut_short())) }
     }
 
     fn cells(&self) -> &Cells {

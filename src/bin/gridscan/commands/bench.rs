@@ -16,7 +16,7 @@ use crate::style::{Paint, bar, grouped};
 
 /// A step is repeated for this long, and its best time counts.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
-const MOST_REPEATS: usize = 20;
+const MAX_REPEATS: usize = 20;
 
 /// Time the naive scanner against each step of the engine
 #[derive(clap::Args)]
@@ -150,7 +150,7 @@ fn bitboard(rows: &[[u8; 3]]) -> Grid {
 fn time(name: &'static str, step: impl Fn() -> Result<Totals>) -> Result<Timing> {
     let (mut best, began) =
         (Timing { name, seconds: f64::INFINITY, totals: (0, 0) }, Instant::now());
-    for _ in (0..MOST_REPEATS).take_while(|&repeat| repeat == 0 || began.elapsed() < REPEAT_FOR) {
+    for _ in (0..MAX_REPEATS).take_while(|&repeat| repeat == 0 || began.elapsed() < REPEAT_FOR) {
         let started = Instant::now();
         best.totals = step()?;
         best.seconds = best.seconds.min(started.elapsed().as_secs_f64());

@@ -1,0 +1,129 @@
+//! The one error type.
+
+mod fault;
+mod place;
+mod quote;
+
+use std::{fmt, io};
+
+pub(crate) use fault::{Fault, ParseError, Parsed};
+pub use place::Place;
+pub(crate) use place::Position;
+pub(crate) use quote::{Excerpt, counted, printable, quoted, quoted_character};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An input or a setting is bad, ambiguous or past a limit.
+    Invalid,
+    /// An input could not be opened, read or decompressed.
+    Read,
+    /// The results could not be written.
+    Write,
+}
+
+/// A failure, with its place and its cause.
+///
+/// It displays as `FILE:LINE:COLUMN: what was found, what was expected`, followed by the line.
+///
+/// ```
+/// use gridscan::{Input, Scanner};
+///
+/// let input = Input::bytes("dump", b"BWBBWWBWB\nBWBBXWBWB\n");
+/// let error = Scanner::new().count(input).unwrap_err();
+/// assert!(error.to_string().starts_with("dump:2:5: found `X`"));
+/// ```
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    place: Option<Place>,
+    message: String,
+    excerpt: Option<Excerpt>,
+    io: Option<io::Error>,
+}
+
+impl Error {
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        let (kind, message) = (ErrorKind::Invalid, message.into());
+        Self(Box::new(Details { kind, place: None, message, excerpt: None, io: None }))
+    }
+
+    pub(crate) fn read(name: &str, cause: io::Error) -> Self {
+        Self::invalid(cause.to_string()).at(Place::whole(name)).caused_by(ErrorKind::Read, cause)
+    }
+
+    pub(crate) fn write(cause: io::Error) -> Self {
+        Self::invalid(format!("cannot write: {cause}")).caused_by(ErrorKind::Write, cause)
+    }
+
+    fn caused_by(mut self, kind: ErrorKind, cause: io::Error) -> Self {
+        (self.0.kind, self.0.io) = (kind, Some(cause));
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    /// Gives a place to bad input that has none yet.
+    pub(crate) fn or_at(self, place: impl FnOnce() -> Place) -> Self {
+        if self.kind() == ErrorKind::Invalid && self.place().is_none() {
+            self.at(place())
+        } else {
+            self
+        }
+    }
+
+    /// Adds the text around the place, with a mark if it starts after its line does.
+    pub(crate) fn showing(mut self, mut excerpt: Option<Excerpt>) -> Self {
+        let column = self.place().and_then(Place::line_and_column).map_or(0, |(_, column)| column);
+        if let Some(Excerpt { before, .. }) = &mut excerpt
+            && column > before.chars().count() as u64 + 1
+            && !before.starts_with('…')
+        {
+            before.insert(0, '…');
+        }
+        self.0.excerpt = excerpt;
+        self
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Where it went wrong, if that was in an input.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    /// The error of the reader or the writer, if one failed.
+    pub fn io_error(&self) -> Option<&io::Error> {
+        self.0.io.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.place() {
+            write!(f, "{place}: ")?;
+        }
+        f.write_str(&self.0.message)?;
+        if let Some(Excerpt { before, after }) = &self.0.excerpt
+            && before.len() + after.len() > 0
+        {
+            let indent = before.chars().count();
+            write!(f, "\n  | {before}{after}\n  | {:indent$}^", "")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,5 @@
+//! Threads and order.
+
+pub(crate) mod pipeline;
+
+pub(crate) use pipeline::lock;

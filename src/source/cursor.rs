@@ -1,0 +1,121 @@
+//! The counting of lines and columns that finds a place.
+
+use std::ops::{AddAssign, Range};
+
+use crate::error::{Error, Fault, Place, Position};
+use crate::simd::Simd;
+
+/// How far a stretch of text moves a cursor. Extents add up, so each thread measures its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extent {
+    pub breaks: u64,
+    /// The characters after the last line break.
+    pub columns: u64,
+}
+
+impl Extent {
+    /// Measures `text[range]`. The bytes after it tell what a CR at its end means.
+    pub fn of(text: &[u8], range: Range<usize>, simd: Simd) -> Self {
+        let inside = &text[range.clone()];
+        let last_line = memchr::memrchr2(b'\n', b'\r', inside).map_or(0, |at| at + 1);
+        Self {
+            breaks: simd.line_breaks(&text[range.start..], last_line),
+            columns: inside[last_line..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64,
+        }
+    }
+
+    pub fn repeated(self, times: u64) -> Self {
+        let on_last_line = if self.breaks == 0 { times } else { times.min(1) };
+        Self { breaks: self.breaks * times, columns: self.columns * on_last_line }
+    }
+}
+
+impl AddAssign for Extent {
+    fn add_assign(&mut self, next: Self) {
+        self.columns = next.columns + if next.breaks == 0 { self.columns } else { 0 };
+        self.breaks += next.breaks;
+    }
+}
+
+/// How a format names its places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Addressing {
+    Lines,
+    Bytes,
+    /// By grid number, for records of `size` bytes from offset `start` on.
+    Grids {
+        start: u64,
+        size: u64,
+    },
+}
+
+/// How far into an input the reading has come.
+#[derive(Clone, Debug)]
+pub(crate) struct Cursor {
+    pub name: String,
+    pub addressing: Addressing,
+    pub simd: Simd,
+    /// The bytes before the cursor, after decompression and transcoding.
+    pub offset: u64,
+    pub extent: Extent,
+}
+
+impl Cursor {
+    pub fn new(name: &str, simd: Simd) -> Self {
+        let (name, extent) = (name.to_owned(), Extent::default());
+        Self { name, addressing: Addressing::Lines, simd, offset: 0, extent }
+    }
+
+    pub fn in_text(&self) -> bool {
+        self.addressing == Addressing::Lines
+    }
+
+    /// Moves over `bytes[range]`.
+    pub fn pass(&mut self, bytes: &[u8], range: Range<usize>) {
+        self.offset += range.len() as u64;
+        self.extent += Extent::of(bytes, range, self.simd);
+    }
+
+    /// Finds places in `bytes`, given that the cursor stands at `bytes[at]`.
+    pub fn locator<'a>(&self, bytes: &'a [u8], at: usize) -> Locator<'a> {
+        Locator { cursor: self.clone(), bytes, at }
+    }
+
+    pub fn place(&self) -> Place {
+        let position = match self.addressing {
+            Addressing::Lines => {
+                Position::Text { line: self.extent.breaks + 1, column: self.extent.columns + 1 }
+            }
+            Addressing::Grids { start, size } if self.offset >= start => {
+                Position::Grid((self.offset - start) / size)
+            }
+            Addressing::Bytes | Addressing::Grids { .. } => Position::Byte(self.offset),
+        };
+        Place::new(&self.name, position)
+    }
+}
+
+/// Turns offsets into places, counting lines only as far as it is asked to.
+pub(crate) struct Locator<'a> {
+    cursor: Cursor,
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Locator<'_> {
+    /// The place of an offset, which is not before the last one asked for.
+    pub fn place(&mut self, at: usize) -> Place {
+        self.cursor.pass(self.bytes, self.at..at);
+        self.at = at;
+        self.cursor.place()
+    }
+
+    /// The place of a grid that has no offset of its own.
+    pub fn grid(&self, index: u64) -> Place {
+        Place::new(&self.cursor.name, Position::Grid(index))
+    }
+
+    pub fn error(&mut self, fault: Fault) -> Error {
+        Error::invalid(fault.message).at(self.place(fault.at)).showing(fault.excerpt)
+    }
+}

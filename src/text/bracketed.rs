@@ -1,0 +1,187 @@
+//! One bracketed grid.
+
+use super::{Cells, Lexer, Scalar, closer_of, is_closer, spelling, trimmed};
+use crate::error::{ParseError, Parsed, counted};
+use crate::source::View;
+
+/// How far a declaration such as `const char grid[3][3] =` may reach.
+const MAX_DECLARATION_LEN: usize = 120;
+
+impl<'a> Lexer<'a> {
+    /// The grid in the bracket here: three rows of cells, three row strings, or nine cells.
+    pub fn grid(&mut self) -> Parsed<u16> {
+        let mut first = Self { at: self.at + 1, ..*self };
+        if first.peek()?.and_then(closer_of).is_some() {
+            self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", Self::cell))
+        } else if first.scalar()?.is_some_and(|item| self.cells.count_in(&item.text()) > 1) {
+            self.list(3, 3, "row", |lexer| lexer.cells(3))
+        } else {
+            self.list(9, 1, "cell", Self::cell)
+        }
+    }
+
+    /// The mask of a bracket with `wanted` items of `width` cells each.
+    #[inline(always)]
+    fn list(
+        &mut self,
+        wanted: usize,
+        width: usize,
+        noun: &str,
+        item: impl Fn(&mut Self) -> Parsed<u16>,
+    ) -> Parsed<u16> {
+        let closer =
+            self.peek()?.and_then(closer_of).ok_or_else(|| self.unexpected("a row in brackets"))?;
+        self.at += 1;
+        let mut mask = 0;
+        for count in 0..wanted {
+            if self.peek()? == Some(closer) {
+                return Err(ParseError::bad(
+                    self.at,
+                    format!("found {}, expected {wanted}: grids are 3×3", counted(count, noun)),
+                ));
+            }
+            mask |= item(self)? << (count * width);
+            self.eat(b',')?;
+        }
+        match self.peek()? {
+            Some(byte) if byte == closer => {
+                self.at += 1;
+                Ok(mask)
+            }
+            Some(byte) if !is_closer(byte) && byte != b',' => Err(self.unexpected(&format!(
+                "`{}` after {wanted} {noun}s: grids are 3×3",
+                char::from(closer)
+            ))),
+            _ => Err(self.unexpected(&format!("`{}`", char::from(closer)))),
+        }
+    }
+
+    #[inline(always)]
+    fn cell(&mut self) -> Parsed<u16> {
+        // Nearly every cell is written like this.
+        if let [open @ (b'"' | b'\''), cell, close, ..] = self.view.bytes[self.at..]
+            && open == close
+            && let Some((bit, _)) = self.cells.first(&[cell])
+        {
+            self.at += 3;
+            return Ok(bit);
+        }
+        self.cells(1)
+    }
+
+    /// The mask of a scalar that holds `wanted` cells.
+    fn cells(&mut self, wanted: usize) -> Parsed<u16> {
+        let scalar = self.expect_scalar(if wanted == 1 { "a cell" } else { "a row" })?;
+        scalar.parse(|text| spelling::plain(text, self.cells, wanted))
+    }
+
+    /// The grid in a scalar.
+    pub fn spelled(&self, scalar: Scalar<'_>) -> Parsed<u16> {
+        scalar.parse(|text| spelling::any(text, self.cells))
+    }
+
+    /// Whether the bracket here, which is not a grid, is a list of them rather than a damaged one:
+    /// it is empty, or its first item is bigger than a row.
+    pub fn opens_list(mut self) -> Parsed<bool> {
+        let cells = self.cells;
+        let longer = |scalar: Scalar<'_>, than| {
+            cells.count_in(&scalar.text()) > than || scalar.raw.len() > 8 * than
+        };
+        self.at += 1;
+        match self.peek()? {
+            Some(byte) if is_closer(byte) => return Ok(true),
+            Some(b'{') if self.opens_object()? => return Ok(true),
+            Some(byte) if closer_of(byte).is_some() => self.at += 1,
+            _ => {
+                return Ok(self.array_call()? || self.scalar()?.is_some_and(|item| longer(item, 6)));
+            }
+        }
+        for _ in 0..=6 {
+            match self.scalar()? {
+                Some(item) if longer(item, 1) => return Ok(true),
+                Some(_) => self.eat(b',')?,
+                None => return Ok(self.peek()?.and_then(closer_of).is_some()),
+            };
+        }
+        Ok(true)
+    }
+
+    /// Passes over the name in NumPy's `array(`, if that stands here.
+    pub fn array_call(&mut self) -> Parsed<bool> {
+        let mut ahead = *self;
+        let found = matches!(ahead.peek()?, Some(b'a' | b'n'))
+            && ahead
+                .scalar()?
+                .is_some_and(|word| matches!(word.raw, b"array" | b"np.array" | b"numpy.array"))
+            && ahead.view.get(ahead.at)? == Some(b'(');
+        if found {
+            *self = ahead;
+        }
+        Ok(found)
+    }
+
+    /// Passes over a declaration such as `grid =` or `char[][] grid =`, and returns the name.
+    pub fn declaration(&mut self) -> Parsed<Option<&'a [u8]>> {
+        let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+        if !self.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
+            return Ok(None);
+        }
+        for end in self.at..self.at + MAX_DECLARATION_LEN {
+            match self.view.get(end)? {
+                Some(b'=') => {
+                    // After the name may come sizes, or a type as in `grid: List[str]`.
+                    let text = &self.view.bytes[self.at..end];
+                    let typed =
+                        text.windows(2).position(|pair| pair == b": ").unwrap_or(text.len());
+                    let mut words = text[..typed].split(|byte| !in_name(byte));
+                    self.at = end + 1;
+                    return Ok(words.rfind(|word| !word.iter().all(u8::is_ascii_digit)));
+                }
+                Some(byte) if in_name(&byte) || b" \t[]<>:*&.".contains(&byte) => {}
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Whether a one-line spelling is to be read as JSON.
+#[inline]
+pub(crate) fn starts_like_grid(text: &[u8], cells: &Cells) -> bool {
+    let text = trimmed(text);
+    match text {
+        [b'[' | b'{' | b'(' | b'"' | b'\'', ..] => true,
+        [.., b']' | b'}' | b')' | b'"' | b'\'' | b';'] => {
+            matches!(Lexer { view: View::whole(text), at: 0, cells }.declaration(), Ok(Some(_)))
+        }
+        _ => false,
+    }
+}
+
+/// The grid at `at`, after any declaration, and where it ends.
+pub(crate) fn embedded_grid(view: View<'_>, at: usize, cells: &Cells) -> Parsed<(u16, usize)> {
+    let mut lexer = Lexer { view, at, cells };
+    lexer.declaration()?;
+    let mask = match lexer.peek()? {
+        Some(byte) if closer_of(byte).is_some() => lexer.grid()?,
+        // A string in a string is not looked into again, which bounds the recursion.
+        Some(b'"' | b'\'') => lexer.expect_scalar("a grid")?.parse(|text| match trimmed(text) {
+            [b'[' | b'{' | b'(', ..] => lone_grid(text, cells),
+            _ => spelling::plain(text, cells, 9),
+        })?,
+        _ => return Err(lexer.unexpected("a grid in brackets")),
+    };
+    Ok((mask, lexer.at))
+}
+
+/// The grid that is all of `text`.
+pub(crate) fn lone_grid(text: &[u8], cells: &Cells) -> Parsed<u16> {
+    let view = View::whole(text);
+    let (mask, at) = embedded_grid(view, 0, cells)?;
+    let mut lexer = Lexer { view, at, cells };
+    let _ = lexer.eat(b';')? || lexer.eat(b',')?;
+    match lexer.peek()? {
+        None => Ok(mask),
+        Some(_) => Err(lexer.unexpected("nothing after the grid")),
+    }
+}

@@ -1,0 +1,136 @@
+//! Which characters stand for black and white.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::spelling;
+use crate::board::Grid;
+use crate::error::{Error, Excerpt, ParseError, printable};
+
+/// The characters for black and white in an input.
+///
+/// The default is `B` and `W` in either case, or `1` and `0`. Two others are parsed from a
+/// string, black first, and take their place.
+///
+/// ```
+/// let cells: gridscan::Cells = "#.".parse()?;
+/// assert_eq!(cells.parse_grid("#.#/#../#.#")?.mask(), 333);
+/// # Ok::<(), gridscan::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Cells {
+    /// Black and white, for each way to write them.
+    pairs: Vec<[char; 2]>,
+    /// For each byte: the bit of the cell that it is, or one of the constants below. A number and
+    /// not an enum, so that telling black from white takes no branch.
+    meaning: [u8; 256],
+}
+
+const NOTHING: u8 = 2;
+/// The first byte of a cell that has several.
+const WIDE: u8 = 3;
+
+impl Cells {
+    pub(crate) fn of(pairs: &[[char; 2]]) -> Self {
+        let mut meaning = [NOTHING; 256];
+        for pair in pairs {
+            for (cell, color) in pair.iter().zip([1, 0]) {
+                let first = cell.encode_utf8(&mut [0; 4]).as_bytes()[0];
+                meaning[usize::from(first)] = if cell.is_ascii() { color } else { WIDE };
+            }
+        }
+        Self { pairs: pairs.to_vec(), meaning }
+    }
+
+    /// Reads a grid in any one-line spelling, with these cells.
+    ///
+    /// # Errors
+    ///
+    /// If the text is anything but one 3×3 grid.
+    pub fn parse_grid(&self, text: &str) -> Result<Grid, Error> {
+        spelling::any(text.as_bytes(), self).map(Grid::from_low_bits).map_err(|stop| match stop {
+            ParseError::Bad(fault) => {
+                Error::invalid(fault.message).showing(Some(Excerpt::new(text.as_bytes(), fault.at)))
+            }
+            ParseError::Incomplete => Error::invalid("found the end of the text, expected a grid"),
+        })
+    }
+
+    /// The bit and the length of the cell that `text` starts with.
+    #[inline]
+    pub(crate) fn first(&self, text: &[u8]) -> Option<(u16, usize)> {
+        match self.meaning[usize::from(*text.first()?)] {
+            bit @ ..NOTHING => Some((bit.into(), 1)),
+            NOTHING => None,
+            _ => self.first_wide(text),
+        }
+    }
+
+    /// The mask of up to nine bytes, if each is a cell.
+    #[inline]
+    pub(crate) fn mask(&self, bytes: &[u8]) -> Option<u16> {
+        let meanings = bytes.iter().map(|&byte| self.meaning[usize::from(byte)]);
+        let (mask, all) =
+            meanings.rfold((0, 0), |(mask, all), bit| (mask << 1 | u16::from(bit), all | bit));
+        (all < NOTHING).then_some(mask)
+    }
+
+    #[cold]
+    fn first_wide(&self, text: &[u8]) -> Option<(u16, usize)> {
+        let mut cells = self.pairs.iter().flat_map(|pair| pair.iter().zip([1, 0]));
+        let (cell, bit) =
+            cells.find(|(cell, _)| text.starts_with(cell.encode_utf8(&mut [0; 4]).as_bytes()))?;
+        Some((bit, cell.len_utf8()))
+    }
+
+    /// How many cells stand anywhere in `text`.
+    pub(crate) fn count_in(&self, text: &[u8]) -> usize {
+        (0..text.len()).filter(|&at| self.first(&text[at..]).is_some()).count()
+    }
+
+    /// The other colour of a one-byte cell, written the same way.
+    pub(crate) fn opposite(&self, cell: u8) -> Option<u8> {
+        let pair = self.pairs.iter().find(|pair| pair.contains(&char::from(cell)))?;
+        let other = pair[usize::from(pair[0] == char::from(cell))];
+        (cell.is_ascii() && other.is_ascii()).then_some(other as u8)
+    }
+
+    /// What a message says was expected.
+    pub(crate) fn expected(&self) -> String {
+        match self.pairs[..] {
+            [[black, white]] => printable(format!("a cell, `{black}` or `{white}`").as_bytes()),
+            _ => "a cell: B, W, 1 or 0".to_owned(),
+        }
+    }
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self::of(&[['B', 'W'], ['b', 'w'], ['1', '0']])
+    }
+}
+
+impl FromStr for Cells {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let reserved = |cell: char| {
+            cell.is_whitespace() || cell.is_control() || "[]{}()\"'\\,;".contains(cell)
+        };
+        match text.chars().collect::<Vec<_>>()[..] {
+            [black, white] if reserved(black) || reserved(white) => Err(Error::invalid(
+                "a cell cannot be a space, a bracket, a quote, a backslash, a comma or a semicolon",
+            )),
+            [black, white] if black != white => Ok(Self::of(&[[black, white]])),
+            _ => Err(Error::invalid(
+                "expected two different characters, black then white, such as '#.'",
+            )),
+        }
+    }
+}
+
+impl fmt::Debug for Cells {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Cells").field(&self.pairs).finish()
+    }
+}

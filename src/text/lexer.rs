@@ -1,0 +1,308 @@
+//! The tokens of JSON, and of what programs print in its place.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::{Cells, Line, after_line_end, comment_sign, space_len};
+use crate::error::{ParseError, Parsed, quoted, quoted_character};
+use crate::simd::{ByteSet, MAX_GAP_LEN};
+use crate::source::{MAX_RECORD_LEN, View};
+
+/// A position in a view.
+#[derive(Clone, Copy)]
+pub(crate) struct Lexer<'a> {
+    pub view: View<'a>,
+    pub at: usize,
+    pub cells: &'a Cells,
+}
+
+/// A string or a bare word.
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar<'a> {
+    /// As written, without the quotes.
+    pub raw: &'a [u8],
+    /// Where `raw` starts.
+    pub start: usize,
+    pub quote: Option<u8>,
+    escaped: bool,
+}
+
+/// The bracket that closes `byte`, if that opens one.
+#[inline]
+pub(crate) fn closer_of(byte: u8) -> Option<u8> {
+    match byte {
+        b'[' => Some(b']'),
+        b'{' => Some(b'}'),
+        b'(' => Some(b')'),
+        _ => None,
+    }
+}
+
+#[inline]
+pub(crate) fn is_closer(byte: u8) -> bool {
+    matches!(byte, b']' | b'}' | b')')
+}
+
+/// The bytes that start neither a space nor a comment.
+const STARTS_TOKEN: [bool; 256] = printable_but(b"#/`", false);
+const IN_WORD: [bool; 256] = printable_but(b"\"'(),:;=[]{}", true);
+
+const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
+    let (mut set, mut byte) = ([false; 256], b'!' as usize);
+    while byte < set.len() {
+        set[byte] = byte < 128 || beyond_ascii;
+        byte += 1;
+    }
+    while let [byte, rest @ ..] = excluded {
+        set[*byte as usize] = false;
+        excluded = rest;
+    }
+    set
+}
+
+/// Enough for numbers, `true` and `null`, and nothing that could start a comment.
+fn in_plain_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'_')
+}
+
+fn in_flat_list(byte: u8) -> bool {
+    in_plain_word(byte) || matches!(byte, b',' | b' ')
+}
+
+impl<'a> Lexer<'a> {
+    /// Passes over one space, line end or comment, and tells whether there was any.
+    #[inline(always)]
+    pub fn skip_one(&mut self) -> Parsed<bool> {
+        match self.view.bytes.get(self.at) {
+            Some(&byte) if STARTS_TOKEN[usize::from(byte)] => Ok(false),
+            Some(b' ') => {
+                self.at += 1;
+                Ok(true)
+            }
+            _ => self.skip_rarer(),
+        }
+    }
+
+    fn skip_rarer(&mut self) -> Parsed<bool> {
+        self.at = match self.view.get(self.at)? {
+            Some(b'\t' | b'\n') => self.at + 1,
+            Some(b'\r') => after_line_end(self.view, self.at)?,
+            Some(b'#' | b'/' | b'`') if comment_sign(self.view, self.at, self.cells)?.is_some() => {
+                Line::at(self.view, self.at)?.end
+            }
+            Some(0x80..) => {
+                self.view.get(self.at + 2)?;
+                match space_len(&self.view.bytes[self.at..]) {
+                    0 => return Ok(false),
+                    len => self.at + len,
+                }
+            }
+            _ => return Ok(false),
+        };
+        Ok(true)
+    }
+
+    /// Moves to the next token and returns its first byte.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Parsed<Option<u8>> {
+        while self.skip_one()? {}
+        self.view.get(self.at)
+    }
+
+    /// Takes the next token if it is this byte.
+    #[inline(always)]
+    pub fn eat(&mut self, byte: u8) -> Parsed<bool> {
+        let found = self.peek()? == Some(byte);
+        self.at += usize::from(found);
+        Ok(found)
+    }
+
+    /// Takes the next token if it is a string or a word.
+    #[inline(always)]
+    pub fn scalar(&mut self) -> Parsed<Option<Scalar<'a>>> {
+        let quote = self.peek()?.filter(|byte| matches!(byte, b'"' | b'\''));
+        let start = self.at + usize::from(quote.is_some());
+        let rest = &self.view.bytes[start..];
+        let (mut len, mut escaped) = (0, false);
+        match quote {
+            None => len = rest.iter().take_while(|&&byte| IN_WORD[usize::from(byte)]).count(),
+            Some(quote) => loop {
+                len += plain_string_len(&rest[len..], quote);
+                match rest[len..] {
+                    [b'\\', b'\n' | b'\r', ..] | [b'\\'] => len += 1,
+                    [b'\\', ..] => (len, escaped) = (len + 2, true),
+                    _ => break,
+                }
+            },
+        }
+        if len > MAX_RECORD_LEN {
+            return Err(ParseError::too_long(self.at, "string"));
+        }
+        if self.view.get(start + len)? != quote && quote.is_some() {
+            return Err(ParseError::bad(
+                self.at,
+                "found a string that does not end on its line, expected a closing quote",
+            ));
+        }
+        self.at = start + len + usize::from(quote.is_some());
+        Ok((quote.is_some() || len > 0).then_some(Scalar {
+            raw: &rest[..len],
+            start,
+            quote,
+            escaped,
+        }))
+    }
+
+    /// Takes a scalar, which must be there.
+    #[inline(always)]
+    pub fn expect_scalar(&mut self, expected: &str) -> Parsed<Scalar<'a>> {
+        self.scalar()?.ok_or_else(|| self.unexpected(expected))
+    }
+
+    /// Takes a short array of numbers and words, and returns where its items are. Taken as one
+    /// token, an array of any length can be one gap in a template.
+    #[inline]
+    pub fn flat_list(&mut self) -> Parsed<Option<Range<usize>>> {
+        if self.peek()? != Some(b'[') {
+            return Ok(None);
+        }
+        let start = self.at + 1;
+        let items = self.view.bytes[start..].iter().take(MAX_GAP_LEN);
+        let end = start + items.take_while(|&&byte| in_flat_list(byte)).count();
+        let is_flat = self.view.get(end)? == Some(b']');
+        self.at = if is_flat { end + 1 } else { self.at };
+        Ok(is_flat.then_some(start..end))
+    }
+
+    pub fn flat_list_alphabet() -> ByteSet {
+        ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
+    }
+
+    /// Whether the bracket here opens an object, as opposed to a C or Java array.
+    pub fn opens_object(mut self) -> Parsed<bool> {
+        Ok(self.eat(b'{')? && (self.eat(b'}')? || self.scalar()?.is_some() && self.eat(b':')?))
+    }
+
+    /// The fault for the token here. At the end of the text it points after the last token.
+    #[cold]
+    pub fn unexpected(&self, expected: &str) -> ParseError {
+        match &self.view.bytes[self.at..] {
+            [] => ParseError::bad(
+                self.view.bytes.trim_ascii_end().len(),
+                format!("found the end of the text, expected {expected}"),
+            ),
+            [0x80..=0xFF, ..] if self.view.get(self.at + 3).is_err() => ParseError::Incomplete,
+            rest => ParseError::bad(
+                self.at,
+                format!("found {}, expected {expected}", quoted_character(rest)),
+            ),
+        }
+    }
+}
+
+impl<'a> Scalar<'a> {
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.raw.len()
+    }
+
+    /// Where the token starts, with its quote.
+    pub fn token_start(&self) -> usize {
+        self.start - usize::from(self.quote.is_some())
+    }
+
+    /// The text, with escapes resolved.
+    #[inline]
+    pub fn text(&self) -> Cow<'a, [u8]> {
+        if self.escaped {
+            Cow::Owned(self.unescape().map(|(_, byte)| byte).collect())
+        } else {
+            Cow::Borrowed(self.raw)
+        }
+    }
+
+    /// Parses the text, and puts any fault at its place in the view.
+    #[inline]
+    pub fn parse<T>(&self, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
+        parse(&self.text()).map_err(|stop| {
+            stop.edit(|fault| {
+                fault.at =
+                    self.start + self.unescape().nth(fault.at).map_or(self.raw.len(), |(at, _)| at)
+            })
+        })
+    }
+
+    /// Each byte of the text, with the offset in `raw` that it comes from.
+    fn unescape(&self) -> impl Iterator<Item = (usize, u8)> {
+        let mut next = 0;
+        let pieces = std::iter::from_fn(move || {
+            let (at, mut bytes) = (next, [0; 4]);
+            let (read, len) = match self.raw[at..] {
+                [] => return None,
+                [b'\\', ..] if self.escaped => {
+                    let (character, read) = escape(&self.raw[at..]);
+                    (read, character.encode_utf8(&mut bytes).len())
+                }
+                [byte, ..] => {
+                    bytes[0] = byte;
+                    (1, 1)
+                }
+            };
+            next += read;
+            Some(bytes.into_iter().take(len).map(move |byte| (at, byte)))
+        });
+        pieces.flatten()
+    }
+
+    /// The bytes that could stand in its place without changing how it is read as a token.
+    pub fn alphabet(&self) -> ByteSet {
+        match self.quote {
+            Some(quote) => ByteSet::all_but([quote, b'\\', b'\r', b'\n']),
+            None => ByteSet::only((0..128).filter(|&byte| in_plain_word(byte))),
+        }
+    }
+
+    pub fn unexpected(&self, expected: &str) -> ParseError {
+        ParseError::bad(
+            self.token_start(),
+            format!("found {}, expected {expected}", quoted(self.raw)),
+        )
+    }
+}
+
+/// How many bytes come before the next quote, backslash or line end.
+#[inline(always)]
+fn plain_string_len(text: &[u8], quote: u8) -> usize {
+    let ends = |byte: u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
+    // Most strings are short. For the others, the compiler makes vector code of the second line.
+    text.iter().take(16).position(|&byte| ends(byte)).unwrap_or_else(|| {
+        let plain = 16
+            * text
+                .as_chunks::<16>()
+                .0
+                .iter()
+                .take_while(|bytes| !bytes.iter().fold(false, |any, &byte| any | ends(byte)))
+                .count();
+        plain + text[plain..].iter().take_while(|&&byte| !ends(byte)).count()
+    })
+}
+
+/// The character that the escape at the start of `text` means, and the escape's length. An
+/// unknown escape means the backslash itself, which is no cell.
+fn escape(text: &[u8]) -> (char, usize) {
+    let unit = |at: usize| {
+        let digits = text.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits
+            .iter()
+            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    };
+    match text.get(1) {
+        Some(b'n') => ('\n', 2),
+        Some(b'r') => ('\r', 2),
+        Some(b't') => ('\t', 2),
+        Some(&byte @ (b'"' | b'\'' | b'/' | b'\\')) => (char::from(byte), 2),
+        _ => match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
+            Some(Ok(character)) => (character, 6 * character.len_utf16()),
+            _ => ('\\', 1),
+        },
+    }
+}

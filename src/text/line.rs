@@ -1,0 +1,157 @@
+//! The rules for all text: line ends, spaces, empty rows, comments and answers.
+
+use std::ops::Range;
+
+use super::Cells;
+use crate::error::{ParseError, Parsed};
+use crate::source::{MAX_RECORD_LEN, View};
+
+/// What pasting from a page, and joining files, leave in text. They count as spaces.
+const WIDE_SPACES: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
+
+/// A Markdown code fence, which comes along when text is pasted. It counts as a comment.
+pub(crate) const FENCE: &[u8] = b"```";
+
+/// A line of a view.
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    pub start: usize,
+    /// Where its line end starts.
+    pub end: usize,
+    pub next: usize,
+}
+
+impl Line {
+    /// The line from `start` on.
+    #[inline]
+    pub fn at(view: View<'_>, start: usize) -> Parsed<Self> {
+        let rest = &view.bytes[start..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
+        let end = start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        if end - start > MAX_RECORD_LEN {
+            return Err(ParseError::too_long(start, "line"));
+        }
+        Ok(Self { start, end, next: after_line_end(view, end)? })
+    }
+
+    pub fn text(self, view: View<'_>) -> &[u8] {
+        &view.bytes[self.start..self.end]
+    }
+}
+
+/// At most `len` bytes of the line at `at`, for a line that may be endless.
+pub(crate) fn line_opening(view: View<'_>, at: usize, len: usize) -> &[u8] {
+    let bytes = &view.bytes[at..view.bytes.len().min(at + len)];
+    &bytes[..memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())]
+}
+
+/// Where the next line starts, given a line end or the end of the view at `end`.
+#[inline]
+pub(crate) fn after_line_end(view: View<'_>, end: usize) -> Parsed<usize> {
+    Ok(match view.get(end)? {
+        None => end,
+        Some(b'\r') => match view.get(end + 1)? {
+            Some(b'\n') => end + 2,
+            Some(b'\r') if view.get(end + 2)? == Some(b'\n') => end + 3,
+            _ => end + 1,
+        },
+        Some(_) => end + 1,
+    })
+}
+
+/// The length of the space that `text` starts with, or 0.
+#[inline]
+pub(crate) fn space_len(text: &[u8]) -> usize {
+    match text.first() {
+        Some(b' ' | b'\t') => 1,
+        Some(0x80..) => {
+            WIDE_SPACES.iter().find(|space| text.starts_with(space)).map_or(0, |space| space.len())
+        }
+        _ => 0,
+    }
+}
+
+/// The part of `text` inside the spaces around it.
+#[inline]
+pub(crate) fn trim(text: &[u8]) -> Range<usize> {
+    let (mut start, mut end) = (0, text.len());
+    while let len @ 1.. = space_len(&text[start..]) {
+        start += len;
+    }
+    loop {
+        end -= match text[start..end] {
+            [.., b' ' | b'\t'] => 1,
+            [.., 0xC2, 0xA0] => 2,
+            _ => return start..end,
+        };
+    }
+}
+
+pub(crate) fn trimmed(text: &[u8]) -> &[u8] {
+    &text[trim(text)]
+}
+
+/// The length of the comment sign at `at`, if there is one.
+#[inline]
+pub(crate) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Parsed<Option<usize>> {
+    let len = match view.get(at)? {
+        Some(b'#') => 1,
+        Some(b'/') if view.get(at + 1)? == Some(b'/') => 2,
+        Some(b'`') if view.get(at + 2)?.is_some() && view.bytes[at..].starts_with(FENCE) => 3,
+        _ => return Ok(None),
+    };
+    Ok(cells.first(&view.bytes[at..]).is_none().then_some(len))
+}
+
+/// A line that holds no record.
+#[derive(Clone, Copy)]
+pub(crate) struct Filler {
+    pub line: Line,
+    /// Where the text of a comment starts. Otherwise the line has only spaces and separators.
+    pub comment: Option<usize>,
+}
+
+impl Filler {
+    /// The filler at `start`. This never looks for the end of another line, which may be endless.
+    #[inline]
+    pub fn at(view: View<'_>, start: usize, cells: &Cells) -> Parsed<Option<Self>> {
+        match view.bytes.get(start) {
+            Some(byte) if byte.is_ascii_alphanumeric() => Ok(None),
+            _ => Self::look_closely(view, start, cells),
+        }
+    }
+
+    fn look_closely(view: View<'_>, start: usize, cells: &Cells) -> Parsed<Option<Self>> {
+        let (mut at, mut separators) = (start, false);
+        let comment = loop {
+            if !separators && let Some(len) = comment_sign(view, at, cells)? {
+                break Some(at + len);
+            }
+            match view.get(at)? {
+                None | Some(b'\n' | b'\r') => break None,
+                _ if at - start > MAX_RECORD_LEN => break None,
+                Some(b',' | b';' | b'|' | b'/') if cells.first(&view.bytes[at..]).is_none() => {
+                    (at, separators) = (at + 1, true);
+                }
+                Some(0x80..) if !view.last && at + 3 > view.bytes.len() => {
+                    return Err(ParseError::Incomplete);
+                }
+                _ => match space_len(&view.bytes[at..]) {
+                    0 => return Ok(None),
+                    len => at += len,
+                },
+            }
+        };
+        Ok(Some(Self { line: Line::at(view, start)?, comment }))
+    }
+}
+
+/// The start of the first line from `at` on that is not filler, if there is one.
+pub(crate) fn next_content(view: View<'_>, mut at: usize, cells: &Cells) -> Parsed<Option<usize>> {
+    while view.get(at)?.is_some() {
+        match Filler::at(view, at, cells)? {
+            Some(filler) => at = filler.line.next,
+            None => return Ok(Some(at)),
+        }
+    }
+    Ok(None)
+}

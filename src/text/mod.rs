@@ -1,0 +1,20 @@
+//! What all text shares: lines, cells, tokens, answers, and the spellings of one grid.
+
+mod answer;
+mod bracketed;
+mod cells;
+mod lexer;
+mod line;
+mod number;
+pub(crate) mod spelling;
+pub(crate) mod titles;
+
+pub(crate) use answer::{answer, answer_rank, parse_answer, same_name};
+pub(crate) use bracketed::{embedded_grid, lone_grid, starts_like_grid};
+pub use cells::Cells;
+pub(crate) use lexer::{Lexer, Scalar, closer_of, is_closer};
+pub(crate) use line::{
+    FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, space_len, trim,
+    trimmed,
+};
+pub(crate) use number::{is_number, parse_mask};

@@ -1,0 +1,135 @@
+//! How a grid is spelled on one line: the parser behind lines, rows, fields, strings and arguments.
+
+use std::str::FromStr;
+
+use super::{Cells, is_number, lone_grid, space_len, starts_like_grid, trim, trimmed};
+use crate::board::Grid;
+use crate::error::{Error, ParseError, Parsed, counted, quoted, quoted_character};
+
+/// No separator. It orders before a space, and a space before any punctuation.
+const NONE: u8 = 0;
+
+/// A grid in any one-line spelling: plain cells, or JSON.
+#[inline]
+pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
+    if text.len() > 9 && starts_like_grid(text, cells) {
+        lone_grid(text, cells)
+    } else {
+        plain(text, cells, 9)
+    }
+}
+
+/// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
+#[inline]
+pub(crate) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
+    let unseparated = (text.len() == wanted).then(|| cells.mask(text)).flatten();
+    unseparated.map_or_else(|| separated(text, cells, wanted), Ok)
+}
+
+fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
+    let range = trim(text);
+    let text = &text[..range.end];
+    let (mut mask, mut count, mut at) = (0, 0, range.start);
+    // The separator since the last cell, and those that came first inside a row and between rows.
+    let (mut separator, mut in_row, mut between_rows) = (NONE, NONE, NONE);
+    let (mut uneven, mut spare) = (None, text.len());
+    while let Some(&byte) = text.get(at) {
+        if let Some((bit, len)) = cells.first(&text[at..]) {
+            in_row = if count == 1 { separator } else { in_row };
+            between_rows = if count == 3 { separator | in_row } else { between_rows };
+            let even = if count == 3 || count == 6 {
+                (separator == NONE) == (between_rows == NONE)
+            } else {
+                separator == in_row || count == 0
+            };
+            if !even {
+                uneven = uneven.or(Some(at));
+            }
+            spare = if count == wanted { at } else { spare };
+            mask |= bit << (count % 16);
+            (count, at, separator) = (count + 1, at + len, NONE);
+        } else if let len @ 1.. =
+            space_len(&text[at..]).max(usize::from(byte == b'\r' || byte == b'\n'))
+        {
+            (at, separator) = (at + len, separator.max(b' '));
+        } else if separator <= b' '
+            && (byte == b'|' || count > 0 && matches!(byte, b'/' | b',' | b';'))
+        {
+            (at, separator) = (at + 1, byte);
+        } else {
+            return Err(not_a_cell(text, at, cells));
+        }
+    }
+    match uneven {
+        _ if count != wanted => Err(wrong_count(&text[range.start..], spare, count, wanted)),
+        Some(at) => Err(ParseError::bad(
+            at,
+            "found unevenly separated cells, expected rows of 3: grids are 3×3",
+        )),
+        None => Ok(mask),
+    }
+}
+
+#[cold]
+fn not_a_cell(text: &[u8], at: usize, cells: &Cells) -> ParseError {
+    let whole = trimmed(text);
+    let hint = if is_number(whole) {
+        "; to read numbers as grids, use --format masks"
+    } else if cells.count_in(whole) == 0 && is_two_kinds(whole) {
+        "; name other characters with --cells"
+    } else {
+        ""
+    };
+    ParseError::bad(
+        at,
+        format!("found {}, expected {}{hint}", quoted_character(&text[at..]), cells.expected()),
+    )
+}
+
+fn is_two_kinds(text: &[u8]) -> bool {
+    let mut kinds: Vec<char> =
+        String::from_utf8_lossy(text).chars().filter(|&c| c != ' ').take(64).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    text.len() >= 3 && (1..=2).contains(&kinds.len())
+}
+
+#[cold]
+fn wrong_count(text: &[u8], at: usize, count: usize, wanted: usize) -> ParseError {
+    let cause = if count > 0 && count < wanted && text.iter().all(u8::is_ascii_digit) {
+        "; a spreadsheet may have dropped leading zeros"
+    } else {
+        ""
+    };
+    let found = if count == 0 { quoted(text) } else { counted(count, "cell") };
+    let wanted = match wanted {
+        9 => "9 cells",
+        3 => "a row of 3",
+        _ => "one cell",
+    };
+    ParseError::bad(at, format!("found {found}, expected {wanted}: grids are 3×3{cause}"))
+}
+
+impl Grid {
+    /// The grid with these three rows of three cells, each a `char` or a byte.
+    ///
+    /// # Errors
+    ///
+    /// If the shape is not 3×3, or a cell is not one of `BWbw10`.
+    pub fn from_rows<C: Copy + Into<char>>(rows: &[impl AsRef<[C]>]) -> Result<Self, Error> {
+        if rows.len() != 3 || rows.iter().any(|row| row.as_ref().len() != 3) {
+            return Err(Error::invalid("found another shape, expected 3×3 cells"));
+        }
+        let cells = rows.iter().flat_map(AsRef::as_ref).map(|&cell| cell.into());
+        cells.collect::<String>().parse()
+    }
+}
+
+/// Reads any one-line spelling, such as `BWBBWWBWB`, `bwb/bww/bwb` or a JSON grid.
+impl FromStr for Grid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Cells::default().parse_grid(text)
+    }
+}
