@@ -51,7 +51,7 @@ mod text;
 pub use board::{
     Color, Counts, Explanation, Grid, Histogram, Rule, Table, Window, can_make_square,
 };
-pub use error::{Error, ErrorKind, Place};
+pub use error::{Error, ErrorKind, Hint, Place, Setting};
 pub use format::{Format, OutputFormat};
 pub use scanner::{Event, Generator, Scanner};
 pub use simd::Simd;

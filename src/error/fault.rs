@@ -1,6 +1,6 @@
 //! What a parser reports. It knows offsets, and no lines or names.
 
-use super::Excerpt;
+use super::{Error, Excerpt, Hint, Place};
 
 pub(crate) type Parsed<T> = Result<T, ParseError>;
 
@@ -16,7 +16,9 @@ pub(crate) enum ParseError {
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub at: usize,
+    /// What was found, and what was expected.
     pub message: String,
+    pub hint: Option<Hint>,
     /// Where the next record starts, if this one may be passed over.
     pub resume: Option<usize>,
     pub excerpt: Option<Excerpt>,
@@ -25,11 +27,16 @@ pub(crate) struct Fault {
 impl ParseError {
     #[cold]
     pub fn bad(at: usize, message: impl Into<String>) -> Self {
-        Self::Bad(Box::new(Fault { at, message: message.into(), resume: None, excerpt: None }))
+        let message = message.into();
+        Self::Bad(Box::new(Fault { at, message, hint: None, resume: None, excerpt: None }))
     }
 
     pub fn too_long(at: usize, what: &str) -> Self {
         Self::bad(at, format!("found a {what} of more than 16 MiB, which is the limit"))
+    }
+
+    pub fn no_answer(at: usize) -> Self {
+        Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS)
     }
 
     /// Changes the fault, if this is one.
@@ -40,6 +47,10 @@ impl ParseError {
         self
     }
 
+    pub fn hinting(self, hint: impl Into<Option<Hint>>) -> Self {
+        self.edit(|fault| fault.hint = hint.into())
+    }
+
     /// For a fault in a part of the view that starts at `start`.
     pub fn shifted(self, start: usize) -> Self {
         self.edit(|fault| fault.at += start)
@@ -47,5 +58,18 @@ impl ParseError {
 
     pub fn resuming_at(self, next: usize) -> Self {
         self.edit(|fault| fault.resume = Some(next))
+    }
+}
+
+pub(crate) const NO_ANSWER: &str = "found a grid without an answer, expected one with it";
+
+impl Fault {
+    /// The error, which has a place unless the text was no input.
+    pub fn into_error(self, place: Option<Place>) -> Error {
+        let error = Error::invalid(self.message).hinting(self.hint);
+        match place {
+            Some(place) => error.at(place).showing(self.excerpt),
+            None => error.showing(self.excerpt),
+        }
     }
 }

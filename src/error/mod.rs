@@ -1,12 +1,14 @@
 //! The one error type.
 
 mod fault;
+mod hint;
 mod place;
 mod quote;
 
 use std::{fmt, io};
 
-pub(crate) use fault::{Fault, ParseError, Parsed};
+pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed};
+pub use hint::{Hint, Setting};
 pub use place::Place;
 pub(crate) use place::Position;
 pub(crate) use quote::{Excerpt, counted, printable, quoted, quoted_character};
@@ -44,14 +46,21 @@ struct Details {
     kind: ErrorKind,
     place: Option<Place>,
     message: String,
+    hint: Option<Hint>,
     excerpt: Option<Excerpt>,
     io: Option<io::Error>,
 }
 
 impl Error {
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        let (kind, message) = (ErrorKind::Invalid, message.into());
-        Self(Box::new(Details { kind, place: None, message, excerpt: None, io: None }))
+        Self(Box::new(Details {
+            kind: ErrorKind::Invalid,
+            place: None,
+            message: message.into(),
+            hint: None,
+            excerpt: None,
+            io: None,
+        }))
     }
 
     pub(crate) fn read(name: &str, cause: io::Error) -> Self {
@@ -63,7 +72,13 @@ impl Error {
     }
 
     fn caused_by(mut self, kind: ErrorKind, cause: io::Error) -> Self {
-        (self.0.kind, self.0.io) = (kind, Some(cause));
+        self.0.kind = kind;
+        self.0.io = Some(cause);
+        self
+    }
+
+    pub(crate) fn hinting(mut self, hint: impl Into<Option<Hint>>) -> Self {
+        self.0.hint = hint.into();
         self
     }
 
@@ -104,7 +119,35 @@ impl Error {
         self.0.place.as_ref()
     }
 
-    /// The error of the reader or the writer, if one failed.
+    /// What was found and what was expected, without the place, the hint or the line.
+    pub fn reason(&self) -> &str {
+        &self.0.message
+    }
+
+    /// What to try next, if a setting could help.
+    pub fn hint(&self) -> Option<Hint> {
+        self.0.hint
+    }
+
+    /// The error as it displays, but with each setting in its hint called what `name` calls it.
+    pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
+        let mut text = self.place().map(|place| format!("{place}: ")).unwrap_or_default();
+        text += self.reason();
+        if let Some(hint) = self.hint() {
+            text += "; ";
+            text += &hint.worded(name);
+        }
+        if let Some(Excerpt { before, after }) = &self.0.excerpt
+            && before.len() + after.len() > 0
+        {
+            let indent = before.chars().count();
+            text += &format!("\n  | {before}{after}\n  | {:indent$}^", "");
+        }
+        text
+    }
+
+    /// The error of the reader or the writer, if one failed. It is also the
+    /// [`source`](std::error::Error::source).
     pub fn io_error(&self) -> Option<&io::Error> {
         self.0.io.as_ref()
     }
@@ -112,18 +155,12 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = self.place() {
-            write!(f, "{place}: ")?;
-        }
-        f.write_str(&self.0.message)?;
-        if let Some(Excerpt { before, after }) = &self.0.excerpt
-            && before.len() + after.len() > 0
-        {
-            let indent = before.chars().count();
-            write!(f, "\n  | {before}{after}\n  | {:indent$}^", "")?;
-        }
-        Ok(())
+        f.write_str(&self.worded(|setting| setting))
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.io_error().map(|cause| cause as _)
+    }
+}

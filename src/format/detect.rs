@@ -7,7 +7,7 @@ use super::json::{self, Json};
 use super::lines::Lines;
 use super::masks::Masks;
 use super::{Format, Layout, Options};
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::source::View;
 use crate::stream::{Decoder, Driver, Parser};
 use crate::text::{self, Line, spelling, titles};
@@ -193,15 +193,11 @@ impl Detector<'_> {
             None if damaged || text::is_number(first) => return Err(self.diagnose(start)),
             None if unread.is_some() => format!("a grid after at most {MAX_TITLES} title lines"),
             None => "a grid, or a header above grids".to_owned(),
-            Some(_) => format!(
-                "a table with a `{}` column; name another with --field",
-                self.options.field()
-            ),
+            Some(_) => format!("a table with a `{}` column", self.options.field()),
         };
-        Err(ParseError::bad(
-            start,
-            format!("found {} and no grid, expected {expected}", quoted(first)),
-        ))
+        let hint = (self.options.format == Some(Format::Csv)).then_some(Hint::NAME_OTHER_COLUMN);
+        let message = format!("found {} and no grid, expected {expected}", quoted(first));
+        Err(ParseError::bad(start, message).hinting(hint))
     }
 
     /// What is wrong with the line at `at` as a record.
@@ -221,10 +217,10 @@ impl Detector<'_> {
         let is_mask = text::is_number(text::trimmed(text));
         let is_row = text.iter().any(|byte| b",;\t".contains(byte));
         stop.shifted(at).edit(|fault| {
-            if is_mask && !fault.message.contains("--format") {
-                fault.message += "; to read numbers as grids, use --format masks";
-            } else if is_row {
-                fault.message += "; in a table, name the grid's column with --field";
+            if is_mask {
+                fault.hint = Some(Hint::READ_AS_MASKS);
+            } else if is_row && fault.hint.is_none() {
+                fault.hint = Some(Hint::NAME_COLUMN);
             }
         })
     }

@@ -8,7 +8,7 @@ use super::phrases::Phrases;
 use super::{ChunkResult, Masks, Sink};
 use crate::batch::{Batch, Buffer};
 use crate::board::{Grid, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Hint, Result};
 use crate::format::npy;
 use crate::scanner::Scanner;
 use crate::simd::Simd;
@@ -55,9 +55,8 @@ impl Scanner {
         let (words, out): ([&[u8]; 2], _) = match to {
             VerdictFormat::Lines => ([b"false\n", b"true\n"], Output::new(out, Vec::new())),
             VerdictFormat::Npy if self.options.skip_invalid => {
-                return Err(Error::invalid(
-                    "an npy array cannot mark invalid records; drop --skip-invalid, or use --to csv",
-                ));
+                return Err(Error::invalid("an npy array cannot mark invalid records")
+                    .hinting(Hint::MARK_INVALID));
             }
             VerdictFormat::Npy => ([&[0], &[1]], Output::spooled(out)),
             VerdictFormat::Csv | VerdictFormat::Jsonl => {

@@ -6,7 +6,7 @@ use super::convert::{Encoded, Writer};
 use super::{ChunkResult, Sink};
 use crate::batch::{Batch, Buffer, Needs};
 use crate::board::{Grid, Table};
-use crate::error::{Error, Result};
+use crate::error::{Error, Hint, Result};
 use crate::format::{Format, Layout, OutputFormat, TableHeader};
 use crate::scanner::Scanner;
 use crate::simd::Simd;
@@ -105,8 +105,9 @@ impl<W: Write + Send> Sink for Filter<W> {
                 if (&first.names, first.separator) == (&header.names, header.separator) => {}
             _ => {
                 return Err(Error::invalid(
-                    "found other columns than in the first file, expected one CSV header for all; --to keeps only the grids",
-                ));
+                    "found other columns than in the first file, expected one CSV header for all",
+                )
+                .hinting(Hint::KEEP_ONLY_GRIDS));
             }
         }
         self.first_header.get_or_insert_with(|| header.cloned());

@@ -5,11 +5,10 @@ use std::io;
 use super::{ChunkResult, Masks, Sink};
 use crate::batch::{Batch, Needs};
 use crate::board::{Grid, Histogram, Table};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Hint, NO_ANSWER, Place, Result};
 use crate::format::{AnswerFile, Layout};
 use crate::scanner::Scanner;
 use crate::source::{Cursor, Input, Locator, Source};
-use crate::stream::NO_ANSWER;
 
 /// Where [`Scanner::verify`] finds the answers. Each is true/false, yes/no or 1/0.
 #[derive(Debug)]
@@ -188,7 +187,8 @@ impl<F: FnMut(Mismatch) -> io::Result<()> + Send> Sink for Verifier<'_, F> {
                 None => part.answers.get(nth).copied().flatten(),
             };
             let Some(grid) = grid else { continue };
-            let stored = stored.ok_or_else(|| Error::invalid(NO_ANSWER).at(place()))?;
+            let stored = stored
+                .ok_or_else(|| Error::invalid(NO_ANSWER).hinting(Hint::FIND_ANSWERS).at(place()))?;
             self.totals.histogram.record(grid, 1);
             if stored == self.table.get(grid) {
                 self.totals.agree += 1;

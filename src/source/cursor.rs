@@ -116,6 +116,7 @@ impl Locator<'_> {
     }
 
     pub fn error(&mut self, fault: Fault) -> Error {
-        Error::invalid(fault.message).at(self.place(fault.at)).showing(fault.excerpt)
+        let place = self.place(fault.at);
+        fault.into_error(Some(place))
     }
 }

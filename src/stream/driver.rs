@@ -4,9 +4,7 @@ use std::ops::Range;
 
 use super::fast_path::Run;
 use super::records::BATCH;
-use super::{
-    Decoded, Decoder, Landmark, NO_ANSWER, Parser, Records, SKIPS_REPORTED, Scratch, State,
-};
+use super::{Decoded, Decoder, Landmark, Parser, Records, SKIPS_REPORTED, Scratch, State};
 use crate::batch::Needs;
 use crate::error::{Excerpt, Fault, ParseError, Parsed};
 use crate::sink::ChunkResult;
@@ -55,10 +53,8 @@ impl<P: Parser> Driver<P> {
         if step.is_ok()
             && let Some(index) = out.answers(first).iter().position(Option::is_none)
         {
-            return Err(ParseError::bad(
-                out.spans.get(first + index).map_or(at, |span| span.start),
-                NO_ANSWER,
-            ));
+            let start = out.spans.get(first + index).map_or(at, |span| span.start);
+            return Err(ParseError::no_answer(start));
         }
         step
     }

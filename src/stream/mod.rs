@@ -25,9 +25,6 @@ use crate::text::Cells;
 /// How many of the records that are passed over as invalid get reported.
 pub(crate) const SKIPS_REPORTED: usize = 5;
 
-pub(crate) const NO_ANSWER: &str = "found a grid without an answer, expected one with it; \
-    --expected names its key or column, and --answers a file of them";
-
 /// What a parser remembers between steps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {

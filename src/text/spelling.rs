@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::{Cells, is_number, lone_grid, space_len, starts_like_grid, trim, trimmed};
 use crate::board::Grid;
-use crate::error::{Error, ParseError, Parsed, counted, quoted, quoted_character};
+use crate::error::{Error, Hint, ParseError, Parsed, counted, quoted, quoted_character};
 
 /// No separator. It orders before a space, and a space before any punctuation.
 const NONE: u8 = 0;
@@ -74,16 +74,14 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
 fn not_a_cell(text: &[u8], at: usize, cells: &Cells) -> ParseError {
     let whole = trimmed(text);
     let hint = if is_number(whole) {
-        "; to read numbers as grids, use --format masks"
+        Some(Hint::READ_AS_MASKS)
     } else if cells.count_in(whole) == 0 && is_two_kinds(whole) {
-        "; name other characters with --cells"
+        Some(Hint::NAME_CELLS)
     } else {
-        ""
+        None
     };
-    ParseError::bad(
-        at,
-        format!("found {}, expected {}{hint}", quoted_character(&text[at..]), cells.expected()),
-    )
+    let found = quoted_character(&text[at..]);
+    ParseError::bad(at, format!("found {found}, expected {}", cells.expected())).hinting(hint)
 }
 
 fn is_two_kinds(text: &[u8]) -> bool {

@@ -55,7 +55,7 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            console::say(format_args!("{error:#}"));
+            console::say(describe(&error));
             ExitCode::from(ERROR)
         }
     }
@@ -70,6 +70,18 @@ fn run() -> Result<ExitCode> {
     let Cli { command, global } =
         Cli::from_arg_matches(&Cli::command().version(version).get_matches())?;
     command.run(&App { console: Console::new(global.quiet), global, simd })
+}
+
+/// The error with its causes. One of the library already tells its own.
+fn describe(error: &anyhow::Error) -> String {
+    let mut parts = Vec::new();
+    for cause in error.chain() {
+        parts.push(cause.to_string());
+        if cause.is::<gridscan::Error>() {
+            break;
+        }
+    }
+    parts.join(": ")
 }
 
 /// Whether the reader of the results has gone, as `head` does when it has enough.

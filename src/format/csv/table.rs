@@ -3,7 +3,7 @@
 use super::Csv;
 use super::columns::{Columns, Kind, Sample};
 use super::row::Separator;
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::{Options, TableHeader};
 use crate::source::View;
 use crate::text::{self, Filler, Line, spelling, titles};
@@ -87,9 +87,9 @@ impl FirstRow<'_> {
             (0..self.names.len()).filter(|&column| text::same_name(&self.names[column], field));
         let Some(first) = named.next() else { return Ok(None) };
         if named.next().is_some() {
-            return Err(self.bad(format!(
-                "found two columns named `{field}`, expected one; choose by number with --field"
-            )));
+            return Err(self
+                .bad(format!("found two columns named `{field}`, expected one"))
+                .hinting(Hint::CHOOSE_COLUMN_BY_NUMBER));
         }
         if self.names.iter().any(|name| spelling::any(name, &self.options.cells).is_ok()) {
             return Ok(None);
@@ -166,17 +166,15 @@ impl FirstRow<'_> {
         let grid = match (&self.options.field, self.numbered(self.options.field.as_deref())) {
             (_, Some(first)) => self.starting_at(first, &sample),
             (Some(field), None) if !text::same_name(field.as_bytes(), Options::DEFAULT_FIELD) => {
-                return Err(self.bad(format!(
-                    "found grids in {}, expected a column named `{field}`; check --field",
-                    list()
-                )));
+                return Err(self
+                    .bad(format!("found grids in {}, expected a column named `{field}`", list()))
+                    .hinting(Hint::CHECK_FIELD));
             }
             _ if candidates.len() == 1 => likely,
             _ => {
-                return Err(self.bad(format!(
-                    "found grids in {}, expected one such column; choose with --field",
-                    list()
-                )));
+                return Err(self
+                    .bad(format!("found grids in {}, expected one such column", list()))
+                    .hinting(Hint::CHOOSE_COLUMN));
             }
         };
         self.table(grid, has_header).map(Some)
@@ -255,9 +253,9 @@ impl FirstRow<'_> {
             .filter(|_| has_header)
             .or(self.numbered(expected));
         if let (Some(name), None) = (expected, answer) {
-            return Err(self.bad(format!(
-                "found no column named `{name}`, expected the answers there; check --expected"
-            )));
+            return Err(self
+                .bad(format!("found no column named `{name}`, expected the answers there"))
+                .hinting(Hint::CHECK_EXPECTED));
         }
         let Self { separator, line, .. } = *self;
         let start = if has_header { line.next } else { line.start };

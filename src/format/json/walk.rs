@@ -3,7 +3,7 @@
 use super::Json;
 use super::nesting::{Frame, Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::Needs;
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::source::MAX_RECORD_LEN;
 use crate::stream::Records;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer};
@@ -92,10 +92,8 @@ impl Walk<'_, '_> {
         let singular = stem.strip_suffix(b"s").or(stem.strip_suffix(b"S")).unwrap_or(stem);
         if ![name, stem, singular].iter().any(|name| text::same_name(name, &self.json.field)) {
             let (found, field) = (quoted(name), &self.json.field);
-            return Err(ParseError::bad(
-                start,
-                format!("found {found}, expected `{field}`; choose another name with --field"),
-            ));
+            return Err(ParseError::bad(start, format!("found {found}, expected `{field}`"))
+                .hinting(Hint::NAME_OTHER_VARIABLE));
         }
         self.grids(false)
     }
@@ -120,10 +118,8 @@ impl Walk<'_, '_> {
             self.lexer.spelled(scalar)?
         } else if byte == Some(b'{') && opener.opens_object()? {
             if under_key {
-                return Err(ParseError::bad(
-                    start,
-                    "found an object, expected a grid; name the key inside it with --field",
-                ));
+                return Err(ParseError::bad(start, "found an object, expected a grid")
+                    .hinting(Hint::NAME_INNER_KEY));
             }
             return self.open(Role::Search, true);
         } else {
@@ -273,11 +269,7 @@ impl Walk<'_, '_> {
 
     fn no_grid(&self, at: usize, what: &str) -> ParseError {
         let field = &self.json.field;
-        ParseError::bad(
-            at,
-            format!(
-                "found {what} without a grid, expected the key `{field}`; name another key with --field"
-            ),
-        )
+        ParseError::bad(at, format!("found {what} without a grid, expected the key `{field}`"))
+            .hinting(Hint::NAME_OTHER_KEY)
     }
 }

@@ -1,0 +1,109 @@
+//! What to try next, in terms that each front end words for itself.
+
+use std::fmt;
+
+/// Something that a user can set. The command line has an option for each, and other front ends
+/// have names of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Setting {
+    /// The key or column of the grid.
+    Field,
+    /// The characters for black and white.
+    Cells,
+    /// The input format, set to `masks`.
+    MasksFormat,
+    /// Passing over bad records.
+    SkipInvalid,
+    /// The key or column of the answers.
+    Expected,
+    /// A separate input of answers.
+    Answers,
+    /// The output format.
+    Output,
+    /// The output format, set to `csv`.
+    CsvOutput,
+}
+
+/// Writes the option of the command line, such as `--field`.
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Field => "--field",
+            Self::Cells => "--cells",
+            Self::MasksFormat => "--format masks",
+            Self::SkipInvalid => "--skip-invalid",
+            Self::Expected => "--expected",
+            Self::Answers => "--answers",
+            Self::Output => "--to",
+            Self::CsvOutput => "--to csv",
+        })
+    }
+}
+
+/// Advice that comes with an [`Error`](super::Error). It displays with the options of the command
+/// line, and [`Hint::worded`] puts other names in their place.
+///
+/// ```
+/// use gridscan::{Input, Scanner, Setting};
+///
+/// let error = Scanner::new().count(Input::bytes("dump", b"xoxxooxox")).unwrap_err();
+/// let hint = error.hint().unwrap();
+/// assert_eq!(hint.settings(), [Setting::Cells]);
+/// assert_eq!(hint.worded(|_| "the Cells menu"), "name other characters with the Cells menu");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Hint {
+    /// Has `{}` for each of the settings.
+    advice: &'static str,
+    settings: &'static [Setting],
+}
+
+impl Hint {
+    /// The settings that the advice speaks of.
+    pub fn settings(&self) -> &[Setting] {
+        self.settings
+    }
+
+    /// The advice, with each setting called what `name` calls it.
+    pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
+        let mut text = String::new();
+        for (index, words) in self.advice.split("{}").enumerate() {
+            text += words;
+            text.extend(self.settings.get(index).map(|&setting| name(setting).to_string()));
+        }
+        text
+    }
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.worded(|setting| setting))
+    }
+}
+
+/// Defines each hint as a constant of [`Hint`].
+macro_rules! hints {
+    ($($name:ident = $advice:literal $(, $setting:ident)*;)*) => {
+        impl Hint {
+            $(pub(crate) const $name: Self = Self { advice: $advice, settings: &[$(Setting::$setting),*] };)*
+        }
+    };
+}
+
+hints! {
+    CHOOSE_COLUMN = "choose with {}", Field;
+    CHOOSE_COLUMN_BY_NUMBER = "choose by number with {}", Field;
+    CHECK_FIELD = "check {}", Field;
+    NAME_COLUMN = "in a table, name the grid's column with {}", Field;
+    NAME_OTHER_COLUMN = "name another with {}", Field;
+    NAME_OTHER_KEY = "name another key with {}", Field;
+    NAME_INNER_KEY = "name the key inside it with {}", Field;
+    NAME_OTHER_VARIABLE = "choose another name with {}", Field;
+    NAME_CELLS = "name other characters with {}", Cells;
+    READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
+    CHECK_EXPECTED = "check {}", Expected;
+    FIND_ANSWERS = "{} names its key or column, and {} a file of them", Expected, Answers;
+    MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
+    KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;
+}
