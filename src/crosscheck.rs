@@ -2,67 +2,71 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::batch::{Batch, Needs};
+use crate::batch::{Batch, ChunkResult, Collector, Layout, Needs, Plan, Reject, Sink};
+use crate::board::Grid;
 use crate::error::{Place, Result};
-use crate::scanner::{Event, Scanner, Tuning};
+use crate::scanner::{Answers, Event, Scanner, Tuning};
 use crate::simd::Simd;
-use crate::sink::{Answers, ChunkResult, Sink};
 use crate::source::{Input, Locator};
 
-pub(crate) const ALL_NEEDS: [Needs; 3] = [Needs::Masks, Needs::Spans, Needs::Answers];
+pub(crate) const ALL_NEEDS: [Needs; 3] = [Needs::MASKS, Needs::SPANS, Needs::ANSWERS];
 
 /// All that a sink learns of a record. One that was passed over has no mask.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Record {
+pub(crate) struct Seen {
     pub mask: Option<u16>,
     pub answer: Option<bool>,
     text: Vec<u8>,
     place: Option<Place>,
 }
 
-/// The records of a chunk, each with its offset.
-type Logged = Vec<(Option<usize>, Record)>;
+/// The records of a chunk, and the offsets of those that are not yet settled.
+#[derive(Clone, Default)]
+struct Log {
+    needs: Needs,
+    records: Vec<Seen>,
+    unsettled: Vec<Option<usize>>,
+}
 
-impl ChunkResult for Logged {
+impl Sink for Log {
+    type Chunk = Self;
+
+    fn plan(&self, _: &Layout) -> Plan<Self> {
+        Plan { needs: self.needs, bytes_per_grid: 0, blank: self.clone() }
+    }
+}
+
+impl ChunkResult for Log {
     fn clear(&mut self) {
-        self.truncate(0);
+        self.records.clear();
+        self.unsettled.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
         for (index, &mask) in batch.masks.iter().enumerate() {
             let span = batch.spans.get(index);
-            let text = batch.bytes[span.clone().unwrap_or_default()].to_vec();
-            let answer = batch.answers.get(index).copied().flatten();
-            self.push((
-                span.map(|span| span.start),
-                Record { mask: Some(mask), answer, text, place: None },
-            ));
+            self.unsettled.push(span.as_ref().map(|span| span.start));
+            self.records.push(Seen {
+                mask: batch.invalid.binary_search(&(index as u32)).is_err().then_some(mask),
+                answer: batch.answers.get(index).copied().flatten(),
+                text: batch.bytes[span.unwrap_or_default()].to_vec(),
+                place: None,
+            });
         }
     }
 
-    fn skip(&mut self, at: usize) {
-        self.push((Some(at), Record::default()));
+    fn settle(&mut self, locator: &mut Locator<'_>) -> Result<()> {
+        let first = self.records.len() - self.unsettled.len();
+        for (record, at) in self.records[first..].iter_mut().zip(self.unsettled.drain(..)) {
+            record.place = at.map(|at| locator.place(at));
+        }
+        Ok(())
     }
 }
 
-struct Log(Needs, Vec<Record>);
-
-impl Sink for Log {
-    type ChunkResult = Logged;
-
-    fn needs(&self) -> Needs {
-        self.0
-    }
-
-    fn part(&self) -> Logged {
-        Vec::new()
-    }
-
-    fn commit(&mut self, part: &mut Logged, locator: &mut Locator<'_>) -> Result<()> {
-        self.1.extend(
-            part.drain(..)
-                .map(|(at, record)| Record { place: at.map(|at| locator.place(at)), ..record }),
-        );
+impl Collector<Log> for Vec<Seen> {
+    fn collect(&mut self, log: &mut Log, _: &[Reject]) -> Result<()> {
+        self.append(&mut log.records);
         Ok(())
     }
 }
@@ -70,12 +74,16 @@ impl Sink for Log {
 /// All that comes of a run.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Outcome {
-    pub records: Vec<Record>,
+    pub records: Vec<Seen>,
     pub notes: Vec<String>,
     pub error: Option<String>,
 }
 
-pub(crate) fn run(scanner: &Scanner, needs: Needs, input: Input<'_>) -> Outcome {
+pub(crate) fn run<'a>(
+    scanner: &Scanner,
+    needs: Needs,
+    input: impl IntoIterator<Item = Input<'a>>,
+) -> Outcome {
     let notes = Arc::new(Mutex::new(Vec::new()));
     let told = notes.clone();
     let scanner = scanner.clone().on_event(move |event| match event {
@@ -83,9 +91,10 @@ pub(crate) fn run(scanner: &Scanner, needs: Needs, input: Input<'_>) -> Outcome 
         Event::Invalid { error } => told.lock().unwrap().push(error.to_string()),
         other => told.lock().unwrap().push(format!("{other:?}")),
     });
-    let mut log = Log(needs, Vec::new());
-    let error = scanner.scan(input, &mut log).err().map(|error| error.to_string());
-    Outcome { records: log.1, notes: std::mem::take(&mut *notes.lock().unwrap()), error }
+    let mut records = Vec::new();
+    let outcome = scanner.scan(input, &Log { needs, ..Log::default() }, &mut records);
+    let error = outcome.err().map(|error| error.to_string());
+    Outcome { records, notes: std::mem::take(&mut *notes.lock().unwrap()), error }
 }
 
 /// One thread, one chunk, no templates and no vectors.
@@ -143,5 +152,5 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
     let grids = Input::bytes("grids", b"BWBBWWBWB\nBWBWBWBWB\n");
     let _ =
         Scanner::new().verify(grids, Answers::Separate(Input::bytes("answers", rest)), |_| Ok(()));
-    let _ = String::from_utf8_lossy(rest).parse::<crate::Grid>();
+    let _ = String::from_utf8_lossy(rest).parse::<Grid>();
 }

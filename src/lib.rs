@@ -48,14 +48,16 @@ mod stream;
 mod tests;
 mod text;
 
+pub use batch::Reject;
 pub use board::{
     Color, Counts, Explanation, Grid, Histogram, Rule, Table, Window, can_make_square,
 };
 pub use error::{Error, ErrorKind, Hint, Place, Setting};
-pub use format::{Format, OutputFormat};
-pub use scanner::{Event, Generator, Scanner};
+pub use exec::Cancel;
+pub use format::{Format, OutputFormat, VerdictFormat};
+pub use scanner::{Answers, Event, FilterFormat, Generator, Scanner};
 pub use simd::Simd;
-pub use sink::{Answers, FilterFormat, Mismatch, VerdictFormat, Verification};
+pub use sink::{Mismatch, Record, Verification};
 pub use source::Input;
 pub use text::Cells;
 

@@ -1,30 +1,87 @@
-//! The contract between readers and sinks.
+//! The one contract between readers and sinks.
+//!
+//! A reader fills [`Records`], and hands them on a [`Batch`] at a time. A [`Sink`] says what it
+//! [`Needs`] of each record, and never learns which format they came from, only their [`Layout`].
 
 mod buffer;
+mod encoding;
+mod layout;
+mod ledger;
+mod records;
+mod sink;
 mod spans;
 
+use std::ops::Range;
+
 pub(crate) use buffer::Buffer;
+pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
+pub(crate) use layout::{Layout, TableHeader};
+pub use ledger::Reject;
+pub(crate) use ledger::{Findings, Ledger, Paths};
+pub(crate) use records::{BATCH_LEN, Records};
+pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Plan, Sink};
 pub(crate) use spans::Spans;
 
-/// What a sink wants to know of each record. Each includes the ones before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Needs {
-    Masks,
-    Spans,
-    Answers,
+/// What a sink wants to know of each record besides its mask. Each is independent of the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Needs {
+    pub spans: bool,
+    pub answers: bool,
+    /// A [`Reject`] for every bad record, and not only for the first few.
+    pub rejects: bool,
 }
 
-/// Records in input order. `spans` and `answers` are empty unless the sink needs them.
+impl Needs {
+    pub const MASKS: Self = Self { spans: false, answers: false, rejects: false };
+    pub const SPANS: Self = Self { spans: true, ..Self::MASKS };
+    pub const ANSWERS: Self = Self { answers: true, ..Self::SPANS };
+}
+
+/// Records in input order. What the sink does not need is empty, as is what the format lacks.
 pub(crate) struct Batch<'a> {
+    /// A bad record has the mask 0.
     pub masks: &'a [u16],
-    pub spans: &'a Spans,
+    /// The indices of the bad records, rising.
+    pub invalid: &'a [u32],
     pub answers: &'a [Option<bool>],
+    pub spans: &'a Spans,
     /// What the spans point into.
     pub bytes: &'a [u8],
 }
 
 impl<'a> Batch<'a> {
+    /// Sound records of which only the masks are known.
     pub fn of(masks: &'a [u16]) -> Self {
-        Self { masks, spans: Spans::NONE, answers: &[], bytes: &[] }
+        Self { masks, invalid: &[], answers: &[], spans: Spans::NONE, bytes: &[] }
+    }
+
+    /// Each stretch of sound records, and the bad record that follows it, if one does.
+    pub fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Option<usize>)> + use<'a> {
+        let len = self.masks.len();
+        let mut start = 0;
+        let ends = self.invalid.iter().map(|&index| Some(index as usize)).chain([None]);
+        ends.map(move |bad| {
+            let sound = start..bad.unwrap_or(len);
+            start = sound.end + 1;
+            (sound, bad)
+        })
+    }
+
+    /// The masks of the sound records, a stretch at a time.
+    pub fn sound_masks(&self) -> impl Iterator<Item = &'a [u16]> + use<'a> {
+        let masks = self.masks;
+        self.stretches().map(move |(sound, _)| &masks[sound])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Batch;
+
+    #[test]
+    fn stretches_cover_every_record_once() {
+        let batch = Batch { invalid: &[0, 3, 4], ..Batch::of(&[0; 6]) };
+        let expected = [(0..0, Some(0)), (1..3, Some(3)), (4..4, Some(4)), (5..6, None)];
+        assert_eq!(batch.stretches().collect::<Vec<_>>(), expected);
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use crate::error::Error;
+
 /// The colour of a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Color {
@@ -72,10 +74,57 @@ impl Grid {
         self.0
     }
 
+    /// The nine letters in reading order.
+    pub(crate) fn letters(self) -> [u8; 9] {
+        std::array::from_fn(|bit| if self.0 >> bit & 1 == 1 { b'B' } else { b'W' })
+    }
+
+    fn from_cells(is_black: &[bool]) -> Self {
+        Self(is_black.iter().rfold(0, |mask, &cell| mask << 1 | u16::from(cell)))
+    }
+
     /// The cells, indexed by row and then by column.
     pub fn rows(self) -> [[Color; 3]; 3] {
         let color = |bit: u16| if self.0 >> bit & 1 == 1 { Color::Black } else { Color::White };
         [0, 3, 6].map(|first| [color(first), color(first + 1), color(first + 2)])
+    }
+}
+
+/// The grid with this mask, which is at most 511.
+impl TryFrom<u16> for Grid {
+    type Error = Error;
+
+    fn try_from(mask: u16) -> Result<Self, Error> {
+        Self::from_mask(mask)
+            .ok_or_else(|| Error::invalid(format!("found the mask {mask}, expected 0 to 511")))
+    }
+}
+
+/// From nine cells in reading order. Black is true.
+impl From<[bool; 9]> for Grid {
+    fn from(is_black: [bool; 9]) -> Self {
+        Self::from_cells(&is_black)
+    }
+}
+
+/// From three rows. Black is true.
+impl From<[[bool; 3]; 3]> for Grid {
+    fn from(is_black: [[bool; 3]; 3]) -> Self {
+        Self::from_cells(is_black.as_flattened())
+    }
+}
+
+/// From three rows, as [`Grid::rows`] gives them.
+impl From<[[Color; 3]; 3]> for Grid {
+    fn from(rows: [[Color; 3]; 3]) -> Self {
+        rows.map(|row| row.map(|color| color == Color::Black)).into()
+    }
+}
+
+/// Gives `B` or `W`, so that [`Grid::rows`] can go wherever rows of letters can.
+impl From<Color> for char {
+    fn from(color: Color) -> Self {
+        color.letter()
     }
 }
 

@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Read,
     /// The results could not be written.
     Write,
+    /// The scan was asked to stop.
+    Cancelled,
 }
 
 /// A failure, with its place and its cause.
@@ -69,6 +71,12 @@ impl Error {
 
     pub(crate) fn write(cause: io::Error) -> Self {
         Self::invalid(format!("cannot write: {cause}")).caused_by(ErrorKind::Write, cause)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        let mut error = Self::invalid("cancelled");
+        error.0.kind = ErrorKind::Cancelled;
+        error
     }
 
     fn caused_by(mut self, kind: ErrorKind, cause: io::Error) -> Self {

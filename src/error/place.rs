@@ -1,12 +1,13 @@
 //! Places in an input.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// A place in an input. It displays as `FILE:LINE:COLUMN` in text, and with a byte offset or a
 /// grid number, both from 0, in a binary format.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
-    name: String,
+    name: Arc<str>,
     position: Position,
 }
 
@@ -19,12 +20,12 @@ pub(crate) enum Position {
 }
 
 impl Place {
-    pub(crate) fn new(name: &str, position: Position) -> Self {
-        Self { name: name.to_owned(), position }
+    pub(crate) fn new(name: Arc<str>, position: Position) -> Self {
+        Self { name, position }
     }
 
     pub(crate) fn whole(name: &str) -> Self {
-        Self::new(name, Position::Whole)
+        Self::new(name.into(), Position::Whole)
     }
 
     /// The name of the input.

@@ -1,126 +1,262 @@
 //! Work on many threads, taken up and finished in order, in bounded memory.
+//!
+//! ```text
+//! each thread:
+//!     take a free slot and fill it        one thread at a time, which numbers the slots
+//!     work on it                          all threads at once
+//!     hand it in, and finish every slot whose turn has come
+//! ```
+//!
+//! Every thread does all three, so reading overlaps with decoding and writing, and what a thread
+//! reads is still in its cache when it decodes. A slow finish holds back the slots, and with them
+//! everything else.
+//!
+//! It cannot deadlock in a shared pool, because nothing waits for a task that has not started, and
+//! a helper waits only briefly for anything. The calling thread can do it all alone.
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
 
+use rayon::Scope;
+
+use super::{Pool, lock};
 use crate::error::Result;
 
 /// Slots beyond one for each thread, so that a thread that finishes out of turn need not wait.
-const SPARE_SLOTS: usize = 2;
+pub(crate) const SPARE_SLOTS: usize = 2;
+/// A helper that finds no work for this long goes back to its pool, until there is some.
+const HELPER_WAIT: Duration = Duration::from_millis(5);
 
-/// Fills slots with `fill` until it returns false, runs `work` on them in parallel, and hands them
-/// to `finish` in the order in which they were filled. The first error of `finish` ends it all.
-///
-/// Every thread does all three, so reading overlaps with decoding and writing, and what a thread
-/// reads is still in its cache when it decodes. A slow `finish` holds back the slots, and with
-/// them everything else.
+/// Tells a slot's worker whether it is wanted now: all before it are finished, or the run is over.
+pub(crate) type IsDue<'a> = dyn Fn() -> bool + 'a;
+
+/// Fills slots with `fill` until it returns false, runs `work` on them on at most `max_threads`,
+/// and hands them to `finish` in the order in which they were filled. The first error of `finish`
+/// ends it all.
 pub(crate) fn run<T: Send>(
-    threads: usize,
+    pool: &Pool,
+    max_threads: usize,
     new_slot: impl FnMut() -> T,
-    fill: impl FnMut(&mut T) -> bool + Send,
-    work: impl Fn(&mut T) + Sync,
-    finish: impl FnMut(&mut T) -> Result<()> + Send,
+    mut fill: impl FnMut(&mut T) -> bool + Send,
+    work: impl Fn(&mut T, &IsDue<'_>) + Sync,
+    mut finish: impl FnMut(&mut T) -> Result<()> + Send,
 ) -> Result<()> {
-    let free = std::iter::repeat_with(new_slot).take(threads + SPARE_SLOTS).collect();
+    let threads = pool.threads().min(max_threads).max(1);
     let pipeline = Pipeline {
-        board: Mutex::new(Board {
-            free,
+        queue: Mutex::new(SlotQueue {
+            free: std::iter::repeat_with(new_slot).take(threads + SPARE_SLOTS).collect(),
             done: BTreeMap::new(),
+            fill: Some(&mut fill),
+            filled: 0,
             turn: 0,
-            stopped: false,
+            idle_helpers: threads - 1,
+            has_ended: false,
+            has_failed: false,
             outcome: Ok(()),
         }),
-        slot_freed: Condvar::new(),
-        fill: Mutex::new((fill, 0)),
-        finish: Mutex::new(finish),
+        changed: Condvar::new(),
+        work: &work,
+        finish: Mutex::new(&mut finish),
     };
-    // If the system has no threads to give, this one does it all.
-    let helpers =
-        (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads - 1).build());
-    match helpers {
-        Some(Ok(pool)) => pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(|_, _| pipeline.serve(&work));
-            pipeline.serve(&work);
-        }),
-        _ => pipeline.serve(&work),
+    if threads == 1 {
+        pipeline.serve(None, Duration::MAX);
+    } else {
+        pool.scope(|scope| pipeline.serve(scope, Duration::MAX));
     }
-    std::mem::replace(&mut lock(&pipeline.board).outcome, Ok(()))
+    pipeline.queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-struct Pipeline<T, Fill, Finish> {
-    board: Mutex<Board<T>>,
-    slot_freed: Condvar,
-    /// With the number of slots filled so far.
-    fill: Mutex<(Fill, u64)>,
-    finish: Mutex<Finish>,
+type Fill<'a, T> = &'a mut (dyn FnMut(&mut T) -> bool + Send);
+type Work<'a, T> = &'a (dyn Fn(&mut T, &IsDue<'_>) + Sync);
+type Finish<'a, T> = &'a mut (dyn FnMut(&mut T) -> Result<()> + Send);
+
+struct Pipeline<'a, T> {
+    queue: Mutex<SlotQueue<'a, T>>,
+    changed: Condvar,
+    work: Work<'a, T>,
+    /// Only the thread that holds the slot whose turn it is locks this.
+    finish: Mutex<Finish<'a, T>>,
 }
 
-struct Board<T> {
+struct SlotQueue<'a, T> {
     free: Vec<T>,
     /// Slots that wait for their turn, by number.
     done: BTreeMap<u64, T>,
+    /// Absent while a thread is filling a slot.
+    fill: Option<Fill<'a, T>>,
+    filled: u64,
+    /// The number of the next slot to finish.
     turn: u64,
+    /// How many more helpers may be started.
+    idle_helpers: usize,
     /// No more slots are to be filled.
-    stopped: bool,
+    has_ended: bool,
+    /// No more are to be finished either.
+    has_failed: bool,
     outcome: Result<()>,
 }
 
-impl<T, Fill: FnMut(&mut T) -> bool, Finish: FnMut(&mut T) -> Result<()>>
-    Pipeline<T, Fill, Finish>
-{
-    fn serve(&self, work: impl Fn(&mut T)) {
-        // However a thread leaves, also by a panic in a callback, the others must not wait for it.
-        let _stop = OnDrop(|| {
-            lock(&self.board).stopped = true;
-            self.slot_freed.notify_all();
-        });
-        while let Some((number, mut slot)) = self.take() {
-            work(&mut slot);
+impl<T> SlotQueue<'_, T> {
+    fn can_fill(&self) -> bool {
+        self.fill.is_some() && !self.free.is_empty()
+    }
+}
+
+impl<T: Send> Pipeline<'_, T> {
+    /// Works until there is no more to fill, or nothing to do for as long as `patience`.
+    fn serve<'scope>(&'scope self, scope: Option<&Scope<'scope>>, patience: Duration) {
+        let _guard = FailOnPanic(self);
+        while let Some((number, mut slot)) = self.take(patience) {
+            if let Some(scope) = scope {
+                self.start_helper(scope);
+            }
+            let is_due = || {
+                let queue = lock(&self.queue);
+                queue.turn == number || queue.has_failed
+            };
+            (self.work)(&mut slot, &is_due);
             self.hand_in(number, slot);
         }
     }
 
-    fn take(&self) -> Option<(u64, T)> {
-        let board = self
-            .slot_freed
-            .wait_while(lock(&self.board), |board| board.free.is_empty() && !board.stopped);
-        let mut slot = board.ok().filter(|board| !board.stopped)?.free.pop()?;
-        let (fill, filled) = &mut *lock(&self.fill);
-        *filled += 1;
-        fill(&mut slot).then(|| (*filled - 1, slot))
+    fn start_helper<'scope>(&'scope self, scope: &Scope<'scope>) {
+        let mut queue = lock(&self.queue);
+        if queue.idle_helpers == 0 || queue.free.is_empty() {
+            return;
+        }
+        queue.idle_helpers -= 1;
+        drop(queue);
+        scope.spawn(move |scope| {
+            self.serve(Some(scope), HELPER_WAIT);
+            lock(&self.queue).idle_helpers += 1;
+        });
+    }
+
+    /// The next slot, filled, and its number.
+    fn take(&self, patience: Duration) -> Option<(u64, T)> {
+        let must_wait = |queue: &mut SlotQueue<'_, T>| !queue.can_fill() && !queue.has_ended;
+        let (mut queue, _) =
+            self.changed.wait_timeout_while(lock(&self.queue), patience, must_wait).ok()?;
+        if queue.has_ended || !queue.can_fill() {
+            return None;
+        }
+        let fill = queue.fill.take()?;
+        let mut slot = queue.free.pop()?;
+        let number = queue.filled;
+        drop(queue);
+
+        let is_filled = fill(&mut slot);
+
+        let mut queue = lock(&self.queue);
+        queue.fill = Some(fill);
+        queue.filled += 1;
+        queue.has_ended |= !is_filled;
+        drop(queue);
+        if is_filled {
+            self.changed.notify_one();
+            return Some((number, slot));
+        }
+        self.changed.notify_all();
+        None
     }
 
     /// Leaves a slot for its turn, and finishes all whose turn has come.
     fn hand_in(&self, number: u64, slot: T) {
-        let mut board = lock(&self.board);
-        board.done.insert(number, slot);
-        while let Some(mut slot) = {
-            let turn = board.turn;
-            board.done.remove(&turn)
-        } {
-            drop(board);
-            let finished = lock(&self.finish)(&mut slot);
-            board = lock(&self.board);
-            if finished.is_err() {
-                (board.outcome, board.stopped) = (finished, true);
-                return;
+        let mut queue = lock(&self.queue);
+        queue.done.insert(number, slot);
+        loop {
+            let turn = queue.turn;
+            let Some(mut slot) = queue.done.remove(&turn) else { return };
+            drop(queue);
+            if let Err(error) = lock(&self.finish)(&mut slot) {
+                return self.fail(Err(error));
             }
-            board.turn += 1;
-            board.free.push(slot);
-            self.slot_freed.notify_one();
+            queue = lock(&self.queue);
+            queue.turn += 1;
+            queue.free.push(slot);
+            self.changed.notify_one();
         }
     }
 }
 
-/// A poisoned lock means that a panic is already on its way to the caller.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl<T> Pipeline<'_, T> {
+    fn fail(&self, outcome: Result<()>) {
+        let mut queue = lock(&self.queue);
+        queue.outcome = outcome;
+        queue.has_ended = true;
+        queue.has_failed = true;
+        self.changed.notify_all();
+    }
 }
 
-struct OnDrop<F: FnMut()>(F);
+/// The other threads must not wait for one that has panicked in a callback.
+struct FailOnPanic<'p, 'a, T>(&'p Pipeline<'a, T>);
 
-impl<F: FnMut()> Drop for OnDrop<F> {
+impl<T> Drop for FailOnPanic<'_, '_, T> {
     fn drop(&mut self) {
-        (self.0)();
+        if std::thread::panicking() {
+            self.0.fail(Ok(()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::time::Duration;
+
+    use super::{SPARE_SLOTS, run};
+    use crate::error::Error;
+    use crate::exec::Pool;
+
+    /// Runs the numbers below `count` with a seeded delay at each stage. `fails` cannot finish.
+    fn finished(seed: u64, threads: usize, count: u64, fails: Option<u64>) -> Vec<u64> {
+        let dawdle = |number: u64, stage: u64| match fastrand::Rng::with_seed(
+            seed << 16 | number << 2 | stage,
+        )
+        .u8(..60)
+        {
+            0 => std::thread::sleep(Duration::from_millis(7)),
+            1..20 => std::thread::sleep(Duration::from_micros(50)),
+            _ => {}
+        };
+        let (mut numbers, mut order) = (0..count, Vec::new());
+        let (in_flight, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let outcome = run(
+            &Pool::new(threads),
+            usize::MAX,
+            || 0,
+            |slot| {
+                let Some(number) = numbers.next() else { return false };
+                assert!(in_flight.fetch_add(1, SeqCst) < threads + SPARE_SLOTS);
+                dawdle(number, 0);
+                *slot = number;
+                true
+            },
+            |&mut number, is_due| {
+                dawdle(number, 1);
+                assert!(fails.is_some() || !is_due() || done.load(SeqCst) as u64 == number);
+            },
+            |&mut number| {
+                dawdle(number, 2);
+                order.push(number);
+                done.fetch_add(1, SeqCst);
+                in_flight.fetch_sub(1, SeqCst);
+                if Some(number) == fails { Err(Error::invalid("failed")) } else { Ok(()) }
+            },
+        );
+        assert_eq!(outcome.is_err(), fails.is_some());
+        order
+    }
+
+    #[test]
+    fn slots_finish_in_order_up_to_the_first_error_under_any_timing() {
+        for seed in 0..40 {
+            let threads = 1 + seed as usize % 5;
+            assert_eq!(finished(seed, threads, 30, None), Vec::from_iter(0..30));
+            let fails = seed * 7 % 30;
+            assert_eq!(finished(seed, threads, 30, Some(fails)), Vec::from_iter(0..=fails));
+        }
     }
 }

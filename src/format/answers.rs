@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::look_ahead;
+use crate::batch::AnswerSource;
 use crate::error::{Error, ParseError, Parsed, Place, Result, quoted_character};
 use crate::source::{Cursor, Source, View};
 use crate::text::{self, Cells, Line};
@@ -35,25 +36,8 @@ impl<'a> AnswerFile<'a> {
         Ok(Self { source, cursor, shape: Shape::Unknown, words: Vec::new().into_iter(), read: 0 })
     }
 
-    /// The answer for the grid at `grid`. If it is `unused`, any word will do.
-    pub fn next(&mut self, unused: bool, grid: impl FnOnce() -> Place) -> Result<bool> {
-        match self.next_word()? {
-            Some((_, answer)) if unused || answer.is_some() => Ok(answer == Some(true)),
-            Some((word, _)) => look_ahead(&mut self.source, &self.cursor, |view| {
-                text::answer(&view.bytes[word.clone()], word.start)
-            }),
-            None => {
-                let message = format!(
-                    "found a grid without an answer, expected more answers in {}",
-                    self.cursor.name
-                );
-                Err(Error::invalid(message).at(grid()))
-            }
-        }
-    }
-
     /// Checks that no answer is left.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         let Some((word, _)) = self.next_word()? else { return Ok(()) };
         let spare = |_: View<'_>| {
             Err(ParseError::bad(
@@ -94,6 +78,22 @@ impl<'a> AnswerFile<'a> {
             self.words = words.into_iter();
         }
         Ok(self.words.next())
+    }
+}
+
+impl AnswerSource for AnswerFile<'_> {
+    fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
+        let Some((word, answer)) = self.next_word()? else {
+            let name = &self.cursor.name;
+            let message =
+                format!("found a grid without an answer, expected more answers in {name}");
+            return Err(Error::invalid(message).at(place()));
+        };
+        if unused || answer.is_some() {
+            return Ok(answer);
+        }
+        let read = |view: View<'_>| text::answer(&view.bytes[word.clone()], word.start);
+        look_ahead(&mut self.source, &self.cursor, read).map(Some)
     }
 }
 

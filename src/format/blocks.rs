@@ -1,21 +1,41 @@
 //! `blocks`: a row on each line, three lines to a grid.
 
 use super::lines;
+use crate::batch::{Layout, Records};
+use crate::board::Grid;
 use crate::error::{ParseError, Parsed, counted};
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{Cells, Filler, Line, spelling};
 
-pub(super) struct Blocks(pub Cells);
+use super::detect::{Detected, Detector};
+use super::registry::{GridWriter, Reader};
+
+pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
+pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
+
+fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
+    let is_row =
+        spelling::plain(text.line(at)?, &text.options.cells, 3).is_ok() && !text.is_count(at)?;
+    is_row.then(|| assume(text, start)).transpose()
+}
+
+fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
+    Ok(Detected::new(Blocks(text.options.cells.clone()), Layout::Text, start))
+}
+
+fn record(grid: Grid) -> Vec<u8> {
+    let letters = grid.letters();
+    [&letters[..3], b"\n", &letters[3..6], b"\n", &letters[6..], b"\n\n"].concat()
+}
+
+#[derive(Clone, PartialEq)]
+struct Blocks(Cells);
 
 impl Parser for Blocks {
-    fn step(
-        &self,
-        view: View<'_>,
-        start: usize,
-        _: &mut State,
-        out: &mut Records,
-    ) -> Parsed<usize> {
+    type State = ();
+
+    fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let (mut mask, mut rows, mut at) = (0, 0, start);
         while rows < 3 {
             match Filler::at(view, at, &self.0)? {
@@ -37,7 +57,8 @@ impl Parser for Blocks {
                     let line = Line::at(view, at)?;
                     let row = spelling::plain(line.text(view), &self.0, 3);
                     mask |= row.map_err(|stop| stop.shifted(at))? << (3 * rows);
-                    (rows, at) = (rows + 1, line.next);
+                    rows += 1;
+                    at = line.next;
                 }
             }
         }

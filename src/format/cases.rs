@@ -1,11 +1,14 @@
 //! `cases`: pasted problem text, with a grid after each `Input:` and an answer after `Output:`.
 
 use super::lines;
-use crate::batch::Needs;
+use crate::batch::{Layout, Records};
 use crate::error::{ParseError, Parsed, quoted};
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{self, Cells, Filler, Line};
+
+use super::detect::{Detected, Detector};
+use super::registry::Reader;
 
 /// The words that may number a case.
 const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "no"];
@@ -15,7 +18,19 @@ const MARKUP: &[u8] = b"*_` \t";
 /// With its bullets and numbering.
 const MAX_MARKER_LEN: usize = 200;
 
-pub(super) struct Cases(pub Cells);
+pub(super) const READER: Reader = Reader::Text { recognize, assume: None };
+
+fn recognize(text: &Detector<'_>, at: usize, _: usize) -> Parsed<Option<Detected>> {
+    Ok(starts_case(text.view, at, &text.options.cells)?.then(|| from_the_start(text)))
+}
+
+/// All that stands before the first case is prose.
+pub(super) fn from_the_start(text: &Detector<'_>) -> Detected {
+    Detected::new(Cases(text.options.cells.clone()), Layout::Text, 0)
+}
+
+#[derive(Clone, PartialEq)]
+struct Cases(Cells);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Marker {
@@ -24,14 +39,10 @@ enum Marker {
 }
 
 impl Parser for Cases {
+    type State = ();
+
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
-    fn step(
-        &self,
-        view: View<'_>,
-        start: usize,
-        _: &mut State,
-        out: &mut Records,
-    ) -> Parsed<usize> {
+    fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         if let Some(filler) = Filler::at(view, start, &self.0)? {
             return Ok(lines::pass(filler, view, out));
         }
@@ -78,7 +89,7 @@ impl Cases {
             match marker(line.text(view)) {
                 Some((Marker::Input, _)) => return Ok(line.start),
                 Some((Marker::Output, len)) => {
-                    if out.needs(Needs::Answers) {
+                    if out.needs.answers {
                         let at = self.value_start(view, line.start + len)?;
                         line = Line::at(view, at)?;
                         out.answer(text::answer(first_word(line.text(view)), at)?);

@@ -1,12 +1,9 @@
 //! Telling the format of a text from its first lines.
 
-use super::blocks::Blocks;
-use super::cases::{self, Cases};
-use super::csv;
-use super::json::{self, Json};
-use super::lines::Lines;
-use super::masks::Masks;
-use super::{Format, Layout, Options};
+use super::cases;
+use super::registry::{READERS, Reader};
+use super::{Format, Options, lines};
+use crate::batch::Layout;
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::source::View;
 use crate::stream::{Decoder, Driver, Parser};
@@ -28,7 +25,7 @@ pub(super) struct Detected {
 }
 
 impl Detected {
-    fn new(parser: impl Parser + 'static, layout: Layout, start: usize) -> Self {
+    pub fn new(parser: impl Parser, layout: Layout, start: usize) -> Self {
         Self { decoder: Box::new(Driver::text(parser)), layout, start, titles: 0 }
     }
 }
@@ -37,7 +34,7 @@ impl Detected {
 pub(super) fn detect(view: View<'_>, options: &Options) -> Parsed<Detected> {
     let text = Detector { view, options };
     if view.bytes.is_empty() {
-        return Ok(Detected::new(Lines(options.cells.clone()), Layout::Empty, 0));
+        return Ok(Detected { layout: Layout::Empty, ..lines::assume(&text, 0)? });
     }
     let mut next = Some(0);
     let mut titles = 0;
@@ -72,9 +69,10 @@ pub(super) fn detect(view: View<'_>, options: &Options) -> Parsed<Detected> {
     Ok(Detected { titles, ..text.fallback(start, damaged.is_some(), next)? })
 }
 
-struct Detector<'a> {
-    view: View<'a>,
-    options: &'a Options,
+/// The start of a text, as each format looks at it.
+pub(super) struct Detector<'a> {
+    pub view: View<'a>,
+    pub options: &'a Options,
 }
 
 impl Detector<'_> {
@@ -84,54 +82,24 @@ impl Detector<'_> {
 
     /// The format whose first record or header is the line at `at`, to be read from `start`.
     fn recognize(&self, at: usize, start: usize) -> Parsed<Option<Detected>> {
-        let (view, cells) = (self.view, &self.options.cells);
-        // `Input: grid = …` would also pass for a declaration.
-        if self.allows(Format::Cases) && cases::starts_case(view, at, cells)? {
-            return Ok(Some(self.cases()));
+        for (format, _, reader) in READERS {
+            if let Reader::Text { recognize, .. } = reader
+                && self.allows(*format)
+                && let Some(found) = recognize(self, at, start)?
+            {
+                return Ok(Some(found));
+            }
         }
-        if self.allows(Format::Json) && json::recognize(view, at, cells)? {
-            return self.plain(Format::Json, start);
-        }
-        let line = Line::at(view, at)?;
-        let text = text::trimmed(line.text(view));
-        let format = if self.allows(Format::Lines) && spelling::plain(text, cells, 9).is_ok() {
-            Format::Lines
-        } else if self.allows(Format::Masks) && text::is_number(text) {
-            Format::Masks
-        } else if self.allows(Format::Blocks)
-            && spelling::plain(text, cells, 3).is_ok()
-            && !self.is_count(line)?
-        {
-            Format::Blocks
-        } else if self.allows(Format::Csv)
-            && let Some(table) = csv::recognize(view, at, self.options)?
-        {
-            let start = if table.start == at { start } else { table.start };
-            return Ok(Some(Detected::new(table.parser, Layout::Table(table.header), start)));
-        } else {
-            return Ok(None);
-        };
-        self.plain(format, start)
+        Ok(None)
     }
 
-    /// The formats that need no header.
-    fn plain(&self, format: Format, start: usize) -> Parsed<Option<Detected>> {
-        let cells = self.options.cells.clone();
-        Ok(Some(match format {
-            Format::Lines => Detected::new(Lines(cells), Layout::Lines(format), start),
-            Format::Masks => Detected::new(Masks(cells), Layout::Lines(format), start),
-            Format::Blocks => Detected::new(Blocks(cells), Layout::Other, start),
-            Format::Json => {
-                let json = Json::new(self.view, start, self.options)?;
-                let layout = if json.by_line() { Layout::Lines(format) } else { Layout::Other };
-                Detected::new(json, layout, start)
-            }
-            _ => return Ok(None),
-        }))
+    /// The line at `at`, without the spaces around it.
+    pub fn line(&self, at: usize) -> Parsed<&[u8]> {
+        Ok(text::trimmed(Line::at(self.view, at)?.text(self.view)))
     }
 
     fn cases(&self) -> Detected {
-        Detected::new(Cases(self.options.cells.clone()), Layout::Other, 0)
+        cases::from_the_start(self)
     }
 
     /// Whether a case starts in the first `reach` bytes, or anywhere if the user has said so.
@@ -153,7 +121,8 @@ impl Detector<'_> {
     }
 
     /// Whether a line is a number above grids in letters, as when a file opens with their count.
-    fn is_count(&self, line: Line) -> Parsed<bool> {
+    pub fn is_count(&self, at: usize) -> Parsed<bool> {
+        let line = Line::at(self.view, at)?;
         let text = text::trimmed(line.text(self.view));
         if text.len() >= 9 || !text.iter().all(u8::is_ascii_digit) {
             return Ok(false);
@@ -173,7 +142,7 @@ impl Detector<'_> {
             return Ok(!is_numeric && !titles::is_suspect(text, &self.options.cells));
         }
         if text::is_number(text) && next.is_some() {
-            return self.is_count(line);
+            return self.is_count(line.start);
         }
         Ok(!text.contains(&0) && !titles::is_suspect(text, &self.options.cells))
     }
@@ -184,8 +153,10 @@ impl Detector<'_> {
             .options
             .format
             .or(Some(Format::Lines).filter(|_| damaged && self.options.skip_invalid));
-        if let Some(found) = format.map(|format| self.plain(format, start)).transpose()?.flatten() {
-            return Ok(found);
+        if let Some(format) = format
+            && let Reader::Text { assume: Some(assume), .. } = format.entry().2
+        {
+            return assume(self, start);
         }
         let first = text::trimmed(Line::at(self.view, start)?.text(self.view));
         let expected = match self.options.format {

@@ -4,14 +4,23 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::look_ahead;
-use super::{Layout, Opened};
+use super::{Opened, Options};
+use crate::batch::{ChunkResult, Frame, Layout};
 use crate::error::{ParseError, Parsed, Result};
 use crate::simd::Packed;
-use crate::sink::ChunkResult;
 use crate::source::{Addressing, Cursor, Source, View};
-use crate::stream::{Decoded, Decoder, Landmark, Scratch, State};
+use crate::stream::{Decoded, Decoder, Landmark, Opaque, Scratch};
 
-pub(super) const MAGIC: &[u8] = b"\x89G9\r\n\x1a\n\0";
+use super::registry::{GridWriter, Reader};
+
+pub(super) const READER: Reader = Reader::Binary { magic: MAGIC, open };
+/// A record is a mask on its way into a block.
+pub(super) const GRIDS: GridWriter = GridWriter {
+    record: |grid| grid.mask().to_le_bytes().to_vec(),
+    frame: |_| Box::new(Packer::new()),
+};
+
+const MAGIC: &[u8] = b"\x89G9\r\n\x1a\n\0";
 const VERSION: u32 = 1;
 const HEADER_LEN: usize = MAGIC.len() + 4;
 /// The grids in every block but the last. A block fits the first-level cache, so the checksum and
@@ -26,11 +35,7 @@ const fn block_len(grids: usize) -> usize {
     PREFIX_LEN + grids + grids.div_ceil(8) + 4
 }
 
-pub(super) fn header() -> Vec<u8> {
-    [MAGIC, &VERSION.to_le_bytes()].concat()
-}
-
-pub(super) fn open(source: &mut Source<'_>, cursor: &mut Cursor) -> Result<Opened> {
+fn open(source: &mut Source<'_>, cursor: &mut Cursor, _: &Options) -> Result<Opened> {
     cursor.addressing = Addressing::Bytes;
     look_ahead(source, cursor, |view| {
         if !MAGIC.starts_with(&view.bytes[..view.bytes.len().min(MAGIC.len())]) {
@@ -48,7 +53,7 @@ pub(super) fn open(source: &mut Source<'_>, cursor: &mut Cursor) -> Result<Opene
         }
     })?;
     source.consume(HEADER_LEN, cursor);
-    Ok(Opened { decoder: Box::new(G9), layout: Layout::Binary(1), titles: 0 })
+    Ok(Opened { decoder: Box::new(G9), layout: Layout::Binary { record_len: 1 }, titles: 0 })
 }
 
 fn take<const N: usize>(view: View<'_>, at: usize) -> Parsed<[u8; N]> {
@@ -117,42 +122,45 @@ impl Decoder for G9 {
         &self,
         view: View<'_>,
         range: Range<usize>,
-        _: &mut State,
+        _: &mut Opaque,
         _: &mut Scratch,
-        part: &mut dyn ChunkResult,
+        result: &mut dyn ChunkResult,
     ) -> Decoded {
         let mut decoded = Decoded { end: range.start, ..Decoded::default() };
         // The last view is read until the end marker or a fault, even if it is empty.
         while decoded.end < range.end || view.last {
             match next_grids(view, decoded.end) {
                 Ok((grids, end)) => {
-                    part.take_packed(grids);
+                    result.take_packed(grids);
+                    decoded.findings.records += grids.low.len() as u64;
                     decoded.end = end;
                     if grids.low.len() < FULL {
                         break;
                     }
                 }
                 Err(ParseError::Incomplete) => break,
-                Err(ParseError::Bad(fault)) => return Decoded { fault: Some(*fault), ..decoded },
+                Err(ParseError::Bad(fault)) => {
+                    decoded.findings.fault = Some(*fault);
+                    break;
+                }
             }
         }
         let landmark = Landmark {
             offset: HEADER_LEN as u64,
             stride: block_len(FULL),
-            state: State::default(),
+            state: Opaque::default(),
         };
         Decoded { landmark: Some(landmark), ..decoded }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, State)> {
-        Some((landmark.extrapolate(view), State::default()))
-            .filter(|(at, _)| *at < view.bytes.len())
+    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, Opaque)> {
+        let at = landmark.extrapolate(view);
+        (at < view.bytes.len()).then(|| (at, Opaque::default()))
     }
 }
 
 /// Gathers masks into blocks, so that the file does not depend on how they arrive.
-#[derive(Default)]
-pub(crate) struct Packer {
+struct Packer {
     /// Two bytes for each grid of the next block, low byte first.
     pending: Vec<u8>,
     written: u64,
@@ -160,8 +168,8 @@ pub(crate) struct Packer {
     blocks: Vec<u8>,
 }
 
-impl Packer {
-    pub fn write(&mut self, mut masks: &[u8], out: &mut impl Write) -> io::Result<()> {
+impl Frame for Packer {
+    fn write(&mut self, mut masks: &[u8], out: &mut dyn Write) -> io::Result<()> {
         while !masks.is_empty() {
             let (now, later) = masks.split_at(masks.len().min(2 * FULL - self.pending.len()));
             self.pending.extend_from_slice(now);
@@ -178,12 +186,18 @@ impl Packer {
     }
 
     /// Writes the last block and the end marker, which is a block without grids.
-    pub fn finish(&mut self, out: &mut impl Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
         if !self.pending.is_empty() {
             self.end_block();
         }
         self.end_block();
         out.write_all(&self.blocks)
+    }
+}
+
+impl Packer {
+    fn new() -> Self {
+        Self { pending: Vec::new(), written: 0, blocks: [MAGIC, &VERSION.to_le_bytes()].concat() }
     }
 
     fn end_block(&mut self) {

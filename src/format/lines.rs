@@ -1,15 +1,44 @@
 //! `lines`: a grid on each line.
 
+use crate::batch::{Encoding, Headed, Layout, Records, Wording};
+use crate::board::{Grid, Table};
 use crate::error::Parsed;
 use crate::simd::ByteSet;
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{Cells, Filler, Line, spelling};
 
-pub(super) struct Lines(pub Cells);
+use super::detect::{Detected, Detector};
+use super::registry::{GridWriter, Reader};
+
+pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
+pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
+
+fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
+    let is_grid = spelling::plain(text.line(at)?, &text.options.cells, 9).is_ok();
+    is_grid.then(|| assume(text, start)).transpose()
+}
+
+pub(super) fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
+    Ok(Detected::new(Lines(text.options.cells.clone()), Layout::Lines, start))
+}
+
+pub(super) fn record(grid: Grid) -> Vec<u8> {
+    [&grid.letters()[..], b"\n"].concat()
+}
+
+pub(super) fn verdicts(_: &Table) -> Encoding {
+    let wording = Wording::ByVerdict([b"false\n", b"true\n", b"invalid\n"]);
+    Encoding { wording, frame: Box::new(Headed(Vec::new())) }
+}
+
+#[derive(Clone, PartialEq)]
+struct Lines(Cells);
 
 impl Parser for Lines {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         one_record(view, at, &self.0, out, |text| spelling::plain(text, &self.0, 9))
     }
 

@@ -1,15 +1,34 @@
 //! `masks`: a number from 0 to 511 on each line.
 
 use super::lines;
+use crate::batch::{Layout, Records};
 use crate::error::Parsed;
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{self, Cells};
 
-pub(super) struct Masks(pub Cells);
+use super::detect::{Detected, Detector};
+use super::registry::{GridWriter, Reader};
+
+pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
+pub(super) const GRIDS: GridWriter =
+    GridWriter::bare(|grid| format!("{}\n", grid.mask()).into_bytes());
+
+fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
+    text::is_number(text.line(at)?).then(|| assume(text, start)).transpose()
+}
+
+fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
+    Ok(Detected::new(Masks(text.options.cells.clone()), Layout::Masks, start))
+}
+
+#[derive(Clone, PartialEq)]
+struct Masks(Cells);
 
 impl Parser for Masks {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         lines::one_record(view, at, &self.0, out, text::parse_mask)
     }
 

@@ -1,48 +1,26 @@
-//! The formats: detection, and a module for each.
+//! The formats: a module for each with its reader and its writers, their registry, and detection.
 
 mod answers;
 mod blocks;
 mod cases;
 mod csv;
 mod detect;
-pub(crate) mod g9;
+mod g9;
 mod json;
 pub(crate) mod lines;
 mod masks;
-pub(crate) mod npy;
-mod output;
+mod npy;
+mod registry;
 
 pub(crate) use answers::AnswerFile;
-pub(crate) use g9::Packer;
-pub(crate) use json::Nesting;
-pub use output::OutputFormat;
+pub use registry::{Format, OutputFormat, VerdictFormat};
+use registry::{READERS, Reader};
 
+use crate::batch::Layout;
 use crate::error::{Excerpt, ParseError, Result};
 use crate::source::{Cursor, MAX_STEP_LEN, Source, View};
 use crate::stream::Decoder;
 use crate::text::{self, Cells};
-
-/// The format of an input. `docs/formats.md` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// A grid on each line.
-    Lines,
-    /// A row on each line.
-    Blocks,
-    /// JSON, JSON Lines, and the arrays that programs print.
-    Json,
-    /// Problem text with `Input:` and `Output:`.
-    Cases,
-    /// A table, separated by commas, semicolons or tabs.
-    Csv,
-    /// A number from 0 to 511 on each line. It is never detected.
-    Masks,
-    /// A NumPy array.
-    Npy,
-    /// The packed format of this project.
-    G9,
-}
 
 /// What the user has said about the input.
 #[derive(Clone, Debug, Default)]
@@ -62,38 +40,6 @@ impl Options {
     }
 }
 
-/// What the records of an input are, as far as a sink cares.
-#[derive(Clone, Debug)]
-pub(crate) enum Layout {
-    Empty,
-    /// Whole lines of this format.
-    Lines(Format),
-    Table(TableHeader),
-    /// Text in which a record need not have a line to itself.
-    Other,
-    /// Records of at least this many bytes.
-    Binary(usize),
-}
-
-impl Layout {
-    /// The fewest bytes that a grid takes.
-    pub fn shortest_record(&self) -> usize {
-        match self {
-            Self::Binary(len) => *len,
-            Self::Lines(Format::Masks) => 2,
-            _ => 10,
-        }
-    }
-}
-
-/// The header of a table. Without one, the line and the names are empty.
-#[derive(Clone, Debug)]
-pub(crate) struct TableHeader {
-    pub line: Vec<u8>,
-    pub names: Vec<Vec<u8>>,
-    pub separator: Option<u8>,
-}
-
 /// An input whose format is known.
 pub(crate) struct Opened {
     pub decoder: Box<dyn Decoder>,
@@ -107,13 +53,17 @@ pub(crate) fn open(
     cursor: &mut Cursor,
     options: &Options,
 ) -> Result<Opened> {
-    let head = source.peek(g9::MAGIC.len())?.bytes;
-    let magic = |magic: &[u8], format| head.starts_with(magic).then_some(format);
-    match options.format.or(magic(g9::MAGIC, Format::G9)).or(magic(npy::MAGIC, Format::Npy)) {
-        Some(Format::G9) => return g9::open(source, cursor),
-        Some(Format::Npy) => return npy::open(source, cursor, options),
-        _ => source.expect_text()?,
+    for (format, _, reader) in READERS {
+        let Reader::Binary { magic, open } = reader else { continue };
+        let is_this = match options.format {
+            Some(chosen) => chosen == *format,
+            None => source.peek(magic.len())?.bytes.starts_with(magic),
+        };
+        if is_this {
+            return open(source, cursor, options);
+        }
     }
+    source.expect_text()?;
     skip_filler(source, cursor, &options.cells)?;
     let found = look_ahead(source, cursor, |view| detect::detect(view, options))?;
     source.consume(found.start, cursor);

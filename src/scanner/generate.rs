@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use super::thread_count;
+use crate::batch::ChunkResult;
 use crate::board::{Grid, Table};
 use crate::error::Error;
-use crate::exec::pipeline;
+use crate::exec::{Pool, pipeline};
 use crate::format::OutputFormat;
-use crate::sink::{ChunkResult, Sink, Writer};
+use crate::sink::{Encoded, Output, Written};
 
 /// How many grids a thread makes at a time.
 const PIECE: u64 = 1 << 15;
@@ -91,25 +91,27 @@ impl Generator {
     ///
     /// If `out` fails.
     pub fn write(&self, to: OutputFormat, out: impl Write + Send) -> Result<(), Error> {
-        let mut writer = Writer::new(to, Some(self.count), out);
-        let (blank, mut next) = (writer.part(), 0);
+        let mut output = Output { frame: to.frame(Some(self.count)), out };
+        let blank = Encoded::new(to.phrases());
+        let mut next = 0;
         pipeline::run(
-            if self.count > PIECE { thread_count(self.threads) } else { 1 },
+            &Pool::new(self.threads),
+            if self.count > PIECE { usize::MAX } else { 1 },
             || (0..0, Vec::new(), blank.clone()),
             |(indices, _, _)| {
                 *indices = next..next + PIECE.min(self.count - next);
                 next = indices.end;
                 !indices.is_empty()
             },
-            |(indices, masks, encoded)| {
+            |(indices, masks, encoded), _| {
                 masks.clear();
                 masks.extend(indices.map(|index| self.mask(index)));
                 encoded.clear();
                 encoded.push(masks);
             },
-            |(_, _, encoded)| writer.write(encoded),
+            |(_, _, encoded)| output.write(encoded.bytes()),
         )?;
-        writer.finish()
+        output.finish()
     }
 
     /// Each grid depends only on the seed and its index, so threads need not share a state. The

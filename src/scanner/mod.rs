@@ -1,29 +1,36 @@
-//! The scan: it splits an input, runs the pieces on rayon, and keeps the order.
+//! The public methods, and the wiring of sources, formats and sinks.
 
+mod event;
 mod generate;
-mod join;
+mod reading;
+mod report;
 mod run;
+mod totals;
+mod verify;
+mod visit;
+mod write;
 
 use std::fmt;
-use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+pub use event::Event;
 pub use generate::Generator;
-pub(crate) use run::Tuning;
+pub use verify::Answers;
+pub use write::FilterFormat;
 
+use crate::batch::Paths;
 use crate::board::Table;
-use crate::error::Error;
+use crate::exec::Cancel;
 use crate::format::{Format, Options};
 use crate::simd::Simd;
 use crate::text::Cells;
 
-/// More threads than this would only take memory.
-const MAX_THREADS: usize = 256;
-
 /// Reads grids from files, readers or memory, on all cores.
 ///
 /// Each method that reads takes one [`Input`](crate::Input) or a sequence of them. It detects the
-/// format and any compression of each, keeps the order, and stops at the first error.
+/// format and any compression of each, keeps the order, and stops at the first error. Small
+/// and compressed files are read several at a time, so the sequence is asked for inputs some way
+/// ahead. A reader, a pipe or standard input is not touched before its turn.
 ///
 /// ```
 /// use gridscan::{Input, Rule, Scanner, Table};
@@ -43,50 +50,20 @@ pub struct Scanner {
     pub(crate) tuning: Tuning,
     threads: usize,
     mmap: bool,
+    cancel: Cancel,
     listener: Option<Arc<Listener>>,
 }
 
-type Listener = dyn Fn(Event<'_>) + Send + Sync;
-
-/// Something that a [`Scanner`] tells on the way, in input order.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// An input was opened.
-    #[non_exhaustive]
-    Started {
-        /// The name of the input.
-        name: &'a str,
-    },
-    /// More of the current input was read.
-    #[non_exhaustive]
-    Progress {
-        /// How many of its bytes so far, as they are stored.
-        bytes: u64,
-    },
-    /// Title lines above the first record were passed over.
-    #[non_exhaustive]
-    Titles {
-        /// The name of the input.
-        name: &'a str,
-        /// How many lines.
-        lines: usize,
-    },
-    /// A bad record was passed over. Only the first few of each input are told.
-    #[non_exhaustive]
-    Invalid {
-        /// What is wrong with it.
-        error: &'a Error,
-    },
-    /// An input has ended in which bad records were passed over.
-    #[non_exhaustive]
-    Skipped {
-        /// The name of the input.
-        name: &'a str,
-        /// How many records in all.
-        records: u64,
-    },
+/// Settings that only tests change.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tuning {
+    pub chunk: Option<usize>,
+    pub parser_only: bool,
+    /// Where to add up the paths that records took.
+    pub paths: Option<Arc<Mutex<Paths>>>,
 }
+
+type Listener = dyn Fn(Event<'_>) + Send + Sync;
 
 impl Scanner {
     /// A scanner with the default rule, which detects formats and uses all cores.
@@ -98,6 +75,7 @@ impl Scanner {
             tuning: Tuning::default(),
             threads: 0,
             mmap: true,
+            cancel: Cancel::new(),
             listener: None,
         }
     }
@@ -133,7 +111,11 @@ impl Scanner {
         self
     }
 
-    /// Uses this many threads, or all cores for 0. Results are the same with any number.
+    /// Uses at most this many threads. Results are the same with any number.
+    ///
+    /// The default is 0, which stands for `RAYON_NUM_THREADS`, or else all cores. Each scan then
+    /// starts one pool, if its input is large enough. Inside a rayon pool it uses that pool
+    /// instead, and starts no thread.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads, ..self }
     }
@@ -153,6 +135,11 @@ impl Scanner {
         Self { simd, ..self }
     }
 
+    /// Stops scanning when `cancel` is cancelled.
+    pub fn cancel_on(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
     /// Calls `listener` with each [`Event`], on any thread, one call at a time for each scan.
     pub fn on_event(self, listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Arc::new(listener)), ..self }
@@ -163,16 +150,6 @@ impl Scanner {
             listener(event);
         }
     }
-
-    fn thread_count(&self) -> usize {
-        thread_count(self.threads)
-    }
-}
-
-/// The threads to use when the user asks for so many, or for 0.
-pub(crate) fn thread_count(asked: usize) -> usize {
-    let count = NonZeroUsize::new(asked).or_else(|| std::thread::available_parallelism().ok());
-    count.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
 }
 
 impl Default for Scanner {

@@ -1,136 +1,136 @@
-//! One input from its source through its format into a sink.
+//! A sequence of inputs: which are cut into chunks, and which go whole to one thread each.
 
-use std::sync::{Arc, Mutex};
-
-use super::join::{Attempt, Join, Tally, Worker};
-use super::{Event, Scanner};
+use super::Scanner;
+use super::reading::Reading;
+use super::report::Report;
+use crate::batch::{Collector, Layout, Sink};
 use crate::error::Result;
-use crate::exec::{lock, pipeline};
-use crate::format::{self, Layout, Opened};
-use crate::sink::Sink;
-use crate::source::{Chunk, Chunks, Cursor, Input, Source};
-use crate::stream::{Paths, Scratch};
+use crate::exec::{Pool, pipeline};
+use crate::source::{Chunk, Input};
+use crate::stream::Scratch;
 
-/// The first chunk is decoded before any thread starts. It gives the threads a landmark, and a
-/// small input needs no threads at all.
-const FIRST_CHUNK: usize = 64 << 10;
-/// A chunk that is read stays in the second-level cache until it is decoded.
-const READ_CHUNK: usize = 256 << 10;
-/// Windows this large are as fast as mapping the whole file.
-const MAX_WINDOW_LEN: usize = 8 << 20;
-/// The most output that one chunk may turn into.
-const PART_BUDGET: usize = 4 << 20;
-
-/// Settings that only tests change.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tuning {
-    pub chunk: Option<usize>,
-    pub parser_only: bool,
-    /// Where to add up the paths that records took.
-    pub paths: Option<Arc<Mutex<Paths>>>,
-}
-
-struct Slot<'a, P> {
-    chunk: Chunk<'a>,
-    worker: Worker<P>,
-    attempt: Option<Attempt>,
-}
+/// An input of at most this size is not worth cutting if there are others to read.
+const MAX_SMALL_LEN: u64 = 4 << 20;
+/// A compressed input of up to this size is read ahead even if its results grow with it.
+const MAX_COMPRESSED_LEN: u64 = 32 << 20;
+/// How many inputs are taken from the caller's sequence before they are read.
+const MAX_GATHERED: usize = 4096;
+/// The open files that are left to the rest of the program.
+const RESERVED_FILES: u64 = 10;
 
 impl Scanner {
-    /// Reads the inputs into the sink, as one sequence.
-    pub(crate) fn scan<'a>(
+    /// Reads the inputs as one sequence. Results, events and the first error come in its order.
+    pub(crate) fn scan<'a, S: Sink>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        sink: &mut impl Sink,
+        sink: &S,
+        collector: &mut dyn Collector<S::Chunk>,
     ) -> Result<()> {
-        inputs.into_iter().try_for_each(|input| {
-            let source = Source::open(input)?;
-            let (name, size_check) = (source.name().to_owned(), source.size_check());
-            self.notify(Event::Started { name: &name });
-            let outcome = self.scan_source(source, &name, sink);
-            // A file that shrank is the cause of whatever else went wrong.
-            size_check.verify(&name).and(outcome)
-        })
-    }
-
-    fn scan_source<S: Sink>(&self, mut source: Source<'_>, name: &str, sink: &mut S) -> Result<()> {
-        let mut cursor = Cursor::new(name, self.simd);
-        let Opened { decoder, layout, titles } =
-            format::open(&mut source, &mut cursor, &self.options)?;
-        if titles > 0 {
-            self.notify(Event::Titles { name, lines: titles });
-        }
-        sink.open(&layout).map_err(|error| error.or_at(|| cursor.place()))?;
-
-        let (meter, mut chunks) = (source.meter(), source.into_chunks(self.mmap));
-        cursor.offset = chunks.offset();
-        let size = self
-            .tuning
-            .chunk
-            .unwrap_or_else(|| chunk_size(&chunks, &layout, sink.bytes_per_grid()));
-        let scratch = Scratch::new(
-            sink.needs(),
-            self.simd,
-            self.options.skip_invalid,
-            !self.tuning.parser_only,
-        );
-        let worker = Worker { scratch, part: sink.part() };
-        let tally = Tally {
+        let mut scan = Scan {
             scanner: self,
             sink,
-            cursor,
-            landmark: None,
-            skipped: 0,
-            paths: Paths::default(),
+            report: Report { scanner: self, collector },
+            pool: Pool::new(self.threads),
+            scratch: Scratch::new(self.simd, self.options.skip_invalid, !self.tuning.parser_only),
         };
-        let mut join = Join::new(&*decoder, worker, tally);
-
-        let mut first = Chunk::default();
-        chunks.next(&mut first, size.min(FIRST_CHUNK));
-        first.load();
-        join.add(&mut first, None)?;
-        if !chunks.has_ended() {
-            // The threads start with the templates that the first chunk has taught.
-            let worker = join.blank_worker();
-            let landmark = Mutex::new(join.tally.landmark.clone());
-            pipeline::run(
-                self.thread_count(),
-                || Slot { chunk: Chunk::default(), worker: worker.clone(), attempt: None },
-                |slot| chunks.next(&mut slot.chunk, size),
-                |Slot { chunk, worker, attempt }| {
-                    chunk.load();
-                    let landmark = lock(&landmark).clone();
-                    *attempt = landmark
-                        .and_then(|landmark| worker.attempt(&*decoder, chunk.view(), &landmark));
-                },
-                |Slot { chunk, worker, attempt }| {
-                    join.add(chunk, attempt.take().map(|attempt| (attempt, &mut worker.part)))?;
-                    lock(&landmark).clone_from(&join.tally.landmark);
-                    self.notify(Event::Progress { bytes: meter.get() });
-                    Ok(())
-                },
-            )?;
-        }
-        join.finish()?;
-        if let Some(paths) = &self.tuning.paths {
-            *lock(paths) += join.tally.paths;
-        }
-        self.notify(Event::Progress { bytes: meter.get() });
-        if join.tally.skipped > 0 {
-            self.notify(Event::Skipped { name, records: join.tally.skipped });
-        }
-        Ok(())
+        let outcome = scan.read_all(&mut inputs.into_iter());
+        // Cancelling makes reads fail.
+        outcome.map_err(|error| self.cancel.check().err().unwrap_or(error))
     }
 }
 
-/// It does not depend on the number of threads, and so nothing else does.
-fn chunk_size(chunks: &Chunks<'_>, layout: &Layout, bytes_per_grid: usize) -> usize {
-    let for_input = match chunks.direct_len() {
-        Some(len) => (len / 16).clamp(READ_CHUNK as u64, MAX_WINDOW_LEN as u64) as usize,
-        None => READ_CHUNK,
-    };
-    let for_output = PART_BUDGET
-        .checked_div(bytes_per_grid)
-        .map_or(usize::MAX, |grids| grids * layout.shortest_record());
-    1 << for_input.min(for_output).ilog2()
+struct Scan<'s, S: Sink> {
+    scanner: &'s Scanner,
+    sink: &'s S,
+    report: Report<'s, S::Chunk>,
+    pool: Pool,
+    /// That of the calling thread, with the templates of the inputs so far.
+    scratch: Scratch,
+}
+
+/// A thread's place for one whole input after another.
+struct Slot<'a, C> {
+    input: Option<Input<'a>>,
+    reading: Option<Result<Reading<'a, C>>>,
+    chunk: Chunk<'a>,
+    scratch: Scratch,
+}
+
+impl<S: Sink> Scan<'_, S> {
+    fn read_all<'a>(&mut self, inputs: &mut dyn Iterator<Item = Input<'a>>) -> Result<()> {
+        let mut gathered = Vec::new();
+        for input in inputs {
+            if self.goes_whole(&input) {
+                gathered.push(input);
+                if gathered.len() == MAX_GATHERED {
+                    self.read_side_by_side(&mut gathered)?;
+                }
+            } else {
+                self.read_side_by_side(&mut gathered)?;
+                self.read_in_chunks(input)?;
+            }
+        }
+        self.read_side_by_side(&mut gathered)
+    }
+
+    /// A pipe is never read ahead: it could wait for ever, and it cannot be read again.
+    fn goes_whole(&self, input: &Input<'_>) -> bool {
+        let Some(len) = input.stored_len().filter(|_| self.sink.reads_ahead()) else {
+            return false;
+        };
+        // Decompression cannot be cut, so it is best done on several inputs at once. But a thread
+        // that is ahead has to keep its results.
+        let can_keep =
+            len <= MAX_COMPRESSED_LEN || self.sink.plan(&Layout::Empty).bytes_per_grid == 0;
+        len <= MAX_SMALL_LEN || can_keep && input.is_compressed()
+    }
+
+    fn read_in_chunks(&mut self, input: Input<'_>) -> Result<()> {
+        let reading = Reading::open(self.scanner, input, self.sink, self.scanner.mmap)?;
+        reading.finish(&mut self.report, &mut self.scratch, &mut Chunk::default(), Some(&self.pool))
+    }
+
+    fn read_side_by_side(&mut self, inputs: &mut Vec<Input<'_>>) -> Result<()> {
+        if inputs.len() <= 1 {
+            return inputs.pop().map_or(Ok(()), |input| self.read_in_chunks(input));
+        }
+        let Self { scanner, sink, report, pool, scratch } = self;
+        let max_threads = inputs.len().min(max_open_inputs().saturating_sub(pipeline::SPARE_SLOTS));
+        let mut inputs = inputs.drain(..);
+        pipeline::run(
+            pool,
+            max_threads,
+            || Slot {
+                input: None,
+                reading: None,
+                chunk: Chunk::default(),
+                scratch: scratch.clone(),
+            },
+            |slot| {
+                slot.input = inputs.next();
+                slot.input.is_some()
+            },
+            |Slot { input, reading, chunk, scratch }, is_due| {
+                // These are not mapped, since a lost page could not be traced to its input.
+                *reading = input.take().map(|input| Reading::open(scanner, input, *sink, false));
+                if let Some(Ok(reading)) = reading {
+                    reading.read_ahead(scratch, chunk, is_due);
+                }
+            },
+            |Slot { reading, chunk, scratch, .. }| match reading.take() {
+                Some(reading) => reading?.finish(report, scratch, chunk, None),
+                None => Ok(()),
+            },
+        )
+    }
+}
+
+fn max_open_inputs() -> usize {
+    #[cfg(unix)]
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+    #[cfg(not(unix))]
+    let limit: Option<u64> = None;
+    limit
+        .and_then(|limit| usize::try_from(limit.saturating_sub(RESERVED_FILES)).ok())
+        .unwrap_or(usize::MAX)
 }

@@ -1,31 +1,29 @@
 //! Counting true and false grids.
 
-use super::{ChunkResult, Sink};
-use crate::batch::Batch;
+use crate::batch::{Batch, ChunkResult, Collector, Layout, Plan, Reject, Sink};
 use crate::board::{Counts, Table};
-use crate::error::{Error, Result};
-use crate::scanner::Scanner;
+use crate::error::Result;
 use crate::simd::{Packed, Simd};
-use crate::source::{Input, Locator};
-
-impl Scanner {
-    /// Counts the true and the false grids.
-    ///
-    /// # Errors
-    ///
-    /// If an input cannot be read or is bad.
-    pub fn count<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Counts, Error> {
-        let mut counter = Counter { table: self.table, simd: self.simd, counts: Counts::default() };
-        self.scan(inputs, &mut counter)?;
-        Ok(counter.counts)
-    }
-}
 
 #[derive(Clone)]
-struct Counter {
+pub(crate) struct Counter {
     table: Table,
     simd: Simd,
     counts: Counts,
+}
+
+impl Counter {
+    pub fn new(table: Table, simd: Simd) -> Self {
+        Self { table, simd, counts: Counts::default() }
+    }
+}
+
+impl Sink for Counter {
+    type Chunk = Self;
+
+    fn plan(&self, _: &Layout) -> Plan<Self> {
+        Plan::of(self.clone(), 0)
+    }
 }
 
 impl ChunkResult for Counter {
@@ -34,25 +32,21 @@ impl ChunkResult for Counter {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        self.counts +=
-            Counts::new(batch.masks.len() as u64, self.simd.count(self.table.bits(), batch.masks));
+        for masks in batch.sound_masks() {
+            let trues = self.simd.count(self.table.bits(), masks);
+            self.counts += Counts::new(masks.len() as u64, trues);
+        }
     }
 
     fn take_packed(&mut self, grids: Packed<'_>) {
-        self.counts +=
-            Counts::new(grids.low.len() as u64, self.simd.count_packed(self.table.bits(), grids));
+        let trues = self.simd.count_packed(self.table.bits(), grids);
+        self.counts += Counts::new(grids.low.len() as u64, trues);
     }
 }
 
-impl Sink for Counter {
-    type ChunkResult = Self;
-
-    fn part(&self) -> Self {
-        Self { counts: Counts::default(), ..*self }
-    }
-
-    fn commit(&mut self, part: &mut Self, _: &mut Locator<'_>) -> Result<()> {
-        self.counts += part.counts;
+impl Collector<Counter> for Counts {
+    fn collect(&mut self, counter: &mut Counter, _: &[Reject]) -> Result<()> {
+        *self += counter.counts;
         Ok(())
     }
 }

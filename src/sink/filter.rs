@@ -1,162 +1,67 @@
-//! Keeping the grids with one verdict.
+//! Keeping the records with one verdict.
 
 use std::io::Write;
 
-use super::convert::{Encoded, Writer};
-use super::{ChunkResult, Sink};
-use crate::batch::{Batch, Buffer, Needs};
+use super::{Encoded, Output, Written};
+use crate::batch::{
+    Batch, Buffer, ChunkResult, Collector, Headed, Layout, Needs, Plan, Reject, Sink, TableHeader,
+};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, Result};
-use crate::format::{Format, Layout, OutputFormat, TableHeader};
-use crate::scanner::Scanner;
 use crate::simd::Simd;
-use crate::source::{Input, Locator};
 
-/// How [`Scanner::filter`] writes the grids that it keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FilterFormat {
-    /// Records that are whole lines or CSV rows stay as they are, with their other fields and the
-    /// header. Others are written as [`OutputFormat::Lines`].
-    Original,
-    /// Records that have this format stay as they are, and others are converted to it.
-    OriginalIf(OutputFormat),
-    /// Only the grids are written, in this format.
-    Convert(OutputFormat),
-}
+/// Enough for nearly any 32 random grids, of which one is false on average.
+const UNCONDITIONAL: usize = 4;
 
-impl Scanner {
-    /// Writes the records whose verdict is `keep`, and flushes `out`.
-    ///
-    /// ```
-    /// use gridscan::{FilterFormat, Input, Scanner};
-    ///
-    /// let dump = Input::bytes("dump", b"id,grid\n7,BWBBWWBWB\n8,bwb/wbw/bwb\n");
-    /// let mut out = Vec::new();
-    /// Scanner::new().filter(dump, false, FilterFormat::Original, &mut out)?;
-    /// assert_eq!(out, b"id,grid\n8,bwb/wbw/bwb\n");
-    /// # Ok::<(), gridscan::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If an input cannot be read or is bad, or `out` fails; or if CSV rows are to stay as they
-    /// are, and the inputs do not share one header.
-    pub fn filter<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = Input<'a>>,
-        keep: bool,
-        to: FilterFormat,
-        out: impl Write + Send,
-    ) -> Result<(), Error> {
-        let format = match to {
-            FilterFormat::Original => OutputFormat::Lines,
-            FilterFormat::OriginalIf(format) | FilterFormat::Convert(format) => format,
-        };
-        let table = Table::from_fn(|grid| self.table.get(grid) == keep);
-        let mut filter = Filter {
-            table,
-            simd: self.simd,
-            to,
-            writer: Writer::new(format, None, out),
-            verbatim: false,
-            first_header: None,
-        };
-        self.scan(inputs, &mut filter)?;
-        filter.writer.finish()
-    }
-}
-
-struct Filter<W> {
+pub(crate) struct Filter<'a> {
     /// True for the grids to keep.
-    table: Table,
-    simd: Simd,
-    to: FilterFormat,
-    writer: Writer<W>,
-    /// Whether the records of the current input are copied.
-    verbatim: bool,
-    /// Once an input has been opened: its header, if its rows were copied.
-    first_header: Option<Option<TableHeader>>,
+    pub table: Table,
+    pub simd: Simd,
+    /// Whether the records of an input are copied as they stand.
+    pub copies: &'a (dyn Fn(&Layout) -> bool + Sync),
+    /// How grids are written otherwise.
+    pub encoded: Encoded,
+    /// How a grid is written that has no line to itself among lines that are copied.
+    pub among_lines: fn(Grid) -> Vec<u8>,
 }
 
-impl<W: Write + Send> Sink for Filter<W> {
-    type ChunkResult = Kept;
+impl Sink for Filter<'_> {
+    type Chunk = Kept;
 
-    fn open(&mut self, layout: &Layout) -> Result<()> {
-        let own_format = match layout {
-            Layout::Empty => return Ok(()),
-            Layout::Lines(Format::Json) => Some(OutputFormat::Jsonl),
-            Layout::Lines(Format::Masks) => Some(OutputFormat::Masks),
-            Layout::Lines(_) => Some(OutputFormat::Lines),
-            Layout::Table(_) => Some(OutputFormat::Csv),
-            Layout::Other | Layout::Binary(_) => None,
-        };
-        self.verbatim = own_format.is_some_and(|own| {
-            [FilterFormat::Original, FilterFormat::OriginalIf(own)].contains(&self.to)
-        });
-        let header = match layout {
-            Layout::Table(header) if self.verbatim => Some(header),
-            _ => None,
-        };
-        match (&self.first_header, header) {
-            (None, Some(header)) => self.writer.out.set_header(ended(&header.line).concat()),
-            (None | Some(None), None) => {}
-            (Some(Some(first)), Some(header))
-                if (&first.names, first.separator) == (&header.names, header.separator) => {}
-            _ => {
-                return Err(Error::invalid(
-                    "found other columns than in the first file, expected one CSV header for all",
-                )
-                .hinting(Hint::KEEP_ONLY_GRIDS));
-            }
-        }
-        self.first_header.get_or_insert_with(|| header.cloned());
-        Ok(())
-    }
-
-    fn needs(&self) -> Needs {
-        if self.verbatim { Needs::Spans } else { Needs::Masks }
-    }
-
-    fn bytes_per_grid(&self) -> usize {
-        self.writer.bytes_per_grid()
-    }
-
-    fn part(&self) -> Kept {
-        Kept {
-            table: self.table,
-            simd: self.simd,
-            indices: Buffer::default(),
-            masks: Vec::new(),
-            encoded: self.writer.part(),
+    fn plan(&self, layout: &Layout) -> Plan<Kept> {
+        let Self { table, simd, among_lines, .. } = *self;
+        let encoded = self.encoded.clone();
+        Plan {
+            needs: if (self.copies)(layout) { Needs::SPANS } else { Needs::MASKS },
+            bytes_per_grid: encoded.bytes_per_grid(),
+            blank: Kept {
+                table,
+                simd,
+                among_lines,
+                indices: Buffer::default(),
+                masks: Vec::new(),
+                encoded,
+            },
         }
     }
-
-    fn commit(&mut self, part: &mut Kept, _: &mut Locator<'_>) -> Result<()> {
-        self.writer.write(&part.encoded)
-    }
-}
-
-/// A line, and the line end that it lacks if it was the last.
-fn ended(line: &[u8]) -> [&[u8]; 2] {
-    [line, if matches!(line.last(), None | Some(b'\n' | b'\r')) { b"" } else { b"\n" }]
 }
 
 #[derive(Clone)]
-struct Kept {
+pub(crate) struct Kept {
     table: Table,
     simd: Simd,
+    among_lines: fn(Grid) -> Vec<u8>,
+    /// The records of the batch that are kept.
     indices: Buffer<u32>,
     masks: Vec<u16>,
     encoded: Encoded,
 }
 
 impl Kept {
-    /// The index in the batch of each grid to keep.
-    fn select(&mut self, masks: &[u16]) {
-        self.indices.truncate(0);
+    /// Adds the indices of the masks to keep, which are counted from `first`.
+    fn select(&mut self, masks: &[u16], mut first: u32) {
         let room = self.indices.room(masks.len() + UNCONDITIONAL);
-        let (mut first, mut kept) = (0, 0);
+        let mut kept = 0;
         self.simd.verdicts(
             self.table.bits(),
             masks,
@@ -183,16 +88,16 @@ impl Kept {
     }
 }
 
-/// Enough for nearly any 32 random grids, of which one is false on average.
-const UNCONDITIONAL: usize = 4;
-
 impl ChunkResult for Kept {
     fn clear(&mut self) {
         self.encoded.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        self.select(batch.masks);
+        self.indices.truncate(0);
+        for (sound, _) in batch.stretches() {
+            self.select(&batch.masks[sound.clone()], sound.start as u32);
+        }
         let indices = self.indices.iter().map(|&index| index as usize);
         if batch.spans.is_empty() {
             self.masks.clear();
@@ -201,14 +106,67 @@ impl ChunkResult for Kept {
         }
         let out = &mut self.encoded.bytes;
         for index in indices {
-            match ended(&batch.bytes[batch.spans.get(index).unwrap_or_default()]) {
-                // Only JSON Lines can have a record without a line to itself among the others.
-                [[], _] => {
-                    out.extend(&OutputFormat::Jsonl.record(Grid::from_low_bits(batch.masks[index])))
-                }
-                [line, []] => out.extend(line),
-                unended => out.extend(&unended.concat()),
+            match &batch.bytes[batch.spans.get(index).unwrap_or_default()] {
+                [] => out.extend(&(self.among_lines)(Grid::from_low_bits(batch.masks[index]))),
+                line => ended(line).into_iter().for_each(|part| out.extend(part)),
             }
         }
+    }
+
+    fn size(&self) -> usize {
+        self.encoded.size()
+    }
+}
+
+impl Written for Kept {
+    fn bytes(&self) -> &[u8] {
+        self.encoded.bytes()
+    }
+}
+
+/// A line, and the line end that it lacks if it was the last.
+fn ended(line: &[u8]) -> [&[u8]; 2] {
+    [line, if matches!(line.last(), None | Some(b'\n' | b'\r')) { b"" } else { b"\n" }]
+}
+
+/// An output that has the header of the tables whose rows are copied to it.
+pub(crate) struct OneHeader<'a, W> {
+    pub output: Output<W>,
+    copies: &'a (dyn Fn(&Layout) -> bool + Sync),
+    /// Once an input has been opened: its header, if its rows were copied.
+    first: Option<Option<TableHeader>>,
+}
+
+impl<'a, W> OneHeader<'a, W> {
+    pub fn new(output: Output<W>, copies: &'a (dyn Fn(&Layout) -> bool + Sync)) -> Self {
+        Self { output, copies, first: None }
+    }
+}
+
+impl<C: Written, W: Write + Send> Collector<C> for OneHeader<'_, W> {
+    fn open(&mut self, layout: &Layout) -> Result<()> {
+        let header = match layout {
+            Layout::Empty => return Ok(()),
+            Layout::Table(header) if (self.copies)(layout) => Some(header),
+            _ => None,
+        };
+        match (&self.first, header) {
+            (None, Some(header)) => {
+                self.output.frame = Box::new(Headed(ended(&header.line).concat()))
+            }
+            (None | Some(None), None) => {}
+            (Some(Some(first)), Some(header)) if first.matches(header) => {}
+            _ => {
+                let message =
+                    "found other columns than in the first file, expected one CSV header for all";
+                return Err(Error::invalid(message).hinting(Hint::KEEP_ONLY_GRIDS));
+            }
+        }
+        self.first.get_or_insert_with(|| header.cloned());
+        Ok(())
+    }
+
+    fn collect(&mut self, result: &mut C, rejects: &[Reject]) -> Result<()> {
+        self.output.collect(result, rejects)
     }
 }

@@ -120,7 +120,7 @@ impl<'a> Chunks<'a> {
 impl Chunk<'_> {
     /// Reads `size` bytes, or as many as come before the end or a failure.
     fn read(&mut self, mut reader: impl Read, size: usize) {
-        self.buffer.resize(size + PAGE, 0);
+        self.buffer.resize(self.buffer.len().max(size + PAGE), 0);
         // The kernel copies three times as fast to an address that is aligned like the source.
         let start = (self.origin as usize).wrapping_sub(self.buffer.as_ptr().addr()) % PAGE;
         let mut end = start;

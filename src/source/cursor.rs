@@ -1,6 +1,7 @@
 //! The counting of lines and columns that finds a place.
 
 use std::ops::{AddAssign, Range};
+use std::sync::Arc;
 
 use crate::error::{Error, Fault, Place, Position};
 use crate::simd::Simd;
@@ -52,18 +53,26 @@ pub(crate) enum Addressing {
 /// How far into an input the reading has come.
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor {
-    pub name: String,
+    pub name: Arc<str>,
     pub addressing: Addressing,
     pub simd: Simd,
     /// The bytes before the cursor, after decompression and transcoding.
     pub offset: u64,
     pub extent: Extent,
+    /// The records before the cursor, with the bad ones.
+    pub records: u64,
 }
 
 impl Cursor {
     pub fn new(name: &str, simd: Simd) -> Self {
-        let (name, extent) = (name.to_owned(), Extent::default());
-        Self { name, addressing: Addressing::Lines, simd, offset: 0, extent }
+        Self {
+            name: name.into(),
+            addressing: Addressing::Lines,
+            simd,
+            offset: 0,
+            extent: Extent::default(),
+            records: 0,
+        }
     }
 
     pub fn in_text(&self) -> bool {
@@ -91,7 +100,7 @@ impl Cursor {
             }
             Addressing::Bytes | Addressing::Grids { .. } => Position::Byte(self.offset),
         };
-        Place::new(&self.name, position)
+        Place::new(self.name.clone(), position)
     }
 }
 
@@ -110,9 +119,9 @@ impl Locator<'_> {
         self.cursor.place()
     }
 
-    /// The place of a grid that has no offset of its own.
-    pub fn grid(&self, index: u64) -> Place {
-        Place::new(&self.cursor.name, Position::Grid(index))
+    /// The place of a record that has no offset, by its index from where the cursor stood.
+    pub fn record(&self, index: u64) -> Place {
+        Place::new(self.cursor.name.clone(), Position::Grid(self.cursor.records + index))
     }
 
     pub fn error(&mut self, fault: Fault) -> Error {

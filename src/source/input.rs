@@ -1,9 +1,11 @@
 //! What a caller hands over to be read.
 
 use std::fmt;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use super::layers::Compression;
 
 /// Something to read grids from, with a name for errors.
 ///
@@ -21,7 +23,7 @@ pub(super) enum Origin<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// A file, which is opened when its turn comes. A regular file is mapped into memory; see
+    /// A file, which is opened when its turn is near. A regular file is mapped into memory; see
     /// [`Scanner::mmap`](crate::Scanner::mmap) for what that asks of you.
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
@@ -42,6 +44,34 @@ impl<'a> Input<'a> {
     /// Any reader. It needs no buffering.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
         Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
+    }
+}
+
+impl Input<'_> {
+    /// Its size, if it can be read at any time and without waiting for a writer.
+    pub(crate) fn stored_len(&self) -> Option<u64> {
+        match &self.origin {
+            Origin::Path(path) => {
+                path.metadata().ok().filter(Metadata::is_file).map(|file| file.len())
+            }
+            Origin::Bytes(bytes) => Some(bytes.len() as u64),
+            Origin::Stdin | Origin::Reader(_) => None,
+        }
+    }
+
+    /// Whether an input that has a [size](Self::stored_len) is compressed.
+    pub(crate) fn is_compressed(&self) -> bool {
+        let mut start = [0; 4];
+        let head = match &self.origin {
+            Origin::Path(path)
+                if File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() =>
+            {
+                &start[..]
+            }
+            Origin::Bytes(bytes) => bytes,
+            _ => &[],
+        };
+        Compression::of(head).is_some()
     }
 }
 

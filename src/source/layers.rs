@@ -4,6 +4,8 @@ use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::exec::Cancel;
+
 pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// 2 GiB, the most that the format allows.
@@ -25,16 +27,22 @@ impl Meter {
 }
 
 /// The lowest layer. It also repeats interrupted reads, which not every decoder survives.
-pub(super) struct Metered<R>(pub R, pub Meter);
+pub(super) struct Metered<R> {
+    pub stored: R,
+    pub meter: Meter,
+    pub cancel: Cancel,
+}
 
 impl<R: Read> Read for Metered<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            match self.0.read(buffer) {
+            self.cancel.check().map_err(io::Error::other)?;
+            match self.stored.read(buffer) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                read => {
-                    return read
-                        .inspect(|&len| _ = self.1.0.fetch_add(len as u64, Ordering::Relaxed));
+                Err(error) => return Err(error),
+                Ok(len) => {
+                    self.meter.0.fetch_add(len as u64, Ordering::Relaxed);
+                    return Ok(len);
                 }
             }
         }

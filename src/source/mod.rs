@@ -20,6 +20,7 @@ use layers::{Compression, Metered, Reader};
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
 use crate::error::{Error, Place, Result};
+use crate::exec::Cancel;
 
 /// How much is read at a time when looking ahead. A smaller file is never mapped.
 const HEAD: usize = 64 << 10;
@@ -58,7 +59,7 @@ impl SizeCheck {
 }
 
 impl<'a> Source<'a> {
-    pub fn open(Input { name, origin }: Input<'a>) -> Result<Self> {
+    pub fn open(Input { name, origin }: Input<'a>, cancel: &Cancel) -> Result<Self> {
         let mut source = Self {
             name,
             reader: Box::new(io::empty()),
@@ -79,8 +80,8 @@ impl<'a> Source<'a> {
                 Ok(Box::new(bytes))
             }
         };
-        source.reader =
-            Box::new(Metered(stored.map_err(|error| source.failed(error))?, source.meter.clone()));
+        let stored = stored.map_err(|error| source.failed(error))?;
+        source.reader = Box::new(Metered { stored, meter: source.meter(), cancel: cancel.clone() });
         for _ in 0..MAX_LAYERS {
             let Some(compression) = Compression::of(source.peek(4)?.bytes) else { break };
             source.wrap(|stored| compression.decoder(stored))?;
@@ -171,7 +172,9 @@ impl<'a> Source<'a> {
 
     fn wrap(&mut self, layer: impl FnOnce(Reader<'a>) -> io::Result<Reader<'a>>) -> Result<()> {
         let reader = layer(self.take_rest()).map_err(|error| self.failed(error))?;
-        (self.reader, self.direct, self.ended) = (reader, None, false);
+        self.reader = reader;
+        self.direct = None;
+        self.ended = false;
         Ok(())
     }
 

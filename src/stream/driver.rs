@@ -1,100 +1,30 @@
-//! Running a parser over a view: steps, batches, faults, and guesses at where records start.
+//! Running a parser over a view: steps, fast paths, batches and faults.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use super::fast_path::Run;
-use super::records::BATCH;
-use super::{Decoded, Decoder, Landmark, Parser, Records, SKIPS_REPORTED, Scratch, State};
-use crate::batch::Needs;
-use crate::error::{Excerpt, Fault, ParseError, Parsed};
-use crate::sink::ChunkResult;
+use super::fast_path::FastPath;
+use super::guess::guess;
+use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch};
+use crate::batch::{BATCH_LEN, ChunkResult, Records};
+use crate::error::{Excerpt, ParseError, Parsed};
+use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
-
-/// How much parsing a guess may cost. Longer records than this are read on one thread.
-const GUESS_BYTES: usize = 256 << 10;
-/// How many records must follow a guess before it is believed.
-const GUESS_RECORDS: usize = 4;
 
 /// The decoder that a parser makes.
 pub(crate) struct Driver<P> {
     parser: P,
-    /// Whether errors show the line.
-    textual: bool,
+    /// Errors show the line, and lines are counted.
+    is_text: bool,
 }
 
 impl<P: Parser> Driver<P> {
     pub fn text(parser: P) -> Self {
-        Self { parser, textual: true }
+        Self { parser, is_text: true }
     }
 
     pub fn binary(parser: P) -> Self {
-        Self { parser, textual: false }
+        Self { parser, is_text: false }
     }
-
-    /// A step of the parser, with the checks that all formats share.
-    #[inline]
-    fn step(
-        &self,
-        view: View<'_>,
-        at: usize,
-        state: &mut State,
-        out: &mut Records,
-    ) -> Parsed<usize> {
-        let first = out.len();
-        let step = self.parser.step(view, at, state, out);
-        let seen = match &step {
-            Ok(next) => *next,
-            Err(ParseError::Bad(fault)) => fault.at,
-            Err(ParseError::Incomplete) => view.bytes.len(),
-        };
-        if seen > at + MAX_STEP_LEN {
-            return Err(ParseError::too_long(at, "record"));
-        }
-        if step.is_ok()
-            && let Some(index) = out.answers(first).iter().position(Option::is_none)
-        {
-            let start = out.spans.get(first + index).map_or(at, |span| span.start);
-            return Err(ParseError::no_answer(start));
-        }
-        step
-    }
-
-    /// The fault with its excerpt, once the view holds all of that. An excerpt starts no earlier
-    /// than its step, so that it is the same wherever the chunks were cut.
-    fn complete(&self, mut fault: Fault, view: View<'_>, step: usize) -> Option<Fault> {
-        let rest = &view.bytes[fault.at..];
-        let shown = rest.len() > Excerpt::REACH || rest.iter().any(|byte| b"\r\n".contains(byte));
-        if self.textual {
-            fault.excerpt = Some(Excerpt::new(&view.bytes[step..], fault.at - step));
-        }
-        (shown || view.last || !self.textual).then_some(fault)
-    }
-
-    /// Parses from `at` as if a record started there.
-    fn trial(&self, view: View<'_>, mut at: usize, mut state: State, out: &mut Records) -> Trial {
-        let mut trial = Trial { first: None, sound: true, end: at };
-        out.undo(0, 0);
-        while out.len() < GUESS_RECORDS && at < view.bytes.len() {
-            match self.parser.step(view, at, &mut state, out) {
-                Ok(next) => (at, trial.end) = (next, next),
-                Err(ParseError::Incomplete) => return Trial { end: view.bytes.len(), ..trial },
-                Err(ParseError::Bad(fault)) => {
-                    return Trial { sound: false, end: fault.at, ..trial };
-                }
-            }
-            if out.len() > 0 {
-                trial.first.get_or_insert_with(|| (at, state.clone()));
-            }
-        }
-        trial
-    }
-}
-
-struct Trial {
-    /// The end of the first record. By then a parser that began in mid-record is usually in step.
-    first: Option<(usize, State)>,
-    sound: bool,
-    end: usize,
 }
 
 impl<P: Parser> Decoder for Driver<P> {
@@ -102,108 +32,184 @@ impl<P: Parser> Decoder for Driver<P> {
         &self,
         view: View<'_>,
         range: Range<usize>,
-        state: &mut State,
+        state: &mut Opaque,
         scratch: &mut Scratch,
-        part: &mut dyn ChunkResult,
+        result: &mut dyn ChunkResult,
     ) -> Decoded {
         let Scratch { records, fast_path, simd, skip_invalid } = scratch;
-        let mut decoded = Decoded::default();
-        let mut before = state.clone();
-        // `decoded.extent` reaches as far as `measured`.
-        let (mut at, mut measured, mut record_start) = (range.start, range.start, range.start);
-        let mut landmark = Landmark { offset: 0, stride: 0, state: state.clone() };
-        let template_end = match self.parser.end() {
-            Some(end) => end.saturating_sub(view.origin).min(range.end as u64) as usize,
-            None => range.end,
+        // A template does not read answers.
+        let mut fast_path = fast_path.as_mut().filter(|_| !records.needs.answers);
+        if let Some(fast_path) = &mut fast_path {
+            fast_path.serve(&self.parser, records.needs);
+        }
+        let records_end = self.parser.end().map_or(u64::MAX, |end| end.saturating_sub(view.origin));
+        let mut pass = Pass {
+            parser: &self.parser,
+            is_text: self.is_text,
+            simd: *simd,
+            skip_invalid: *skip_invalid,
+            view,
+            at: range.start,
+            fast_end: records_end.min(range.end as u64) as usize,
+            state: state.get().cloned().unwrap_or_default(),
+            out: records,
+            result,
+            measured: range.start,
+            extent: Extent::default(),
         };
-        while at < range.end {
-            if records.len() >= BATCH {
-                records.flush(view.bytes, part);
-                decoded.extent += Extent::of(view.bytes, measured..at, *simd);
-                measured = at;
-            }
-            let first = records.len();
-            before.json.clone_from(&state.json);
-            match self.step(view, at, state, records) {
-                Ok(next) if records.len() == first => at = next,
-                Ok(next) => {
-                    at = next;
-                    decoded.paths.parser += (records.len() - first) as u64;
-                    (landmark.offset, landmark.stride) =
-                        (view.origin + at as u64, at - record_start);
-                    landmark.state.json.clone_from(&state.json);
-                    if let Some(fast_path) = fast_path
-                        && fast_path.is_due()
-                        && at < template_end
-                    {
-                        let view = View { bytes: &view.bytes[..template_end], last: false, ..view };
-                        if let Some(Run { end, extent, records: taken }) =
-                            fast_path.run(&self.parser, *simd, view, at, state, records, part)
-                        {
-                            decoded.extent += Extent::of(view.bytes, measured..at, *simd);
-                            decoded.extent += extent;
-                            decoded.paths.templates += taken;
-                            (at, measured) = (end, end);
-                        }
-                    }
-                    record_start = at;
-                }
-                Err(stop) => {
-                    records.undo(first, at);
-                    let fault = match stop {
-                        ParseError::Bad(fault) => self.complete(*fault, view, at),
-                        ParseError::Incomplete => None,
-                    };
-                    let resume = fault.as_ref().and_then(|fault| fault.resume);
-                    let Some(next) = resume.filter(|_| *skip_invalid) else {
-                        (*state, decoded.fault) = (before, fault);
+        let landmark = pass.run(range.end, fast_path);
+        let is_paused = pass.out.has_many_rejects() && pass.at < range.end;
+        pass.finish();
+        *state = Opaque::new(pass.state);
+        let findings = std::mem::take(&mut pass.out.findings);
+        Decoded { end: pass.at, extent: pass.extent, landmark, findings, is_paused }
+    }
+
+    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, Opaque)> {
+        guess(&self.parser, view, landmark).map(|(at, state)| (at, Opaque::new(state)))
+    }
+}
+
+/// One pass over a view.
+pub(super) struct Pass<'a, P: Parser> {
+    pub parser: &'a P,
+    is_text: bool,
+    pub simd: Simd,
+    skip_invalid: bool,
+    pub view: View<'a>,
+    /// Where the next step starts.
+    pub at: usize,
+    /// No fast path reads beyond this.
+    pub fast_end: usize,
+    pub state: P::State,
+    pub out: &'a mut Records,
+    result: &'a mut dyn ChunkResult,
+    /// How far `extent` reaches.
+    measured: usize,
+    extent: Extent,
+}
+
+impl<P: Parser> Pass<'_, P> {
+    /// Takes the records that start before `end`, and returns a landmark if there were any.
+    fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Landmark> {
+        let mut state_before = self.state.clone();
+        let mut record_start = self.at;
+        let mut last_record = 0..0;
+        let mut state_after_record = self.state.clone();
+        while self.at < end && !self.out.has_many_rejects() {
+            self.flush_if_full();
+            let checkpoint = self.out.checkpoint();
+            state_before.clone_from(&self.state);
+            match self.step() {
+                Ok(next) => self.at = next,
+                Err(error) => {
+                    self.out.undo(checkpoint);
+                    if self.recover(error).is_break() {
+                        self.state = state_before;
                         break;
-                    };
-                    records.flush(view.bytes, part);
-                    part.skip(at);
-                    decoded.skipped += 1;
-                    if decoded.first_skipped.len() < SKIPS_REPORTED {
-                        decoded.first_skipped.extend(fault);
                     }
-                    at = next;
+                    continue;
                 }
             }
+            let found = self.out.len() - checkpoint.len;
+            if found == 0 {
+                continue;
+            }
+            self.out.findings.paths.parser += found as u64;
+            last_record = record_start..self.at;
+            state_after_record.clone_from(&self.state);
+            if let Some(fast_path) = &mut fast_path {
+                fast_path.after_record(self);
+            }
+            record_start = self.at;
         }
-        records.flush(view.bytes, part);
-        if view.last
-            && at == view.bytes.len()
-            && let Err(ParseError::Bad(fault)) = self.parser.finish(view, state)
-        {
-            decoded.fault = Some(*fault);
+        (!last_record.is_empty()).then(|| Landmark {
+            offset: self.view.origin + last_record.end as u64,
+            stride: last_record.len(),
+            state: Opaque::new(state_after_record),
+        })
+    }
+
+    /// A step of the parser, with the checks that all formats share.
+    #[inline]
+    fn step(&mut self) -> Parsed<usize> {
+        let first = self.out.len();
+        let step = self.parser.step(self.view, self.at, &mut self.state, self.out);
+        let seen = match &step {
+            Ok(next) => *next,
+            Err(ParseError::Bad(fault)) => fault.at,
+            Err(ParseError::Incomplete) => self.view.bytes.len(),
+        };
+        if seen > self.at + MAX_STEP_LEN {
+            return Err(ParseError::too_long(self.at, "record"));
         }
-        decoded.extent += Extent::of(view.bytes, measured..at, *simd);
-        Decoded {
-            end: at,
-            landmark: Some(landmark).filter(|landmark| landmark.stride > 0),
-            ..decoded
+        let next = step?;
+        if let Some(index) = self.out.answers(first).iter().position(Option::is_none) {
+            let span = self.out.spans.get(first + index);
+            return Err(ParseError::no_answer(span.map_or(self.at, |span| span.start)));
+        }
+        Ok(next)
+    }
+
+    /// Passes over the bad record here if that is allowed, and otherwise notes why the pass ends.
+    #[cold]
+    fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
+        let ParseError::Bad(mut fault) = error else { return ControlFlow::Break(()) };
+        if self.is_text {
+            let rest = &self.view.bytes[fault.at..];
+            let holds_excerpt =
+                rest.len() > Excerpt::REACH || rest.iter().any(|byte| b"\r\n".contains(byte));
+            if !holds_excerpt && !self.view.last {
+                return ControlFlow::Break(());
+            }
+            // It starts no earlier than its step, to be the same wherever the chunks were cut.
+            fault.excerpt = Some(Excerpt::new(&self.view.bytes[self.at..], fault.at - self.at));
+        }
+        let Some(next) = fault.resume.filter(|_| self.skip_invalid) else {
+            self.out.findings.fault = Some(*fault);
+            return ControlFlow::Break(());
+        };
+        self.out.push_bad(self.at..next, *fault);
+        self.at = next;
+        ControlFlow::Continue(())
+    }
+
+    /// Moves over `len` bytes whose lines are known without counting.
+    #[inline]
+    pub fn advance_measured(&mut self, len: usize, extent: Extent) {
+        self.measure();
+        self.at += len;
+        self.measured = self.at;
+        self.extent += extent;
+    }
+
+    #[inline]
+    pub fn flush_if_full(&mut self) {
+        if self.out.len() >= BATCH_LEN {
+            self.flush();
         }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, State)> {
-        let bytes = &view.bytes[..view.bytes.len().min(GUESS_BYTES)];
-        let view = View { bytes, last: false, ..view };
-        let starts = (1..bytes.len()).filter(|&at| self.parser.may_start(bytes[at - 1], bytes[at]));
-        // Only arithmetic can tell the first row of a block from the second.
-        let candidates = std::iter::once(landmark.extrapolate(view)).chain(starts);
-        let mut records = Records::new(Needs::Masks);
-        let (mut doubtful, mut cost) = (None, 0);
-        for at in candidates {
-            let trial = self.trial(view, at, landmark.state.clone(), &mut records);
-            if trial.sound && trial.first.is_some() {
-                return trial.first;
-            }
-            doubtful = doubtful.or(trial.first);
-            // A trial costs about as much as parsing 256 bytes, however short it is.
-            cost += trial.end - at + 256;
-            if cost > 2 * GUESS_BYTES {
-                break;
-            }
+    /// Lines are counted here, while the bytes are still in the cache.
+    fn flush(&mut self) {
+        self.measure();
+        self.out.flush(self.view.bytes, self.result);
+    }
+
+    #[inline]
+    fn measure(&mut self) {
+        if self.is_text && self.measured < self.at {
+            self.extent += Extent::of(self.view.bytes, self.measured..self.at, self.simd);
         }
-        doubtful
+        self.measured = self.at;
+    }
+
+    fn finish(&mut self) {
+        self.flush();
+        let has_ended = self.view.last && self.at == self.view.bytes.len();
+        if has_ended && let Err(ParseError::Bad(fault)) = self.parser.finish(self.view, &self.state)
+        {
+            self.out.findings.fault = Some(*fault);
+        }
     }
 }

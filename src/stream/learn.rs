@@ -4,10 +4,11 @@
 //! shows which bit of the mask moves. Then it is given all 512 fillings of those nine bytes. So a
 //! template accepts nothing that its parser would refuse or read otherwise.
 
-use super::{Parser, Records, State};
-use crate::batch::Needs;
+use super::Parser;
+use super::driver::Pass;
+use crate::batch::Records;
 use crate::board::Grid;
-use crate::simd::{Simd, Template, decode_mixed};
+use crate::simd::{Template, decode_mixed};
 use crate::source::{Extent, View};
 
 /// Longer records are left to the parser.
@@ -21,69 +22,64 @@ pub(super) struct Example {
     pub extent: Extent,
 }
 
-/// The template of the record at `at`, together with what stands before it, such as a comma. The
+/// The template of the record ahead, together with what stands before it, such as a comma. The
 /// record must read the same before and after its like, and each of the `others`.
-pub(super) fn learn(
-    parser: &impl Parser,
-    simd: Simd,
-    view: View<'_>,
-    at: usize,
-    state: &State,
-    spans: bool,
+pub(super) fn learn<P: Parser>(
+    pass: &Pass<'_, P>,
     others: &[Example],
 ) -> Option<(Template, Example)> {
-    let mut probe =
-        Probe { parser, state, origin: view.origin + at as u64, out: Records::new(Needs::Spans) };
-    let input = &view.bytes[at..];
+    let input = &pass.view.bytes[pass.at..pass.fast_end];
+    let origin = pass.view.origin + pass.at as u64;
+    let mut probe = Probe {
+        parser: pass.parser,
+        state: &pass.state,
+        origin,
+        out: Records::new(pass.out.needs),
+    };
+
     probe.out.gaps = Some(Vec::new());
     let (mask, len) = probe.read(&input[..input.len().min(MAX_EXAMPLE_LEN)])?;
     let gaps = probe.out.gaps.take()?;
-    if spans && probe.out.spans.get(0) != Some(0..len) {
+    // A template can only say that a record spans all that it matched.
+    if probe.out.spans.get(0).is_some_and(|span| span != (0..len)) {
         return None;
     }
 
-    let mut sample = input[..len].repeat(2);
-    let (mut black, mut white) = (input[..len].to_vec(), input[..len].to_vec());
-    let mut cells = [None; 9];
-    for (offset, &byte) in input[..len].iter().enumerate() {
-        let Some(opposite) = parser.cells().opposite(byte) else { continue };
-        sample[offset] = opposite;
-        let moved = probe.read(&sample).map_or(0, |(flipped, _)| flipped ^ mask);
-        sample[offset] = byte;
-        if moved.is_power_of_two() {
-            cells[moved.trailing_zeros() as usize] = Some(offset);
-            let other = if mask & moved == 0 { &mut black } else { &mut white };
-            other[offset] = opposite;
-        }
-    }
-    let cells: [usize; 9] = cells.into_iter().flatten().collect::<Vec<_>>().try_into().ok()?;
-    let template = [Template::new(&black, &white, cells, &gaps)];
+    let bytes = &input[..len];
+    let Spellings { black, white, cells } = probe.find_cells(bytes, mask)?;
+    let template = Template::new(&black, &white, cells, &gaps);
     // A gap may hold a byte that its parser does not vouch for.
-    if decode_mixed(simd, &template, input, &mut [0], &mut [0]).records == 0 {
+    let own = decode_mixed(pass.simd, std::slice::from_ref(&template), input, &mut [0], &mut [0]);
+    if own.records == 0 {
         return None;
     }
 
-    let proved = Grid::all().map(Grid::mask).all(|mask| {
+    let mut twice = bytes.repeat(2);
+    for mask in Grid::all().map(Grid::mask) {
         for (bit, &offset) in cells.iter().enumerate() {
-            sample[offset] = if mask >> bit & 1 == 1 { black[offset] } else { white[offset] };
+            twice[offset] = if mask >> bit & 1 == 1 { black[offset] } else { white[offset] };
         }
-        probe.read(&sample) == Some((mask, len))
-    });
-    let bytes = input[..len].to_vec();
-    let example = Example { extent: Extent::of(&sample, 0..len, simd), bytes, mask };
-    let mut holds_before = |first: &Example, second: &Example| {
-        probe.read(&[&first.bytes[..], &second.bytes].concat())
-            == Some((first.mask, first.bytes.len()))
-    };
-    let mixes =
-        others.iter().all(|other| holds_before(&example, other) && holds_before(other, &example));
-    let [template] = template;
-    (proved && mixes).then_some((template, example))
+        if probe.read(&twice) != Some((mask, len)) {
+            return None;
+        }
+    }
+
+    let example =
+        Example { bytes: bytes.to_vec(), mask, extent: Extent::of(&twice, 0..len, pass.simd) };
+    let mixes = |other| probe.holds_before(&example, other) && probe.holds_before(other, &example);
+    others.iter().all(mixes).then_some((template, example))
 }
 
-struct Probe<'a, P> {
+/// A record with all cells black and with all white, and the offset of each cell.
+struct Spellings {
+    black: Vec<u8>,
+    white: Vec<u8>,
+    cells: [usize; 9],
+}
+
+struct Probe<'a, P: Parser> {
     parser: &'a P,
-    state: &'a State,
+    state: &'a P::State,
     origin: u64,
     out: Records,
 }
@@ -92,11 +88,38 @@ impl<P: Parser> Probe<'_, P> {
     /// The mask and the end of the first record, if the parser is then back in the same state.
     fn read(&mut self, bytes: &[u8]) -> Option<(u16, usize)> {
         let view = View { bytes, origin: self.origin, last: false };
-        let (mut at, mut state) = (0, self.state.clone());
-        self.out.undo(0, 0);
+        let mut state = self.state.clone();
+        let mut at = 0;
+        self.out.clear();
         while self.out.len() == 0 && at < bytes.len() {
             at = self.parser.step(view, at, &mut state, &mut self.out).ok()?;
         }
         (self.out.len() == 1 && state == *self.state).then(|| (self.out.masks[0], at))
+    }
+
+    fn find_cells(&mut self, record: &[u8], mask: u16) -> Option<Spellings> {
+        let mut spellings =
+            Spellings { black: record.to_vec(), white: record.to_vec(), cells: [0; 9] };
+        let mut twice = record.repeat(2);
+        let mut found = 0;
+        for (offset, &byte) in record.iter().enumerate() {
+            let Some(opposite) = self.parser.cells().opposite(byte) else { continue };
+            twice[offset] = opposite;
+            let moved = self.read(&twice).map_or(0, |(flipped, _)| flipped ^ mask);
+            twice[offset] = byte;
+            if moved.is_power_of_two() {
+                found |= moved;
+                spellings.cells[moved.trailing_zeros() as usize] = offset;
+                let other =
+                    if mask & moved == 0 { &mut spellings.black } else { &mut spellings.white };
+                other[offset] = opposite;
+            }
+        }
+        (found.count_ones() == 9).then_some(spellings)
+    }
+
+    fn holds_before(&mut self, first: &Example, second: &Example) -> bool {
+        let both = [&first.bytes[..], &second.bytes].concat();
+        self.read(&both) == Some((first.mask, first.bytes.len()))
     }
 }

@@ -106,7 +106,7 @@ fn npy_of_each_type_and_order_reads_back_and_notices_any_changed_byte() {
                 damaged[file.len() - rng.usize(1..500)] = rng.u8(2..48);
                 let scanner = chunked(&Scanner::new().simd(simd), rng.usize(1..2000));
                 assert!(
-                    assert_same(&scanner, Needs::Masks, &damaged, rng.bool())
+                    assert_same(&scanner, Needs::MASKS, &damaged, rng.bool())
                         .error
                         .unwrap()
                         .contains("in: grid ")

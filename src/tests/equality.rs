@@ -122,7 +122,7 @@ fn any_value_of_any_byte_in_a_group_of_lines_is_judged_as_the_parser_judges_it()
     {
         let mut text = clean.clone();
         text[200 + usize::from(value) * 7 % 160] = value;
-        assert_same(&Scanner::new().simd(simd), Needs::Masks, &text, false);
+        assert_same(&Scanner::new().simd(simd), Needs::MASKS, &text, false);
     }
 }
 

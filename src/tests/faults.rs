@@ -7,10 +7,9 @@ use fastrand::Rng;
 
 use super::{random_grids, read, written};
 use crate::crosscheck::chunked;
-use crate::error::ErrorKind;
-use crate::format::OutputFormat;
-use crate::scanner::{Generator, Scanner};
-use crate::sink::{FilterFormat, VerdictFormat};
+use crate::error::{Error, ErrorKind};
+use crate::format::{OutputFormat, VerdictFormat};
+use crate::scanner::{FilterFormat, Generator, Scanner};
 use crate::source::Input;
 
 /// Moves a few bytes a call, is interrupted at every third, and fails at one.
@@ -103,7 +102,7 @@ fn a_failure_of_any_read_after_the_threads_start_is_an_error() {
 fn a_failure_of_any_write_is_an_error() {
     let lines = written(&random_grids(&mut Rng::with_seed(2), 8), OutputFormat::Csv);
     let (scanner, input) = (chunked(&Scanner::new().threads(2), 30), || Input::bytes("in", &lines));
-    type Job<'a> = &'a dyn Fn(&mut Trickle) -> Result<(), crate::Error>;
+    type Job<'a> = &'a dyn Fn(&mut Trickle) -> Result<(), Error>;
     let jobs: [Job<'_>; 8] = [
         &|out| scanner.convert(input(), OutputFormat::Json, out),
         &|out| scanner.convert(input(), OutputFormat::G9, out),

@@ -103,7 +103,7 @@ fn check(
 #[test]
 fn bad_text_names_its_place_and_cause() {
     let amiss: String =
-        BAD.iter().filter_map(|&case| check(&Scanner::new(), Needs::Masks, case)).collect();
+        BAD.iter().filter_map(|&case| check(&Scanner::new(), Needs::MASKS, case)).collect();
     assert!(amiss.is_empty(), "{amiss}");
 }
 
@@ -111,7 +111,7 @@ fn bad_text_names_its_place_and_cause() {
 fn bad_answers_name_their_place_and_cause() {
     let amiss: String = BAD_ANSWERS
         .iter()
-        .filter_map(|&case| check(&Scanner::new(), Needs::Answers, case))
+        .filter_map(|&case| check(&Scanner::new(), Needs::ANSWERS, case))
         .collect();
     assert!(amiss.is_empty(), "{amiss}");
 }
@@ -129,6 +129,6 @@ fn flags_are_not_overridden() {
         (&Scanner::new().skip_invalid(true), ("BWB\nBXW\nBWB", "2:2", "found `X`")),
         (&Scanner::new(), (&titles, "1:1", "20 title lines")),
     ] {
-        assert_eq!(check(scanner, Needs::Masks, case), None);
+        assert_eq!(check(scanner, Needs::MASKS, case), None);
     }
 }

@@ -6,11 +6,11 @@ use fastrand::Rng;
 
 use super::random_grids;
 use super::spellings::SPELLINGS;
+use crate::batch::Paths;
 use crate::crosscheck::chunked;
 use crate::scanner::Scanner;
 use crate::simd::Simd;
 use crate::source::Input;
-use crate::stream::Paths;
 
 /// The paths that the records of `scan` take.
 pub fn paths_of(scanner: &Scanner, scan: impl FnOnce(&Scanner)) -> Paths {
@@ -58,7 +58,7 @@ fn each_spelling_takes_its_fast_path_from_guessed_starts() {
         let twice = twice_percent(spelling.name);
         let is_parallel =
             paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
-        if paths.records() != RECORDS || !is_fast || !is_parallel {
+        if paths.templates + paths.parser != RECORDS || !is_fast || !is_parallel {
             amiss += &format!("{} with {simd}: {paths:?}\n", spelling.name);
         }
     }
@@ -73,5 +73,5 @@ fn a_wrong_guess_is_decoded_twice() {
     let paths = paths_of(&chunked(&Scanner::new().threads(1), 2000), |scanner| {
         assert_eq!(scanner.count(Input::bytes("in", text.as_bytes())).unwrap().grids(), 100);
     });
-    assert!(paths.twice > 0 && paths.records() == 100, "{paths:?}");
+    assert!(paths.twice > 0 && paths.templates + paths.parser == 100, "{paths:?}");
 }

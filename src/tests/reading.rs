@@ -130,7 +130,7 @@ fn bad_lines_are_passed_over_and_keep_their_index() {
         let text = format!("{head}{bad}\n{good}\n{bad}\n{good}\n");
         let outcome = run(
             &Scanner::new().skip_invalid(true),
-            Needs::Masks,
+            Needs::MASKS,
             Input::bytes("in", text.as_bytes()),
         );
         let masks: Vec<_> = outcome.records.iter().map(|record| record.mask).collect();
@@ -155,7 +155,7 @@ fn answers_are_found_wherever_they_may_be() {
         "Input: [BWB,BWW,BWB]\nSo:\nOutput:\n`true`\nInput: [BWB,WBW,BWB] Output: false.",
         "label;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
     ] {
-        let outcome = run(&Scanner::new(), Needs::Answers, Input::bytes("in", text.as_bytes()));
+        let outcome = run(&Scanner::new(), Needs::ANSWERS, Input::bytes("in", text.as_bytes()));
         let answers: Vec<_> = outcome.records.iter().map(|record| record.answer).collect();
         assert_eq!((answers, outcome.error), (vec![Some(true), Some(false)], None), "{text}");
     }

@@ -58,6 +58,11 @@ pub(crate) fn after_line_end(view: View<'_>, end: usize) -> Parsed<usize> {
     })
 }
 
+pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
+    let line_end = line.iter().rev().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+    &line[..line.len() - line_end]
+}
+
 /// The length of the space that `text` starts with, or 0.
 #[inline]
 pub(crate) fn space_len(text: &[u8]) -> usize {

@@ -4,17 +4,37 @@ mod columns;
 mod row;
 mod table;
 
+use super::detect::{Detected, Detector};
+use super::registry::{GridWriter, Reader};
 use columns::Columns;
 use row::{Field, Separator};
-pub(super) use table::recognize;
 
 use super::lines;
-use crate::batch::Needs;
+use crate::batch::{Encoding, Headed, Layout, Records, Wording};
+use crate::board::{Grid, Table};
 use crate::error::{ParseError, Parsed, counted};
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{self, Cells, Filler};
 
+pub(super) const READER: Reader = Reader::Text { recognize, assume: None };
+pub(super) const GRIDS: GridWriter =
+    GridWriter { record: lines::record, frame: |_| Box::new(Headed(b"grid\n".to_vec())) };
+
+fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
+    let Some(table) = table::recognize(text.view, at, text.options)? else { return Ok(None) };
+    let start = if table.start == at { start } else { table.start };
+    Ok(Some(Detected::new(table.parser, Layout::Table(table.header), start)))
+}
+
+pub(super) fn verdicts(table: &Table) -> Encoding {
+    let rows = Grid::all().map(|grid| format!(",{grid},{}\n", table.get(grid)).into_bytes());
+    let endings = rows.chain([b",,invalid\n".to_vec()]).collect();
+    let frame = Box::new(Headed(b"index,grid,result\n".to_vec()));
+    Encoding { wording: Wording::Numbered { opening: b"", endings }, frame }
+}
+
+#[derive(Clone, PartialEq)]
 pub(super) struct Csv {
     cells: Cells,
     separator: Separator,
@@ -26,12 +46,15 @@ pub(super) struct Csv {
 }
 
 impl Parser for Csv {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         if !self.has_header
             && let Some(filler) = Filler::at(view, at, &self.cells)?
         {
             return Ok(lines::pass(filler, view, out));
         }
+        let checkpoint = out.checkpoint();
         let mut grid: [Field; 9] = Default::default();
         let mut answer = None;
         // The first field beyond the table that is not empty; spreadsheets add empty ones.
@@ -64,7 +87,7 @@ impl Parser for Csv {
             || self.has_header
                 && Filler::at(view, at, &self.cells)?.is_some_and(|filler| filler.comment.is_none())
         {
-            out.undo(out.len(), at);
+            out.undo(checkpoint);
             return Ok(row.next);
         }
         let mask = if count < self.width || spare.is_some() {
@@ -79,7 +102,7 @@ impl Parser for Csv {
             self.grid.mask(&grid, view, &self.cells)
         };
         out.push(mask.map_err(|stop| stop.resuming_at(row.next))?, at..row.next);
-        if let Some(field) = answer.filter(|_| out.needs(Needs::Answers)) {
+        if let Some(field) = answer.filter(|_| out.needs.answers) {
             out.answer(text::answer(&field.text(view), field.range.start)?);
         }
         Ok(row.next)

@@ -3,8 +3,9 @@
 use super::Csv;
 use super::columns::{Columns, Kind, Sample};
 use super::row::Separator;
+use crate::batch::TableHeader;
 use crate::error::{Hint, ParseError, Parsed, quoted};
-use crate::format::{Options, TableHeader};
+use crate::format::Options;
 use crate::source::View;
 use crate::text::{self, Filler, Line, spelling, titles};
 

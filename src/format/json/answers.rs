@@ -3,9 +3,8 @@
 //! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
 //! the state that passes from one thread to another.
 
-use super::nesting::{Answer, AnswerValue, Frame};
+use super::nesting::{Answer, AnswerValue, Bracket};
 use super::walk::Walk;
-use crate::batch::Needs;
 use crate::error::{ParseError, Parsed, counted};
 use crate::text::{self, Lexer, closer_of, is_closer};
 
@@ -23,10 +22,10 @@ impl Lexer<'_> {
 impl Walk<'_, '_> {
     /// Whether the step has to go on for the sake of an answer.
     pub fn must_hold(&self) -> bool {
-        let has_list =
-            |frame: &Frame| frame.answer.is_some_and(|answer| answer.value == AnswerValue::List);
-        self.waiting > 0
-            || self.out.needs(Needs::Answers) && self.nesting.frames.iter().any(has_list)
+        let has_list = |bracket: &Bracket| {
+            bracket.answer.is_some_and(|answer| answer.value == AnswerValue::List)
+        };
+        self.waiting > 0 || self.out.needs.answers && self.nesting.brackets.iter().any(has_list)
     }
 
     /// Takes a `true` or `false` that stands after a grid.
@@ -68,8 +67,8 @@ impl Walk<'_, '_> {
                 None => return Ok(()),
             },
         };
-        let Some(frame) = self.nesting.frames.last_mut() else { return Ok(()) };
-        match frame.answer {
+        let Some(bracket) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        match bracket.answer {
             Some(best) if best.rank < rank => {}
             Some(best) if best.rank == rank => {
                 return Err(ParseError::bad(
@@ -77,17 +76,19 @@ impl Walk<'_, '_> {
                     "found a second answer under the same key, expected one",
                 ));
             }
-            _ => (frame.answer, frame.local.answer_at) = (Some(Answer { rank, value }), Some(at)),
+            _ => {
+                (bracket.answer, bracket.local.answer_at) = (Some(Answer { rank, value }), Some(at))
+            }
         }
         Ok(())
     }
 
     /// Gives the answer of an object that is closing to the grids inside that have none.
-    pub fn assign_answers(&mut self, frame: &Frame) -> Parsed<()> {
-        let Some(Answer { value, .. }) = frame.answer else { return Ok(()) };
-        let inside = self.out.answers(frame.local.first_grid.max(self.first_grid));
+    pub fn assign_answers(&mut self, bracket: &Bracket) -> Parsed<()> {
+        let Some(Answer { value, .. }) = bracket.answer else { return Ok(()) };
+        let inside = self.out.answers(bracket.local.first_grid.max(self.first_grid));
         let mut waiting: Vec<_> = inside.iter_mut().filter(|answer| answer.is_none()).collect();
-        let (grids, at) = (waiting.len(), frame.local.answer_at.unwrap_or(self.lexer.at));
+        let (grids, at) = (waiting.len(), bracket.local.answer_at.unwrap_or(self.lexer.at));
         let mut lexer = Lexer { at, ..self.lexer };
         let next_answer = |lexer: &mut Lexer<'_>| {
             let scalar = lexer.expect_scalar("an answer: true or false")?;

@@ -3,17 +3,16 @@
 use super::Json;
 use super::nesting::Nesting;
 use super::walk::Walk;
-use crate::batch::Needs;
+use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
 use crate::format::lines;
 use crate::source::View;
-use crate::stream::Records;
 use crate::text::{self, Filler, Lexer, Line};
 
 impl Json {
     /// Walks a line by itself: whether it stands alone, and how many grids came before any fault.
     pub(super) fn try_line(&self, view: View<'_>, line: Line) -> (bool, usize) {
-        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
         let alone = self.walk(view, line.start, &mut nesting, &mut out).line(line).is_ok();
         (alone, out.len())
     }
@@ -34,7 +33,8 @@ impl Json {
         if let Some(filler) = Filler::at(view, at, &self.cells)? {
             return Ok(lines::pass(filler, view, out));
         }
-        let (first, before) = (out.len(), nesting.clone());
+        let checkpoint = out.checkpoint();
+        let before = nesting.clone();
         let mut failed = None;
         match Line::at(view, at) {
             Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
@@ -44,10 +44,10 @@ impl Json {
                 Err(stop) => failed = Some((line, stop)),
             },
         }
-        out.undo(first, at);
+        out.undo(checkpoint);
         if let Some((line, stop)) = failed.take_if(|_| self.skip_invalid) {
             // A bad answer is no reason to drop a good grid.
-            if out.needs(Needs::Answers) && self.is_record(view, line) {
+            if out.needs.answers && self.is_record(view, line) {
                 return Err(stop);
             }
             *nesting = Nesting { after_value: true, after_grid: true, ..Nesting::default() };

@@ -2,10 +2,9 @@
 
 use super::Json;
 use super::nesting::Nesting;
-use crate::batch::Needs;
+use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
 use crate::source::View;
-use crate::stream::Records;
 use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer};
 
 /// A first line that is longer than this is not taken for a record of JSON Lines.
@@ -14,7 +13,7 @@ const MAX_FIRST_LINE_LEN: usize = 1 << 20;
 const LINES_SAMPLED: usize = 20;
 
 /// Whether the text at `at` opens like JSON. A title such as `[INFO] run 12` does not.
-pub(in crate::format) fn recognize(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
+pub(super) fn opens_like_json(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
     let mut lexer = Lexer { view, at, cells };
     let declared = lexer.declaration()?.is_some();
     if lexer.array_call()? {
@@ -79,7 +78,7 @@ impl Json {
     }
 
     fn starts_document(&self, view: View<'_>, at: usize) -> bool {
-        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::Masks));
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
         !matches!(self.walk(view, at, &mut nesting, &mut out).step(), Err(ParseError::Bad(_)))
     }
 }

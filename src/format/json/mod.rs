@@ -5,18 +5,38 @@ mod by_line;
 mod detect;
 mod nesting;
 mod walk;
+mod write;
 
-pub(super) use detect::recognize;
-pub(crate) use nesting::Nesting;
+use nesting::Nesting;
 use walk::Walk;
+pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
+
+use super::detect::{Detected, Detector};
+use super::registry::Reader;
 
 use super::Options;
+use crate::batch::{Layout, Records};
 use crate::error::{ParseError, Parsed};
 use crate::source::View;
-use crate::stream::{Parser, Records, State};
+use crate::stream::Parser;
 use crate::text::{Cells, Lexer};
 
-pub(super) struct Json {
+pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
+
+fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
+    detect::opens_like_json(text.view, at, &text.options.cells)?
+        .then(|| assume(text, start))
+        .transpose()
+}
+
+fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
+    let json = Json::new(text.view, start, text.options)?;
+    let layout = if json.by_line { Layout::JsonLines } else { Layout::Json };
+    Ok(Detected::new(json, layout, start))
+}
+
+#[derive(Clone, PartialEq)]
+struct Json {
     cells: Cells,
     field: String,
     expected: Option<String>,
@@ -40,10 +60,6 @@ impl Json {
         Ok(json)
     }
 
-    pub fn by_line(&self) -> bool {
-        self.by_line
-    }
-
     fn walk<'a, 'b>(
         &'a self,
         view: View<'a>,
@@ -57,15 +73,15 @@ impl Json {
 }
 
 impl Parser for Json {
+    type State = Nesting;
     fn step(
         &self,
         view: View<'_>,
         at: usize,
-        state: &mut State,
+        nesting: &mut Nesting,
         out: &mut Records,
     ) -> Parsed<usize> {
-        let nesting = &mut state.json;
-        let step = if self.by_line && nesting.frames.is_empty() && !nesting.mid_line {
+        let step = if self.by_line && nesting.brackets.is_empty() && !nesting.mid_line {
             self.line_step(view, at, nesting, out)
         } else {
             let mut walk = self.walk(view, at, nesting, out);
@@ -75,11 +91,11 @@ impl Parser for Json {
         step.map_err(|stop| stop.edit(|fault| fault.at = fault.at.max(at)))
     }
 
-    fn finish(&self, view: View<'_>, state: &State) -> Parsed<()> {
-        let Some(frame) = state.json.frames.last() else { return Ok(()) };
+    fn finish(&self, view: View<'_>, nesting: &Nesting) -> Parsed<()> {
+        let Some(bracket) = nesting.brackets.last() else { return Ok(()) };
         Err(ParseError::bad(
             view.bytes.len(),
-            format!("found the end of the text, expected `{}`", char::from(frame.closer)),
+            format!("found the end of the text, expected `{}`", char::from(bracket.closer)),
         ))
     }
 

@@ -16,7 +16,7 @@ pub(super) enum Role {
 
 /// An open bracket.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Frame {
+pub(super) struct Bracket {
     pub closer: u8,
     pub role: Role,
     pub is_object: bool,
@@ -30,7 +30,7 @@ pub(super) struct Frame {
     pub local: Local,
 }
 
-/// What a frame knows only during one step, since it refers to that step's view and batch.
+/// What a bracket knows only during one step, since it refers to that step's view and batch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
     pub opened_at: Option<usize>,
@@ -58,7 +58,7 @@ pub(super) enum AnswerValue {
 /// The state of the JSON parser.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Nesting {
-    pub(super) frames: Vec<Frame>,
+    pub(super) brackets: Vec<Bracket>,
     /// A value has just ended, so a comma may come.
     pub(super) after_value: bool,
     /// That value held a grid, so a bare answer may come.
@@ -69,15 +69,15 @@ pub(crate) struct Nesting {
 
 impl Clone for Nesting {
     fn clone(&self) -> Self {
-        Self { frames: self.frames.clone(), ..*self }
+        Self { brackets: self.brackets.clone(), ..*self }
     }
 
     /// The driver saves the state before every step, so this must not allocate.
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.frames.clear();
-        if !source.frames.is_empty() {
-            self.frames.extend_from_slice(&source.frames);
+        self.brackets.clear();
+        if !source.brackets.is_empty() {
+            self.brackets.extend_from_slice(&source.brackets);
         }
         (self.after_value, self.after_grid) = (source.after_value, source.after_grid);
         self.mid_line = source.mid_line;

@@ -1,11 +1,10 @@
 //! Walking a document of any size to its grids, a step at a time.
 
 use super::Json;
-use super::nesting::{Frame, Local, MAX_DEPTH, Nesting, Role};
-use crate::batch::Needs;
+use super::nesting::{Bracket, Local, MAX_DEPTH, Nesting, Role};
+use crate::batch::Records;
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::source::MAX_RECORD_LEN;
-use crate::stream::Records;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
@@ -28,7 +27,7 @@ impl Walk<'_, '_> {
         let (start, grids) = (self.lexer.at, self.out.len());
         loop {
             let walked = self.lexer.at - start;
-            let in_object = self.nesting.frames.last().is_some_and(|frame| frame.is_object);
+            let in_object = self.nesting.brackets.last().is_some_and(|bracket| bracket.is_object);
             let done = walked > BUDGET || self.out.len() > grids && !in_object;
             if done && !self.must_hold()
                 || walked > MAX_RECORD_LEN && self.waiting > 0
@@ -37,18 +36,18 @@ impl Walk<'_, '_> {
                 break;
             }
         }
-        self.nesting.frames.iter_mut().for_each(|frame| frame.local = Local::default());
+        self.nesting.brackets.iter_mut().for_each(|bracket| bracket.local = Local::default());
         Ok(())
     }
 
     /// Takes a token, or as many as belong together. False ends the step.
     #[inline]
     pub fn token(&mut self) -> Parsed<bool> {
-        let top = self.nesting.frames.last().map(|frame| (frame.is_object, frame.role));
+        let top = self.nesting.brackets.last().map(|bracket| (bracket.is_object, bracket.role));
         let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
-            return match self.nesting.frames.last() {
-                Some(frame) => {
-                    Err(self.lexer.unexpected(&format!("`{}`", char::from(frame.closer))))
+            return match self.nesting.brackets.last() {
+                Some(bracket) => {
+                    Err(self.lexer.unexpected(&format!("`{}`", char::from(bracket.closer))))
                 }
                 None => Ok(false),
             };
@@ -73,7 +72,9 @@ impl Walk<'_, '_> {
             }
             _ if self.bare_answer()? => {}
             // No answer can come any more, which the driver reports.
-            _ if self.waiting > 0 && !self.nesting.frames.iter().any(|frame| frame.is_object) => {
+            _ if self.waiting > 0
+                && !self.nesting.brackets.iter().any(|bracket| bracket.is_object) =>
+            {
                 return Ok(false);
             }
             (_, None) => self.top_level_value()?,
@@ -111,7 +112,8 @@ impl Walk<'_, '_> {
                 return Ok(());
             }
             if scalar.quote.is_none()
-                && (self.nesting.frames.is_empty() || self.lexer.cells.first(scalar.raw).is_none())
+                && (self.nesting.brackets.is_empty()
+                    || self.lexer.cells.first(scalar.raw).is_none())
             {
                 return Err(scalar.unexpected("a grid"));
             }
@@ -132,7 +134,7 @@ impl Walk<'_, '_> {
             }
         };
         self.out.push(mask, start..start);
-        self.waiting += usize::from(self.out.needs(Needs::Answers));
+        self.waiting += usize::from(self.out.needs.answers);
         self.value_ended(true)
     }
 
@@ -143,10 +145,10 @@ impl Walk<'_, '_> {
             return Err(self.lexer.unexpected("`:` after the key"));
         }
         let name = key.text();
-        let Some(frame) = self.nesting.frames.last_mut() else { return Ok(()) };
-        if frame.role == Role::Search && text::same_name(&name, &self.json.field) {
-            if frame.found {
-                let also = if frame.has_key {
+        let Some(bracket) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        if bracket.role == Role::Search && text::same_name(&name, &self.json.field) {
+            if bracket.found {
+                let also = if bracket.has_key {
                     "twice in an object"
                 } else {
                     "both here and deeper inside an earlier key"
@@ -157,11 +159,11 @@ impl Walk<'_, '_> {
                 );
                 return Err(ParseError::bad(key.token_start(), message));
             }
-            frame.has_key = true;
+            bracket.has_key = true;
             return self.grids(true);
         }
-        let role = if frame.has_key { Role::Skip } else { frame.role };
-        if frame.role == Role::Search && self.out.needs(Needs::Answers) {
+        let role = if bracket.has_key { Role::Skip } else { bracket.role };
+        if bracket.role == Role::Search && self.out.needs.answers {
             self.note_answer(&name)?;
         }
         self.other_value(role, true)
@@ -200,14 +202,14 @@ impl Walk<'_, '_> {
         let at = self.lexer.at;
         let closer = closer_of(self.lexer.view.bytes[at])
             .ok_or_else(|| self.lexer.unexpected("a bracket"))?;
-        if self.nesting.frames.len() == MAX_DEPTH {
+        if self.nesting.brackets.len() == MAX_DEPTH {
             return Err(ParseError::bad(
                 at,
                 format!("found nesting deeper than {MAX_DEPTH} levels, which is the limit"),
             ));
         }
         let local = Local { opened_at: Some(at), first_grid: self.out.len(), ..Local::default() };
-        self.nesting.frames.push(Frame {
+        self.nesting.brackets.push(Bracket {
             closer,
             role,
             is_object,
@@ -223,23 +225,23 @@ impl Walk<'_, '_> {
     }
 
     fn close(&mut self, closer: u8) -> Parsed<()> {
-        let frame = match self.nesting.frames.pop() {
-            Some(frame) if frame.closer == closer => frame,
-            Some(frame) => {
-                return Err(self.lexer.unexpected(&format!("`{}`", char::from(frame.closer))));
+        let bracket = match self.nesting.brackets.pop() {
+            Some(bracket) if bracket.closer == closer => bracket,
+            Some(bracket) => {
+                return Err(self.lexer.unexpected(&format!("`{}`", char::from(bracket.closer))));
             }
             None => return Err(self.lexer.unexpected("a grid")),
         };
-        let at = frame.local.opened_at.unwrap_or(self.lexer.at);
-        self.assign_answers(&frame)?;
+        let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
+        self.assign_answers(&bracket)?;
         self.lexer.at += 1;
-        match self.nesting.frames.last_mut() {
-            _ if frame.found || frame.role == Role::Skip => {}
-            None if frame.role == Role::Grids && !self.json.by_line => {}
-            _ if frame.role == Role::Grids => {
+        match self.nesting.brackets.last_mut() {
+            _ if bracket.found || bracket.role == Role::Skip => {}
+            None if bracket.role == Role::Grids && !self.json.by_line => {}
+            _ if bracket.role == Role::Grids => {
                 return Err(ParseError::bad(at, "found an empty array, expected a grid"));
             }
-            Some(parent) if !frame.is_object || parent.is_object => {}
+            Some(parent) if !bracket.is_object || parent.is_object => {}
             Some(parent) if parent.role == Role::Search && !parent.found => {
                 if !std::mem::replace(&mut parent.lacking, true) {
                     parent.local.lacking_at = Some(at);
@@ -247,13 +249,13 @@ impl Walk<'_, '_> {
             }
             _ => return Err(self.no_grid(at, "an object")),
         }
-        self.value_ended(frame.found)
+        self.value_ended(bracket.found)
     }
 
     fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         (self.nesting.after_value, self.nesting.after_grid) = (true, held_grid);
-        match self.nesting.frames.last_mut() {
-            Some(&mut Frame { lacking: true, local, .. }) if held_grid => {
+        match self.nesting.brackets.last_mut() {
+            Some(&mut Bracket { lacking: true, local, .. }) if held_grid => {
                 Err(match local.lacking_at {
                     Some(at) => self.no_grid(at, "an object"),
                     None => self.no_grid(self.lexer.at - 1, "earlier objects in this array"),

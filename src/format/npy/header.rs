@@ -20,7 +20,7 @@ pub(super) enum Kind {
 }
 
 /// The type of an element.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Element {
     pub kind: Kind,
     pub size: usize,

@@ -2,21 +2,27 @@
 
 mod fortran;
 mod header;
+mod write;
 
-pub(crate) use header::bool_header;
 use header::{Element, Kind, NpyHeader};
+pub(super) use write::{GRIDS, verdicts};
 
 use super::look_ahead;
-use super::{Layout, Opened, Options};
+use super::{Opened, Options};
+use crate::batch::{Layout, Records};
 use crate::board::Grid;
 use crate::error::{Error, ParseError, Parsed, Result, quoted};
 use crate::source::{Addressing, Cursor, Source, View};
-use crate::stream::{Driver, Parser, Records, State};
+use crate::stream::{Driver, Parser};
 use crate::text::Cells;
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+use super::registry::Reader;
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const READER: Reader = Reader::Binary { magic: MAGIC, open };
 
 /// The records of an array in C order: nine cells each, or one mask.
+#[derive(Clone, PartialEq)]
 struct Npy {
     element: Element,
     elements_per_grid: usize,
@@ -53,7 +59,11 @@ pub(super) fn open(
         })?;
     }
     cursor.addressing = Addressing::Grids { start, size: size as u64 };
-    Ok(Opened { decoder: Box::new(Driver::binary(npy)), layout: Layout::Binary(size), titles: 0 })
+    Ok(Opened {
+        decoder: Box::new(Driver::binary(npy)),
+        layout: Layout::Binary { record_len: size },
+        titles: 0,
+    })
 }
 
 impl Npy {
@@ -138,7 +148,9 @@ fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> 
 }
 
 impl Parser for Npy {
-    fn step(&self, view: View<'_>, at: usize, _: &mut State, out: &mut Records) -> Parsed<usize> {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         if view.origin + at as u64 >= self.end {
             return Err(ParseError::bad(at, self.overlong()));
         }
@@ -160,7 +172,7 @@ impl Parser for Npy {
         Ok(end)
     }
 
-    fn finish(&self, view: View<'_>, _: &State) -> Parsed<()> {
+    fn finish(&self, view: View<'_>, _: &()) -> Parsed<()> {
         let whole = view.origin + view.bytes.len() as u64 == self.end;
         if whole { Ok(()) } else { Err(ParseError::bad(view.bytes.len(), self.cut_short())) }
     }

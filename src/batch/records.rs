@@ -1,0 +1,177 @@
+//! The records that a reader has found, on their way to a sink.
+
+use std::ops::Range;
+
+use super::ledger::BadRecord;
+use super::{Batch, Buffer, ChunkResult, Findings, Ledger, Needs, Spans};
+use crate::error::Fault;
+use crate::simd::{ByteSet, Gap};
+
+/// Small enough for the first-level cache, large enough that handing it over costs nothing.
+pub(crate) const BATCH_LEN: usize = 2048;
+/// A chunk ends early with this many rejects, which bounds their memory.
+const MAX_REJECTS: usize = 4096;
+
+/// A batch being filled.
+#[derive(Default)]
+pub(crate) struct Records {
+    pub needs: Needs,
+    pub masks: Buffer<u16>,
+    invalid: Vec<u32>,
+    pub spans: Spans,
+    answers: Vec<Option<bool>>,
+    /// Present while a template is being learned.
+    pub gaps: Option<Vec<Gap>>,
+    /// Of all batches since the chunk began.
+    pub findings: Findings,
+}
+
+/// A point to which [`Records::undo`] goes back.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Checkpoint {
+    pub len: usize,
+    gaps: usize,
+}
+
+impl Records {
+    pub fn new(needs: Needs) -> Self {
+        Self { needs, ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.masks.len()
+    }
+
+    pub fn has_many_rejects(&self) -> bool {
+        self.findings.bad.len() >= MAX_REJECTS
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, mask: u16, span: Range<usize>) {
+        if self.needs.spans {
+            self.spans.push(self.len(), span);
+        }
+        if self.needs.answers {
+            self.answers.push(None);
+        }
+        self.masks.extend(&[mask]);
+    }
+
+    /// Adds a bad record that is passed over.
+    pub fn push_bad(&mut self, span: Range<usize>, fault: Fault) {
+        let findings = &mut self.findings;
+        if self.needs.rejects || findings.bad.len() < Ledger::REJECTS_TOLD {
+            let index = findings.records + self.masks.len() as u64;
+            findings.bad.push(BadRecord { index, text: span.clone(), fault });
+        }
+        self.invalid.push(self.len() as u32);
+        self.push(0, span);
+    }
+
+    /// Keeps `count` masks that a kernel wrote into their room, of records that follow each other
+    /// and are as long as the first.
+    #[inline]
+    pub fn keep(&mut self, count: usize, first: Range<usize>) {
+        if self.needs.spans {
+            self.spans.push(self.len(), first);
+        }
+        self.masks.advance(count);
+    }
+
+    /// The same for records that end so far after `first`.
+    pub fn keep_each(&mut self, first: usize, ends: &[u32]) {
+        if !self.needs.spans {
+            return self.masks.advance(ends.len());
+        }
+        let mut start = first;
+        for &end in ends {
+            let end = first + end as usize;
+            self.keep(1, start..end);
+            start = end;
+        }
+    }
+
+    /// Gives the last record another span.
+    pub fn respan(&mut self, span: Range<usize>) {
+        if self.needs.spans {
+            self.spans.truncate(self.len() - 1);
+            self.spans.push(self.len() - 1, span);
+        }
+    }
+
+    /// The answers of the records from `first` on, to be filled in. Empty unless they are needed.
+    pub fn answers(&mut self, first: usize) -> &mut [Option<bool>] {
+        self.answers.get_mut(first..).unwrap_or_default()
+    }
+
+    /// Gives the last record its answer.
+    pub fn answer(&mut self, answer: bool) {
+        if let Some(last) = self.answers.last_mut() {
+            *last = Some(answer);
+        }
+    }
+
+    /// Promises that the parser would have done just the same with any other run of the allowed
+    /// bytes, of at least `shortest`, in place of `text[range]`. Templates then allow that.
+    ///
+    /// An `escape` and the byte after it stay fixed, with such a run on either side.
+    #[inline]
+    pub fn pass_over(
+        &mut self,
+        text: &[u8],
+        range: Range<usize>,
+        shortest: usize,
+        escape: Option<u8>,
+        allowed: impl FnOnce() -> ByteSet,
+    ) {
+        if let Some(gaps) = &mut self.gaps {
+            add_gaps(gaps, text, Gap { range, bytes: allowed(), shortest }, escape);
+        }
+    }
+
+    #[inline]
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { len: self.len(), gaps: self.gaps.as_ref().map_or(0, Vec::len) }
+    }
+
+    /// Forgets all that came after the checkpoint.
+    pub fn undo(&mut self, Checkpoint { len, gaps }: Checkpoint) {
+        self.truncate(len);
+        let kept = self.findings.records + len as u64;
+        while self.findings.bad.pop_if(|bad| bad.index >= kept).is_some() {}
+        if let Some(all) = &mut self.gaps {
+            all.truncate(gaps);
+        }
+    }
+
+    /// Forgets everything.
+    pub fn clear(&mut self) {
+        self.findings = Findings::default();
+        self.undo(Checkpoint::default());
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.masks.truncate(len);
+        while self.invalid.pop_if(|index| *index as usize >= len).is_some() {}
+        self.spans.truncate(len);
+        self.answers.truncate(len);
+    }
+
+    /// Hands the batch over, and starts the next.
+    pub fn flush(&mut self, bytes: &[u8], result: &mut dyn ChunkResult) {
+        let Self { masks, invalid, answers, spans, .. } = &*self;
+        result.take(&Batch { masks, invalid, answers, spans, bytes });
+        self.findings.records += self.len() as u64;
+        self.findings.skipped += self.invalid.len() as u64;
+        self.truncate(0);
+    }
+}
+
+#[cold]
+fn add_gaps(gaps: &mut Vec<Gap>, text: &[u8], mut rest: Gap, escape: Option<u8>) {
+    while let Some(at) = rest.range.clone().find(|&at| Some(text[at]) == escape) {
+        gaps.push(Gap { range: rest.range.start..at, ..rest });
+        rest.range.start = rest.range.end.min(at + 2);
+    }
+    gaps.push(rest);
+}

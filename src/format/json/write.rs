@@ -1,0 +1,49 @@
+//! Writing grids and verdicts as JSON.
+
+use std::io::{self, Write};
+
+use crate::batch::{Encoding, Frame, Headed, Wording};
+use crate::board::{Grid, Table};
+use crate::format::registry::GridWriter;
+
+pub(in crate::format) const LINES_OF_GRIDS: GridWriter =
+    GridWriter::bare(|grid| format!("{}\n", rows(grid)).into_bytes());
+
+pub(in crate::format) const ARRAY_OF_GRIDS: GridWriter = GridWriter {
+    record: |grid| format!(",\n{}", rows(grid)).into_bytes(),
+    frame: |_| Box::new(Array { is_open: false }),
+};
+
+fn rows(grid: Grid) -> String {
+    let rows = grid.rows().map(|[a, b, c]| format!(r#"["{a}","{b}","{c}"]"#));
+    format!("[{}]", rows.join(","))
+}
+
+pub(in crate::format) fn verdicts(table: &Table) -> Encoding {
+    let ending =
+        |grid| format!(",\"grid\":\"{grid}\",\"result\":{}}}\n", table.get(grid)).into_bytes();
+    let invalid = b",\"grid\":null,\"result\":\"invalid\"}\n".to_vec();
+    let endings = Grid::all().map(ending).chain([invalid]).collect();
+    let wording = Wording::Numbered { opening: b"{\"index\":", endings };
+    Encoding { wording, frame: Box::new(Headed(Vec::new())) }
+}
+
+/// Each record starts with a comma. That of the first gives way to the bracket.
+struct Array {
+    is_open: bool,
+}
+
+impl Frame for Array {
+    fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()> {
+        if self.is_open {
+            return out.write_all(records);
+        }
+        self.is_open = true;
+        out.write_all(b"[")?;
+        out.write_all(&records[1..])
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(if self.is_open { b"\n]\n" } else { b"[]\n" })
+    }
+}

@@ -1,0 +1,58 @@
+//! Writing arrays of bool.
+
+use std::io::{self, Seek, Write};
+
+use tempfile::SpooledTempFile;
+
+use super::header::bool_header;
+use crate::batch::{Encoding, Frame, Headed, Wording};
+use crate::board::Table;
+use crate::format::registry::GridWriter;
+
+/// A spool moves from memory to a temporary file at this size.
+const MAX_SPOOL_IN_MEMORY: usize = 1 << 20;
+
+pub(in crate::format) const GRIDS: GridWriter = GridWriter {
+    record: |grid| grid.letters().map(|letter| u8::from(letter == b'B')).to_vec(),
+    frame: |grids| match grids {
+        Some(grids) => Box::new(Headed(bool_header(&format!("({grids}, 3, 3)")))),
+        None => Spooled::boxed(|len| format!("({}, 3, 3)", len / 9)),
+    },
+};
+
+pub(in crate::format) fn verdicts(_: &Table) -> Encoding {
+    Encoding {
+        wording: Wording::ByVerdict([&[0], &[1], &[]]),
+        frame: Spooled::boxed(|len| format!("({len},)")),
+    }
+}
+
+/// The header needs the number of records, so they wait here.
+struct Spooled {
+    spool: SpooledTempFile,
+    /// The shape of so many bytes.
+    shape: fn(u64) -> String,
+}
+
+impl Spooled {
+    fn boxed(shape: fn(u64) -> String) -> Box<dyn Frame> {
+        Box::new(Self { spool: SpooledTempFile::new(MAX_SPOOL_IN_MEMORY), shape })
+    }
+}
+
+impl Frame for Spooled {
+    fn write(&mut self, records: &[u8], _: &mut dyn Write) -> io::Result<()> {
+        self.spool.write_all(records).map_err(|error| {
+            let message = format!("{error}, in a temporary file; TMPDIR says where those go");
+            io::Error::new(error.kind(), message)
+        })
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let len = self.spool.stream_position()?;
+        self.spool.rewind()?;
+        out.write_all(&bool_header(&(self.shape)(len)))?;
+        io::copy(&mut io::BufReader::with_capacity(MAX_SPOOL_IN_MEMORY, &mut self.spool), out)?;
+        Ok(())
+    }
+}

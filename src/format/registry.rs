@@ -1,0 +1,216 @@
+//! The one list of formats: their names, and how each is found, read and written.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::detect::{Detected, Detector};
+use super::{Opened, Options, lines};
+use super::{blocks, cases, csv, g9, json, masks, npy};
+use crate::batch::{Encoding, Frame, Headed, Layout};
+use crate::board::{Grid, Table};
+use crate::error::{Error, Parsed, Result, quoted};
+use crate::source::{Cursor, Source};
+
+/// The format of an input. `docs/formats.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A grid on each line.
+    Lines,
+    /// A row on each line.
+    Blocks,
+    /// JSON, JSON Lines, and the arrays that programs print.
+    Json,
+    /// Problem text with `Input:` and `Output:`.
+    Cases,
+    /// A table, separated by commas, semicolons or tabs.
+    Csv,
+    /// A number from 0 to 511 on each line. It is never detected.
+    Masks,
+    /// A NumPy array.
+    Npy,
+    /// The packed format of this project.
+    G9,
+}
+
+/// A format to write grids in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OutputFormat {
+    /// `BWBBWWBWB` on each line.
+    Lines,
+    /// Three rows, then an empty line.
+    Blocks,
+    /// One JSON array of grids.
+    Json,
+    /// `[["B","W","B"],["B","W","W"],["B","W","B"]]` on each line.
+    Jsonl,
+    /// A table with the column `grid`.
+    Csv,
+    /// The mask in decimal on each line.
+    Masks,
+    /// A NumPy array of bool, with the shape `(N, 3, 3)`.
+    Npy,
+    /// The packed format of this project.
+    G9,
+}
+
+/// A format to write verdicts in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum VerdictFormat {
+    /// `true` or `false` on each line.
+    Lines,
+    /// A table with the columns `index`, `grid` and `result`.
+    Csv,
+    /// An object with the keys `index`, `grid` and `result` on each line.
+    Jsonl,
+    /// A one-dimensional NumPy array of bool.
+    Npy,
+}
+
+/// A format, its name and other names, and its code.
+pub(super) type Entry<F, Code> = (F, &'static [&'static str], Code);
+
+/// Text is tried in this order: `Input: grid = …` would also pass for JSON, and most lines for CSV.
+pub(super) const READERS: &[Entry<Format, Reader>] = &[
+    (Format::Cases, &["cases"], cases::READER),
+    (Format::Json, &["json", "jsonl"], json::READER),
+    (Format::Lines, &["lines"], lines::READER),
+    (Format::Masks, &["masks"], masks::READER),
+    (Format::Blocks, &["blocks"], blocks::READER),
+    (Format::Csv, &["csv", "tsv"], csv::READER),
+    (Format::Npy, &["npy"], npy::READER),
+    (Format::G9, &["g9"], g9::READER),
+];
+
+const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
+    (OutputFormat::Lines, &["lines", "txt"], lines::GRIDS),
+    (OutputFormat::Blocks, &["blocks"], blocks::GRIDS),
+    (OutputFormat::Json, &["json"], json::ARRAY_OF_GRIDS),
+    (OutputFormat::Jsonl, &["jsonl", "ndjson"], json::LINES_OF_GRIDS),
+    (OutputFormat::Csv, &["csv", "tsv"], csv::GRIDS),
+    (OutputFormat::Masks, &["masks"], masks::GRIDS),
+    (OutputFormat::Npy, &["npy"], npy::GRIDS),
+    (OutputFormat::G9, &["g9"], g9::GRIDS),
+];
+
+const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
+    (VerdictFormat::Lines, &["lines", "txt"], lines::verdicts),
+    (VerdictFormat::Csv, &["csv", "tsv"], csv::verdicts),
+    (VerdictFormat::Jsonl, &["jsonl", "ndjson"], json::verdicts),
+    (VerdictFormat::Npy, &["npy"], npy::verdicts),
+];
+
+pub(super) enum Reader {
+    /// It is known by its first bytes.
+    Binary { magic: &'static [u8], open: Open },
+    Text {
+        /// The reading of a text whose line at the first offset is a record or a header of this
+        /// format, if it is. Records are read from the second, which is earlier after a damaged one.
+        recognize: fn(&Detector<'_>, usize, usize) -> Parsed<Option<Detected>>,
+        /// The reading from an offset on, for a format that needs no sound line to start.
+        assume: Option<fn(&Detector<'_>, usize) -> Parsed<Detected>>,
+    },
+}
+
+/// Reads the header, and moves the source and the cursor to the first record.
+type Open = fn(&mut Source<'_>, &mut Cursor, &Options) -> Result<Opened>;
+
+pub(super) struct GridWriter {
+    pub record: fn(Grid) -> Vec<u8>,
+    /// It is told the number of grids, if that is known.
+    pub frame: fn(Option<u64>) -> Box<dyn Frame>,
+}
+
+impl GridWriter {
+    /// For a format that is only its records.
+    pub const fn bare(record: fn(Grid) -> Vec<u8>) -> Self {
+        Self { record, frame: |_| Box::new(Headed(Vec::new())) }
+    }
+}
+
+type VerdictWriter = fn(&Table) -> Encoding;
+
+/// Gives a list of formats its names, and its code.
+macro_rules! registered {
+    ($format:ident, $code:ty, $entries:ident) => {
+        impl $format {
+            /// Every such format that this build has.
+            pub fn all() -> impl Iterator<Item = Self> {
+                let mut all: Vec<Self> = $entries.iter().map(|entry| entry.0).collect();
+                all.sort_by_key(|&format| format as usize);
+                all.into_iter()
+            }
+
+            /// Its name, which it displays as, and then any others that it is parsed from.
+            pub fn names(self) -> &'static [&'static str] {
+                self.entry().1
+            }
+
+            pub(super) fn entry(self) -> &'static Entry<Self, $code> {
+                $entries.iter().find(|entry| entry.0 == self).expect("every format is listed")
+            }
+        }
+
+        impl fmt::Display for $format {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(self.names()[0])
+            }
+        }
+
+        /// Reads any of its names, in any letter case.
+        impl FromStr for $format {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self, Error> {
+                let is_named =
+                    |format: &Self| format.names().iter().any(|own| own.eq_ignore_ascii_case(name));
+                Self::all().find(is_named).ok_or_else(|| {
+                    let names: Vec<_> = Self::all().map(|format| format.names()[0]).collect();
+                    Error::invalid(format!(
+                        "found {}, expected one of {}",
+                        quoted(name.as_bytes()),
+                        names.join(", ")
+                    ))
+                })
+            }
+        }
+    };
+}
+
+registered!(Format, Reader, READERS);
+registered!(OutputFormat, GridWriter, GRID_WRITERS);
+registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
+
+impl OutputFormat {
+    /// The format that records of this layout already have.
+    pub(crate) fn of(layout: &Layout) -> Option<Self> {
+        match layout {
+            Layout::Lines => Some(Self::Lines),
+            Layout::Masks => Some(Self::Masks),
+            Layout::JsonLines => Some(Self::Jsonl),
+            Layout::Table(_) => Some(Self::Csv),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn record(self, grid: Grid) -> Vec<u8> {
+        (self.entry().2.record)(grid)
+    }
+
+    /// The record of each grid, and nothing for a bad one.
+    pub(crate) fn phrases(self) -> Vec<Vec<u8>> {
+        Grid::all().map(self.entry().2.record).chain([Vec::new()]).collect()
+    }
+
+    pub(crate) fn frame(self, grids: Option<u64>) -> Box<dyn Frame> {
+        (self.entry().2.frame)(grids)
+    }
+}
+
+impl VerdictFormat {
+    pub(crate) fn encoding(self, table: &Table) -> Encoding {
+        (self.entry().2)(table)
+    }
+}

@@ -1,0 +1,41 @@
+//! The end of a scan at which all is in order: results go to the collector, and events to the caller.
+
+use super::{Event, Scanner};
+use crate::batch::{ChunkResult, Collector, Ledger};
+use crate::error::Result;
+use crate::exec::lock;
+
+pub(super) struct Report<'a, C> {
+    pub scanner: &'a Scanner,
+    pub collector: &'a mut dyn Collector<C>,
+}
+
+impl<C: ChunkResult> Report<'_, C> {
+    pub fn notify(&self, event: Event<'_>) {
+        self.scanner.notify(event);
+    }
+
+    /// Passes on a result and the ledger's rejects, and clears both.
+    pub fn deliver(&mut self, result: &mut C, ledger: &mut Ledger) -> Result<()> {
+        self.scanner.cancel.check()?;
+        for reject in ledger.rejects.iter().take(Ledger::REJECTS_TOLD - ledger.rejects_told) {
+            self.notify(Event::Invalid { error: reject.error() });
+            ledger.rejects_told += 1;
+        }
+        self.collector.collect(result, &ledger.rejects)?;
+        result.clear();
+        ledger.rejects.clear();
+        Ok(())
+    }
+
+    /// Tells the totals of an input that has been read to its end.
+    pub fn close(&mut self, ledger: &Ledger) -> Result<()> {
+        if let Some(paths) = &self.scanner.tuning.paths {
+            *lock(paths) += ledger.paths;
+        }
+        if ledger.skipped > 0 {
+            self.notify(Event::Skipped { name: &ledger.cursor.name, records: ledger.skipped });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,217 @@
+//! Joining chunks that were decoded apart.
+//!
+//! A thread guesses where the first record of its chunk starts, and decodes from there. The join
+//! then decodes the seam, from the true end of the chunk before up to that guess. If it arrives
+//! exactly there, in the guessed state, the thread's work stands. If not, the join decodes the
+//! chunk itself.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Decoded, Decoder, Landmark, Opaque, Scratch};
+use crate::batch::{ChunkResult, Deliver, Ledger};
+use crate::error::{Error, Result};
+use crate::source::{Chunk, MAX_STEP_LEN, View};
+
+/// How much a parser is shown beyond the end of a seam.
+const LOOKAHEAD: usize = 4096;
+
+/// The outcome of decoding a chunk from a guessed start.
+pub(crate) struct Attempt {
+    start: usize,
+    state_before: Opaque,
+    state_after: Opaque,
+    decoded: Decoded,
+}
+
+impl Attempt {
+    pub fn new(
+        decoder: &dyn Decoder,
+        view: View<'_>,
+        landmark: &Landmark,
+        scratch: &mut Scratch,
+        result: &mut dyn ChunkResult,
+    ) -> Option<Self> {
+        let (start, state_before) = decoder.guess(view, landmark)?;
+        let mut state_after = state_before.clone();
+        result.clear();
+        let decoded =
+            decoder.decode(view, start..view.bytes.len(), &mut state_after, scratch, result);
+        Some(Self { start, state_before, state_after, decoded })
+    }
+}
+
+/// What the join decodes with, and where its results go.
+pub(crate) struct Worker<'a, 'd, C> {
+    pub scratch: &'a mut Scratch,
+    pub result: &'a mut C,
+    pub deliver: &'a mut Deliver<'d, C>,
+}
+
+/// The part of reading an input that happens in order.
+pub(crate) struct Join {
+    pub decoder: Arc<dyn Decoder>,
+    pub ledger: Ledger,
+    /// The latest, for the threads to guess from.
+    pub landmark: Option<Landmark>,
+    state: Opaque,
+    /// The bytes from the cursor on that have come and are not yet decoded.
+    carry: Vec<u8>,
+    /// How long the carry was when it last proved to be less than a record.
+    too_short: usize,
+}
+
+impl Join {
+    pub fn new(decoder: Arc<dyn Decoder>, ledger: Ledger) -> Self {
+        Self {
+            decoder,
+            ledger,
+            landmark: None,
+            state: Opaque::default(),
+            carry: Vec::new(),
+            too_short: 0,
+        }
+    }
+
+    /// Adds the next chunk, with any attempt at it and the result that this filled. A fault in its
+    /// bytes comes before a failure to read more.
+    pub fn add<C: ChunkResult>(
+        &mut self,
+        chunk: &mut Chunk<'_>,
+        attempt: Option<(Attempt, &mut C)>,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<()> {
+        self.add_bytes(chunk.view().bytes, attempt, worker)?;
+        let Some(failure) = chunk.failure.take() else { return Ok(()) };
+        self.drain(false, worker)?;
+        Err(Error::read(&self.ledger.cursor.name, failure))
+    }
+
+    /// Decodes the whole records that wait, or all that is left if the input has ended.
+    pub fn drain<C: ChunkResult>(
+        &mut self,
+        has_ended: bool,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<()> {
+        self.decode_carry(self.carry.len(), has_ended, worker)?;
+        debug_assert!(!has_ended || self.carry.is_empty(), "a parser wants more after the end");
+        self.too_short = self.carry.len();
+        Ok(())
+    }
+
+    fn add_bytes<C: ChunkResult>(
+        &mut self,
+        bytes: &[u8],
+        attempt: Option<(Attempt, &mut C)>,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<()> {
+        let guessed = attempt.as_ref().map_or(0, |(attempt, _)| attempt.start);
+        let reached = self.decode_seam(bytes, guessed, worker)?;
+        let (mut at, mut goes_on) = (reached.unwrap_or(bytes.len()), reached.is_some());
+        match attempt {
+            Some((attempt, result))
+                if reached == Some(guessed) && self.state == attempt.state_before =>
+            {
+                self.state = attempt.state_after;
+                at = attempt.decoded.end;
+                goes_on = attempt.decoded.is_paused;
+                self.enter(bytes, guessed, attempt.decoded, result, worker.deliver)?;
+            }
+            Some((attempt, _)) => self.ledger.paths.twice += attempt.decoded.findings.records,
+            None => {}
+        }
+        if goes_on {
+            at = self.decode(bytes, at..bytes.len(), false, worker)?;
+        }
+        self.carry.extend_from_slice(&bytes[at..]);
+        Ok(())
+    }
+
+    /// Decodes the carry and the records of the chunk that start before `stop`, and returns where
+    /// in the chunk they end. If that is not near, the whole chunk goes through the carry instead.
+    fn decode_seam<C: ChunkResult>(
+        &mut self,
+        bytes: &[u8],
+        stop: usize,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<Option<usize>> {
+        let carried = self.carry.len();
+        if carried + stop == 0 {
+            return Ok(Some(0));
+        }
+        let mut copied = 0;
+        if self.too_short <= LOOKAHEAD {
+            copied = bytes.len().min(stop + LOOKAHEAD);
+            self.carry.extend_from_slice(&bytes[..copied]);
+            let end = self.decode_carry(carried + stop, false, worker)?;
+            if end >= carried {
+                self.carry.clear();
+                self.too_short = 0;
+                return Ok(Some(end - carried));
+            }
+        }
+        self.carry.extend_from_slice(&bytes[copied..]);
+        // A long record is tried again only when it has doubled, which keeps the time linear.
+        let has_doubled = self.carry.len() >= (2 * self.too_short).min(MAX_STEP_LEN + 1);
+        if has_doubled {
+            self.drain(false, worker)?;
+        }
+        Ok(None)
+    }
+
+    fn decode_carry<C: ChunkResult>(
+        &mut self,
+        stop: usize,
+        last: bool,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<usize> {
+        let carry = std::mem::take(&mut self.carry);
+        let end = self.decode(&carry, 0..stop, last, worker)?;
+        self.carry = carry;
+        self.carry.drain(..end);
+        Ok(end)
+    }
+
+    /// Decodes the records that start in `range`, where the cursor stands, and returns their end.
+    fn decode<C: ChunkResult>(
+        &mut self,
+        bytes: &[u8],
+        mut range: Range<usize>,
+        last: bool,
+        worker: &mut Worker<'_, '_, C>,
+    ) -> Result<usize> {
+        let view = View { bytes, origin: self.ledger.cursor.offset - range.start as u64, last };
+        loop {
+            let decoded = self.decoder.decode(
+                view,
+                range.clone(),
+                &mut self.state,
+                worker.scratch,
+                worker.result,
+            );
+            let Decoded { end, is_paused, .. } = decoded;
+            self.ledger.paths.serial += decoded.findings.records;
+            self.enter(bytes, range.start, decoded, worker.result, worker.deliver)?;
+            if !is_paused {
+                return Ok(end);
+            }
+            range.start = end;
+        }
+    }
+
+    /// Enters what was decoded from `bytes[start..]`, and moves the cursor over it.
+    fn enter<C: ChunkResult>(
+        &mut self,
+        bytes: &[u8],
+        start: usize,
+        decoded: Decoded,
+        result: &mut C,
+        deliver: &mut Deliver<'_, C>,
+    ) -> Result<()> {
+        self.ledger.enter(bytes, start, decoded.findings, result, deliver)?;
+        self.ledger.cursor.offset += (decoded.end - start) as u64;
+        self.ledger.cursor.extent += decoded.extent;
+        self.landmark = decoded.landmark.or(self.landmark.take());
+        Ok(())
+    }
+}

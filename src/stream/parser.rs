@@ -1,0 +1,49 @@
+//! What a format must supply to be read.
+
+use super::opaque::Value;
+use crate::batch::Records;
+use crate::error::Parsed;
+use crate::source::View;
+use crate::text::Cells;
+
+/// The plain reader of a format. It knows nothing of threads, chunks or vectors, and it is the only
+/// source of errors.
+///
+/// Parsers that are equal must read alike, since templates are kept from one input to the next.
+pub(crate) trait Parser: Value + Clone + PartialEq {
+    /// All that it remembers between steps. The default is the state at the start of an input.
+    /// It holds no offsets, so that a thread can guess it.
+    type State: Value + Clone + Default + PartialEq;
+
+    /// Reads the record at `at`, or something that is none, and returns where that ends. There is
+    /// at least one byte, and a step must move on.
+    ///
+    /// The outcome must not depend on where the view ends: a step that would look further says
+    /// [`ParseError::Incomplete`](crate::error::ParseError). After any error the caller undoes
+    /// what the step did to `out`, and to `state` too unless it resumes where the fault says.
+    fn step(
+        &self,
+        view: View<'_>,
+        at: usize,
+        state: &mut Self::State,
+        out: &mut Records,
+    ) -> Parsed<usize>;
+
+    /// Checks that the input may end where the view does.
+    fn finish(&self, _view: View<'_>, _state: &Self::State) -> Parsed<()> {
+        Ok(())
+    }
+
+    /// The bytes that a template tries as cells.
+    fn cells(&self) -> &Cells;
+
+    /// Whether a record could start at `byte`. This only spares work when guessing.
+    fn may_start(&self, before: u8, _byte: u8) -> bool {
+        matches!(before, b'\n' | b'\r')
+    }
+
+    /// The offset at which the records end, if a header tells. No fast path goes beyond it.
+    fn end(&self) -> Option<u64> {
+        None
+    }
+}
