@@ -5,12 +5,14 @@ mod equality;
 mod events;
 mod faults;
 mod kernels;
+mod many;
 mod messages;
 mod oracles;
 mod paths;
 mod reading;
 mod rules;
 mod spellings;
+mod threads;
 
 use fastrand::Rng;
 

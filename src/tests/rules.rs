@@ -106,6 +106,11 @@ fn a_grid_survives_its_conversions() {
     for grid in Grid::all() {
         assert_eq!(can_make_square(&letters(grid)), Table::default().get(grid));
         assert_eq!(Grid::from_rows(&letters(grid)).unwrap(), grid);
+        let is_black = letters(grid).map(|row| row.map(|cell| cell == 'B'));
+        let flat: [bool; 9] = is_black.as_flattened().try_into().unwrap();
+        assert_eq!([Grid::from(is_black), flat.into(), grid.rows().into()], [grid; 3]);
+        assert_eq!(Grid::from_rows(&grid.rows()).unwrap(), grid);
+        assert_eq!(Grid::try_from(grid.mask()).unwrap(), grid);
         for text in [
             format!("{grid}"),
             format!("{grid:?}"),
@@ -116,6 +121,7 @@ fn a_grid_survives_its_conversions() {
         }
     }
     assert_eq!(Grid::from_mask(512), None);
+    assert!(Grid::try_from(512).is_err());
     assert!(Grid::from_rows(&[b"BWBB", b"WWBW"]).is_err());
     assert!(Grid::from_rows(&[b"BWB", b"BXW", b"BWB"]).is_err());
 }

@@ -81,3 +81,30 @@ fn a_file_that_shrinks_is_an_error() {
         );
     }
 }
+
+#[test]
+fn any_number_of_files_needs_few_descriptors() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("many")).unwrap();
+    for name in 0..20_000 {
+        sandbox.write(&format!("many/{name}"), "BWBBWWBWB\n");
+    }
+    assert_eq!(sandbox.json("ulimit -n 16; gridscan count --json -j 64 many/*")["grids"], 20_000);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn rayon_num_threads_is_honoured_unless_the_option_is_given() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("gridscan generate --count 500000 -o x.txt; mkfifo fifo");
+    // The threads are counted while the scan waits for the end of its input.
+    let threads = |how: &str| -> usize {
+        let script = format!(
+            "{how} fifo > /dev/null & exec 3> fifo; cat x.txt >&3; ls /proc/$!/task | wc -l; exec 3>&-; wait"
+        );
+        sandbox.ok(&script).trim().parse().unwrap()
+    };
+    let alone = threads("RAYON_NUM_THREADS=1 gridscan count");
+    assert_eq!(threads("RAYON_NUM_THREADS=5 gridscan count"), alone + 4);
+    assert_eq!(threads("RAYON_NUM_THREADS=5 gridscan count -j 2"), alone + 1);
+}
