@@ -1,11 +1,14 @@
 //! The options that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
 use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
 
 use crate::App;
+use crate::compress::Compression;
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -28,6 +31,14 @@ impl Global {
     /// The number of threads as the library takes it.
     pub fn threads(&self) -> usize {
         self.threads.unwrap_or(0)
+    }
+
+    /// The format that the name after `-o` asks for.
+    pub fn output_format<F: FromStr>(&self) -> Option<F> {
+        let path = self.output.as_deref()?;
+        let name =
+            if Compression::of(path).is_some() { Path::new(path.file_stem()?) } else { path };
+        name.extension()?.to_str()?.parse().ok()
     }
 }
 
@@ -67,8 +78,8 @@ pub fn input(path: &Path) -> Input<'static> {
 #[derive(Args)]
 pub struct Reading {
     /// Read as this format, without detection
-    #[arg(long, value_name = "NAME", help_heading = "Input")]
-    format: Option<FormatName>,
+    #[arg(long, value_name = "NAME", value_parser = one_of(Format::all(), Format::names), help_heading = "Input")]
+    format: Option<Format>,
     /// The JSON key or CSV column (name or number) that holds the grid [default: grid]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     field: Option<String>,
@@ -95,7 +106,7 @@ impl Reading {
             .simd(app.simd)
             .on_event(move |event| console.tell(event));
         if let Some(format) = self.format {
-            scanner = scanner.format(format.into());
+            scanner = scanner.format(format);
         }
         if let Some(field) = &self.field {
             scanner = scanner.field(field);
@@ -132,75 +143,18 @@ impl RuleOptions {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
-    Lines,
-    Blocks,
-    #[value(alias = "jsonl")]
-    Json,
-    Cases,
-    #[value(alias = "tsv")]
-    Csv,
-    Masks,
-    Npy,
-    G9,
+/// Reads the name of one of the library's formats.
+pub fn one_of<F>(
+    formats: impl Iterator<Item = F>,
+    names: fn(F) -> &'static [&'static str],
+) -> impl TypedValueParser<Value = F>
+where
+    F: FromStr<Err = gridscan::Error> + Clone + Send + Sync + 'static,
+{
+    let values = formats.map(names).map(|names| PossibleValue::new(names[0]).aliases(&names[1..]));
+    PossibleValuesParser::new(values).try_map(|name| name.parse())
 }
 
-impl From<FormatName> for Format {
-    fn from(name: FormatName) -> Self {
-        match name {
-            FormatName::Lines => Self::Lines,
-            FormatName::Blocks => Self::Blocks,
-            FormatName::Json => Self::Json,
-            FormatName::Cases => Self::Cases,
-            FormatName::Csv => Self::Csv,
-            FormatName::Masks => Self::Masks,
-            FormatName::Npy => Self::Npy,
-            FormatName::G9 => Self::G9,
-        }
-    }
-}
-
-/// A format to write grids in. Each name is also a file extension.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum To {
-    #[value(alias = "txt")]
-    Lines,
-    Blocks,
-    Json,
-    #[value(alias = "ndjson")]
-    Jsonl,
-    #[value(alias = "tsv")]
-    Csv,
-    Masks,
-    Npy,
-    G9,
-}
-
-impl To {
-    /// The format that the name after `-o` asks for.
-    pub(crate) fn of_output(app: &App) -> Option<Self> {
-        let path = app.global.output.as_deref()?;
-        let name = if crate::compress::Compression::of(path).is_some() {
-            Path::new(path.file_stem()?)
-        } else {
-            path
-        };
-        Self::from_str(name.extension()?.to_str()?, true).ok()
-    }
-}
-
-impl From<To> for OutputFormat {
-    fn from(name: To) -> Self {
-        match name {
-            To::Lines => Self::Lines,
-            To::Blocks => Self::Blocks,
-            To::Json => Self::Json,
-            To::Jsonl => Self::Jsonl,
-            To::Csv => Self::Csv,
-            To::Masks => Self::Masks,
-            To::Npy => Self::Npy,
-            To::G9 => Self::G9,
-        }
-    }
+pub fn grid_format() -> impl TypedValueParser<Value = OutputFormat> {
+    one_of(OutputFormat::all(), OutputFormat::names)
 }

@@ -1,9 +1,8 @@
 use anyhow::{Result, bail};
-use clap::ValueEnum;
-use gridscan::VerdictFormat;
+use gridscan::{OutputFormat, VerdictFormat};
 
 use crate::App;
-use crate::options::{Files, RuleOptions, To};
+use crate::options::{Files, RuleOptions, one_of};
 
 /// Print true or false for each grid
 #[derive(clap::Args)]
@@ -13,30 +12,20 @@ Examples:
   gridscan classify grids.npy -o verdicts.npy")]
 pub struct Classify {
     /// The output format; csv and jsonl add the index and the grid [default: lines]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<Verdicts>,
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(VerdictFormat::all(), VerdictFormat::names))]
+    to: Option<VerdictFormat>,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
     rule: RuleOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Verdicts {
-    Lines,
-    Csv,
-    Jsonl,
-    Npy,
-}
-
 impl Classify {
     pub fn run(self, app: &App) -> Result<()> {
-        let format = match (self.to, To::of_output(app)) {
-            (Some(Verdicts::Lines), _) | (None, None | Some(To::Lines)) => VerdictFormat::Lines,
-            (Some(Verdicts::Csv), _) | (None, Some(To::Csv)) => VerdictFormat::Csv,
-            (Some(Verdicts::Jsonl), _) | (None, Some(To::Jsonl)) => VerdictFormat::Jsonl,
-            (Some(Verdicts::Npy), _) | (None, Some(To::Npy)) => VerdictFormat::Npy,
-            (None, Some(_)) => bail!(
+        let format = match self.to.or(app.global.output_format()) {
+            Some(format) => format,
+            None if app.global.output_format::<OutputFormat>().is_none() => VerdictFormat::Lines,
+            None => bail!(
                 "verdicts cannot be written in the format that the output's extension names; choose lines, csv, jsonl or npy with --to"
             ),
         };

@@ -1,8 +1,8 @@
 use anyhow::{Context, Result};
-use gridscan::Rule;
+use gridscan::{OutputFormat, Rule};
 
 use crate::App;
-use crate::options::{Files, To};
+use crate::options::{Files, grid_format};
 
 /// Write the same grids in another format
 #[derive(clap::Args)]
@@ -12,20 +12,18 @@ Examples:
   gridscan convert dump.csv.gz -o dump.g9")]
 pub struct Convert {
     /// The output format, unless the extension after -o names it
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<To>,
+    #[arg(long, value_name = "FORMAT", value_parser = grid_format())]
+    to: Option<OutputFormat>,
     #[command(flatten)]
     files: Files,
 }
 
 impl Convert {
     pub fn run(self, app: &App) -> Result<()> {
-        let to = self.to.or(To::of_output(app)).context(
+        let to = self.to.or(app.global.output_format()).context(
             "name the output format with --to, or with an extension such as -o grids.jsonl",
         )?;
         let scanner = self.files.reading.scanner(app, Rule::default());
-        app.with_output(&self.files.paths(), |out| {
-            scanner.convert(self.files.inputs(), to.into(), out)
-        })
+        app.with_output(&self.files.paths(), |out| scanner.convert(self.files.inputs(), to, out))
     }
 }

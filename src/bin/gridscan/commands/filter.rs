@@ -1,8 +1,8 @@
 use anyhow::Result;
-use gridscan::FilterFormat;
+use gridscan::{FilterFormat, OutputFormat};
 
 use crate::App;
-use crate::options::{Files, RuleOptions, To};
+use crate::options::{Files, RuleOptions, grid_format};
 
 /// Keep the true grids, or the false ones
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub struct Filter {
     #[arg(long, required = true, action = clap::ArgAction::Set, value_name = "VERDICT")]
     keep: bool,
     /// Write only the grids, in this format
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<To>,
+    #[arg(long, value_name = "FORMAT", value_parser = grid_format())]
+    to: Option<OutputFormat>,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -27,9 +27,9 @@ pub struct Filter {
 
 impl Filter {
     pub fn run(self, app: &App) -> Result<()> {
-        let format = match (self.to, To::of_output(app)) {
-            (Some(to), _) => FilterFormat::Convert(to.into()),
-            (None, Some(extension)) => FilterFormat::OriginalIf(extension.into()),
+        let format = match (self.to, app.global.output_format()) {
+            (Some(to), _) => FilterFormat::Convert(to),
+            (None, Some(extension)) => FilterFormat::OriginalIf(extension),
             (None, None) => FilterFormat::Original,
         };
         let scanner = self.files.reading.scanner(app, self.rule.get());

@@ -5,7 +5,7 @@ use gridscan::{Generator, OutputFormat, Table};
 
 use crate::App;
 use crate::console::Console;
-use crate::options::{RuleOptions, To};
+use crate::options::{RuleOptions, grid_format};
 
 /// Write random grids, or all 512
 #[derive(clap::Args)]
@@ -28,15 +28,15 @@ pub struct Generate {
     #[arg(long, value_name = "P")]
     false_share: Option<f64>,
     /// The output format [default: lines]
-    #[arg(long, value_name = "FORMAT")]
-    to: Option<To>,
+    #[arg(long, value_name = "FORMAT", value_parser = grid_format())]
+    to: Option<OutputFormat>,
     #[command(flatten)]
     rule: RuleOptions,
 }
 
 impl Generate {
     pub fn run(self, app: &App) -> Result<()> {
-        let format = self.to.or(To::of_output(app)).unwrap_or(To::Lines).into();
+        let format = self.to.or(app.global.output_format()).unwrap_or(OutputFormat::Lines);
         let mut generator =
             self.count.map_or_else(Generator::all, |count| Generator::random(count, self.seed));
         if let Some(share) = self.false_share {
