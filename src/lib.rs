@@ -34,6 +34,7 @@
 
 mod batch;
 mod board;
+mod column;
 #[cfg(any(test, fuzzing))]
 pub mod crosscheck;
 mod error;

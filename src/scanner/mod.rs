@@ -2,6 +2,7 @@
 
 mod event;
 mod generate;
+mod memory;
 mod reading;
 mod report;
 mod run;

@@ -1,4 +1,10 @@
 //! Counting the line breaks of a text: LF, CRLF, CR CR LF or CR.
+//!
+//! ```text
+//! a break ends at each LF, and at each CR that is not followed by LF or by CR LF
+//! ```
+//!
+//! Three loads, one byte apart, give each byte and the two after it.
 
 use fearless_simd::{prelude::*, u8x32};
 

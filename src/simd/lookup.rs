@@ -1,4 +1,12 @@
 //! Looking masks up in a table, 32 at a time.
+//!
+//! The table has 512 bits, and a byte shuffle looks up 128. So the mask is taken apart:
+//!
+//! ```text
+//! bits 7 and 8    choose one of four shuffles
+//! bits 3 to 6     are the index in it, which gives a byte of eight verdicts
+//! bits 0 to 2     choose the verdict in that byte, by a fifth shuffle
+//! ```
 
 use fearless_simd::{prelude::*, u8x32, u16x16};
 
@@ -6,6 +14,17 @@ use super::{BIT, twice};
 
 /// 512 verdicts. That on mask `m` is bit `m % 8` of byte `m / 8`.
 pub(super) type BitTable = [u8; 64];
+
+/// The bits of each byte, the lowest first.
+static SPREAD: [[bool; 8]; 256] = {
+    let mut spread = [[false; 8]; 256];
+    let mut index = 0;
+    while index < 256 * 8 {
+        spread[index / 8][index % 8] = (index / 8) >> (index % 8) & 1 == 1;
+        index += 1;
+    }
+    spread
+};
 
 pub(super) fn bit(table: &BitTable, mask: u16) -> bool {
     table[usize::from(mask / 8) % table.len()] >> (mask % 8) & 1 == 1
@@ -17,6 +36,27 @@ impl super::Simd {
         let mut trues = 0;
         self.verdicts(table, masks, |word| trues += u64::from(word.count_ones()));
         trues
+    }
+
+    /// Writes the verdict on each mask to `verdicts`, which is as long.
+    pub(crate) fn classify(self, table: &BitTable, masks: &[u16], verdicts: &mut [bool]) {
+        let (words, rest) = verdicts.as_chunks_mut::<32>();
+        let (whole, last) = masks.split_at(32 * words.len());
+        let mut words = words.iter_mut();
+        self.verdicts(
+            table,
+            whole,
+            #[inline(always)]
+            |word| {
+                let eights = words.next().into_iter().flat_map(|word| word.as_chunks_mut().0);
+                for (eight, byte) in eights.zip(word.to_le_bytes()) {
+                    *eight = SPREAD[usize::from(byte)];
+                }
+            },
+        );
+        for (verdict, &mask) in rest.iter_mut().zip(last) {
+            *verdict = bit(table, mask);
+        }
     }
 
     /// Gives `each` the verdicts on every 32 masks, the first in bit 0. The bits of the last word

@@ -1,4 +1,14 @@
 //! The kernel for records with gaps, or with several layouts: one record at a time.
+//!
+//! ```text
+//! for each record, try each template in turn:
+//!     for each of its pieces:
+//!         compare 16 bytes with the black and the white spelling, and gather the cells
+//!         if a gap follows, go on to the first byte that the gap does not allow
+//! ```
+//!
+//! Where a record starts depends on the gaps before it, so the loads wait for each other. Gaps that
+//! lie close together therefore share one load.
 
 use fearless_simd::{i8x16, prelude::*, u8x16, u8x32};
 
@@ -38,14 +48,21 @@ fn one_by_one(
     ends: &mut [u32],
     record_at: impl Fn(&Template, usize) -> Option<(u16, usize)>,
 ) -> Mixed {
-    let (mut records, mut at, mut last, mut since) = (0, 0, 0, 0);
+    let mut records = 0;
+    let mut at = 0;
+    // The template that matched last, and the record at which it began to.
+    let mut last = 0;
+    let mut since = 0;
     'records: for (mask, end) in masks.iter_mut().zip(ends) {
         for (index, template) in templates.iter().enumerate() {
-            let Some(record) = record_at(template, at) else { continue };
-            (*mask, at) = record;
-            (*end, records) = (at as u32, records + 1);
+            let Some((found, next)) = record_at(template, at) else { continue };
+            *mask = found;
+            *end = next as u32;
+            at = next;
+            records += 1;
             if index != last {
-                (last, since) = (index, records);
+                last = index;
+                since = records;
             } else if records - since == STREAK && (index > 0 || template.stride.is_some()) {
                 return Mixed { records, streak: Some(index) };
             }
@@ -92,7 +109,10 @@ fn match_vector<S: Simd>(
                     at += outsiders.trailing_zeros() as usize;
                     break;
                 }
-                loaded_at = Some(loaded_at + WIDE).filter(|next| next - start < MAX_GAP_LEN)?;
+                loaded_at += WIDE;
+                if loaded_at - start >= MAX_GAP_LEN {
+                    return None;
+                }
                 at = loaded_at;
             }
             if !(gap.shortest..MAX_GAP_LEN).contains(&(at - start)) {

@@ -1,4 +1,19 @@
 //! The kernel for records of one length: two to a vector, and no branch on any of them.
+//!
+//! ```text
+//! for each group of records:
+//!     for each 16-byte piece of the template, and each pair of records:
+//!         found  = that piece of both records
+//!         black  = found == the piece with all cells black
+//!         valid &= black | found == the piece with all cells white
+//!         cells |= black, shuffled so that cell i lands in byte i
+//!     the masks are the top bits of cells
+//!     stop unless all is valid
+//! ```
+//!
+//! A shuffle gathers the cells because `pext` is very slow on older AMD processors, and NEON has
+//! none. Masks are written before they are known to be valid, which spares a dependency; the
+//! caller keeps only those that are counted.
 
 use fearless_simd::{i8x32, mask8x32, prelude::*, u8x16, u8x32};
 
@@ -36,6 +51,9 @@ fn vector<S: Simd, const GROUP: usize>(
     bytes: &[u8],
     masks: &mut [u16],
 ) -> usize {
+    debug_assert!(GROUP.is_multiple_of(2) && GROUP <= MAX_GROUP);
+    debug_assert_eq!(pieces.iter().map(|piece| piece.len).sum::<usize>(), stride);
+    // From the first byte of a piece in the first record to its last in the last.
     let reach = (GROUP - 1) * stride + LANE;
     let mut done = 0;
     for masks in masks.as_chunks_mut::<GROUP>().0 {

@@ -42,6 +42,12 @@ impl Cells {
         Self { pairs: pairs.to_vec(), meaning }
     }
 
+    /// These cells, and also the bytes 1 and 0 in the colours that the digits have.
+    pub(crate) fn with_numbers(&self) -> Self {
+        let numbers = if self.pairs == [['0', '1']] { ['\0', '\x01'] } else { ['\x01', '\0'] };
+        Self::of(&[&self.pairs[..], &[numbers]].concat())
+    }
+
     /// Reads a grid in any one-line spelling, with these cells.
     ///
     /// # Errors
@@ -91,9 +97,13 @@ impl Cells {
 
     /// The other colour of a one-byte cell, written the same way.
     pub(crate) fn opposite(&self, cell: u8) -> Option<u8> {
+        self.pair_of(cell).map(|[black, white]| if cell == black { white } else { black })
+    }
+
+    /// Black and white, written in one byte each as `cell` is.
+    pub(crate) fn pair_of(&self, cell: u8) -> Option<[u8; 2]> {
         let pair = self.pairs.iter().find(|pair| pair.contains(&char::from(cell)))?;
-        let other = pair[usize::from(pair[0] == char::from(cell))];
-        (cell.is_ascii() && other.is_ascii()).then_some(other as u8)
+        pair.iter().all(char::is_ascii).then(|| pair.map(|cell| cell as u8))
     }
 
     /// What a message says was expected.
