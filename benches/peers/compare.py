@@ -149,6 +149,32 @@ class Comparison:
         pair("one grid", one_grid, "/bin/true", program("/bin/true"), times=20)
         print_table(["work", "ms", "baseline", "ms", "ratio"], rows)
 
+    def many_files(self) -> None:
+        """Shards against one file of the same records, and compressed files on more threads."""
+        spelling, rows = SPELLINGS["jsonl with ids"], []
+        write(self.file, spelling, min(self.megabytes, 80))
+        lines = self.file.read_bytes().splitlines(keepends=True)
+        with tempfile.TemporaryDirectory(dir=self.file.parent) as folder:
+            starts = range(0, min(len(lines), 1_000_000), 1000)
+            shards = [Path(folder, f"{start:07}") for start in starts]
+            for shard, start in zip(shards, starts, strict=True):
+                shard.write_bytes(b"".join(lines[start : start + 1000]))
+            self.file.write_bytes(b"".join(shard.read_bytes() for shard in shards))
+            truth = self.count(self.file)()[1]
+            os.sync()
+            both = {"shards": self.count(*shards), "one": self.count(self.file)}
+            own, other = race(both, truth, self.rounds).values()
+            work = f"{len(shards):,} files of 1,000 JSON records"
+            rows.append([work, ms(own), "one file", ms(other), f"{own / other:.2f}×"])
+
+        truth = Totals(*(8 * (total or 0) for total in self.make("lines", 1 / 8)))
+        subprocess.run(["zstd", "-qf", self.file], check=True)
+        files = [f"{self.file}.zst"] * 8
+        both = {threads: self.count(threads, *files) for threads in ("-j2", "-j1")}
+        own, other = race(both, truth, self.rounds).values()
+        rows.append(["8 zstd files, -j 2", ms(own), "-j 1", ms(other), f"{own / other:.2f}×"])
+        print_table(["work", "ms", "baseline", "ms", "ratio"], rows)
+
     def growth(self) -> None:
         rows, counts = [], sorted({1, os.cpu_count() or 1})
         for scale in (0.04, 0.4, 4):
@@ -178,6 +204,7 @@ def main() -> None:
         rates = run.spellings()
         run.growth()
         run.other_work()
+        run.many_files()
     if options.chart:
         title = f"Millions of grids a second, counting {options.megabytes:.0f} MB of lines"
         options.chart.write_text(chart.draw(title, rates))
