@@ -2,21 +2,30 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Needs, Plan, Reject, Sink};
+use crate::batch::{Batch, ChunkResult, Collector, Layout, Needs, Plan, Reject, Sink, Slot};
 use crate::board::Grid;
 use crate::error::{Place, Result};
 use crate::scanner::{Answers, Event, Scanner, Tuning};
 use crate::simd::Simd;
 use crate::source::{Input, Locator};
 
-pub(crate) const ALL_NEEDS: [Needs; 3] = [Needs::MASKS, Needs::SPANS, Needs::ANSWERS];
+pub(crate) const ALL_NEEDS: [Needs; 5] = [
+    Needs::MASKS,
+    Needs::SPANS,
+    Needs::ANSWERS,
+    Needs { originals: true, rejects: true, ..Needs::SPANS },
+    Needs { answers_optional: true, groups: true, ..Needs::ANSWERS },
+];
 
 /// All that a sink learns of a record. One that was passed over has no mask.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Seen {
     pub mask: Option<u16>,
     pub answer: Option<bool>,
+    pub group: Option<Vec<u8>>,
     text: Vec<u8>,
+    /// Its text, and what comes before the place for another field.
+    original: Option<(Vec<u8>, Vec<u8>, Slot)>,
     place: Option<Place>,
 }
 
@@ -50,6 +59,19 @@ impl ChunkResult for Log {
                 mask: batch.invalid.binary_search(&(index as u32)).is_err().then_some(mask),
                 answer: batch.answers.get(index).copied().flatten(),
                 text: batch.bytes[span.unwrap_or_default()].to_vec(),
+                group: batch.groups.get(index).map(<[u8]>::to_vec),
+                original: batch
+                    .originals
+                    .get(index)
+                    .filter(|original| original.slot != Slot::None)
+                    .map(|original| {
+                        let before = original.text().start..original.insert();
+                        (
+                            batch.bytes[original.text()].to_vec(),
+                            batch.bytes[before].to_vec(),
+                            original.slot,
+                        )
+                    }),
                 place: None,
             });
         }
@@ -86,9 +108,15 @@ pub(crate) fn run<'a>(
 ) -> Outcome {
     let notes = Arc::new(Mutex::new(Vec::new()));
     let told = notes.clone();
-    let scanner = scanner.clone().on_event(move |event| match event {
+    let mut scanner = scanner.clone();
+    scanner.options.choice.has_answers = needs.answers;
+    if needs.groups {
+        scanner.options.choice.group.get_or_insert_with(|| "id".to_owned());
+    }
+    let scanner = scanner.on_event(move |event| match event {
         Event::Started { .. } | Event::Progress { .. } => {}
         Event::Invalid { error } => told.lock().unwrap().push(error.to_string()),
+        Event::Noted { note } => told.lock().unwrap().push(note.to_string()),
         other => told.lock().unwrap().push(format!("{other:?}")),
     });
     let mut records = Vec::new();
@@ -145,7 +173,8 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
     if flags & 8 != 0 {
         scanner = scanner.cells(if flags & 16 != 0 { "#." } else { "●○" }.parse().unwrap());
     }
-    let needs = ALL_NEEDS[usize::from(flags & 3) % 3];
+    let needs = ALL_NEEDS[usize::from(flags & 3 | level >> 7 << 2) % ALL_NEEDS.len()];
+    scanner = scanner.strict(level & 0x70 == 0x70);
     let chunk = ((usize::from(*size) + 1) << (3 * (flags >> 6))).max(bytes.len() / 64);
     assert_same(&chunked(&scanner, chunk), needs, &bytes, flags & 32 != 0);
     // The file of answers has a parser of its own, and so has a single grid.

@@ -49,7 +49,7 @@ mod stream;
 mod tests;
 mod text;
 
-pub use batch::Reject;
+pub use batch::{Note, NoteKind, Reject};
 pub use board::{
     Color, Counts, Explanation, Grid, Histogram, Rule, Table, Window, can_make_square,
 };

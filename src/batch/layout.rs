@@ -8,9 +8,12 @@ pub(crate) enum Layout {
     Lines,
     /// A mask on each line.
     Masks,
-    JsonLines,
-    /// JSON in which a record need not have a line to itself.
-    Json,
+    Json {
+        /// Each record has a line to itself.
+        by_line: bool,
+        /// The first grid is in an object.
+        has_objects: bool,
+    },
     Table(TableHeader),
     /// Other text, whose records span lines.
     Text,
@@ -30,12 +33,17 @@ impl Layout {
     }
 }
 
-/// The header of a table. Without one, the line and the names are empty.
+/// The header of a table. Without one, the lines and the names are empty.
 #[derive(Clone, Debug)]
 pub(crate) struct TableHeader {
-    pub line: Vec<u8>,
+    /// The row of names, and any Markdown rule below it.
+    pub lines: Vec<u8>,
+    /// Where the last column ends in each of those lines.
+    pub ends: Vec<usize>,
     pub names: Vec<Vec<u8>>,
     pub separator: Option<u8>,
+    /// There are more columns than those of the grid.
+    pub has_other_columns: bool,
 }
 
 impl TableHeader {

@@ -2,9 +2,9 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::{ChunkResult, Deliver};
-use crate::error::{Error, Fault, Result};
-use crate::source::Cursor;
+use super::{ChunkResult, Deliver, Note, NoteKind, Remark};
+use crate::error::{Error, Excerpt, Fault, ParseError, Result};
+use crate::source::{Cursor, Locator};
 use crate::text;
 
 /// A bad record that was passed over.
@@ -40,6 +40,10 @@ pub(crate) struct Findings {
     pub skipped: u64,
     /// The first few that were skipped, or all of them if rejects are needed.
     pub bad: Vec<BadRecord>,
+    /// One of each kind.
+    pub remarks: Vec<Remark>,
+    /// The key that answers are taken from, when the first is found.
+    pub answer_field: Option<String>,
     /// Why the reading ends here.
     pub fault: Option<Fault>,
     pub paths: Paths,
@@ -57,6 +61,7 @@ pub(crate) struct BadRecord {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paths {
     pub templates: u64,
+    pub bulk: u64,
     pub parser: u64,
     /// Decoded in order, and not from a guessed start.
     pub serial: u64,
@@ -67,6 +72,7 @@ pub(crate) struct Paths {
 impl AddAssign for Paths {
     fn add_assign(&mut self, other: Self) {
         self.templates += other.templates;
+        self.bulk += other.bulk;
         self.parser += other.parser;
         self.serial += other.serial;
         self.twice += other.twice;
@@ -80,6 +86,11 @@ pub(crate) struct Ledger {
     pub rejects: Vec<Reject>,
     pub rejects_told: usize,
     pub wants_all_rejects: bool,
+    /// One of each kind.
+    pub notes: Vec<Note>,
+    /// A note is an error.
+    is_strict: bool,
+    pub answer_field: Option<String>,
     pub paths: Paths,
 }
 
@@ -87,14 +98,50 @@ impl Ledger {
     /// How many bad records of an input are reported, unless all are wanted.
     pub const REJECTS_TOLD: usize = 5;
 
-    pub fn new(cursor: Cursor) -> Self {
+    pub fn new(cursor: Cursor, is_strict: bool) -> Self {
         Self {
             cursor,
             skipped: 0,
             rejects: Vec::new(),
             rejects_told: 0,
             wants_all_rejects: false,
+            notes: Vec::new(),
+            is_strict,
+            answer_field: None,
             paths: Paths::default(),
+        }
+    }
+
+    /// Enters remarks on `bytes[start..]`, where the cursor stands.
+    pub fn remark(&mut self, bytes: &[u8], start: usize, mut remarks: Vec<Remark>) -> Result<()> {
+        remarks.sort_by_key(|remark| remark.at);
+        let mut locator = self.cursor.locator(bytes, start);
+        for remark in remarks {
+            if self.is_strict
+                && let ParseError::Bad(mut fault) = remark.refused()
+            {
+                fault.excerpt = self.cursor.in_text().then(|| Excerpt::new(bytes, fault.at));
+                return Err(locator.error(*fault));
+            }
+            match self.notes.iter_mut().find(|note| note.kind() == remark.kind) {
+                Some(note) => note.remark.count += remark.count,
+                None => self.notes.push(Note { place: locator.place(remark.at), remark }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks that an input which has ended without a record did not hide its grids.
+    pub fn close(&self) -> Result<()> {
+        match self.notes.iter().find(|note| note.kind() == NoteKind::HiddenGrid) {
+            Some(note) if self.cursor.records == 0 => {
+                let message = format!(
+                    "found grids only in comments or prose, such as {}; expected a record",
+                    note.remark.detail
+                );
+                Err(Error::invalid(message).at(note.place.clone()))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -110,16 +157,25 @@ impl Ledger {
     ) -> Result<()> {
         let untold = (Self::REJECTS_TOLD as u64).saturating_sub(self.skipped) as usize;
         let wanted = if self.wants_all_rejects { usize::MAX } else { untold };
+        let sound_before = self.cursor.records - self.skipped;
+        let error = |locator: &mut Locator<'_>, fault, sound: u64| match locator.error(fault) {
+            error if sound_before + sound > 0 => error.after_sound_records(),
+            error => error,
+        };
         let mut locator = self.cursor.locator(bytes, start);
-        for BadRecord { index, text, fault } in findings.bad.into_iter().take(wanted) {
+        for (nth, BadRecord { index, text, fault }) in (0..).zip(findings.bad).take(wanted) {
             self.rejects.push(Reject {
-                error: locator.error(fault),
+                error: error(&mut locator, fault, index - nth),
                 index: self.cursor.records + index,
                 record: text::without_line_end(&bytes[text]).to_vec(),
             });
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));
-        let fault = findings.fault.map(|fault| self.cursor.locator(bytes, start).error(fault));
+        let sound = findings.records - findings.skipped;
+        let fault =
+            findings.fault.map(|fault| error(&mut self.cursor.locator(bytes, start), fault, sound));
+        self.remark(bytes, start, findings.remarks)?;
+        self.answer_field = self.answer_field.take().or(findings.answer_field);
         self.cursor.records += findings.records;
         self.skipped += findings.skipped;
         self.paths += findings.paths;

@@ -7,6 +7,8 @@ mod buffer;
 mod encoding;
 mod layout;
 mod ledger;
+mod note;
+mod originals;
 mod records;
 mod sink;
 mod spans;
@@ -18,6 +20,9 @@ pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
 pub(crate) use layout::{Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{Findings, Ledger, Paths};
+pub(crate) use note::Remark;
+pub use note::{Note, NoteKind};
+pub(crate) use originals::{Groups, Original, Slot};
 pub(crate) use records::{BATCH_LEN, Records};
 pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Plan, Sink};
 pub(crate) use spans::Spans;
@@ -27,12 +32,26 @@ pub(crate) use spans::Spans;
 pub(crate) struct Needs {
     pub spans: bool,
     pub answers: bool,
+    /// A record may lack a readable answer.
+    pub answers_optional: bool,
+    pub groups: bool,
+    pub originals: bool,
     /// A [`Reject`] for every bad record, and not only for the first few.
     pub rejects: bool,
+    /// A note if a record has other fields, unless it is a whole line and spans are needed.
+    pub tell_dropped: bool,
 }
 
 impl Needs {
-    pub const MASKS: Self = Self { spans: false, answers: false, rejects: false };
+    pub const MASKS: Self = Self {
+        spans: false,
+        answers: false,
+        answers_optional: false,
+        groups: false,
+        originals: false,
+        rejects: false,
+        tell_dropped: false,
+    };
     pub const SPANS: Self = Self { spans: true, ..Self::MASKS };
     pub const ANSWERS: Self = Self { answers: true, ..Self::SPANS };
 }
@@ -45,14 +64,27 @@ pub(crate) struct Batch<'a> {
     pub invalid: &'a [u32],
     pub answers: &'a [Option<bool>],
     pub spans: &'a Spans,
-    /// What the spans point into.
+    pub groups: &'a Groups,
+    pub originals: &'a [Original],
+    /// What the spans and the originals point into.
     pub bytes: &'a [u8],
+    /// All the bytes that this batch was read from. The next batch goes on from there.
+    pub covered: Range<usize>,
 }
 
 impl<'a> Batch<'a> {
     /// Sound records of which only the masks are known.
     pub fn of(masks: &'a [u16]) -> Self {
-        Self { masks, invalid: &[], answers: &[], spans: Spans::NONE, bytes: &[] }
+        Self {
+            masks,
+            invalid: &[],
+            answers: &[],
+            spans: Spans::NONE,
+            groups: Groups::NONE,
+            originals: &[],
+            bytes: &[],
+            covered: 0..0,
+        }
     }
 
     /// Each stretch of sound records, and the bad record that follows it, if one does.

@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::ledger::BadRecord;
-use super::{Batch, Buffer, ChunkResult, Findings, Ledger, Needs, Spans};
-use crate::error::Fault;
+use super::{
+    Batch, Buffer, ChunkResult, Findings, Groups, Ledger, Needs, NoteKind, Original, Remark, Spans,
+};
+use crate::error::{Fault, Parsed};
 use crate::simd::{ByteSet, Gap};
+use crate::text;
 
 /// Small enough for the first-level cache, large enough that handing it over costs nothing.
 pub(crate) const BATCH_LEN: usize = 2048;
@@ -19,7 +22,11 @@ pub(crate) struct Records {
     pub masks: Buffer<u16>,
     invalid: Vec<u32>,
     pub spans: Spans,
-    answers: Vec<Option<bool>>,
+    pub answers: Vec<Option<bool>>,
+    pub groups: Groups,
+    pub originals: Vec<Original>,
+    /// Those of the step under way.
+    pub remarks: Vec<Remark>,
     /// Present while a template is being learned.
     pub gaps: Option<Vec<Gap>>,
     /// Of all batches since the chunk began.
@@ -31,6 +38,7 @@ pub(crate) struct Records {
 pub(crate) struct Checkpoint {
     pub len: usize,
     gaps: usize,
+    remarks: usize,
 }
 
 impl Records {
@@ -54,7 +62,31 @@ impl Records {
         if self.needs.answers {
             self.answers.push(None);
         }
+        if self.needs.groups {
+            self.groups.resize(self.len() + 1);
+        }
+        if self.needs.originals {
+            self.originals.push(Original::default());
+        }
         self.masks.extend(&[mask]);
+    }
+
+    /// Notes something at `at` that is passed over or inferred.
+    #[cold]
+    pub fn remark(&mut self, kind: NoteKind, at: usize, detail: String) {
+        self.remarks.push(Remark::new(kind, at, detail));
+    }
+
+    pub fn is_bad(&self, index: usize) -> bool {
+        self.invalid.binary_search(&(index as u32)).is_ok()
+    }
+
+    /// Says what a reject of the last record shows, if that is bad.
+    pub fn show_last_as(&mut self, text: Range<usize>) {
+        let last = self.findings.records + self.len() as u64 - 1;
+        if let Some(bad) = self.findings.bad.last_mut().filter(|bad| bad.index == last) {
+            bad.text = text;
+        }
     }
 
     /// Adds a bad record that is passed over.
@@ -99,16 +131,23 @@ impl Records {
         }
     }
 
-    /// The answers of the records from `first` on, to be filled in. Empty unless they are needed.
-    pub fn answers(&mut self, first: usize) -> &mut [Option<bool>] {
-        self.answers.get_mut(first..).unwrap_or_default()
+    /// Reads the answer of record `index`, which stands at `at`, if answers are needed.
+    #[inline]
+    pub fn read_answer(&mut self, index: usize, text: &[u8], at: usize) -> Parsed<()> {
+        let Some(slot) = self.answers.get_mut(index) else { return Ok(()) };
+        *slot = if self.needs.answers_optional {
+            text::parse_answer(text)
+        } else {
+            Some(text::answer(text, at)?)
+        };
+        Ok(())
     }
 
-    /// Gives the last record its answer.
-    pub fn answer(&mut self, answer: bool) {
-        if let Some(last) = self.answers.last_mut() {
-            *last = Some(answer);
-        }
+    /// The first sound record from `first` on that lacks an answer which it must have.
+    #[inline]
+    pub fn first_unanswered(&self, first: usize) -> Option<usize> {
+        let lacks = |&index: &usize| self.answers[index].is_none() && !self.is_bad(index);
+        (first..self.answers.len()).find(lacks).filter(|_| !self.needs.answers_optional)
     }
 
     /// Promises that the parser would have done just the same with any other run of the allowed
@@ -131,11 +170,16 @@ impl Records {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { len: self.len(), gaps: self.gaps.as_ref().map_or(0, Vec::len) }
+        Checkpoint {
+            len: self.len(),
+            gaps: self.gaps.as_ref().map_or(0, Vec::len),
+            remarks: self.remarks.len(),
+        }
     }
 
     /// Forgets all that came after the checkpoint.
-    pub fn undo(&mut self, Checkpoint { len, gaps }: Checkpoint) {
+    pub fn undo(&mut self, Checkpoint { len, gaps, remarks }: Checkpoint) {
+        self.remarks.truncate(remarks);
         self.truncate(len);
         let kept = self.findings.records + len as u64;
         while self.findings.bad.pop_if(|bad| bad.index >= kept).is_some() {}
@@ -155,12 +199,16 @@ impl Records {
         while self.invalid.pop_if(|index| *index as usize >= len).is_some() {}
         self.spans.truncate(len);
         self.answers.truncate(len);
+        self.originals.truncate(len);
+        if self.needs.groups {
+            self.groups.resize(len);
+        }
     }
 
     /// Hands the batch over, and starts the next.
-    pub fn flush(&mut self, bytes: &[u8], result: &mut dyn ChunkResult) {
-        let Self { masks, invalid, answers, spans, .. } = &*self;
-        result.take(&Batch { masks, invalid, answers, spans, bytes });
+    pub fn flush(&mut self, bytes: &[u8], covered: Range<usize>, result: &mut dyn ChunkResult) {
+        let Self { masks, invalid, answers, spans, groups, originals, .. } = &*self;
+        result.take(&Batch { masks, invalid, answers, spans, groups, originals, bytes, covered });
         self.findings.records += self.len() as u64;
         self.findings.skipped += self.invalid.len() as u64;
         self.truncate(0);

@@ -75,6 +75,11 @@ pub(crate) trait Collector<C>: Send {
     /// Takes a result, which is cleared afterwards. If the plan needs rejects, these are those of
     /// its bad records.
     fn collect(&mut self, result: &mut C, rejects: &[Reject]) -> Result<()>;
+
+    /// The input has been read to its end without an error.
+    fn close(&mut self, _ledger: &Ledger) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Passes on a result that has been settled, with all that the ledger has gained. It either clears
@@ -85,4 +90,7 @@ pub(crate) type Deliver<'a, C> = dyn FnMut(&mut C, &mut Ledger) -> Result<()> + 
 pub(crate) trait AnswerSource: Send {
     /// The next answer, which belongs to the grid at `place`. If it is `unused`, any word will do.
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>>;
+
+    /// Checks that no answer is left.
+    fn finish(&mut self) -> Result<()>;
 }

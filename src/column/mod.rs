@@ -1,5 +1,9 @@
-//! For tables and arrays: from values to masks.
+//! For tables and arrays: choosing columns, and from values to masks.
 
+mod choose;
+mod kind;
 mod values;
 
-pub(crate) use values::{ByteCells, first_bad_mask};
+pub(crate) use choose::{Choice, Chosen, Names};
+pub(crate) use kind::{Columns, Kind, Sample};
+pub(crate) use values::{ByteCells, first_bad_mask, stored_cells, stored_masks};

@@ -1,6 +1,6 @@
 //! What a parser reports. It knows offsets, and no lines or names.
 
-use super::{Error, Excerpt, Hint, Place};
+use super::{Error, Excerpt, Hint, Place, quoted};
 
 pub(crate) type Parsed<T> = Result<T, ParseError>;
 
@@ -35,8 +35,22 @@ impl ParseError {
         Self::bad(at, format!("found a {what} of more than 16 MiB, which is the limit"))
     }
 
-    pub fn no_answer(at: usize) -> Self {
-        Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS)
+    /// For a grid without an answer, which is in the field `named` if the user has said so.
+    pub fn no_answer(at: usize, named: Option<&str>) -> Self {
+        match named {
+            None => Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS),
+            Some(name) => Self::bad(at, format!("{NO_ANSWER}, in {}", quoted(name.as_bytes())))
+                .hinting(Hint::CHECK_EXPECTED),
+        }
+    }
+
+    /// For a fault in a key's or a column's value, which has no format of its own.
+    pub fn in_field(self) -> Self {
+        self.edit(|fault| {
+            if fault.hint == Some(Hint::READ_AS_MASKS) {
+                fault.hint = Some(Hint::FIELD_OF_MASKS);
+            }
+        })
     }
 
     /// Changes the fault, if this is one.

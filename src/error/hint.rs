@@ -23,6 +23,18 @@ pub enum Setting {
     Output,
     /// The output format, set to `csv`.
     CsvOutput,
+    /// That the grid's field holds a mask.
+    Masks,
+    /// That notes are errors.
+    Strict,
+    /// That a table has no header.
+    NoHeader,
+    /// The field to group by.
+    By,
+    /// The name of the field that is added.
+    Name,
+    /// What a missing answer counts as.
+    Missing,
 }
 
 /// Writes the option of the command line, such as `--field`.
@@ -37,6 +49,12 @@ impl fmt::Display for Setting {
             Self::Answers => "--answers",
             Self::Output => "--to",
             Self::CsvOutput => "--to csv",
+            Self::Masks => "--masks",
+            Self::Strict => "--strict",
+            Self::NoHeader => "--no-header",
+            Self::By => "--by",
+            Self::Name => "--name",
+            Self::Missing => "--missing",
         })
     }
 }
@@ -82,6 +100,21 @@ impl fmt::Display for Hint {
     }
 }
 
+impl Hint {
+    /// Whether following it would change how sound records of the same input read.
+    pub(crate) fn rereads_input(self) -> bool {
+        [
+            Self::NAME_CELLS,
+            Self::READ_AS_MASKS,
+            Self::FIELD_OF_MASKS,
+            Self::NAME_OTHER_KEY,
+            Self::NAME_INNER_KEY,
+            Self::NAME_OTHER_VARIABLE,
+        ]
+        .contains(&self)
+    }
+}
+
 /// Defines each hint as a constant of [`Hint`].
 macro_rules! hints {
     ($($name:ident = $advice:literal $(, $setting:ident)*;)*) => {
@@ -102,6 +135,12 @@ hints! {
     NAME_OTHER_VARIABLE = "choose another name with {}", Field;
     NAME_CELLS = "name other characters with {}", Cells;
     READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
+    FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
+    ALLOW_NOTES = "without {} that is only a note", Strict;
+    CHECK_BY = "check {}", By;
+    CHOOSE_NAME = "choose another with {}", Name;
+    CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;
+    ANSWERS_APART = "{} names a file of them", Answers;
     CHECK_EXPECTED = "check {}", Expected;
     FIND_ANSWERS = "{} names its key or column, and {} a file of them", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;

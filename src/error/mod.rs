@@ -90,6 +90,12 @@ impl Error {
         self
     }
 
+    /// Drops a hint that would spoil the sound records that came before.
+    pub(crate) fn after_sound_records(self) -> Self {
+        let hint = self.hint().filter(|hint| !hint.rereads_input());
+        self.hinting(hint)
+    }
+
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
         self

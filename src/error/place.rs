@@ -28,6 +28,13 @@ impl Place {
         Self::new(name.into(), Position::Whole)
     }
 
+    pub(crate) fn without_column(&self) -> String {
+        match self.position {
+            Position::Text { line, .. } => format!("{}:{line}", Self::whole(&self.name)),
+            _ => self.to_string(),
+        }
+    }
+
     /// The name of the input.
     pub fn name(&self) -> &str {
         &self.name

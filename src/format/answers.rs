@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use super::look_ahead;
 use crate::batch::AnswerSource;
-use crate::error::{Error, ParseError, Parsed, Place, Result, quoted_character};
+use crate::error::{Error, ParseError, Parsed, Place, Result, printable, quoted_character};
+use crate::simd::Simd;
 use crate::source::{Cursor, Source, View};
 use crate::text::{self, Cells, Line};
+
+use super::npy;
 
 /// How many answers are read ahead.
 const BATCH: usize = 4096;
@@ -19,8 +22,31 @@ enum Shape {
     Closed,
 }
 
+pub(super) const TOO_MANY: &str = "found an answer without a grid, expected no more answers";
+
+pub(super) fn too_few(name: &str) -> Error {
+    let name = printable(name.as_bytes());
+    Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
+}
+
+/// Opens a text or an array of answers. If they are optional, any other word is a missing one.
+pub(crate) fn open_answers<'a>(
+    mut source: Source<'a>,
+    simd: Simd,
+    is_optional: bool,
+) -> Result<Box<dyn AnswerSource + 'a>> {
+    let cursor = Cursor::new(source.name(), simd);
+    if source.peek(npy::MAGIC.len())?.bytes.starts_with(npy::MAGIC) {
+        return Ok(Box::new(npy::NpyAnswers::new(source, cursor, is_optional)?));
+    }
+    source.expect_text()?;
+    let words = Vec::new().into_iter();
+    Ok(Box::new(AnswerFile { source, cursor, is_optional, shape: Shape::Unknown, words, read: 0 }))
+}
+
 /// Reads answers as they are asked for.
-pub(crate) struct AnswerFile<'a> {
+struct AnswerFile<'a> {
+    is_optional: bool,
     source: Source<'a>,
     cursor: Cursor,
     shape: Shape,
@@ -30,24 +56,7 @@ pub(crate) struct AnswerFile<'a> {
     read: usize,
 }
 
-impl<'a> AnswerFile<'a> {
-    pub fn new(mut source: Source<'a>, cursor: Cursor) -> Result<Self> {
-        source.expect_text()?;
-        Ok(Self { source, cursor, shape: Shape::Unknown, words: Vec::new().into_iter(), read: 0 })
-    }
-
-    /// Checks that no answer is left.
-    pub fn finish(&mut self) -> Result<()> {
-        let Some((word, _)) = self.next_word()? else { return Ok(()) };
-        let spare = |_: View<'_>| {
-            Err(ParseError::bad(
-                word.start,
-                "found an answer without a grid, expected no more answers",
-            ))
-        };
-        look_ahead(&mut self.source, &self.cursor, spare)
-    }
-
+impl AnswerFile<'_> {
     fn next_word(&mut self) -> Result<Option<(Range<usize>, Option<bool>)>> {
         while self.words.len() == 0 {
             self.source.consume(self.read, &mut self.cursor);
@@ -84,16 +93,18 @@ impl<'a> AnswerFile<'a> {
 impl AnswerSource for AnswerFile<'_> {
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
         let Some((word, answer)) = self.next_word()? else {
-            let name = &self.cursor.name;
-            let message =
-                format!("found a grid without an answer, expected more answers in {name}");
-            return Err(Error::invalid(message).at(place()));
+            return Err(too_few(&self.cursor.name).at(place()));
         };
-        if unused || answer.is_some() {
+        if unused || self.is_optional || answer.is_some() {
             return Ok(answer);
         }
         let read = |view: View<'_>| text::answer(&view.bytes[word.clone()], word.start);
         look_ahead(&mut self.source, &self.cursor, read).map(Some)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let Some((word, _)) = self.next_word()? else { return Ok(()) };
+        look_ahead(&mut self.source, &self.cursor, |_| Err(ParseError::bad(word.start, TOO_MANY)))
     }
 }
 

@@ -1,6 +1,5 @@
 //! `blocks`: a row on each line, three lines to a grid.
 
-use super::lines;
 use crate::batch::{Layout, Records};
 use crate::board::Grid;
 use crate::error::{ParseError, Parsed, counted};
@@ -9,6 +8,7 @@ use crate::stream::Parser;
 use crate::text::{Cells, Filler, Line, spelling};
 
 use super::detect::{Detected, Detector};
+use super::filler;
 use super::registry::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
@@ -39,8 +39,10 @@ impl Parser for Blocks {
         let (mut mask, mut rows, mut at) = (0, 0, start);
         while rows < 3 {
             match Filler::at(view, at, &self.0)? {
-                Some(filler) if rows == 0 => return Ok(lines::pass(filler, view, out)),
-                Some(filler) if filler.comment.is_some() => at = lines::pass(filler, view, out),
+                Some(filler) if rows == 0 => return Ok(filler::pass(filler, view, &self.0, out)),
+                Some(filler) if filler.comment.is_some() => {
+                    at = filler::pass(filler, view, &self.0, out)
+                }
                 Some(_) => {
                     // An empty line is itself the fault. At the end, the grid is.
                     let (at, found) = match view.get(at)? {

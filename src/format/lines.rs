@@ -1,26 +1,34 @@
-//! `lines`: a grid on each line.
+//! `lines`: a grid on each line, and perhaps its answer.
 
+use super::Options;
+use super::detect::{Detected, Detector};
+use super::filler::{self, Headings};
+use super::registry::{GridWriter, Reader};
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::{Grid, Table};
 use crate::error::Parsed;
-use crate::simd::ByteSet;
 use crate::source::View;
 use crate::stream::Parser;
-use crate::text::{Cells, Filler, Line, spelling};
-
-use super::detect::{Detected, Detector};
-use super::registry::{GridWriter, Reader};
+use crate::text::{self, Cells, Filler, Line, spelling};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
 
 fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
-    let is_grid = spelling::plain(text.line(at)?, &text.options.cells, 9).is_ok();
-    is_grid.then(|| assume(text, start)).transpose()
+    let Options { cells, choice, .. } = text.options;
+    let line = text.line(at)?;
+    // With a separator before the answer, or with columns to choose, the line is a table's row.
+    let is_chosen = choice.grid.is_some() || choice.answer.is_some() || choice.group.is_some();
+    let has_answer = |(grid, _): (&[u8], _)| {
+        grid.ends_with(b" ") && !is_chosen && spelling::plain(grid, cells, 9).is_ok()
+    };
+    let is_record =
+        spelling::plain(line, cells, 9).is_ok() || split_answer(line).is_some_and(has_answer);
+    is_record.then(|| assume(text, start)).transpose()
 }
 
 pub(super) fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    Ok(Detected::new(Lines(text.options.cells.clone()), Layout::Lines, start))
+    Ok(Detected::new(Lines(OnePerLine::new(text)), Layout::Lines, start))
 }
 
 pub(super) fn record(grid: Grid) -> Vec<u8> {
@@ -32,43 +40,72 @@ pub(super) fn verdicts(_: &Table) -> Encoding {
     Encoding { wording, frame: Box::new(Headed(Vec::new())) }
 }
 
+/// All up to the last word of a line, and that word, if it is an answer.
+fn split_answer(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let line = line.trim_ascii_end();
+    let (grid, word) = line.split_at(line.iter().rposition(|byte| b" \t,;|".contains(byte))? + 1);
+    text::answer_word(word).map(|_| (grid, word))
+}
+
 #[derive(Clone, PartialEq)]
-struct Lines(Cells);
+struct Lines(OnePerLine);
 
 impl Parser for Lines {
     type State = ();
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
-        one_record(view, at, &self.0, out, |text| spelling::plain(text, &self.0, 9))
+        let cells = self.cells();
+        let mut answer = None;
+        let next = self.0.step(view, at, out, |line| {
+            spelling::plain(line, cells, 9).or_else(|error| {
+                let (grid, word) = split_answer(line).ok_or(error)?;
+                let mask = spelling::plain(grid, cells, 9)?;
+                answer = Some(word);
+                Ok(mask)
+            })
+        })?;
+        if let Some(word) = answer {
+            out.read_answer(out.len() - 1, word, at)?;
+        }
+        Ok(next)
     }
 
     fn cells(&self) -> &Cells {
-        &self.0
+        &self.0.cells
     }
 }
 
-/// The step of any format whose records are single lines.
-#[inline]
-pub(super) fn one_record(
-    view: View<'_>,
-    at: usize,
-    cells: &Cells,
-    out: &mut Records,
-    parse: impl Fn(&[u8]) -> Parsed<u16>,
-) -> Parsed<usize> {
-    if let Some(filler) = Filler::at(view, at, cells)? {
-        return Ok(pass(filler, view, out));
-    }
-    let line = Line::at(view, at)?;
-    let mask = parse(line.text(view)).map_err(|stop| stop.shifted(at).resuming_at(line.next))?;
-    out.push(mask, at..line.next);
-    Ok(line.next)
+/// What the formats share whose records are single lines.
+#[derive(Clone, PartialEq)]
+pub(super) struct OnePerLine {
+    pub cells: Cells,
+    headings: Headings,
 }
 
-/// Passes over filler, and returns where the next line starts.
-pub(super) fn pass(filler: Filler, view: View<'_>, out: &mut Records) -> usize {
-    if let Some(text) = filler.comment {
-        out.pass_over(view.bytes, text..filler.line.end, 0, None, || ByteSet::all_but(*b"\r\n"));
+impl OnePerLine {
+    pub fn new(text: &Detector<'_>) -> Self {
+        Self { cells: text.options.cells.clone(), headings: text.titles.clone() }
     }
-    filler.line.next
+
+    #[inline]
+    pub fn step<'a>(
+        &self,
+        view: View<'a>,
+        at: usize,
+        out: &mut Records,
+        parse: impl FnOnce(&'a [u8]) -> Parsed<u16>,
+    ) -> Parsed<usize> {
+        if let Some(filler) = Filler::at(view, at, &self.cells)? {
+            return Ok(filler::pass(filler, view, &self.cells, out));
+        }
+        let line = Line::at(view, at)?;
+        match parse(&view.bytes[line.start..line.end]) {
+            Ok(mask) => out.push(mask, at..line.next),
+            Err(error) => match self.headings.excuse(line, view, &self.cells) {
+                Some(remark) => out.remarks.push(remark),
+                None => return Err(error.shifted(at).resuming_at(line.next)),
+            },
+        }
+        Ok(line.next)
+    }
 }

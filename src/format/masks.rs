@@ -1,6 +1,5 @@
 //! `masks`: a number from 0 to 511 on each line.
 
-use super::lines;
 use crate::batch::{Layout, Records};
 use crate::error::Parsed;
 use crate::source::View;
@@ -8,6 +7,7 @@ use crate::stream::Parser;
 use crate::text::{self, Cells};
 
 use super::detect::{Detected, Detector};
+use super::lines::OnePerLine;
 use super::registry::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
@@ -19,20 +19,20 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
 }
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    Ok(Detected::new(Masks(text.options.cells.clone()), Layout::Masks, start))
+    Ok(Detected::new(Masks(OnePerLine::new(text)), Layout::Masks, start))
 }
 
 #[derive(Clone, PartialEq)]
-struct Masks(Cells);
+struct Masks(OnePerLine);
 
 impl Parser for Masks {
     type State = ();
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
-        lines::one_record(view, at, &self.0, out, text::parse_mask)
+        self.0.step(view, at, out, text::parse_mask)
     }
 
     fn cells(&self) -> &Cells {
-        &self.0
+        &self.0.cells
     }
 }

@@ -5,52 +5,49 @@ mod blocks;
 mod cases;
 mod csv;
 mod detect;
+mod filler;
 mod g9;
 mod json;
-pub(crate) mod lines;
+mod lead;
+mod lines;
 mod masks;
 mod npy;
 mod registry;
 
-pub(crate) use answers::AnswerFile;
+pub(crate) use answers::open_answers;
 pub use registry::{Format, OutputFormat, VerdictFormat};
 use registry::{READERS, Reader};
 
-use crate::batch::Layout;
+use crate::batch::{Layout, Ledger};
+use crate::column::Choice;
 use crate::error::{Excerpt, ParseError, Result};
 use crate::source::{Cursor, MAX_STEP_LEN, Source, View};
-use crate::stream::Decoder;
-use crate::text::{self, Cells};
+use crate::stream::{Decoder, Tolerance};
+use crate::text::Cells;
+
+/// The most that detection looks at: a record, and the comments above it.
+const MAX_LEAD_LEN: usize = MAX_STEP_LEN + detect::PROSE_SEARCHED;
 
 /// What the user has said about the input.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub format: Option<Format>,
-    pub field: Option<String>,
-    pub expected: Option<String>,
+    pub choice: Choice,
     pub cells: Cells,
-    pub skip_invalid: bool,
-}
-
-impl Options {
-    const DEFAULT_FIELD: &str = "grid";
-
-    fn field(&self) -> &str {
-        self.field.as_deref().unwrap_or(Self::DEFAULT_FIELD)
-    }
+    pub no_header: bool,
+    pub tolerance: Tolerance,
 }
 
 /// An input whose format is known.
 pub(crate) struct Opened {
     pub decoder: Box<dyn Decoder>,
     pub layout: Layout,
-    pub titles: usize,
 }
 
-/// Detects the format, and moves the source and the cursor to the first record.
+/// Detects the format, and moves the source and the ledger to the first record.
 pub(crate) fn open(
     source: &mut Source<'_>,
-    cursor: &mut Cursor,
+    ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
     for (format, _, reader) in READERS {
@@ -60,28 +57,11 @@ pub(crate) fn open(
             None => source.peek(magic.len())?.bytes.starts_with(magic),
         };
         if is_this {
-            return open(source, cursor, options);
+            return open(source, &mut ledger.cursor, options);
         }
     }
     source.expect_text()?;
-    skip_filler(source, cursor, &options.cells)?;
-    let found = look_ahead(source, cursor, |view| detect::detect(view, options))?;
-    source.consume(found.start, cursor);
-    Ok(Opened { decoder: found.decoder, layout: found.layout, titles: found.titles })
-}
-
-/// Passes over empty lines and comments, of which there may be any number.
-fn skip_filler(source: &mut Source<'_>, cursor: &mut Cursor, cells: &Cells) -> Result<()> {
-    loop {
-        let len = look_ahead(source, cursor, |view| match text::Filler::at(view, 0, cells)? {
-            Some(filler) => Ok(filler.line.next),
-            None => Ok(0),
-        })?;
-        if len == 0 {
-            return Ok(());
-        }
-        source.consume(len, cursor);
-    }
+    lead::open(source, ledger, options)
 }
 
 /// Runs `parse` on what lies ahead, with more of it until that is enough.
@@ -95,7 +75,7 @@ fn look_ahead<T>(
         let view = source.peek(wanted)?;
         let stop = match parse(view) {
             Ok(parsed) => return Ok(parsed),
-            Err(ParseError::Incomplete) if view.bytes.len() > MAX_STEP_LEN => {
+            Err(ParseError::Incomplete) if view.bytes.len() > MAX_LEAD_LEN => {
                 ParseError::too_long(0, "stretch before the first record")
             }
             Err(stop) => stop,
@@ -107,7 +87,7 @@ fn look_ahead<T>(
                 fault.excerpt = cursor.in_text().then(|| Excerpt::new(view.bytes, fault.at));
                 return Err(cursor.locator(view.bytes, 0).error(*fault));
             }
-            _ => wanted = (view.bytes.len() * 4).min(MAX_STEP_LEN).max(view.bytes.len()) + 1,
+            _ => wanted = (view.bytes.len() * 4).min(MAX_LEAD_LEN).max(view.bytes.len()) + 1,
         }
     }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::detect::{Detected, Detector};
-use super::{Opened, Options, lines};
+use super::lines;
+use super::{Opened, Options};
 use super::{blocks, cases, csv, g9, json, masks, npy};
 use crate::batch::{Encoding, Frame, Headed, Layout};
 use crate::board::{Grid, Table};
@@ -23,7 +24,7 @@ pub enum Format {
     Json,
     /// Problem text with `Input:` and `Output:`.
     Cases,
-    /// A table, separated by commas, semicolons or tabs.
+    /// A table, separated by commas, semicolons, tabs, bars or spaces.
     Csv,
     /// A number from 0 to 511 on each line. It is never detected.
     Masks,
@@ -53,6 +54,8 @@ pub enum OutputFormat {
     Npy,
     /// The packed format of this project.
     G9,
+    /// The same bytes as [`Self::Csv`]. But only a table with tabs already has this format.
+    Tsv,
 }
 
 /// A format to write verdicts in.
@@ -67,6 +70,8 @@ pub enum VerdictFormat {
     Jsonl,
     /// A one-dimensional NumPy array of bool.
     Npy,
+    /// As [`Self::Csv`], with tabs.
+    Tsv,
 }
 
 /// A format, its name and other names, and its code.
@@ -89,7 +94,8 @@ const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
     (OutputFormat::Blocks, &["blocks"], blocks::GRIDS),
     (OutputFormat::Json, &["json"], json::ARRAY_OF_GRIDS),
     (OutputFormat::Jsonl, &["jsonl", "ndjson"], json::LINES_OF_GRIDS),
-    (OutputFormat::Csv, &["csv", "tsv"], csv::GRIDS),
+    (OutputFormat::Csv, &["csv"], csv::GRIDS),
+    (OutputFormat::Tsv, &["tsv"], csv::GRIDS),
     (OutputFormat::Masks, &["masks"], masks::GRIDS),
     (OutputFormat::Npy, &["npy"], npy::GRIDS),
     (OutputFormat::G9, &["g9"], g9::GRIDS),
@@ -97,7 +103,8 @@ const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
 
 const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Lines, &["lines", "txt"], lines::verdicts),
-    (VerdictFormat::Csv, &["csv", "tsv"], csv::verdicts),
+    (VerdictFormat::Csv, &["csv"], csv::verdicts::<','>),
+    (VerdictFormat::Tsv, &["tsv"], csv::verdicts::<'\t'>),
     (VerdictFormat::Jsonl, &["jsonl", "ndjson"], json::verdicts),
     (VerdictFormat::Npy, &["npy"], npy::verdicts),
 ];
@@ -184,14 +191,15 @@ registered!(OutputFormat, GridWriter, GRID_WRITERS);
 registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
 
 impl OutputFormat {
-    /// The format that records of this layout already have.
-    pub(crate) fn of(layout: &Layout) -> Option<Self> {
-        match layout {
-            Layout::Lines => Some(Self::Lines),
-            Layout::Masks => Some(Self::Masks),
-            Layout::JsonLines => Some(Self::Jsonl),
-            Layout::Table(_) => Some(Self::Csv),
-            _ => None,
+    /// Whether records of this layout already have this format.
+    pub(crate) fn fits(self, layout: &Layout) -> bool {
+        match (self, layout) {
+            (Self::Tsv, Layout::Table(header)) => matches!(header.separator, None | Some(b'\t')),
+            (Self::Csv, Layout::Table(header)) => !matches!(header.separator, Some(b' ' | b'|')),
+            (Self::Lines, Layout::Lines)
+            | (Self::Masks, Layout::Masks)
+            | (Self::Jsonl, Layout::Json { by_line: true, .. }) => true,
+            _ => false,
         }
     }
 

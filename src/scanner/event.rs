@@ -1,5 +1,6 @@
 //! What a scan tells on the way.
 
+use crate::batch::Note;
 use crate::error::Error;
 
 /// Something that a [`Scanner`](super::Scanner) tells on the way, in input order.
@@ -18,7 +19,7 @@ pub enum Event<'a> {
         /// How many of its bytes so far, as they are stored.
         bytes: u64,
     },
-    /// Title lines above the first record were passed over.
+    /// Title lines above the first record were passed over. A [`Note`] says so too.
     #[non_exhaustive]
     Titles {
         /// The name of the input.
@@ -39,5 +40,11 @@ pub enum Event<'a> {
         name: &'a str,
         /// How many records in all.
         records: u64,
+    },
+    /// Something was passed over or inferred. Notes are told when their input ends, also by an error.
+    #[non_exhaustive]
+    Noted {
+        /// What it was.
+        note: &'a Note,
     },
 }

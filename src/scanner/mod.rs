@@ -51,6 +51,7 @@ pub struct Scanner {
     pub(crate) tuning: Tuning,
     threads: usize,
     mmap: bool,
+    tell_dropped: bool,
     cancel: Cancel,
     listener: Option<Arc<Listener>>,
 }
@@ -76,6 +77,7 @@ impl Scanner {
             tuning: Tuning::default(),
             threads: 0,
             mmap: true,
+            tell_dropped: false,
             cancel: Cancel::new(),
             listener: None,
         }
@@ -95,7 +97,7 @@ impl Scanner {
     /// Names the JSON key or CSV column of the grid, in any letter case. The default is `grid`. A
     /// column may also be given by its number, from 1.
     pub fn field(mut self, name: impl Into<String>) -> Self {
-        self.options.field = Some(name.into());
+        self.options.choice.grid = Some(name.into());
         self
     }
 
@@ -105,10 +107,33 @@ impl Scanner {
         self
     }
 
-    /// Passes over bad records where records are single lines or CSV rows, and tells of them in
-    /// [`Event`]s. They keep their index, but are not counted.
+    /// Reads the grid's key or column as a mask from 0 to 511.
+    pub fn masks(mut self, masks: bool) -> Self {
+        self.options.choice.masks = masks;
+        self
+    }
+
+    /// Says that the first row of a table is a record.
+    pub fn no_header(mut self, no_header: bool) -> Self {
+        self.options.no_header = no_header;
+        self
+    }
+
+    /// Makes an error of all that would be a [`Note`].
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.options.tolerance.strict = strict;
+        self
+    }
+
+    /// Has [`Self::convert`] note fields that it drops, as [`Self::filter`] does.
+    pub fn note_dropped_fields(self, tell_dropped: bool) -> Self {
+        Self { tell_dropped, ..self }
+    }
+
+    /// Passes over bad lines and rows, and over bad grids in well-formed JSON and in arrays, and
+    /// tells of them in [`Event`]s. They keep their index, but are not counted as grids.
     pub fn skip_invalid(mut self, skip: bool) -> Self {
-        self.options.skip_invalid = skip;
+        self.options.tolerance.skip_invalid = skip;
         self
     }
 

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use super::report::Report;
 use super::{Event, Scanner};
-use crate::batch::{ChunkResult, Deliver, Layout, Ledger, Plan, Sink};
-use crate::error::{Place, Result};
+use crate::batch::{ChunkResult, Deliver, Layout, Ledger, NoteKind, Plan, Remark, Sink};
+use crate::error::{ErrorKind, Place, Result};
 use crate::exec::{Pool, lock, pipeline};
 use crate::format::{self, Opened};
 use crate::source::{Chunk, Chunks, Cursor, Input, Meter, SizeCheck, Source};
@@ -34,7 +34,7 @@ pub(super) struct Reading<'a, C> {
 
 struct Body<'a, C> {
     layout: Layout,
-    titles: usize,
+
     first_record: Place,
     plan: Plan<C>,
     /// What has been read ahead.
@@ -109,24 +109,29 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         sink: &impl Sink<Chunk = C>,
         mmap: bool,
     ) -> Result<Self> {
-        let mut cursor = Cursor::new(source.name(), scanner.simd);
-        let Opened { decoder, layout, titles } =
-            format::open(&mut source, &mut cursor, &scanner.options)?;
-        let first_record = cursor.place();
+        let cursor = Cursor::new(source.name(), scanner.simd);
+        let mut ledger = Ledger::new(cursor, scanner.options.tolerance.strict);
+        let Opened { decoder, layout } = format::open(&mut source, &mut ledger, &scanner.options)?;
+        let first_record = ledger.cursor.place();
         let plan = sink.plan(&layout);
+        ledger.wants_all_rejects = plan.needs.rejects;
+        let has_other_columns =
+            matches!(&layout, Layout::Table(header) if header.has_other_columns);
+        if has_other_columns && plan.needs.tell_dropped && !plan.needs.spans {
+            ledger.remark(&[], 0, vec![Remark::dropped_fields(0)])?;
+        }
         let meter = source.meter();
         let chunks = source.into_chunks(mmap);
-        cursor.offset = chunks.offset();
+        ledger.cursor.offset = chunks.offset();
         let chunk_len = scanner
             .tuning
             .chunk
             .unwrap_or_else(|| chunk_len(&chunks, &layout, plan.bytes_per_grid));
-        let ledger = Ledger { wants_all_rejects: plan.needs.rejects, ..Ledger::new(cursor) };
+
         let join = Join::new(Arc::from(decoder), ledger);
         let result = plan.blank.clone();
         Ok(Self {
             layout,
-            titles,
             first_record,
             plan,
             result,
@@ -145,8 +150,13 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         chunk: &mut Chunk<'a>,
         pool: Option<&Pool>,
     ) -> Result<Ledger> {
-        if self.titles > 0 {
-            report.notify(Event::Titles { name: self.first_record.name(), lines: self.titles });
+        if let Some(titles) =
+            self.join.ledger.notes.iter().find(|note| note.kind() == NoteKind::Title)
+        {
+            report.notify(Event::Titles {
+                name: self.first_record.name(),
+                lines: titles.count() as usize,
+            });
         }
         report
             .collector
@@ -155,6 +165,14 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         report.deliver(&mut self.result, &mut self.join.ledger)?;
         loop {
             if let Some(outcome) = self.outcome {
+                let ledger = &mut self.join.ledger;
+                if outcome.is_ok() {
+                    ledger.close()?;
+                }
+                // What was passed over may explain bad input, but no other failure.
+                if !outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::Invalid) {
+                    report.tell_notes(ledger);
+                }
                 outcome?;
                 report.notify(Event::Progress { bytes: self.meter.get() });
                 return Ok(self.join.ledger);

@@ -28,6 +28,11 @@ impl<C: ChunkResult> Report<'_, C> {
         Ok(())
     }
 
+    pub fn tell_notes(&self, ledger: &mut Ledger) {
+        ledger.notes.sort_by_key(|note| (note.place().line_and_column(), note.kind()));
+        ledger.notes.iter().for_each(|note| self.notify(Event::Noted { note }));
+    }
+
     /// Tells the totals of an input that has been read to its end.
     pub fn close(&mut self, ledger: &Ledger) -> Result<()> {
         if let Some(paths) = &self.scanner.tuning.paths {
@@ -36,6 +41,6 @@ impl<C: ChunkResult> Report<'_, C> {
         if ledger.skipped > 0 {
             self.notify(Event::Skipped { name: &ledger.cursor.name, records: ledger.skipped });
         }
-        Ok(())
+        self.collector.close(ledger)
     }
 }

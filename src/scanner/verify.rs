@@ -6,9 +6,9 @@ use std::sync::Mutex;
 use super::Scanner;
 use crate::error::Error;
 use crate::exec::lock;
-use crate::format::AnswerFile;
+use crate::format;
 use crate::sink::{Checker, Mismatch, Mismatches, Verification};
-use crate::source::{Cursor, Input, Source};
+use crate::source::{Input, Source};
 
 /// Where [`Scanner::verify`] finds the answers. Each is true/false, yes/no or 1/0.
 #[derive(Debug)]
@@ -51,16 +51,16 @@ impl Scanner {
     ) -> Result<Verification, Error> {
         let mut scanner = self.clone();
         let mut file = None;
+        scanner.options.choice.has_answers = !matches!(answers, Answers::Separate(_));
         match answers {
             Answers::Stored => {}
-            Answers::Named(name) => scanner.options.expected = Some(name),
+            Answers::Named(name) => scanner.options.choice.answer = Some(name),
             Answers::Separate(input) => {
                 let source = Source::open(input, &self.cancel)?;
-                let cursor = Cursor::new(source.name(), self.simd);
-                file = Some(Mutex::new(AnswerFile::new(source, cursor)?));
+                file = Some(Mutex::new(format::open_answers(source, self.simd, false)?));
             }
         }
-        let checker = Checker::new(self.table, file.as_ref().map(|file| file as _));
+        let checker = Checker::new(self.table, file.as_ref());
         let mut mismatches = Mismatches { wrong, totals: Verification::default() };
         scanner.scan(inputs, &checker, &mut mismatches)?;
         file.map_or(Ok(()), |file| lock(&file).finish())?;

@@ -7,7 +7,7 @@ use crate::batch::{Encoding, Layout, Wording};
 use crate::board::Table;
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Encoded, Filter, MaskList, Numbered, OneHeader, Output, Verdicts};
+use crate::sink::{Convert, Encoded, Filter, MaskList, Numbered, OneHeader, Output, Verdicts};
 use crate::source::Input;
 
 /// How [`Scanner::filter`] writes the grids that it keeps.
@@ -47,11 +47,11 @@ impl Scanner {
         to: VerdictFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        if to == VerdictFormat::Npy && self.options.skip_invalid {
+        if to == VerdictFormat::Npy && self.options.tolerance.skip_invalid {
             let message = "an npy array cannot mark invalid records";
             return Err(Error::invalid(message).hinting(Hint::MARK_INVALID));
         }
-        self.write(&mut inputs.into_iter(), to.encoding(&self.table), Box::new(out))
+        self.write(&mut inputs.into_iter(), to.encoding(&self.table), false, Box::new(out))
     }
 
     /// Writes the grids in another format, and flushes `out`.
@@ -76,18 +76,23 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let encoding = Encoding { wording: Wording::ByGrid(to.phrases()), frame: to.frame(None) };
-        self.write(&mut inputs.into_iter(), encoding, Box::new(out))
+        self.write(&mut inputs.into_iter(), encoding, self.tell_dropped, Box::new(out))
     }
 
     fn write(
         &self,
         inputs: &mut dyn Iterator<Item = Input<'_>>,
         Encoding { wording, frame }: Encoding,
+        tell_dropped: bool,
         out: Box<dyn Write + Send + '_>,
     ) -> Result<()> {
         let mut output = Output { frame, out };
         match wording {
-            Wording::ByGrid(phrases) => self.scan(inputs, &Encoded::new(phrases), &mut output)?,
+            Wording::ByGrid(phrases) => self.scan(
+                inputs,
+                &Convert { encoded: Encoded::new(phrases), tell_dropped },
+                &mut output,
+            )?,
             Wording::ByVerdict(words) => {
                 self.scan(inputs, &Verdicts::new(words, self.table, self.simd), &mut output)?
             }
@@ -127,14 +132,24 @@ impl Scanner {
             FilterFormat::OriginalIf(format) | FilterFormat::Convert(format) => format,
         };
         let copies = &|layout: &Layout| {
-            OutputFormat::of(layout).is_some_and(|own| {
-                to == FilterFormat::Original || to == FilterFormat::OriginalIf(own)
-            })
+            let has_lines = matches!(
+                layout,
+                Layout::Lines
+                    | Layout::Masks
+                    | Layout::Table(_)
+                    | Layout::Json { by_line: true, .. }
+            );
+            match to {
+                FilterFormat::Original => has_lines,
+                FilterFormat::OriginalIf(format) => format.fits(layout),
+                FilterFormat::Convert(_) => false,
+            }
         };
         let sink = Filter {
             table: Table::from_fn(|grid| self.table.get(grid) == keep),
             simd: self.simd,
             copies,
+            tell_dropped: !matches!(to, FilterFormat::Convert(_)),
             encoded: Encoded::new(format.phrases()),
             // Only JSON Lines can have such a record.
             among_lines: |grid| OutputFormat::Jsonl.record(grid),

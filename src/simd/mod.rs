@@ -100,6 +100,12 @@ impl Simd {
         Ok(allowed.last().unwrap_or(Self::SCALAR))
     }
 
+    /// Runs plain loops that the compiler may turn into these instructions.
+    #[inline(always)]
+    pub(crate) fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
+        dispatch!(self, simd => work(), else work())
+    }
+
     fn name(self) -> &'static str {
         match self.level {
             Level::Scalar => "scalar",

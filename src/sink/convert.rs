@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Written;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, Layout, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, Layout, Needs, Plan, Sink};
 use crate::board::Grid;
 
 /// Grids in their output format.
@@ -30,11 +30,17 @@ impl Encoded {
     }
 }
 
-impl Sink for Encoded {
-    type Chunk = Self;
+pub(crate) struct Convert {
+    pub encoded: Encoded,
+    pub tell_dropped: bool,
+}
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan::of(self.clone(), self.bytes_per_grid())
+impl Sink for Convert {
+    type Chunk = Encoded;
+
+    fn plan(&self, _: &Layout) -> Plan<Encoded> {
+        let needs = Needs { tell_dropped: self.tell_dropped, ..Needs::MASKS };
+        Plan { needs, bytes_per_grid: self.encoded.bytes_per_grid(), blank: self.encoded.clone() }
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) struct Filter<'a> {
     pub simd: Simd,
     /// Whether the records of an input are copied as they stand.
     pub copies: &'a (dyn Fn(&Layout) -> bool + Sync),
+    pub tell_dropped: bool,
     /// How grids are written otherwise.
     pub encoded: Encoded,
     /// How a grid is written that has no line to itself among lines that are copied.
@@ -32,7 +33,11 @@ impl Sink for Filter<'_> {
         let Self { table, simd, among_lines, .. } = *self;
         let encoded = self.encoded.clone();
         Plan {
-            needs: if (self.copies)(layout) { Needs::SPANS } else { Needs::MASKS },
+            needs: Needs {
+                spans: (self.copies)(layout),
+                tell_dropped: self.tell_dropped,
+                ..Needs::MASKS
+            },
             bytes_per_grid: encoded.bytes_per_grid(),
             blank: Kept {
                 table,
@@ -152,7 +157,7 @@ impl<C: Written, W: Write + Send> Collector<C> for OneHeader<'_, W> {
         };
         match (&self.first, header) {
             (None, Some(header)) => {
-                self.output.frame = Box::new(Headed(ended(&header.line).concat()))
+                self.output.frame = Box::new(Headed(ended(&header.lines).concat()))
             }
             (None | Some(None), None) => {}
             (Some(Some(first)), Some(header)) if first.matches(header) => {}

@@ -12,7 +12,7 @@ mod phrases;
 mod verify;
 
 pub(crate) use classify::Verdicts;
-pub(crate) use convert::Encoded;
+pub(crate) use convert::{Convert, Encoded};
 pub(crate) use count::Counter;
 pub use each::Record;
 pub(crate) use each::{EachRecord, EachSlice, GridList};

@@ -63,9 +63,9 @@ impl Verification {
 
 /// Compares the answers of a chunk with the verdicts.
 #[derive(Clone)]
-pub(crate) struct Checker<'a> {
+pub(crate) struct Checker<'a, 'b> {
     table: Table,
-    separate: Option<&'a Mutex<dyn AnswerSource + 'a>>,
+    separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
     /// The records that are not yet settled.
     cases: Vec<Case>,
     totals: Verification,
@@ -79,8 +79,8 @@ struct Case {
     stored: Option<bool>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn new(table: Table, separate: Option<&'a Mutex<dyn AnswerSource + 'a>>) -> Self {
+impl<'a, 'b> Checker<'a, 'b> {
+    pub fn new(table: Table, separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>) -> Self {
         Self {
             table,
             separate,
@@ -91,7 +91,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-impl Sink for Checker<'_> {
+impl Sink for Checker<'_, '_> {
     type Chunk = Self;
 
     fn plan(&self, _: &Layout) -> Plan<Self> {
@@ -105,7 +105,7 @@ impl Sink for Checker<'_> {
     }
 }
 
-impl ChunkResult for Checker<'_> {
+impl ChunkResult for Checker<'_, '_> {
     fn clear(&mut self) {
         self.cases.clear();
         self.totals = Verification::default();
@@ -159,8 +159,8 @@ pub(crate) struct Mismatches<F> {
     pub totals: Verification,
 }
 
-impl<F: FnMut(Mismatch) -> io::Result<()> + Send> Collector<Checker<'_>> for Mismatches<F> {
-    fn collect(&mut self, checker: &mut Checker<'_>, _: &[Reject]) -> Result<()> {
+impl<F: FnMut(Mismatch) -> io::Result<()> + Send> Collector<Checker<'_, '_>> for Mismatches<F> {
+    fn collect(&mut self, checker: &mut Checker<'_, '_>, _: &[Reject]) -> Result<()> {
         self.totals.agree += checker.totals.agree;
         self.totals.disagree += checker.totals.disagree;
         self.totals.histogram += &checker.totals.histogram;

@@ -82,7 +82,9 @@ impl Cursor {
     /// Moves over `bytes[range]`.
     pub fn pass(&mut self, bytes: &[u8], range: Range<usize>) {
         self.offset += range.len() as u64;
-        self.extent += Extent::of(bytes, range, self.simd);
+        if self.in_text() {
+            self.extent += Extent::of(bytes, range, self.simd);
+        }
     }
 
     /// Finds places in `bytes`, given that the cursor stands at `bytes[at]`.

@@ -109,17 +109,32 @@ pub(super) fn from_utf16(stored: Reader<'_>) -> Reader<'_> {
     Box::new(encoding_rs_io::DecodeReaderBytes::new(stored))
 }
 
-/// What a file is, if it is of a well-known kind that cannot be read.
-pub(super) fn foreign_kind(head: &[u8]) -> Option<&'static str> {
-    let kinds: [(&[u8], &str); 8] = [
-        (b"\xFF\xFE\0\0", "UTF-32 text"),
-        (b"\0\0\xFE\xFF", "UTF-32 text"),
-        (b"PK\x03\x04", "a zip archive, such as .npz or .xlsx"),
-        (b"\xFD7zXZ\0", "xz data"),
-        (b"BZh91AY&SY", "bzip2 data"),
-        (b"PAR1\x15", "a Parquet file"),
-        (b"\x80\x04\x95", "a pickle"),
-        (b"\x80\x05\x95", "a pickle"),
+/// How many bytes [`foreign_kind`] looks at.
+pub(super) const FOREIGN_HEAD_LEN: usize = 262;
+
+/// What a file is and what to do with it, if it is of a well-known kind that cannot be read.
+pub(super) fn foreign_kind(head: &[u8]) -> Option<(&'static str, &'static str)> {
+    let kinds: [(&[u8], &str, &str); 11] = [
+        (b"\xFF\xFE\0\0", "UTF-32 text", "save it as UTF-8"),
+        (b"\0\0\xFE\xFF", "UTF-32 text", "save it as UTF-8"),
+        (b"PK\x03\x04", "a zip archive, such as .npz or .xlsx", "unzip it, or save it as CSV"),
+        (b"\xD0\xCF\x11\xE0", "a spreadsheet", "save it as CSV"),
+        (b"\xFD7zXZ\0", "xz data", "pipe it through `xz -dc`"),
+        (b"\x04\x22\x4D\x18", "LZ4 data", "pipe it through `lz4 -dc`"),
+        (b"PAR1\x15", "a Parquet file", "save it as CSV"),
+        (b"SQLite format 3\0", "an SQLite database", "pipe a query's output from `sqlite3`"),
+        (b"\x89HDF", "an HDF5 file", "save the array with `numpy.save`"),
+        (b"\x80\x04\x95", "a pickle", "save the array with `numpy.save`"),
+        (b"\x80\x05\x95", "a pickle", "save the array with `numpy.save`"),
     ];
-    kinds.into_iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, kind)| kind)
+    if let [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] = head {
+        return Some(("bzip2 data", "pipe it through `bzip2 -dc`"));
+    }
+    if head.get(257..FOREIGN_HEAD_LEN) == Some(b"ustar") && head.contains(&0) {
+        return Some(("a tar archive", "unpack it, and give its folder"));
+    }
+    kinds
+        .into_iter()
+        .find(|(magic, ..)| head.starts_with(magic))
+        .map(|(_, kind, advice)| (kind, advice))
 }

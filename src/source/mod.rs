@@ -143,11 +143,9 @@ impl<'a> Source<'a> {
 
     /// Makes what follows UTF-8 without a byte-order mark. The mark takes up no column.
     pub fn expect_text(&mut self) -> Result<()> {
-        let head = self.peek(16)?.bytes;
-        if let Some(kind) = layers::foreign_kind(head) {
-            let message = format!(
-                "found {kind}, expected UTF-8 or UTF-16 text, npy or g9, perhaps in gzip or zstd"
-            );
+        let head = self.peek(layers::FOREIGN_HEAD_LEN)?.bytes;
+        if let Some((kind, advice)) = layers::foreign_kind(head) {
+            let message = format!("found {kind}, which is not read; {advice}");
             return Err(Error::invalid(message).at(Place::whole(&self.name)));
         }
         if layers::is_utf16(head) {

@@ -55,18 +55,27 @@ impl Landmark {
     }
 }
 
+/// What ends a scan, besides the faults that nothing can pass over.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tolerance {
+    /// A bad record does not.
+    pub skip_invalid: bool,
+    /// A note does.
+    pub strict: bool,
+}
+
 /// What a thread keeps from one chunk to the next, and from one input to the next.
 pub(crate) struct Scratch {
     pub records: Records,
     pub(super) fast_path: Option<FastPath>,
     pub(super) simd: Simd,
-    pub(super) skip_invalid: bool,
+    pub(super) tolerance: Tolerance,
 }
 
 impl Scratch {
-    pub fn new(simd: Simd, skip_invalid: bool, fast_paths: bool) -> Self {
+    pub fn new(simd: Simd, tolerance: Tolerance, fast_paths: bool) -> Self {
         let fast_path = fast_paths.then(FastPath::default);
-        Self { records: Records::default(), fast_path, simd, skip_invalid }
+        Self { records: Records::default(), fast_path, simd, tolerance }
     }
 }
 

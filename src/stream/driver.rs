@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::fast_path::FastPath;
 use super::guess::guess;
-use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch};
+use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch, Tolerance};
 use crate::batch::{BATCH_LEN, ChunkResult, Records};
 use crate::error::{Excerpt, ParseError, Parsed};
 use crate::simd::Simd;
@@ -36,10 +36,8 @@ impl<P: Parser> Decoder for Driver<P> {
         scratch: &mut Scratch,
         result: &mut dyn ChunkResult,
     ) -> Decoded {
-        let Scratch { records, fast_path, simd, skip_invalid } = scratch;
-        // A template does not read answers.
-        let mut fast_path = fast_path.as_mut().filter(|_| !records.needs.answers);
-        if let Some(fast_path) = &mut fast_path {
+        let Scratch { records, fast_path, simd, tolerance } = scratch;
+        if let Some(fast_path) = fast_path {
             fast_path.serve(&self.parser, records.needs);
         }
         let records_end = self.parser.end().map_or(u64::MAX, |end| end.saturating_sub(view.origin));
@@ -47,17 +45,18 @@ impl<P: Parser> Decoder for Driver<P> {
             parser: &self.parser,
             is_text: self.is_text,
             simd: *simd,
-            skip_invalid: *skip_invalid,
+            tolerance: *tolerance,
             view,
             at: range.start,
             fast_end: records_end.min(range.end as u64) as usize,
             state: state.get().cloned().unwrap_or_default(),
             out: records,
             result,
+            flushed: range.start,
             measured: range.start,
             extent: Extent::default(),
         };
-        let landmark = pass.run(range.end, fast_path);
+        let landmark = pass.run(range.end, fast_path.as_mut());
         let is_paused = pass.out.has_many_rejects() && pass.at < range.end;
         pass.finish();
         *state = Opaque::new(pass.state);
@@ -75,7 +74,7 @@ pub(super) struct Pass<'a, P: Parser> {
     pub parser: &'a P,
     is_text: bool,
     pub simd: Simd,
-    skip_invalid: bool,
+    tolerance: Tolerance,
     pub view: View<'a>,
     /// Where the next step starts.
     pub at: usize,
@@ -84,6 +83,8 @@ pub(super) struct Pass<'a, P: Parser> {
     pub state: P::State,
     pub out: &'a mut Records,
     result: &'a mut dyn ChunkResult,
+    /// Where the batch starts.
+    flushed: usize,
     /// How far `extent` reaches.
     measured: usize,
     extent: Extent,
@@ -134,6 +135,7 @@ impl<P: Parser> Pass<'_, P> {
     #[inline]
     fn step(&mut self) -> Parsed<usize> {
         let first = self.out.len();
+        let first_bad = self.out.findings.bad.len();
         let step = self.parser.step(self.view, self.at, &mut self.state, self.out);
         let seen = match &step {
             Ok(next) => *next,
@@ -144,28 +146,52 @@ impl<P: Parser> Pass<'_, P> {
             return Err(ParseError::too_long(self.at, "record"));
         }
         let next = step?;
-        if let Some(index) = self.out.answers(first).iter().position(Option::is_none) {
-            let span = self.out.spans.get(first + index);
-            return Err(ParseError::no_answer(span.map_or(self.at, |span| span.start)));
+        if let Some(index) = self.out.first_unanswered(first) {
+            let span = self.out.spans.get(index);
+            return Err(self.parser.no_answer(span.map_or(self.at, |span| span.start)));
+        }
+        for index in first_bad..self.out.findings.bad.len() {
+            let excerpt = self.excerpt(self.out.findings.bad[index].fault.at)?;
+            self.out.findings.bad[index].fault.excerpt = excerpt;
+        }
+        if !self.out.remarks.is_empty() {
+            self.keep_remarks()?;
         }
         Ok(next)
+    }
+
+    #[cold]
+    fn keep_remarks(&mut self) -> Parsed<()> {
+        let Records { remarks, findings, .. } = self.out;
+        match remarks.iter().min_by_key(|remark| remark.at) {
+            Some(first) if self.tolerance.strict => return Err(first.refused()),
+            _ => remarks.drain(..).for_each(|remark| remark.add_to(&mut findings.remarks)),
+        }
+        Ok(())
+    }
+
+    /// The text around a fault. It starts no earlier than the step, and is made only once the view
+    /// holds all of it, so that it is the same wherever the chunks were cut.
+    fn excerpt(&self, fault_at: usize) -> Parsed<Option<Excerpt>> {
+        if !self.is_text {
+            return Ok(None);
+        }
+        let rest = &self.view.bytes[fault_at..];
+        let is_whole =
+            rest.len() > Excerpt::REACH || rest.iter().any(|byte| b"\r\n".contains(byte));
+        if !is_whole && !self.view.last {
+            return Err(ParseError::Incomplete);
+        }
+        Ok(Some(Excerpt::new(&self.view.bytes[self.at..], fault_at - self.at)))
     }
 
     /// Passes over the bad record here if that is allowed, and otherwise notes why the pass ends.
     #[cold]
     fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
         let ParseError::Bad(mut fault) = error else { return ControlFlow::Break(()) };
-        if self.is_text {
-            let rest = &self.view.bytes[fault.at..];
-            let holds_excerpt =
-                rest.len() > Excerpt::REACH || rest.iter().any(|byte| b"\r\n".contains(byte));
-            if !holds_excerpt && !self.view.last {
-                return ControlFlow::Break(());
-            }
-            // It starts no earlier than its step, to be the same wherever the chunks were cut.
-            fault.excerpt = Some(Excerpt::new(&self.view.bytes[self.at..], fault.at - self.at));
-        }
-        let Some(next) = fault.resume.filter(|_| self.skip_invalid) else {
+        let Ok(excerpt) = self.excerpt(fault.at) else { return ControlFlow::Break(()) };
+        fault.excerpt = excerpt;
+        let Some(next) = fault.resume.filter(|_| self.tolerance.skip_invalid) else {
             self.out.findings.fault = Some(*fault);
             return ControlFlow::Break(());
         };
@@ -193,7 +219,8 @@ impl<P: Parser> Pass<'_, P> {
     /// Lines are counted here, while the bytes are still in the cache.
     fn flush(&mut self) {
         self.measure();
-        self.out.flush(self.view.bytes, self.result);
+        self.out.flush(self.view.bytes, self.flushed..self.at, self.result);
+        self.flushed = self.at;
     }
 
     #[inline]

@@ -1,10 +1,11 @@
-//! When to use templates, and when to learn another.
+//! When to use templates or the parser's bulk reading, and when to learn another template.
 
 use super::driver::Pass;
 use super::learn::{Example, learn};
 use super::{Opaque, Parser};
 use crate::batch::{BATCH_LEN, Needs};
 use crate::simd::{MAX_GROUP, Template, decode_mixed};
+use crate::source::View;
 
 /// Optional keys, quoted fields and mixed spellings each make a few layouts.
 const MAX_TEMPLATES: usize = 12;
@@ -54,13 +55,17 @@ impl FastPath {
         if self.until_try > 0 {
             self.until_try -= 1;
         } else if pass.at < pass.fast_end {
-            self.try_templates(pass);
+            self.try_all(pass);
         }
     }
 
-    fn try_templates<P: Parser>(&mut self, pass: &mut Pass<'_, P>) {
+    fn try_all<P: Parser>(&mut self, pass: &mut Pass<'_, P>) {
+        // A template gives a record's mask and its span, and no more.
+        let Needs { answers, groups, originals, .. } = self.needs;
+        let templates_serve = !answers && !groups && !originals;
         let is_same_state = self.state.get() == Some(&pass.state);
-        let matched = if is_same_state { self.apply(pass) } else { 0 };
+        let mut matched = if is_same_state { self.apply(pass) } else { 0 };
+        matched += bulk(pass);
         if matched > 1 {
             self.try_backoff = 0;
         } else {
@@ -70,7 +75,7 @@ impl FastPath {
         let has_waited = self.since_learning >= FIRST_LEARN_WAIT + self.learn_backoff;
         if matched >= MAX_LEARN_BACKOFF {
             self.learn_backoff = 0;
-        } else if matched == 0 && has_waited {
+        } else if matched == 0 && has_waited && templates_serve {
             let kept = if is_same_state { self.examples.len().min(MAX_TEMPLATES - 1) } else { 0 };
             self.learn_another(pass, kept);
         }
@@ -134,5 +139,22 @@ impl FastPath {
             }
         }
         total
+    }
+}
+
+/// Moves the pass over the records that its parser is sure of, and returns how many there were.
+fn bulk<P: Parser>(pass: &mut Pass<'_, P>) -> usize {
+    let view = View { bytes: &pass.view.bytes[..pass.fast_end], last: false, ..pass.view };
+    let mut total = 0;
+    loop {
+        pass.flush_if_full();
+        let before = pass.out.len();
+        pass.at = pass.parser.bulk(pass.simd, view, pass.at, &pass.state, pass.out);
+        let taken = pass.out.len() - before;
+        if taken == 0 {
+            pass.out.findings.paths.bulk += total as u64;
+            return total;
+        }
+        total += taken;
     }
 }

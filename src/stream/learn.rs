@@ -94,7 +94,8 @@ impl<P: Parser> Probe<'_, P> {
         while self.out.len() == 0 && at < bytes.len() {
             at = self.parser.step(view, at, &mut state, &mut self.out).ok()?;
         }
-        (self.out.len() == 1 && state == *self.state).then(|| (self.out.masks[0], at))
+        let is_plain = self.out.len() == 1 && !self.out.is_bad(0) && self.out.remarks.is_empty();
+        (is_plain && state == *self.state).then(|| (self.out.masks[0], at))
     }
 
     fn find_cells(&mut self, record: &[u8], mask: u16) -> Option<Spellings> {

@@ -14,7 +14,7 @@ mod learn;
 mod opaque;
 mod parser;
 
-pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch};
+pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch, Tolerance};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
 pub(crate) use opaque::Opaque;

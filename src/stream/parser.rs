@@ -2,7 +2,8 @@
 
 use super::opaque::Value;
 use crate::batch::Records;
-use crate::error::Parsed;
+use crate::error::{Hint, NO_ANSWER, ParseError, Parsed};
+use crate::simd::Simd;
 use crate::source::View;
 use crate::text::Cells;
 
@@ -28,6 +29,25 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         state: &mut Self::State,
         out: &mut Records,
     ) -> Parsed<usize>;
+
+    /// Takes the records from `at` on that it is sure of, up to about a batch, and returns where
+    /// they end. It never fails: it stops before anything that a step would refuse, remark on, or
+    /// read in another way. Each record has all that `out` needs, and the state stays as it is.
+    fn bulk(
+        &self,
+        _simd: Simd,
+        _view: View<'_>,
+        at: usize,
+        _state: &Self::State,
+        _out: &mut Records,
+    ) -> usize {
+        at
+    }
+
+    /// The fault for a grid that has no answer.
+    fn no_answer(&self, at: usize) -> ParseError {
+        ParseError::bad(at, NO_ANSWER).hinting(Hint::ANSWERS_APART)
+    }
 
     /// Checks that the input may end where the view does.
     fn finish(&self, _view: View<'_>, _state: &Self::State) -> Parsed<()> {

@@ -77,7 +77,9 @@ fn npy(descr: &str, fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
 fn npy_of_each_type_and_order_reads_back_and_notices_any_changed_byte() {
     let mut rng = Rng::with_seed(4);
     let grids = random_grids(&mut rng, 100);
-    let types: [(&str, [&[u8]; 2]); 5] = [
+    let types: [(&str, [&[u8]; 2]); 7] = [
+        ("'<f8'", [&[0; 8], &1_f64.to_le_bytes()]),
+        ("'>f4'", [&[0; 4], &1_f32.to_be_bytes()]),
         ("'|b1'", [&[0], &[1]]),
         ("'>i2'", [&[0, 0], &[0, 1]]),
         ("'<u8'", [&[0; 8], &[1, 0, 0, 0, 0, 0, 0, 0]]),
@@ -117,9 +119,32 @@ fn npy_of_each_type_and_order_reads_back_and_notices_any_changed_byte() {
 }
 
 #[test]
+fn npy_may_hold_strings_and_swapped_cells() {
+    let grid: Grid = "BWBBWWBWB".parse().unwrap();
+    assert_eq!(
+        read_bytes(&npy("'|S11'", false, "(2,)", b"BWB/BWW/BWBBWBBWWBWB\0\0")).unwrap(),
+        [grid; 2]
+    );
+    assert_eq!(
+        read_bytes(&npy("'|S3'", true, "(2, 3)", b"BWBBWBBWWBWWBWBBWB")).unwrap(),
+        [grid; 2]
+    );
+    let swapped = Scanner::new().cells("01".parse().unwrap());
+    let cells = [0_u8, 1, 0, 0, 1, 1, 0, 1, 0].repeat(50);
+    let floats: Vec<u8> = cells.iter().flat_map(|&cell| f32::from(cell).to_le_bytes()).collect();
+    for file in [npy("'|b1'", false, "(50, 9)", &cells), npy("'<f4'", false, "(50, 9)", &floats)] {
+        assert_eq!(read(&swapped, Input::bytes("in", &file)).unwrap(), [grid; 50]);
+    }
+}
+
+#[test]
 fn bad_npy_is_refused_with_its_cause() {
     assert_refused(&npy("'|b1'", false, "(2, 4, 4)", &[0; 32]), "3×3");
-    assert_refused(&npy("'<f8'", false, "(3, 3)", &[0; 72]), "dtype `<f8`");
+    assert_refused(&npy("'<c8'", false, "(3, 3)", &[0; 72]), "dtype `<c8`");
+    assert_refused(
+        &npy("'<f4'", false, "(3, 3)", &0.5_f32.to_le_bytes().repeat(9)),
+        "the cell 0.5",
+    );
     assert_refused(&npy("'|O'", false, "(3, 3)", b"\x80\x04"), "pickled");
     assert_refused(&npy("[('a', '<i4')]", false, "(3,)", &[0; 12]), "structured");
     assert_refused(&npy("'<i2'", false, "(9,)", &[1, 0].repeat(9)), "ambiguous");

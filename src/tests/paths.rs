@@ -25,7 +25,8 @@ pub fn paths_of(scanner: &Scanner, scan: impl FnOnce(&Scanner)) -> Paths {
 fn parser_percent(spelling: &str) -> u64 {
     match spelling {
         // Their records have no one layout.
-        "masks" | "cases" | "mixed objects" | "source" => 100,
+        "masks" | "booleans" | "comments" | "mixed blocks" | "no header" | "cases"
+        | "mixed objects" | "source" => 100,
         // Some of their layouts cannot be templates.
         "mixed lines" | "lists" => 75,
         _ => 5,
@@ -58,7 +59,7 @@ fn each_spelling_takes_its_fast_path_from_guessed_starts() {
         let twice = twice_percent(spelling.name);
         let is_parallel =
             paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
-        if paths.templates + paths.parser != RECORDS || !is_fast || !is_parallel {
+        if paths.templates + paths.bulk + paths.parser != RECORDS || !is_fast || !is_parallel {
             amiss += &format!("{} with {simd}: {paths:?}\n", spelling.name);
         }
     }

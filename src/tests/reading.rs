@@ -61,7 +61,31 @@ const ORDINARY: &[(&str, usize)] = &[
     ("A;B\n1,5;BWBBWWBWB\n2,5;BWBBWWBWB", 2),
     ("id,board\n1000,BWBBWWBWB\n1001,BWBBWWBWB", 2),
     ("id,grid,copy\n#1,BWBBWWBWB,BBBBBBBBB", 1),
-    ("\"id\",\"grid\"\n\"\",\"\"\n1,\"grid = [BWB,BWW,BWB]\"", 1),
+    ("true false true true false false true false true\nTrue,False,True,True,False,False,True,False,True", 2),
+    ("1.0 0.0 1.0\n1. 0. 0.\n1e0 -0.0 1", 1),
+    ("[[ True False  True]\n [ True False False]\n [ True False  True]]", 1),
+    ("array([[1., 0., 1.],\n [1., 0., 0.],\n [1., 0., 1.]], dtype=float32)", 1),
+    ("a,b,c,d,e,f,g,h,i\n1,0.0,1,1,0,0,1,0,1\n1,0.0,1,1,0,0,1,0,1", 2),
+    ("['BWBBWWBWB', 'BWBBWWBWB']\n[true, false]\n[true,false,true,true,false,false,true,false,true]", 3),
+    ("['BWBBWWBWB', 'BWBBWWBWB']\n[1,0,1,1,0,0,1,0,1]", 3),
+    ("+----+-----------+\n| id | grid      |\n+----+-----------+\n| \\| | BWBBWWBWB |\n+----+-----------+\n1 row in set", 1),
+    ("   grid\n-----------\n BWBBWWBWB\n(1 row)\n", 1),
+    ("        grid  note\n0  BWBBWWBWB \"a b\"\n1  BWBBWWBWB     c\n\n[2 rows x 2 columns]", 2),
+    ("My grid list\nBWB BWW BWB\nBWB BWW BWB", 2),
+    ("id,grid\n1,BWBBWWBWB\n\u{FEFF}id,grid\n2,BWBBWWBWB", 2),
+    ("board\nBWBBWWBWB\nboard\nBWBBWWBWB", 2),
+    ("# before,grid\n# by night\nBBBBBBBBB,BWBBWWBWB", 1),
+    ("# 1,BBBBBBBBB\nid,grid\n2,BWBBWWBWB", 1),
+    ("Title,\nMore,\nid,board\n1,BWBBWWBWB", 1),
+    ("Example: grid = [BWB,BWW,BWB]\nInput: nothing much\nExample 2: [BWB,BWW,BWB]", 2),
+    ("### Input\n```\n[BWB,BWW,BWB]\n```\nIt has a square.\n### Output\ntrue", 1),
+    ("示例 1：\n输入1: grid = [BWB,BWW,BWB]\n输出：true。", 1),
+    ("<p>Input: [BWB,BWW,BWB]<br>Output: true<br>Input: [BWB,BWW,BWB]<br>Output: true</p>", 2),
+    ("/*\n * Input: grid = [[B,W,B],\n *  [B,W,W],\n *  [B,W,B]]\n */", 1),
+    ("# Input: [BWB,BWW,BWB]\n# Output: true\nclass Solution:\n    def f(self, grid):", 1),
+    ("grid = [BWB,BWW,BWB]\nAnd another one:\ngrid = [BWB,BWW,BWB]", 2),
+    ("Input: BWB/BWW/BWB\nOutput: true", 1),
+    ("\"id\",\"grid\"\n1,\"grid = [BWB,BWW,BWB]\"", 1),
     ("name\tboard\nx\t[[\"B\",\"W\",\"B\"],[\"B\",\"W\",\"W\"],[\"B\",\"W\",\"B\"]]", 1),
 ];
 
@@ -139,7 +163,7 @@ fn bad_lines_are_passed_over_and_keep_their_index() {
             (vec![None, Some(333), None, Some(333)], None),
             "{text}"
         );
-        assert!(outcome.notes[2].contains("records: 2"), "{:?}", outcome.notes);
+        assert!(outcome.notes.last().unwrap().contains("records: 2"), "{:?}", outcome.notes);
     }
 }
 
@@ -153,6 +177,11 @@ fn answers_are_found_wherever_they_may_be() {
         "[BWB,BWW,BWB]\n\nTrue\n[BWB,WBW,BWB] false",
         "[[BWB,BWW,BWB], true,\n [BWB,WBW,BWB], false]",
         "Input: [BWB,BWW,BWB]\nSo:\nOutput:\n`true`\nInput: [BWB,WBW,BWB] Output: false.",
+        "BWBBWWBWB yes\nBWB WBW BWB\tF",
+        "1,0,1,1,0,0,1,0,1,true\n1,0,1,0,1,0,1,0,1,false",
+        "[['BWBBWWBWB',\n'BWBWBWBWB'],\n[True, False]]",
+        "{'expected': {'0': 1.0, '1': 0.0}, 'grid': {'0': 'BWBBWWBWB', '1': 'BWBWBWBWB'}}",
+        "{'label': ['nightly'], 'cases': [{'grid': 'BWBBWWBWB', 'label': 't'}, {'grid': 'BWBWBWBWB', 'label': 'f'}]}",
         "label;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
     ] {
         let outcome = run(&Scanner::new(), Needs::ANSWERS, Input::bytes("in", text.as_bytes()));

@@ -10,7 +10,7 @@ pub struct Spelling {
     pub name: &'static str,
     head: &'static str,
     /// The forms of a record, chosen at random. `@` is the next cell, `%` the next cell as a digit
-    /// and `^` in lower case; `$` is a number, `~` some words and `?` the verdict.
+    /// and `^` in lower case, `!` as a boolean; `$` is a number, `~` some words and `?` the verdict.
     records: &'static [&'static str],
     between: &'static str,
     tail: &'static str,
@@ -72,6 +72,19 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("mixed quotes", "note,grid\n", &["~,@@@@@@@@@\n", "\"~,\"\"~\"\"\",\"@,@,@,@,@,@,@,@,@\"\n", "#$, \"[\"\"@@@\"\",\"\"@@@\"\",\"\"@@@\"\"]\" \n", ",^^^^^^^^^,,\n"]),
     plain("nine columns", ",a,b,c,d,e,f,g,h,i\n", &["$,@,@,@,@,@,@,@,@,@\n"]),
     plain("no header", "", &["n$\t@@@\t@@@\t@@@\t~\n", "# ~\nn$\t@@@\t@@@\t@@@\t\n"]),
+    plain("answer words", "", &["@@@@@@@@@ ?\n"]),
+    plain("decimals", "", &["%.0e+00 %.0e+00 %.0e+00 %.0e+00 %.0e+00 %.0e+00 %.0e+00 %.0e+00 %.0e+00\n"]),
+    plain("decimal columns", "id,a,b,c,d,e,f,g,h,i\n", &["$,%.0,%.0,%.0,%.0,%.0,%.0,%.0,%.0,%.0\n"]),
+    plain("booleans", "", &["{\"id\":$,\"grid\":[[!,!,!],[!,!,!],[!,!,!]],\"answer\":?}\n"]),
+    plain("pipes", "", &["$|@@@@@@@@@|?\n"]),
+    plain("markdown", "| id | grid | answer |\n|---:|:--|--|\n", &["| $ | @@@@@@@@@ | ? |\n"]),
+    wrapped("psql", " id |   grid\n----+------\n", &["  $ | @@@@@@@@@\n"], "", "(7 rows)\n\n"),
+    plain("spaces", "id   grid   answer\n", &["$ @@@@@@@@@  ?\n", "$     @@@@@@@@@  ?\n"]),
+    plain("signed ids", "", &["#$,@@@@@@@@@\n"]),
+    wrapped("pandas", "{\"id\":{\"0\":0},\"grid\":{", &["\"$\":\"@@@@@@@@@\""], ",", "}}"),
+    plain("commented cases", "", &["// Input: grid = [[@,@,@],\n//   [@,@,@],[@,@,@]]\n// Output: ?\n"]),
+    plain("html", "<ul>\n", &["<li><b>输入：</b>[&quot;@@@&quot;,&quot;@@@&quot;,&quot;@@@&quot;]</li>\n<li>输出：?</li>\n"]),
+    plain("write-up", "Input: three rows.\n", &["Take this:\ngrid = [\n  '@@@',\n  '@@@',\n  '@@@',\n]\n"]),
     plain("masks", "", &[]),
 ];
 
@@ -97,6 +110,7 @@ impl Spelling {
             '@' => ["W", "B"][bits.next().unwrap()].to_owned(),
             '^' => ["w", "b"][bits.next().unwrap()].to_owned(),
             '%' => bits.next().unwrap().to_string(),
+            '!' => (bits.next() == Some(1)).to_string(),
             '$' => (rng.u32(2..) >> rng.u32(..30) | 2).to_string(),
             '~' => "some wörds 1 or B ".repeat(3).chars().take(rng.usize(..45)).collect(),
             '?' => Table::default().get(grid).to_string(),

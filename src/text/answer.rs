@@ -1,15 +1,19 @@
 //! The names that answers go by, and the words that they are written in.
 
-use super::trimmed;
+use super::{trimmed, zero_or_one};
 use crate::error::{ParseError, Parsed, quoted};
 
 /// The keys and columns that may hold an answer, the likeliest first.
-const ANSWER_NAMES: [&str; 5] = ["expected", "output", "answer", "result", "label"];
+pub(crate) const ANSWER_NAMES: [&str; 5] = ["expected", "output", "answer", "result", "label"];
+
+/// The names that an answer may have: the one that the user has chosen, or else the usual ones.
+pub(crate) fn answer_names(chosen: Option<&str>) -> impl Iterator<Item = &str> {
+    chosen.into_iter().chain(ANSWER_NAMES.into_iter().filter(move |_| chosen.is_none()))
+}
 
 /// How good a name for the answer this is: 0 is best.
 pub(crate) fn answer_rank(name: &[u8], chosen: Option<&str>) -> Option<usize> {
-    let names = if chosen.is_some() { chosen.as_slice() } else { &ANSWER_NAMES };
-    names.iter().position(|known| same_name(name, known))
+    answer_names(chosen).position(|known| same_name(name, known))
 }
 
 /// Whether a key or a header is this name, in any letter case.
@@ -17,6 +21,15 @@ pub(crate) fn answer_rank(name: &[u8], chosen: Option<&str>) -> Option<usize> {
 pub(crate) fn same_name(found: &[u8], name: &str) -> bool {
     found.eq_ignore_ascii_case(name.as_bytes())
         || !found.is_ascii() && String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
+}
+
+/// Whether a variable has this name. `grids` and `grid2` are as good as `grid`.
+pub(crate) fn is_named_like(variable: &[u8], name: &str) -> bool {
+    let numbering =
+        variable.iter().rev().take_while(|&&byte| byte.is_ascii_digit() || byte == b'_').count();
+    let stem = &variable[..variable.len() - numbering];
+    let singular = stem.strip_suffix(b"s").or(stem.strip_suffix(b"S")).unwrap_or(stem);
+    [variable, stem, singular].iter().any(|found| same_name(found, name))
 }
 
 /// Reads an answer that stands at `at`.
@@ -32,7 +45,30 @@ pub(crate) fn answer(text: &[u8], at: usize) -> Parsed<bool> {
 
 pub(crate) fn parse_answer(text: &[u8]) -> Option<bool> {
     let text = trimmed(text);
+    answer_word(text).or_else(|| zero_or_one(text))
+}
+
+/// An answer in letters, which unlike a digit cannot be part of a grid.
+pub(crate) fn answer_word(text: &[u8]) -> Option<bool> {
     let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
-    let yes = is(["true", "yes", "1"]);
-    (yes || is(["false", "no", "0"])).then_some(yes)
+    let yes = is(["true", "yes", "t"]);
+    (yes || is(["false", "no", "f"])).then_some(yes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_answer;
+
+    #[test]
+    fn answers_are_read_as_other_tools_write_them() {
+        for (answer, words) in [
+            (Some(true), "true TRUE Yes t T 1 1.0 1. 1.000e+00"),
+            (Some(false), "false No f 0 0.0 -0.0 0e0"),
+            (None, "maybe 2 0.5 01 10 tr nan inf null y - ."),
+        ] {
+            words
+                .split(' ')
+                .for_each(|word| assert_eq!(parse_answer(word.as_bytes()), answer, "{word}"));
+        }
+    }
 }

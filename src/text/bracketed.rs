@@ -11,13 +11,26 @@ impl<'a> Lexer<'a> {
     /// The grid in the bracket here: three rows of cells, three row strings, or nine cells.
     pub fn grid(&mut self) -> Parsed<u16> {
         let mut first = Self { at: self.at + 1, ..*self };
-        if first.peek()?.and_then(closer_of).is_some() {
-            self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", Self::cell))
-        } else if first.scalar()?.is_some_and(|item| self.cells.count_in(&item.text()) > 1) {
-            self.list(3, 3, "row", |lexer| lexer.cells(3))
+        let has_rows = first.peek()?.and_then(closer_of).is_some();
+        first.at += usize::from(has_rows);
+        let first = first.scalar().or_else(|error| match error {
+            ParseError::Bad(_) => Ok(None),
+            incomplete => Err(incomplete),
+        })?;
+        let in_booleans = first.is_some_and(|item| spelling::is_boolean(item.raw));
+        let cell = |lexer: &mut Self| lexer.cell(in_booleans);
+        if has_rows {
+            self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", cell))
+        } else if first.is_some_and(|item| self.cells_in(item) > 1) {
+            self.list(3, 3, "row", |lexer| lexer.cells(3, false))
         } else {
-            self.list(9, 1, "cell", Self::cell)
+            self.list(9, 1, "cell", cell)
         }
+    }
+
+    /// How many cells a scalar has.
+    fn cells_in(&self, item: Scalar<'_>) -> usize {
+        if self.cells.word(item.raw).is_some() { 1 } else { self.cells.count_in(&item.text()) }
     }
 
     /// The mask of a bracket with `wanted` items of `width` cells each.
@@ -57,22 +70,23 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(always)]
-    fn cell(&mut self) -> Parsed<u16> {
+    fn cell(&mut self, in_booleans: bool) -> Parsed<u16> {
         // Nearly every cell is written like this.
         if let [open @ (b'"' | b'\''), cell, close, ..] = self.view.bytes[self.at..]
             && open == close
+            && !in_booleans
             && let Some((bit, _)) = self.cells.first(&[cell])
         {
             self.at += 3;
             return Ok(bit);
         }
-        self.cells(1)
+        self.cells(1, in_booleans)
     }
 
     /// The mask of a scalar that holds `wanted` cells.
-    fn cells(&mut self, wanted: usize) -> Parsed<u16> {
+    fn cells(&mut self, wanted: usize, in_booleans: bool) -> Parsed<u16> {
         let scalar = self.expect_scalar(if wanted == 1 { "a cell" } else { "a row" })?;
-        scalar.parse(|text| spelling::plain(text, self.cells, wanted))
+        scalar.parse(|text| spelling::part(text, self.cells, wanted, in_booleans))
     }
 
     /// The grid in a scalar.
@@ -83,9 +97,11 @@ impl<'a> Lexer<'a> {
     /// Whether the bracket here, which is not a grid, is a list of them rather than a damaged one:
     /// it is empty, or its first item is bigger than a row.
     pub fn opens_list(mut self) -> Parsed<bool> {
-        let cells = self.cells;
-        let longer = |scalar: Scalar<'_>, than| {
-            cells.count_in(&scalar.text()) > than || scalar.raw.len() > 8 * than
+        let opener = self;
+        let longer = |scalar: Scalar<'_>, than: usize| {
+            let is_long_word =
+                scalar.raw.len() > 8 * than && opener.cells.word(scalar.raw).is_none();
+            opener.cells_in(scalar) > than || is_long_word
         };
         self.at += 1;
         match self.peek()? {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::spelling;
+use super::{spelling, zero_or_one};
 use crate::board::Grid;
 use crate::error::{Error, Excerpt, ParseError, printable};
 
@@ -44,8 +44,32 @@ impl Cells {
 
     /// These cells, and also the bytes 1 and 0 in the colours that the digits have.
     pub(crate) fn with_numbers(&self) -> Self {
-        let numbers = if self.pairs == [['0', '1']] { ['\0', '\x01'] } else { ['\x01', '\0'] };
-        Self::of(&[&self.pairs[..], &[numbers]].concat())
+        Self::of(&[&self.pairs[..], &self.numbers().pairs].concat())
+    }
+
+    /// Only the bytes 1 and 0. Like the digits, they change places if the user says `01`.
+    pub(crate) fn numbers(&self) -> Self {
+        Self::of(&[if self.pairs == [['0', '1']] { ['\0', '\x01'] } else { ['\x01', '\0'] }])
+    }
+
+    /// The bit of a cell that is written as a number, such as `1.0`.
+    pub(crate) fn number(&self, word: &[u8]) -> Option<u16> {
+        self.digit(zero_or_one(word)?)
+    }
+
+    /// The bit of a cell that is written as true or false.
+    pub(crate) fn boolean(&self, word: &[u8]) -> Option<u16> {
+        let is_true = word.eq_ignore_ascii_case(b"true");
+        (is_true || word.eq_ignore_ascii_case(b"false")).then(|| self.digit(is_true))?
+    }
+
+    /// The bit of a cell that is written as either.
+    pub(crate) fn word(&self, word: &[u8]) -> Option<u16> {
+        self.number(word).or_else(|| self.boolean(word))
+    }
+
+    fn digit(&self, is_one: bool) -> Option<u16> {
+        self.mask(if is_one { b"1" } else { b"0" })
     }
 
     /// Reads a grid in any one-line spelling, with these cells.

@@ -130,7 +130,10 @@ impl<'a> Lexer<'a> {
                 len += plain_string_len(&rest[len..], quote);
                 match rest[len..] {
                     [b'\\', b'\n' | b'\r', ..] | [b'\\'] => len += 1,
-                    [b'\\', ..] => (len, escaped) = (len + 2, true),
+                    [b'\\', ..] => {
+                        len += 2;
+                        escaped = true;
+                    }
                     _ => break,
                 }
             },
@@ -159,6 +162,55 @@ impl<'a> Lexer<'a> {
         self.scalar()?.ok_or_else(|| self.unexpected(expected))
     }
 
+    /// Takes a scalar that is passed over. Nothing checks what it holds, so a stray quote shows
+    /// only in the word or the string that seems to follow it at once.
+    #[inline(always)]
+    pub fn other_scalar(&mut self) -> Parsed<Option<Scalar<'a>>> {
+        let scalar = self.scalar()?;
+        if scalar.is_some_and(|scalar| scalar.quote.is_some())
+            && self
+                .view
+                .get(self.at)?
+                .is_some_and(|byte| byte.is_ascii_alphanumeric() || b"\"'_".contains(&byte))
+        {
+            return Err(
+                self.unexpected("a comma after the string: is a quote inside it not escaped?")
+            );
+        }
+        Ok(scalar)
+    }
+
+    /// Passes over a value of any kind, checking only its quotes and brackets.
+    pub fn skip_value(&mut self) -> Parsed<()> {
+        let mut closers = Vec::new();
+        loop {
+            match self.peek()? {
+                Some(byte) if closers.last() == Some(&byte) => {
+                    closers.pop();
+                    self.at += 1;
+                }
+                Some(b',' | b':' | b'=') if !closers.is_empty() => self.at += 1,
+                byte => match byte.and_then(closer_of) {
+                    Some(closer) => {
+                        closers.push(closer);
+                        self.at += 1;
+                    }
+                    None => {
+                        let scalar =
+                            self.other_scalar()?.ok_or_else(|| self.unexpected("a value"))?;
+                        // Python prints calls, such as `date(2024, 4, 27)`.
+                        if scalar.quote.is_none() && self.view.get(self.at)? == Some(b'(') {
+                            continue;
+                        }
+                    }
+                },
+            }
+            if closers.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
     /// Takes a short array of numbers and words, and returns where its items are. Taken as one
     /// token, an array of any length can be one gap in a template.
     #[inline]
@@ -176,6 +228,13 @@ impl<'a> Lexer<'a> {
 
     pub fn flat_list_alphabet() -> ByteSet {
         ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
+    }
+
+    /// Whether the bracket here opens an object whose first key is a row number.
+    pub fn opens_rows(mut self) -> Parsed<bool> {
+        Ok(self.eat(b'{')?
+            && self.scalar()?.is_some_and(|key| key.is_row_number())
+            && self.eat(b':')?)
     }
 
     /// Whether the bracket here opens an object, as opposed to a C or Java array.
@@ -203,6 +262,10 @@ impl<'a> Lexer<'a> {
 impl<'a> Scalar<'a> {
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.raw.len()
+    }
+
+    pub fn is_row_number(&self) -> bool {
+        !self.raw.is_empty() && self.raw.iter().all(u8::is_ascii_digit)
     }
 
     /// Where the token starts, with its quote.

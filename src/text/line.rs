@@ -33,7 +33,7 @@ impl Line {
         Ok(Self { start, end, next: after_line_end(view, end)? })
     }
 
-    pub fn text(self, view: View<'_>) -> &[u8] {
+    pub fn text<'a>(self, view: View<'a>) -> &'a [u8] {
         &view.bytes[self.start..self.end]
     }
 }
@@ -99,6 +99,14 @@ pub(crate) fn trimmed(text: &[u8]) -> &[u8] {
 #[inline]
 pub(crate) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Parsed<Option<usize>> {
     let len = match view.get(at)? {
+        // A spreadsheet writes this for a missing value.
+        Some(b'#')
+            if view.get(at + 1)? == Some(b'N')
+                && view.get(at + 3)?.is_some()
+                && view.bytes[at..].starts_with(b"#N/A") =>
+        {
+            return Ok(None);
+        }
         Some(b'#') => 1,
         Some(b'/') if view.get(at + 1)? == Some(b'/') => 2,
         Some(b'`') if view.get(at + 2)?.is_some() && view.bytes[at..].starts_with(FENCE) => 3,
@@ -135,7 +143,8 @@ impl Filler {
                 None | Some(b'\n' | b'\r') => break None,
                 _ if at - start > MAX_RECORD_LEN => break None,
                 Some(b',' | b';' | b'|' | b'/') if cells.first(&view.bytes[at..]).is_none() => {
-                    (at, separators) = (at + 1, true);
+                    at += 1;
+                    separators = true;
                 }
                 Some(0x80..) if !view.last && at + 3 > view.bytes.len() => {
                     return Err(ParseError::Incomplete);

@@ -9,7 +9,9 @@ mod number;
 pub(crate) mod spelling;
 pub(crate) mod titles;
 
-pub(crate) use answer::{answer, answer_rank, parse_answer, same_name};
+pub(crate) use answer::{
+    answer, answer_names, answer_rank, answer_word, is_named_like, parse_answer, same_name,
+};
 pub(crate) use bracketed::{embedded_grid, lone_grid, starts_like_grid};
 pub use cells::Cells;
 pub(crate) use lexer::{Lexer, Scalar, closer_of, is_closer};
@@ -17,4 +19,4 @@ pub(crate) use line::{
     FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, space_len, trim,
     trimmed, without_line_end,
 };
-pub(crate) use number::{is_number, parse_mask};
+pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};

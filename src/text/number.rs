@@ -1,4 +1,4 @@
-//! Whole numbers, and the masks that they stand for.
+//! Numbers, and the masks and cells that they stand for.
 
 use super::trim;
 use crate::board::Grid;
@@ -17,6 +17,23 @@ fn radix_and_digits(number: &[u8]) -> (u32, &[u8]) {
 pub(crate) fn is_number(text: &[u8]) -> bool {
     let (radix, digits) = radix_and_digits(text);
     !digits.is_empty() && digits.iter().all(|&digit| char::from(digit).is_digit(radix))
+}
+
+/// Whether a number is 1, if it equals 0 or 1. Several digits alone are cells, and no number.
+pub(crate) fn zero_or_one(text: &[u8]) -> Option<bool> {
+    match text {
+        b"0" => return Some(false),
+        b"1" => return Some(true),
+        [b'0'..=b'9' | b'-' | b'+', ..] if text.iter().any(|byte| b".eE".contains(byte)) => {}
+        _ => return None,
+    }
+    let number: f64 = str::from_utf8(text).ok()?.parse().ok()?;
+    (number == 0.0 || number == 1.0).then_some(number == 1.0)
+}
+
+/// A mask in a field. pandas writes a column of integers that has nulls with `.0`.
+pub(crate) fn parse_field_mask(field: &[u8]) -> Parsed<u16> {
+    parse_mask(field.strip_suffix(b".0").unwrap_or(field))
 }
 
 pub(crate) fn parse_mask(line: &[u8]) -> Parsed<u16> {

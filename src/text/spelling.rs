@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Cells, is_number, lone_grid, space_len, starts_like_grid, trim, trimmed};
+use super::{Cells, lone_grid, parse_mask, space_len, starts_like_grid, titles, trim, trimmed};
 use crate::board::Grid;
 use crate::error::{Error, Hint, ParseError, Parsed, counted, quoted, quoted_character};
 
@@ -23,13 +23,65 @@ pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
 #[inline]
 pub(crate) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
     let unseparated = (text.len() == wanted).then(|| cells.mask(text)).flatten();
-    unseparated.map_or_else(|| separated(text, cells, wanted), Ok)
+    match unseparated {
+        Some(mask) => Ok(mask),
+        None => {
+            separated(text, cells, wanted).or_else(|error| worded(text, cells, wanted).ok_or(error))
+        }
+    }
+}
+
+/// A grid, a row or a cell. All parts of a grid are booleans, or none is.
+#[inline]
+pub(crate) fn part(text: &[u8], cells: &Cells, wanted: usize, in_booleans: bool) -> Parsed<u16> {
+    let mask = if wanted == 9 { any(text, cells) } else { plain(text, cells, wanted) }?;
+    if wanted == 1 && is_boolean(text) != in_booleans {
+        let expected = if in_booleans { "true or false".to_owned() } else { cells.expected() };
+        let message =
+            format!("found {} among other cells, expected {expected}", quoted(trimmed(text)));
+        return Err(ParseError::bad(0, message));
+    }
+    Ok(mask)
+}
+
+#[inline]
+pub(crate) fn is_boolean(text: &[u8]) -> bool {
+    text.len() >= 4
+        && ["true", "false"].iter().any(|word| trimmed(text).eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Cells that are words of one kind: numbers such as `1.0`, or true and false.
+#[cold]
+fn worded(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
+    let in_groups = |byte: &u8| b",;|/".contains(byte);
+    let text = trimmed(text);
+    let text = text.strip_prefix(b"|").unwrap_or(text);
+    let text = text.split_last().filter(|(last, _)| in_groups(last)).map_or(text, |(_, rest)| rest);
+    let mut in_booleans = None;
+    let mut mask = 0;
+    let mut count = 0;
+    for group in text.split(in_groups) {
+        let before = count;
+        for word in group.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+            if count == wanted || *in_booleans.get_or_insert(is_boolean(word)) != is_boolean(word) {
+                return None;
+            }
+            mask |= cells.word(word)? << count;
+            count += 1;
+        }
+        if ![1, 3, 9].contains(&(count - before)) {
+            return None;
+        }
+    }
+    (count == wanted).then_some(mask)
 }
 
 fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
     let range = trim(text);
     let text = &text[..range.end];
-    let (mut mask, mut count, mut at) = (0, 0, range.start);
+    let mut mask = 0;
+    let mut count = 0;
+    let mut at = range.start;
     // The separator since the last cell, and those that came first inside a row and between rows.
     let (mut separator, mut in_row, mut between_rows) = (NONE, NONE, NONE);
     let (mut uneven, mut spare) = (None, text.len());
@@ -47,15 +99,19 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
             }
             spare = if count == wanted { at } else { spare };
             mask |= bit << (count % 16);
-            (count, at, separator) = (count + 1, at + len, NONE);
+            count += 1;
+            at += len;
+            separator = NONE;
         } else if let len @ 1.. =
             space_len(&text[at..]).max(usize::from(byte == b'\r' || byte == b'\n'))
         {
-            (at, separator) = (at + len, separator.max(b' '));
+            at += len;
+            separator = separator.max(b' ');
         } else if separator <= b' '
             && (byte == b'|' || count > 0 && matches!(byte, b'/' | b',' | b';'))
         {
-            (at, separator) = (at + 1, byte);
+            at += 1;
+            separator = byte;
         } else {
             return Err(not_a_cell(text, at, cells));
         }
@@ -73,23 +129,18 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
 #[cold]
 fn not_a_cell(text: &[u8], at: usize, cells: &Cells) -> ParseError {
     let whole = trimmed(text);
-    let hint = if is_number(whole) {
+    let hint = if parse_mask(whole).is_ok() {
         Some(Hint::READ_AS_MASKS)
-    } else if cells.count_in(whole) == 0 && is_two_kinds(whole) {
+    } else if cells.count_in(whole) == 0
+        && !titles::is_null(whole)
+        && titles::is_in_other_cells(whole)
+    {
         Some(Hint::NAME_CELLS)
     } else {
         None
     };
     let found = quoted_character(&text[at..]);
     ParseError::bad(at, format!("found {found}, expected {}", cells.expected())).hinting(hint)
-}
-
-fn is_two_kinds(text: &[u8]) -> bool {
-    let mut kinds: Vec<char> =
-        String::from_utf8_lossy(text).chars().filter(|&c| c != ' ').take(64).collect();
-    kinds.sort_unstable();
-    kinds.dedup();
-    text.len() >= 3 && (1..=2).contains(&kinds.len())
 }
 
 #[cold]

@@ -55,8 +55,17 @@ fn csv_files_must_share_a_header() {
 fn an_extension_converts_only_other_formats() {
     let sandbox = Sandbox::new();
     sandbox.ok(
-        "for name in x.csv x.txt; do gridscan filter --keep false data/boards.csv -o $name; done",
+        "for name in x.csv x.txt; do gridscan filter -q --keep false data/boards.csv -o $name; done",
     );
     assert!(sandbox.read("x.csv").starts_with(b"id,name,grid\n2,chequers,"));
     assert_eq!(sandbox.read("x.txt"), b"BWBWBWBWB\nWWWBBBWWW\n");
+}
+
+#[test]
+fn a_long_first_line_keeps_its_fields() {
+    let lines = format!(
+        "{{\"note\":\"{}\",\"grid\":\"BWBWBWBWB\"}}\n{{\"grid\":\"BWBWBWBWB\"}}\n",
+        "x".repeat(1_200_000)
+    );
+    assert!(Sandbox::new().write("in", &lines).ok("gridscan filter --keep false in") == lines);
 }

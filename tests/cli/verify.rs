@@ -38,6 +38,13 @@ fn answers_may_come_from_a_file() {
             5
         );
     }
+    sandbox.ok(
+        "gridscan classify data/grids.txt -o a.npy; gridscan verify data/grids.txt --answers a.npy",
+    );
+    sandbox.fails(
+        "gridscan verify data/blocks.txt --answers a.npy",
+        "a.npy: grid 2: found an answer without",
+    );
     for (answers, message) in [
         ("1\n0\n1\n1", "grids.txt:5:1: found a grid without an answer"),
         ("1\n0\n1\n1\n0\n1", "a:6:1: found an answer without a grid"),

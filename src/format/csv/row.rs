@@ -8,78 +8,142 @@ use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Line};
 
-/// What stands between fields. A table of one column has nothing, so a comma is part of the grid.
+/// What stands between fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Separator(pub Option<u8>);
+pub(super) enum Separator {
+    /// The table has one column, so a comma is part of the grid.
+    None,
+    Byte(u8),
+    /// `|`, and also before the first field and after the last.
+    Bars,
+    /// Any run of spaces and tabs.
+    Spaces,
+}
 
 /// A field as it is written, without its quotes.
 #[derive(Clone, Default)]
 pub(super) struct Field {
     pub range: Range<usize>,
     pub quoted: bool,
+    /// Where the separator after it, or the line end, starts.
+    pub end: usize,
 }
 
 impl Separator {
+    pub fn byte(self) -> Option<u8> {
+        match self {
+            Self::None => None,
+            Self::Byte(byte) => Some(byte),
+            Self::Bars => Some(b'|'),
+            Self::Spaces => Some(b' '),
+        }
+    }
+
+    /// Whether such tables are drawn for people, with rules and padding.
+    pub fn is_drawn(self) -> bool {
+        matches!(self.byte(), Some(b'|' | b' '))
+    }
+
+    /// Whether their writers can be trusted to quote a field that holds a quote.
+    pub fn always_quotes(self) -> bool {
+        matches!(self, Self::None | Self::Byte(b',' | b';'))
+    }
+
     /// Hands `each` the fields of the row at `start`, and returns the row as a line.
     #[inline]
     pub fn split(self, view: View<'_>, start: usize, mut each: impl FnMut(Field)) -> Parsed<Line> {
-        let separator = self.0.unwrap_or(b'\n');
-        let ends_field = |byte: u8| byte == separator || byte == b'\n' || byte == b'\r';
         let bytes = &view.bytes[..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
-        let after_spaces = |at: usize| {
-            at + bytes[at..]
-                .iter()
-                .take_while(|&&byte| matches!(byte, b' ' | b'\t') && byte != separator)
-                .count()
-        };
         let mut at = start;
+        if self == Self::Bars && bytes.get(self.after_padding(bytes, at)) == Some(&b'|') {
+            at = self.after_padding(bytes, at) + 1;
+        }
         loop {
-            let first = after_spaces(at);
+            let first = self.after_padding(bytes, at);
             let field = if bytes.get(first) == Some(&b'"') {
-                let close = closing_quote(bytes, first + 1);
-                at = close.map_or(bytes.len(), |close| after_spaces(close + 1));
-                if close.is_none() && view.last && at - start <= MAX_RECORD_LEN {
-                    return Err(ParseError::bad(
-                        first,
-                        "found a quote that is never closed, expected `\"`",
-                    ));
-                }
-                Field { range: first + 1..close.unwrap_or(at), quoted: true }
+                let Some(close) = closing_quote(bytes, first + 1) else {
+                    return Err(never_closed(view, start, first));
+                };
+                let end = if self == Self::Spaces {
+                    close + 1
+                } else {
+                    self.after_padding(bytes, close + 1)
+                };
+                Field { range: first + 1..close, quoted: true, end }
             } else {
-                let end =
-                    first + bytes[first..].iter().take_while(|&&byte| !ends_field(byte)).count();
-                Field { range: std::mem::replace(&mut at, end)..end, quoted: false }
+                let end = self.end_of_field(bytes, first);
+                Field { range: at..end, quoted: false, end }
             };
+            let end = field.end;
+            at = if self == Self::Spaces { self.after_padding(bytes, end) } else { end };
             if at - start > MAX_RECORD_LEN {
                 return Err(ParseError::too_long(start, "row"));
             }
             let next = view.get(at)?;
-            each(field);
-            match next {
-                None | Some(b'\n' | b'\r') => {
-                    return Ok(Line { start, end: at, next: text::after_line_end(view, at)? });
-                }
-                Some(byte) if byte == separator => at += 1,
-                Some(_) => {
-                    view.get(at + 3)?;
-                    let found = quoted_character(&view.bytes[at..]);
-                    return Err(ParseError::bad(
-                        at,
-                        format!(
-                            "found {found} after a closing quote, expected the end of the field"
-                        ),
-                    ));
-                }
+            let ends_row = matches!(next, None | Some(b'\n' | b'\r'));
+            let is_after_last_bar = self == Self::Bars && ends_row && first == at;
+            if !is_after_last_bar {
+                each(field);
             }
+            if ends_row {
+                return Ok(Line { start, end: at, next: text::after_line_end(view, at)? });
+            } else if at == end && next == self.byte() {
+                at += 1;
+            } else if at == end {
+                view.get(at + 3)?;
+                let found = quoted_character(&view.bytes[at..]);
+                let message =
+                    format!("found {found} after a closing quote, expected the end of the field");
+                return Err(ParseError::bad(at, message));
+            }
+        }
+    }
+
+    #[inline]
+    fn after_padding(self, bytes: &[u8], at: usize) -> usize {
+        let pads = |&&byte: &&u8| byte == b' ' || byte == b'\t' && self != Self::Byte(b'\t');
+        at + bytes[at..].iter().take_while(pads).count()
+    }
+
+    #[inline]
+    fn end_of_field(self, bytes: &[u8], mut at: usize) -> usize {
+        let separator = self.byte().unwrap_or(b'\n');
+        let also = if self == Self::Spaces { b'\t' } else { separator };
+        loop {
+            at += bytes[at..]
+                .iter()
+                .take_while(|byte| ![separator, also, b'\n', b'\r'].contains(byte))
+                .count();
+            // Markdown writes `\|` for a bar inside a field.
+            if self != Self::Bars || bytes.get(at) != Some(&b'|') || !bytes[..at].ends_with(b"\\") {
+                return at;
+            }
+            at += 1;
         }
     }
 
     /// The bytes that could stand in a field without changing how its row is split.
     pub fn alphabet(self, field: &Field, also_not: &[u8]) -> ByteSet {
         if field.quoted {
-            return ByteSet::all_but(*b"\"");
+            let breaks: &[u8] = if self.always_quotes() { b"" } else { b"\r\n" };
+            return ByteSet::all_but([b"\"", breaks, also_not].concat());
         }
-        ByteSet::all_but(b"\"\r\n".iter().chain(also_not).copied().chain(self.0))
+        let special: &[u8] = match self {
+            Self::Bars => b"\\",
+            Self::Spaces => b"\t",
+            _ => b"",
+        };
+        ByteSet::all_but([b"\"\r\n", special, also_not].concat().into_iter().chain(self.byte()))
+    }
+}
+
+#[cold]
+fn never_closed(view: View<'_>, row: usize, quote: usize) -> ParseError {
+    if view.bytes.len() - row > MAX_RECORD_LEN {
+        ParseError::too_long(row, "row")
+    } else if view.last {
+        ParseError::bad(quote, "found a quote that is never closed, expected `\"`")
+    } else {
+        ParseError::Incomplete
     }
 }
 

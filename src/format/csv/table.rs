@@ -1,279 +1,377 @@
-//! Recognising a table: its separator, its header, and the columns of the grid and the answer.
+//! Recognising a table: its separator, its header, and its columns.
 
-use super::Csv;
-use super::columns::{Columns, Kind, Sample};
+use super::header::{Below, Role, Rules, SplitRow};
+use super::parser::Csv;
 use super::row::Separator;
-use crate::batch::TableHeader;
-use crate::error::{Hint, ParseError, Parsed, quoted};
+use crate::batch::{Layout, TableHeader};
+use crate::column::{Columns, Kind, Names, Sample};
+use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
+use crate::format::detect::{Detected, Detector};
 use crate::source::View;
-use crate::text::{self, Filler, Line, spelling, titles};
+use crate::text::{self, Cells, Line, spelling, titles};
 
-const ROWS_SAMPLED: usize = 100;
-/// Fewer rows decide if they take this many bytes.
-const BYTES_SAMPLED: usize = 1 << 20;
-/// This bounds the memory of the sample.
-const MAX_COLUMNS: usize = 1 << 14;
 /// The rarest first: a comma also occurs in numbers and in grids.
-const SEPARATORS: [Separator; 4] =
-    [Separator(Some(b'\t')), Separator(Some(b';')), Separator(Some(b',')), Separator(None)];
+const WRITTEN: [Separator; 4] =
+    [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::None];
+/// These also occur in titles and in grids, so they are tried last, and on stricter terms.
+const DRAWN: [Separator; 3] = [Separator::Bars, Separator::Byte(b'|'), Separator::Spaces];
 
-pub(in crate::format) struct Recognized {
-    pub parser: Csv,
-    pub header: TableHeader,
-    /// Where the first row of grids starts.
-    pub start: usize,
-}
-
-/// The first row of a table, which may be its header.
-struct FirstRow<'a> {
-    view: View<'a>,
-    options: &'a Options,
-    separator: Separator,
-    line: Line,
-    names: Vec<Vec<u8>>,
-}
-
-/// The table that starts with the line at `at`, if one does.
-pub(in crate::format) fn recognize(
-    view: View<'_>,
-    at: usize,
-    options: &Options,
-) -> Parsed<Option<Recognized>> {
-    let mut readings = Vec::new();
-    for separator in SEPARATORS {
-        if let Some((line, names)) = split(view, at, separator)?
-            && (names.len() > 1) == separator.0.is_some()
-        {
-            readings.push(FirstRow { view, options, separator, line, names });
+/// The table that starts with the line at `at`, or with a comment above it.
+pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detected>> {
+    let comments = text.comments_above(at)?;
+    for separators in [&WRITTEN[..], &DRAWN] {
+        let mut readings = Vec::new();
+        for &separator in separators {
+            readings.extend(FirstRow::at(text, at, separator)?);
         }
-    }
-    for row in &readings {
-        if let Some(table) = row.by_name()? {
-            return Ok(Some(table));
+        for rule in [FirstRow::by_number, FirstRow::by_name] {
+            for row in &readings {
+                if let Some(table) = rule(row, &comments)? {
+                    return Ok(Some(table));
+                }
+            }
         }
-    }
-    for row in &readings {
-        if let Some(table) = row.by_content()? {
-            return Ok(Some(table));
+        for row in &readings {
+            if let Some(table) = row.by_content(&comments)? {
+                return Ok(Some(table));
+            }
         }
     }
     Ok(None)
 }
 
-/// The row at `at` with the text of its fields, unless its quotes are broken.
-fn split(view: View<'_>, at: usize, separator: Separator) -> Parsed<Option<(Line, Vec<Vec<u8>>)>> {
-    let mut fields = Vec::new();
-    let row = separator.split(view, at, |field| {
-        if fields.len() <= MAX_COLUMNS {
-            fields.push(text::trimmed(&field.text(view)).to_vec());
-        }
-    });
-    match row {
-        Ok(line) if fields.len() <= MAX_COLUMNS => Ok(Some((line, fields))),
-        Ok(_) => Err(ParseError::bad(
-            at,
-            format!("found more than {MAX_COLUMNS} columns, which is the limit"),
-        )),
-        Err(ParseError::Incomplete) => Err(ParseError::Incomplete),
-        Err(ParseError::Bad(_)) => Ok(None),
-    }
+/// The table whose every row starts with a comment sign, of which `first` holds the first grid.
+pub(in crate::format) fn among_comments(
+    text: &Detector<'_>,
+    first: Line,
+) -> Parsed<Option<Detected>> {
+    let table = recognize(text, first.start)?;
+    Ok(table.filter(|table| table.start <= first.start))
 }
 
-impl FirstRow<'_> {
-    /// The table, if this row names the grid's column.
-    fn by_name(&self) -> Parsed<Option<Recognized>> {
-        let field = self.options.field();
-        let mut named =
-            (0..self.names.len()).filter(|&column| text::same_name(&self.names[column], field));
-        let Some(first) = named.next() else { return Ok(None) };
-        if named.next().is_some() {
-            return Err(self
-                .bad(format!("found two columns named `{field}`, expected one"))
-                .hinting(Hint::CHOOSE_COLUMN_BY_NUMBER));
-        }
-        if self.names.iter().any(|name| spelling::any(name, &self.options.cells).is_ok()) {
-            return Ok(None);
-        }
-        let (sample, second) = self.sample()?;
-        // The lone word is a title if rows, or a JSON document, follow it.
-        if let (None, [below]) = (self.separator.0, &second[..]) {
-            let kind = Kind::of(below, &self.options.cells);
-            if kind.map_or(matches!(below[..], [b'[' | b'{', ..]), |kind| {
-                kind.count == 3 && !kind.digits
-            }) {
+/// How a table came by its header.
+#[derive(Clone, Copy, PartialEq)]
+enum Header {
+    None,
+    /// It names the grid's column.
+    Named,
+    /// The same, behind a comment sign.
+    Commented,
+    Inferred,
+}
+
+/// The first row of a table, which may be its header.
+#[derive(Clone)]
+struct FirstRow<'a> {
+    text: &'a Detector<'a>,
+    separator: Separator,
+    row: SplitRow,
+}
+
+impl<'a> FirstRow<'a> {
+    fn at(text: &'a Detector<'a>, at: usize, separator: Separator) -> Parsed<Option<Self>> {
+        if separator.is_drawn() {
+            let line = text.line(at)?;
+            let has_outer_bars = line.starts_with(b"|") && line.ends_with(b"|");
+            if has_outer_bars != (separator == Separator::Bars)
+                || titles::is_rule(line, &text.options.cells)
+            {
                 return Ok(None);
             }
         }
-        self.table(self.starting_at(first, &sample), true).map(Some)
+        let Some(row) = SplitRow::at(text.view, at, separator)? else { return Ok(None) };
+        let mut first = Self { text, separator, row };
+        if (first.width() > 1) != (separator != Separator::None) && separator != Separator::Bars {
+            return Ok(None);
+        }
+        if separator == Separator::Spaces {
+            let below = first.below(None)?;
+            // pandas and R print no name above the index.
+            if !below.rows.is_empty() && below.with_width(first.width() + 1) == below.rows.len() {
+                first.row.fields.insert(0, Vec::new());
+            }
+        }
+        Ok(Some(first))
     }
 
-    /// The grid whose first column the user has chosen.
-    fn starting_at(&self, first: usize, sample: &Sample) -> Columns {
-        let kind = sample.usual_kind(first);
-        let run =
-            |count: &usize| (first..first + count).all(|column| sample.usual_kind(column) == kind);
-        Columns { first, count: kind.map(|kind| kind.count).filter(run).unwrap_or(1) }
+    fn width(&self) -> usize {
+        self.row.fields.len()
+    }
+
+    fn cells(&self) -> &'a Cells {
+        &self.text.options.cells
+    }
+
+    fn names(&self) -> Names<'_> {
+        Names {
+            names: &self.row.fields,
+            choice: &self.text.options.choice,
+            at: self.row.line.start,
+        }
+    }
+
+    fn below(&self, wanted: Option<usize>) -> Parsed<Below> {
+        Below::new(self.text.view, &self.row, self.separator, self.cells(), wanted)
+    }
+
+    /// The sample, with this row as a record.
+    fn with_own(&self, below: &Below) -> Sample {
+        Sample([vec![self.row.kinds(self.cells())], below.sample.0.clone()].concat())
+    }
+
+    fn has_grid_at(&self, grid: Columns) -> bool {
+        let fields = &self.row.fields[grid.range()];
+        let is_part = |field: &Vec<u8>| match self.text.options.choice.masks {
+            true => text::parse_field_mask(field).is_ok(),
+            false => spelling::part(
+                field,
+                self.cells(),
+                grid.cells_each(),
+                spelling::is_boolean(&fields[0]),
+            )
+            .is_ok(),
+        };
+        fields.iter().all(is_part)
+    }
+
+    /// The table without a header, if this row has a grid at the number that the user gave.
+    fn by_number(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
+        let names = self.names();
+        let Some(first) = names.numbered(names.choice.grid.as_deref()) else { return Ok(None) };
+        let below = self.below(None)?;
+        let grid = names.grid_at(first, &self.with_own(&below));
+        let is_record = self.has_grid_at(grid) || self.text.options.no_header;
+        if self.separator == Separator::None || !self.is_drawn_alike(&below) {
+            return Ok(None);
+        }
+        if is_record {
+            return self.table(grid, Header::None, comments).map(Some);
+        }
+        // Nothing tells masks by their look, so they are not found by content.
+        let has_header = names.choice.masks
+            && names.grid_by_name()?.is_none()
+            && below.with_width(self.width()) > 0;
+        has_header.then(|| self.table(grid, Header::Inferred, comments)).transpose()
+    }
+
+    /// The table, if this row names the grid's column, or is a record below a comment that does.
+    fn by_name(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
+        if self.text.options.no_header {
+            return Ok(None);
+        }
+        let has_grid = self.row.fields.iter().any(|name| spelling::any(name, self.cells()).is_ok());
+        if !has_grid && let Some(grid) = self.named_grid()? {
+            return self.table(grid, Header::Named, comments).map(Some);
+        }
+        for &comment in comments.iter().rev().filter(|_| self.separator != Separator::None) {
+            if let Some(header) = self.commented_header(comment)?
+                && let Some(grid) = header.named_grid()?
+                && (self.has_grid_at(grid) || titles::is_null(&self.row.fields[grid.first]))
+            {
+                return header.table(grid, Header::Commented, &[]).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A comment as a row of names, if it has the shape of this row.
+    fn commented_header(&self, comment: Line) -> Parsed<Option<Self>> {
+        let view = View::whole(&self.text.view.bytes[..comment.next]);
+        let sign = comment
+            .text(view)
+            .iter()
+            .take_while(|byte| b"#/ \t".contains(byte) && Some(**byte) != self.separator.byte())
+            .count();
+        for start in [comment.start + sign, comment.start] {
+            if let Some(mut row) = SplitRow::at(view, start, self.separator)?
+                .filter(|row| row.fields.len() == self.width())
+            {
+                row.line = comment;
+                return Ok(Some(Self { row, ..self.clone() }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The grid, if this row is a header that names it.
+    fn named_grid(&self) -> Parsed<Option<Columns>> {
+        let Some(first) = self.names().grid_by_name()? else { return Ok(None) };
+        // One whole grid settles it, which spares a small file the sample.
+        let mut below = self.below(Some(1))?;
+        let kind_below = below.sample.0.first().and_then(|row| row.get(first)).copied();
+        if kind_below != Some(Kind::Grid) || self.separator.is_drawn() {
+            below = self.below(None)?;
+        }
+        let grid = self.names().grid_at(first, &below.sample);
+        let is_title = match (self.separator, below.rows.first()) {
+            // The lone word is a title if rows, or a JSON document, follow it.
+            (Separator::None, Some(next)) => {
+                kind_below == Some(Kind::Row { digits: false })
+                    || kind_below != Some(Kind::Grid)
+                        && matches!(next.fields[0][..], [b'[' | b'{', ..])
+            }
+            (Separator::Spaces, _) => {
+                let has_grids = below.sample.0.iter().any(|row| {
+                    row.len() == self.width() && below.sample.usual_fields(grid, row) == grid.count
+                });
+                !(has_grids || self.names().choice.masks) || !self.is_drawn_alike(&below)
+            }
+            _ => !(self.is_drawn_alike(&below) || kind_below == Some(Kind::Grid)),
+        };
+        Ok((!is_title).then_some(grid))
+    }
+
+    /// The stricter terms: most rows have this one's width, and the next is no grid by itself.
+    fn is_drawn_alike(&self, below: &Below) -> bool {
+        let is_grid = |row: &SplitRow| {
+            spelling::plain(row.line.text(self.text.view), self.cells(), 9).is_ok()
+        };
+        let are_alike = 2 * (below.with_width(self.width()) + 1) > below.rows.len() + 1;
+        !self.separator.is_drawn() || are_alike && !below.rows.first().is_some_and(is_grid)
     }
 
     /// The table, if the rows from here on hold a grid each.
-    fn by_content(&self) -> Parsed<Option<Recognized>> {
-        let cells = &self.options.cells;
-        let (mut sample, second) = self.sample()?;
-        let own: Vec<_> = self.names.iter().map(|name| Kind::of(name, cells)).collect();
-        let is_grid = |kinds: &[Option<Kind>]| {
-            !Sample(vec![kinds.to_vec()]).candidates(kinds.len(), |_| false).is_empty()
-        };
-        let is_record = is_grid(&own);
-        if is_record {
-            sample.0.insert(0, own);
-        } else if self.separator.0.is_none()
-            || sample.0.iter().filter(|row| row.len() == own.len()).count() * 2 < sample.0.len()
-        {
+    fn by_content(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
+        let Options { no_header, choice, .. } = self.text.options;
+        if choice.masks {
             return Ok(None);
         }
-        let is_other = |column: usize| {
-            let name = &self.names[column];
-            text::answer_rank(name, self.options.expected.as_deref()).is_some()
-                || ["", "id", "index"].iter().any(|other| text::same_name(name, other))
-        };
-        let candidates =
-            sample.candidates(self.names.len(), |column| !is_record && is_other(column));
-        let Some(&likely) = candidates.first() else { return Ok(None) };
-        let has_header =
-            !is_record && !self.is_damaged_record(&self.names, likely, &sample, &second);
-        // A spreadsheet pads a title with empty fields.
-        if has_header && self.names[likely.range()].iter().all(Vec::is_empty) {
+        let below = self.below(None)?;
+        let own = Sample(vec![self.row.kinds(self.cells())]);
+        let is_sound = !own.candidates(self.width(), |_| false).is_empty();
+        let has_shape = self.separator != Separator::None
+            && 2 * below.with_width(self.width()) >= below.rows.len();
+        if !(is_sound || has_shape) || !self.is_drawn_alike(&below) {
             return Ok(None);
         }
-        // Of two rows of names, the first is a title.
-        if has_header
-            && !is_grid(&sample.0[0])
-            && second.len() == self.names.len()
-            && !self.is_damaged_record(&second, likely, &sample, &[])
+        let sample = if is_sound { self.with_own(&below) } else { below.sample.clone() };
+        let may_be_header = !is_sound && !no_header;
+        let is_other = |column| may_be_header && self.names().is_other(column);
+        let mut candidates = sample.candidates(self.width(), is_other);
+        if let (None, Some(first)) =
+            (candidates.first(), self.names().numbered(choice.grid.as_deref()))
         {
-            return Ok(None);
+            candidates.extend(
+                Some(sample.starting_at(first, self.width())).filter(|grid| grid.count > 1),
+            );
         }
-        let list = || {
-            let name = |columns: &Columns| {
-                if has_header {
-                    quoted(&self.names[columns.first])
-                } else {
-                    format!("column {}", columns.first + 1)
-                }
-            };
-            candidates.iter().take(6).map(name).collect::<Vec<_>>().join(" and ")
+        let Some(&likely) = candidates.first() else {
+            return self.refuse_named_cell(&sample).map(|()| None);
         };
-        let grid = match (&self.options.field, self.numbered(self.options.field.as_deref())) {
-            (_, Some(first)) => self.starting_at(first, &sample),
-            (Some(field), None) if !text::same_name(field.as_bytes(), Options::DEFAULT_FIELD) => {
-                return Err(self
-                    .bad(format!("found grids in {}, expected a column named `{field}`", list()))
-                    .hinting(Hint::CHECK_FIELD));
-            }
-            _ if candidates.len() == 1 => likely,
-            _ => {
-                return Err(self
-                    .bad(format!("found grids in {}, expected one such column", list()))
-                    .hinting(Hint::CHOOSE_COLUMN));
-            }
+        let header = match (Rules { grid: likely, below: &below, cells: self.cells() }) {
+            _ if !may_be_header => Header::None,
+            rules => match rules.role(&self.row) {
+                Role::Title => return Ok(None),
+                Role::Record => Header::None,
+                Role::Header => Header::Inferred,
+            },
         };
-        self.table(grid, has_header).map(Some)
+        let unnamed = vec![Vec::new(); self.width()];
+        let names = if header == Header::None {
+            Names { names: &unnamed, ..self.names() }
+        } else {
+            self.names()
+        };
+        let grid = names.grid_by_content(&candidates, &sample)?;
+        self.table(grid, header, comments).map(Some)
     }
 
-    /// Whether a row without a sound grid is a record all the same, and so no header. `next` is
-    /// the row after it.
-    fn is_damaged_record(
-        &self,
-        row: &[Vec<u8>],
-        grid: Columns,
-        sample: &Sample,
-        next: &[Vec<u8>],
-    ) -> bool {
-        let cells = &self.options.cells;
-        // pandas numbers columns that have no name.
-        let numbered = row.strip_prefix(&[Vec::new()]).unwrap_or(row);
-        let counts_up = numbered
+    /// Without this, eight cells and a label would be read as `lines` below a title.
+    fn refuse_named_cell(&self, sample: &Sample) -> Parsed<()> {
+        let names = self.names();
+        let is_all_cells = self.width() == 9 && !sample.candidates(9, |_| false).is_empty();
+        let Some(column) = (0..self.width()).find(|&column| {
+            is_all_cells && !names.names[column].is_empty() && names.is_other(column)
+        }) else {
+            return Ok(());
+        };
+        let message = format!(
+            "found {} among nine columns of cells, expected nine without it",
+            names.label(column)
+        );
+        Err(ParseError::bad(names.at, message).hinting(Hint::CHOOSE_COLUMN))
+    }
+
+    /// The reading of the table. Without a header, some of the `comments` above may be its rows.
+    fn table(&self, grid: Columns, kind: Header, comments: &[Line]) -> Parsed<Detected> {
+        let Detector { view, options, titles } = self.text;
+        let line = self.row.line;
+        let header = self.header(grid, kind)?;
+        let names = Names { names: &header.names, ..self.names() };
+        let mut remarks = Vec::new();
+        if matches!(kind, Header::None | Header::Inferred) && self.separator != Separator::None {
+            remarks.extend(names.inferred(grid, kind == Header::Inferred));
+        }
+        let mut columns = names.choose(grid, &mut remarks)?;
+        let answer_field = columns.answer.map(|column| match &header.names[column][..] {
+            [] => (column + 1).to_string(),
+            name => String::from_utf8_lossy(name).into_owned(),
+        });
+        // As in `lines`, a word after the grid is its answer.
+        let ends_with_word = grid.range().end + 1 == self.width()
+            && text::answer_word(&self.row.fields[self.width() - 1]).is_some();
+        if kind == Header::None && ends_with_word && options.choice.has_answers {
+            columns.answer.get_or_insert(self.width() - 1);
+        }
+        let mut headings = titles.clone();
+        headings.0.extend((kind != Header::None).then(|| text::trimmed(line.text(*view)).to_vec()));
+        let csv = Csv {
+            cells: options.cells.clone(),
+            separator: self.separator,
+            width: self.width(),
+            columns,
+            masks: options.choice.masks,
+            has_header: kind != Header::None,
+            has_comments: matches!(kind, Header::None | Header::Commented),
+            skip_invalid: options.tolerance.skip_invalid,
+            headings,
+        };
+        let first_row = comments
             .iter()
-            .enumerate()
-            .all(|(number, name)| *name == number.to_string().as_bytes());
-        let in_digits = next.get(grid.first).is_some_and(|text| text::is_number(text));
-        if counts_up && (grid.count > 1 || !in_digits) {
-            return false;
-        }
-        let fields = &row[grid.range()];
-        let sound = fields
-            .iter()
-            .filter_map(|field| Kind::of(field, cells))
-            .filter(|&kind| Some(kind) == sample.usual_kind(grid.first))
-            .count();
-        let text = fields.concat();
-        let has_number = |column: usize| {
-            text::is_number(&row[column])
-                && next.get(column).is_some_and(|below| text::is_number(below))
-        };
-        sound * 2 > grid.count
-            || (text.len() >= 3 || text::is_number(&text)) && titles::is_like_grid(&text, cells)
-            || grid.count == 1 && (0..row.len()).any(has_number)
-    }
-
-    /// The kinds in the rows after this one, and the text of the first of them.
-    fn sample(&self) -> Parsed<(Sample, Vec<Vec<u8>>)> {
-        let (mut rows, mut second, mut at) = (Vec::new(), None, self.line.next);
-        while rows.len() < ROWS_SAMPLED
-            && at - self.line.next < BYTES_SAMPLED
-            && self.view.get(at)?.is_some()
-        {
-            if let Some(filler) = Filler::at(self.view, at, &self.options.cells)? {
-                at = filler.line.next;
-                continue;
-            }
-            let Some((line, fields)) = split(self.view, at, self.separator)? else { break };
-            rows.push(fields.iter().map(|field| Kind::of(field, &self.options.cells)).collect());
-            second.get_or_insert(fields);
-            at = line.next;
-        }
-        Ok((Sample(rows), second.unwrap_or_default()))
-    }
-
-    /// The column that a number from 1 stands for.
-    fn numbered(&self, choice: Option<&str>) -> Option<usize> {
-        choice?.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.names.len())
-    }
-
-    fn table(&self, grid: Columns, has_header: bool) -> Parsed<Recognized> {
-        let expected = self.options.expected.as_deref();
-        let ranks = self
-            .names
-            .iter()
-            .enumerate()
-            .filter_map(|(column, name)| Some((text::answer_rank(name, expected)?, column)));
-        let answer = ranks
-            .min()
-            .map(|(_, column)| column)
-            .filter(|_| has_header)
-            .or(self.numbered(expected));
-        if let (Some(name), None) = (expected, answer) {
-            return Err(self
-                .bad(format!("found no column named `{name}`, expected the answers there"))
-                .hinting(Hint::CHECK_EXPECTED));
-        }
-        let Self { separator, line, .. } = *self;
-        let start = if has_header { line.next } else { line.start };
-        let header = TableHeader {
-            line: self.view.bytes[line.start..start].to_vec(),
-            names: if has_header { self.names.clone() } else { vec![Vec::new(); self.names.len()] },
-            separator: separator.0,
-        };
-        let cells = self.options.cells.clone();
-        Ok(Recognized {
-            parser: Csv { cells, separator, width: self.names.len(), grid, answer, has_header },
-            header,
-            start,
+            .find(|&&comment| kind == Header::None && !csv.is_comment(*view, comment));
+        let heading = first_row.map_or(line.start, |row| row.start);
+        let start = if kind == Header::None { heading } else { line.start + header.lines.len() };
+        let has_rules = self.separator.is_drawn();
+        Ok(Detected {
+            heading,
+            has_rules,
+            remarks,
+            answer_field,
+            ..Detected::new(csv, Layout::Table(header), start)
         })
     }
 
-    fn bad(&self, message: String) -> ParseError {
-        ParseError::bad(self.line.start, message)
+    fn header(&self, grid: Columns, kind: Header) -> Parsed<TableHeader> {
+        let view = self.text.view;
+        let line = self.row.line;
+        let mut header = TableHeader {
+            lines: Vec::new(),
+            ends: Vec::new(),
+            names: vec![Vec::new(); self.width()],
+            separator: self.separator.byte(),
+            has_other_columns: self.width() > grid.count,
+        };
+        if kind == Header::None {
+            return Ok(header);
+        }
+        header.names.clone_from(&self.row.fields);
+        header.ends.push(self.row.end - line.start);
+        let mut end = line.next;
+        // The rule below belongs to the header, where there can be one.
+        let can_have_rule = self.separator.is_drawn() || self.separator == Separator::None;
+        if can_have_rule && view.get(end)?.is_some_and(|byte| b"-=+|: ".contains(&byte)) {
+            let rule = Line::at(view, end)?;
+            if titles::is_rule(rule.text(view), self.cells()) {
+                let drawn = rule.text(view).trim_ascii_end();
+                header.ends.push(
+                    rule.start - line.start + drawn.len()
+                        - usize::from(self.separator == Separator::Bars),
+                );
+                end = rule.next;
+            }
+        }
+        header.lines = view.bytes[line.start..end].to_vec();
+        Ok(header)
     }
 }

@@ -3,124 +3,230 @@
 //! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
 //! the state that passes from one thread to another.
 
-use super::nesting::{Answer, AnswerValue, Bracket};
+use super::nesting::{Answer, AnswerValue, Bracket, Role};
+use super::path;
 use super::walk::Walk;
+use crate::batch::{NoteKind, Records, Remark};
 use crate::error::{ParseError, Parsed, counted};
-use crate::text::{self, Lexer, closer_of, is_closer};
+use crate::text::{self, Lexer, Scalar, closer_of, is_closer, titles};
 
-impl Lexer<'_> {
-    /// The place and the meaning of the next token, if it is a bare answer. A digit is not taken
-    /// for one: it may be a grid that lost its zeros.
-    pub fn answer_word(&mut self) -> Parsed<Option<(usize, bool)>> {
-        if !self.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
-            return Ok(None);
-        }
-        Ok(self.scalar()?.and_then(|word| Some((word.start, text::parse_answer(word.raw)?))))
+/// The place and the meaning of the next token, if it is a bare answer. A digit is not taken for
+/// one: it may be a grid that lost its zeros.
+pub(super) fn bare_word(lexer: &mut Lexer<'_>) -> Parsed<Option<(usize, bool)>> {
+    if !lexer.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
+        return Ok(None);
     }
+    let word = lexer
+        .scalar()?
+        .filter(|word| lexer.cells.mask(&word.raw[..word.raw.len().min(9)]).is_none());
+    Ok(word.and_then(|word| Some((word.start, text::answer_word(word.raw)?))))
 }
 
-impl Walk<'_, '_> {
-    /// Whether the step has to go on for the sake of an answer.
-    pub fn must_hold(&self) -> bool {
-        let has_list = |bracket: &Bracket| {
-            bracket.answer.is_some_and(|answer| answer.value == AnswerValue::List)
-        };
-        self.waiting > 0 || self.out.needs.answers && self.nesting.brackets.iter().any(has_list)
+/// Whether the next value is an array of answers, given how many grids the one before listed.
+/// Nine booleans are a grid, unless nine grids have come for them to answer.
+pub(super) fn opens_answers(mut lexer: Lexer<'_>, listed: u8) -> Parsed<bool> {
+    if listed == 0 || !lexer.eat(b'[')? {
+        return Ok(false);
+    }
+    let mut words = 0;
+    while words <= 9 && bare_word(&mut lexer)?.is_some() {
+        words += 1;
+        lexer.eat(b',')?;
+    }
+    Ok(words > 0 && (words != 9 || listed == 9))
+}
+
+impl<'a> Walk<'a, '_> {
+    /// Takes a `true` or `false` that stands after a grid, or an array of them after an array.
+    pub fn bare_answer(&mut self) -> Parsed<bool> {
+        if opens_answers(self.lexer, self.nesting.last.listed)? {
+            if self.unanswered.is_empty() {
+                self.open(Role::Answers, false)?;
+                return Ok(true);
+            }
+            let waiting = std::mem::take(&mut self.unanswered);
+            self.lexer = self.read_answers(self.lexer, &waiting)?;
+        } else {
+            let mut ahead = self.lexer;
+            let Some((at, answer)) = bare_word(&mut ahead)? else { return Ok(false) };
+            if !self.nesting.last.held_grid {
+                return Err(ParseError::bad(
+                    at,
+                    "found an answer without a grid, expected a grid before it",
+                ));
+            }
+            if let Some(last) = self.unanswered.pop_if(|index| *index + 1 == self.out.len()) {
+                self.out.answers[last] = Some(answer);
+            }
+            self.lexer = ahead;
+        }
+        self.value_ended(false)?;
+        Ok(true)
     }
 
-    /// Takes a `true` or `false` that stands after a grid.
-    pub fn bare_answer(&mut self) -> Parsed<bool> {
-        let mut ahead = self.lexer;
-        let Some((at, answer)) = ahead.answer_word()? else { return Ok(false) };
-        if !self.nesting.after_grid {
-            return Err(ParseError::bad(
-                at,
-                "found an answer without a grid, expected a grid before it",
-            ));
+    /// An item of an array of answers that nothing waits for.
+    pub fn unused_answer(&mut self) -> Parsed<()> {
+        let word = self.lexer.expect_scalar("an answer: true or false")?;
+        if !titles::is_null(word.raw) {
+            text::answer(word.raw, word.token_start())?;
         }
-        if self.waiting > 0
-            && let Some(last @ None) = self.out.answers(self.first_grid).last_mut()
-        {
-            *last = Some(answer);
-            self.waiting -= 1;
-        }
-        self.lexer = ahead;
-        (self.nesting.after_value, self.nesting.after_grid) = (true, false);
-        Ok(true)
+        self.value_ended(false)
     }
 
     /// Remembers the value ahead if `key` is the best name for an answer that its object has had.
     pub fn note_answer(&mut self, key: &[u8]) -> Parsed<()> {
-        let Some(rank) = text::answer_rank(key, self.json.expected.as_deref()) else {
-            return Ok(());
+        let found = match self.json.choice.answer.as_deref() {
+            Some(name) => path::in_member(name, key, self.lexer)?
+                .map(|target| (usize::from(!target.is_exact), target.value)),
+            None => text::answer_rank(key, None).map(|rank| (rank, self.lexer)),
         };
-        let mut ahead = self.lexer;
-        let (first, at) = (ahead.peek()?, ahead.at);
-        let value = match ahead.scalar()? {
-            Some(scalar) => {
-                text::parse_answer(&scalar.text()).map_or(AnswerValue::Unreadable, AnswerValue::One)
-            }
-            None if first.and_then(closer_of).is_none() || ahead.opens_object()? => return Ok(()),
-            None => match (Lexer { at: at + 1, ..ahead }).scalar()? {
-                Some(_) => AnswerValue::List,
-                // A key such as `result` may well hold the records themselves.
-                None => return Ok(()),
-            },
-        };
-        let Some(bracket) = self.nesting.brackets.last_mut() else { return Ok(()) };
-        match bracket.answer {
-            Some(best) if best.rank < rank => {}
-            Some(best) if best.rank == rank => {
+        let Some((rank, mut lexer)) = found else { return Ok(()) };
+        lexer.peek()?;
+        let value = answer_value(lexer)?;
+        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        match (value, object.answer) {
+            // A key such as `result` may well hold the records themselves.
+            (None, _) => object.may_be_rival = Some(rank),
+            (_, Some(best)) if best.rank < rank => object.rival = Some(rank),
+            (_, Some(best)) if best.rank == rank => {
                 return Err(ParseError::bad(
-                    at,
+                    lexer.at,
                     "found a second answer under the same key, expected one",
                 ));
             }
-            _ => {
-                (bracket.answer, bracket.local.answer_at) = (Some(Answer { rank, value }), Some(at))
+            (Some(value), worse) => {
+                object.rival = worse.map(|worse| worse.rank).or(object.rival);
+                object.answer = Some(Answer { rank, value });
+                object.local.answer_at = Some(lexer.at);
             }
         }
         Ok(())
     }
 
     /// Gives the answer of an object that is closing to the grids inside that have none.
-    pub fn assign_answers(&mut self, bracket: &Bracket) -> Parsed<()> {
-        let Some(Answer { value, .. }) = bracket.answer else { return Ok(()) };
-        let inside = self.out.answers(bracket.local.first_grid.max(self.first_grid));
-        let mut waiting: Vec<_> = inside.iter_mut().filter(|answer| answer.is_none()).collect();
-        let (grids, at) = (waiting.len(), bracket.local.answer_at.unwrap_or(self.lexer.at));
-        let mut lexer = Lexer { at, ..self.lexer };
-        let next_answer = |lexer: &mut Lexer<'_>| {
-            let scalar = lexer.expect_scalar("an answer: true or false")?;
-            text::answer(&scalar.text(), scalar.token_start())
-        };
+    pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<()> {
+        let Some(Answer { rank, value }) = object.answer else { return Ok(()) };
+        if object.is_too_long {
+            return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its answer"));
+        }
+        let mut waiting = std::mem::take(&mut self.unanswered);
+        let outside = waiting.partition_point(|&index| index < object.local.first_grid);
+        let inside = &waiting[outside..];
+        if !inside.is_empty() {
+            self.tell_answer_key(object, rank);
+        }
+        let mut lexer = Lexer { at: object.local.answer_at.unwrap_or(self.lexer.at), ..self.lexer };
         match value {
-            _ if grids == 0 => {}
-            AnswerValue::One(answer) => waiting.iter_mut().for_each(|slot| **slot = Some(answer)),
-            AnswerValue::Unreadable => return next_answer(&mut lexer).map(drop),
-            AnswerValue::List => {
-                lexer.at += 1;
-                let mut answers = 0;
-                while !lexer.peek()?.is_some_and(is_closer) {
-                    let answer = next_answer(&mut lexer)?;
-                    if let Some(slot) = waiting.get_mut(answers) {
-                        **slot = Some(answer);
-                    }
-                    answers += 1;
-                    lexer.eat(b',')?;
-                }
-                if answers != grids {
-                    return Err(ParseError::bad(
-                        at,
-                        format!(
-                            "found {}, expected {grids}, one for each grid",
-                            counted(answers, "answer")
-                        ),
-                    ));
+            AnswerValue::One(answer) => {
+                inside.iter().for_each(|&index| self.out.answers[index] = Some(answer))
+            }
+            AnswerValue::Unreadable => {
+                if inside.iter().any(|&index| !self.out.is_bad(index))
+                    && !self.out.needs.answers_optional
+                {
+                    lexer.eat(b'[')?;
+                    let word = lexer.expect_scalar("an answer: true or false")?;
+                    text::answer(&word.text(), word.token_start())?;
                 }
             }
+            AnswerValue::List if inside.is_empty() => {}
+            AnswerValue::List => _ = self.read_answers(lexer, inside)?,
         }
-        self.waiting -= grids;
+        waiting.truncate(outside);
+        self.unanswered = waiting;
         Ok(())
     }
+
+    /// Remarks on it if another key could have been meant.
+    fn tell_answer_key(&mut self, object: &Bracket, rank: usize) {
+        if self.json.choice.answer.is_some() {
+            return;
+        }
+        let name = |rank| text::answer_names(None).nth(rank).unwrap_or_default();
+        let at = object.local.opened_at.unwrap_or(self.lexer.at);
+        if self.nesting.seen.answer_rank.is_none() {
+            self.out.findings.answer_field = Some(name(rank).to_owned());
+        }
+        let first = *self.nesting.seen.answer_rank.get_or_insert(rank);
+        if let Some(rival) = object.rival {
+            self.out.remarks.push(Remark::other_answer(at, name(rank), name(rival)));
+        } else if rank != first {
+            let detail = format!(
+                "took the answer from `{}`, but at first from `{}`",
+                name(rank),
+                name(first)
+            );
+            self.out.remark(NoteKind::OtherAnswer, at, detail);
+        }
+    }
+
+    /// Reads a list with an answer for each of these records, and returns the lexer after it.
+    fn read_answers(&mut self, list: Lexer<'a>, records: &[usize]) -> Parsed<Lexer<'a>> {
+        self.for_each_item(list, records, "answer", |out, index, item| match out.is_bad(index) {
+            true => Ok(()),
+            false => out.read_answer(index, &item.text(), item.token_start()),
+        })
+    }
+
+    /// Pairs these records with the items of an array, or of an object by row number.
+    pub fn for_each_item<'l>(
+        &mut self,
+        mut lexer: Lexer<'l>,
+        records: &[usize],
+        noun: &str,
+        mut each: impl FnMut(&mut Records, usize, Scalar<'l>) -> Parsed<()>,
+    ) -> Parsed<Lexer<'l>> {
+        let has_keys = lexer.opens_object()?;
+        let start = lexer.at;
+        lexer.at += 1;
+        let mut items = 0;
+        while !lexer.peek()?.is_some_and(is_closer) {
+            let record = records.get(items).copied();
+            if has_keys {
+                let key = lexer.expect_scalar("a row number")?;
+                let own = record.and_then(|index| self.rows.get(index - self.first_grid));
+                if own.is_some_and(|own| own.raw != key.raw) || !lexer.eat(b':')? {
+                    return Err(key.unexpected("the rows in the order of the grids"));
+                }
+            }
+            let item = lexer.expect_scalar(&format!("a row's {noun}"))?;
+            record.map_or(Ok(()), |index| each(self.out, index, item))?;
+            items += 1;
+            lexer.eat(b',')?;
+        }
+        if items != records.len() {
+            let message = format!(
+                "found {}, expected {}, one for each grid",
+                counted(items, noun),
+                records.len()
+            );
+            return Err(ParseError::bad(start, message));
+        }
+        lexer.at += 1;
+        Ok(lexer)
+    }
+}
+
+/// What the value ahead is as an answer, unless it holds further arrays or objects.
+fn answer_value(mut lexer: Lexer<'_>) -> Parsed<Option<AnswerValue>> {
+    if let Some(scalar) = lexer.scalar()? {
+        return Ok(Some(
+            text::parse_answer(&scalar.text()).map_or(AnswerValue::Unreadable, AnswerValue::One),
+        ));
+    }
+    let has_rows = lexer.opens_rows()?;
+    if lexer.peek()?.and_then(closer_of).is_none() || !has_rows && lexer.opens_object()? {
+        return Ok(None);
+    }
+    lexer.at += 1;
+    if has_rows {
+        lexer.scalar()?;
+        lexer.eat(b':')?;
+    }
+    let could_answer = |first: Scalar<'_>| {
+        has_rows || text::parse_answer(&first.text()).is_some() || titles::is_null(first.raw)
+    };
+    Ok(lexer
+        .scalar()?
+        .map(|first| if could_answer(first) { AnswerValue::List } else { AnswerValue::Unreadable }))
 }

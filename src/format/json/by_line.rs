@@ -1,20 +1,20 @@
 //! JSON whose records are single lines, which can be passed over or copied out as they stand.
 
-use super::Json;
-use super::nesting::Nesting;
+use super::nesting::{LastValue, Nesting};
 use super::walk::Walk;
+use super::{Json, answers};
 use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
-use crate::format::lines;
-use crate::source::View;
+use crate::format::filler;
+use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Filler, Lexer, Line};
 
 impl Json {
     /// Walks a line by itself: whether it stands alone, and how many grids came before any fault.
     pub(super) fn try_line(&self, view: View<'_>, line: Line) -> (bool, usize) {
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
-        let alone = self.walk(view, line.start, &mut nesting, &mut out).line(line).is_ok();
-        (alone, out.len())
+        let is_alone = Walk::new(self, view, line.start, &mut nesting, &mut out).line(line).is_ok();
+        (is_alone, out.len())
     }
 
     /// Whether the line stands alone, and holds one grid.
@@ -31,7 +31,7 @@ impl Json {
         out: &mut Records,
     ) -> Parsed<usize> {
         if let Some(filler) = Filler::at(view, at, &self.cells)? {
-            return Ok(lines::pass(filler, view, out));
+            return Ok(filler::pass(filler, view, &self.cells, out));
         }
         let checkpoint = out.checkpoint();
         let before = nesting.clone();
@@ -41,30 +41,67 @@ impl Json {
             Err(ParseError::Bad(_too_long)) => {}
             Ok(line) => match self.whole_line(view, line, nesting, out)? {
                 Ok(end) => return Ok(end),
-                Err(stop) => failed = Some((line, stop)),
+                Err(error) => failed = Some((line, error)),
             },
         }
         out.undo(checkpoint);
-        if let Some((line, stop)) = failed.take_if(|_| self.skip_invalid) {
-            // A bad answer is no reason to drop a good grid.
-            if out.needs.answers && self.is_record(view, line) {
-                return Err(stop);
+        let is_skipped = match &failed {
+            Some((line, error)) if self.skip_invalid => !self.goes_on(view, *line, error)?,
+            _ => false,
+        };
+        if let Some((line, error)) = failed.take_if(|_| is_skipped) {
+            // A bad answer, or a name that is taken, is no reason to drop a good grid.
+            if self.is_record(view, line) {
+                return Err(error);
             }
-            *nesting = Nesting { after_value: true, after_grid: true, ..Nesting::default() };
-            return Err(stop.resuming_at(line.next));
+            *nesting = Nesting {
+                last: LastValue { allows_comma: true, held_grid: true, listed: 0 },
+                ..before
+            };
+            return Err(error.resuming_at(line.next));
         }
         *nesting = Nesting { mid_line: true, ..before };
-        let mut walk = self.walk(view, at, nesting, out);
+        let mut walk = Walk::new(self, view, at, nesting, out);
         match (walk.step(), failed) {
             (Ok(()), _) => Ok(walk.lexer.at),
             // A line that was cut short is to blame, not the sound one after it.
-            (Err(ParseError::Bad(fault)), Some((line, stop)))
+            (Err(ParseError::Bad(fault)), Some((line, error)))
                 if fault.at >= line.next && self.is_record(view, Line::at(view, line.next)?) =>
             {
-                Err(stop)
+                Err(error)
             }
-            (Err(stop), _) => Err(stop),
+            (Err(error), _) => Err(error),
         }
+    }
+
+    /// Whether a line that does not stand alone is the start of a sound value, and not cut short.
+    fn goes_on(&self, view: View<'_>, line: Line, error: &ParseError) -> Parsed<bool> {
+        let ends_too_soon =
+            matches!(error, ParseError::Bad(fault) if fault.message.starts_with("found the end"));
+        if !ends_too_soon {
+            return Ok(false);
+        }
+        // Two records with no comma between them are in no array.
+        let second = Line::at(view, line.next)?;
+        let is_separate = |line: Line| {
+            self.is_record(view, line) && !line.text(view).trim_ascii_end().ends_with(b",")
+        };
+        if is_separate(second) && self.is_record(view, Line::at(view, second.next)?) {
+            return Ok(false);
+        }
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
+        let mut walk = Walk::new(self, view, line.start, &mut nesting, &mut out);
+        while walk.lexer.at <= line.end
+            || !walk.nesting.brackets.is_empty() && walk.lexer.at - line.start < MAX_RECORD_LEN
+        {
+            match walk.token() {
+                Ok(true) => {}
+                Ok(false) | Err(ParseError::Bad(_)) => return Ok(false),
+                Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
+            }
+        }
+
+        Ok(true)
     }
 
     /// Reads a line by itself. The inner error says that it does not stand alone.
@@ -75,18 +112,27 @@ impl Json {
         nesting: &mut Nesting,
         out: &mut Records,
     ) -> Parsed<Parsed<usize>> {
-        let mut walk = self.walk(view, line.start, nesting, out);
-        if let Err(stop) = walk.line(line) {
-            return Ok(Err(stop));
+        let mut walk = Walk::new(self, view, line.start, nesting, out);
+        if let Err(error) = walk.line(line) {
+            return Ok(Err(error));
         }
-        if walk.out.len() == walk.first_grid + 1 {
+        let is_record = walk.out.len() == walk.first_grid + 1;
+        if is_record {
             walk.out.respan(line.start..line.next);
+            walk.out.show_last_as(line.start..line.next);
         }
-        if walk.waiting > 0
+        if !(is_record && walk.out.needs.spans) {
+            walk.tell_dropped(line.start);
+        }
+        if !walk.unanswered.is_empty()
             && let Some(next) = text::next_content(view, line.next, &self.cells)?
-            && (Lexer { at: next, ..walk.lexer }).answer_word()?.is_some()
         {
-            walk.line(Line::at(view, next)?)?;
+            let mut ahead = Lexer { at: next, ..walk.lexer };
+            if answers::opens_answers(ahead, walk.nesting.last.listed)?
+                || answers::bare_word(&mut ahead)?.is_some()
+            {
+                walk.line(Line { start: line.next, ..Line::at(view, next)? })?;
+            }
         }
         Ok(Ok(walk.lexer.at))
     }
@@ -96,9 +142,18 @@ impl Walk<'_, '_> {
     /// Walks a line as if the text ended with it.
     fn line(&mut self, line: Line) -> Parsed<()> {
         let view = self.lexer.view;
-        (self.lexer.view, self.lexer.at) = (View::whole(&view.bytes[..line.end]), line.start);
-        while self.token()? {}
-        (self.lexer.view, self.lexer.at) = (view, line.next);
+        self.lexer.view = View::whole(&view.bytes[..line.end]);
+        self.lexer.at = line.start;
+        loop {
+            while self.token()? {}
+            if self.lexer.at == line.end {
+                break;
+            }
+            // The walk has stopped at a grid because those before it have no answer.
+            self.unanswered.clear();
+        }
+        self.lexer.view = view;
+        self.lexer.at = line.next;
         Ok(())
     }
 }

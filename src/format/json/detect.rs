@@ -2,18 +2,24 @@
 
 use super::Json;
 use super::nesting::Nesting;
+use super::walk::Walk;
 use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
 use crate::source::View;
-use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer};
+use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer, titles};
 
-/// A first line that is longer than this is not taken for a record of JSON Lines.
-const MAX_FIRST_LINE_LEN: usize = 1 << 20;
+/// How much of a text is sampled, beyond its first line.
+const BYTES_SAMPLED: usize = 1 << 20;
 /// How many lines show whether records are single lines.
 const LINES_SAMPLED: usize = 20;
 
 /// Whether the text at `at` opens like JSON. A title such as `[INFO] run 12` does not.
-pub(super) fn opens_like_json(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
+pub(super) fn opens_like_json(
+    view: View<'_>,
+    at: usize,
+    cells: &Cells,
+    masks: bool,
+) -> Parsed<bool> {
     let mut lexer = Lexer { view, at, cells };
     let declared = lexer.declaration()?.is_some();
     if lexer.array_call()? {
@@ -40,7 +46,24 @@ pub(super) fn opens_like_json(view: View<'_>, at: usize, cells: &Cells) -> Parse
         return Ok(true);
     }
     let Some(word) = lexer.scalar()? else { return Ok(false) };
-    Ok(cells.count_in(word.raw) * 4 >= String::from_utf8_lossy(word.raw).chars().count() * 3)
+    let is_mostly_cells =
+        cells.count_in(word.raw) * 4 >= String::from_utf8_lossy(word.raw).chars().count() * 3;
+    let is_mask = masks && text::is_number(word.raw);
+    Ok(is_mostly_cells || is_mask || cells.word(word.raw).is_some())
+}
+
+/// Whether the first grid is in an object, as far as the brackets before it tell.
+pub(super) fn has_objects(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
+    let mut lexer = Lexer { view, at, cells };
+    lexer.declaration()?;
+    for _ in 0..super::nesting::MAX_DEPTH {
+        match lexer.opens_object() {
+            Ok(false) if lexer.eat(b'[')? || lexer.eat(b'(')? => {}
+            Err(ParseError::Bad(_)) => return Ok(true),
+            opens => return opens,
+        }
+    }
+    Ok(false)
 }
 
 impl Json {
@@ -48,15 +71,24 @@ impl Json {
     /// is damaged: then the document fails, and one of the next lines is a record.
     pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Parsed<bool> {
         // This spares looking for the end of a line that holds a whole array.
-        let opening = View::whole(text::line_opening(view, start, 1024));
-        if let (_, 2..) = self.try_line(opening, Line::at(opening, 0)?) {
-            return Ok(false);
+        for len in [1 << 10, 32 << 10, 1 << 20] {
+            view.get(start + text::line_opening(view, start, len).len())?;
+            let opening = text::line_opening(view, start, len);
+            let line = Line { start: 0, end: opening.len(), next: opening.len() };
+            if let (_, 2..) = self.try_line(View::whole(opening), line) {
+                return Ok(false);
+            }
+            if opening.len() < len {
+                break;
+            }
         }
         let mut at = start;
         for index in 0..LINES_SAMPLED {
             let line = match Line::at(view, at) {
-                Ok(line) if line.end - start < MAX_FIRST_LINE_LEN => line,
-                Err(ParseError::Incomplete) if view.bytes.len() - start < MAX_FIRST_LINE_LEN => {
+                Ok(line) if index == 0 || line.end - start < BYTES_SAMPLED => line,
+                Err(ParseError::Incomplete)
+                    if index == 0 || view.bytes.len() - start < BYTES_SAMPLED =>
+                {
                     return Err(ParseError::Incomplete);
                 }
                 _ => break,
@@ -79,6 +111,37 @@ impl Json {
 
     fn starts_document(&self, view: View<'_>, at: usize) -> bool {
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
-        !matches!(self.walk(view, at, &mut nesting, &mut out).step(), Err(ParseError::Bad(_)))
+        !matches!(Walk::new(self, view, at, &mut nesting, &mut out).step(), Err(ParseError::Bad(_)))
+    }
+
+    /// Whether a text that opens with `grid =`, or below a heading, goes on with prose.
+    pub(super) fn meets_prose(&self, view: View<'_>, start: usize) -> Parsed<bool> {
+        if start == 0 && (Lexer { view, at: start, cells: &self.cells }).declaration()?.is_none() {
+            return Ok(false);
+        }
+        let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
+        let mut walk = Walk::new(self, view, start, &mut nesting, &mut out);
+        while walk.lexer.at - start < BYTES_SAMPLED {
+            let at = walk.lexer.at;
+            let is_outside = walk.nesting.brackets.is_empty();
+            match walk.token() {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
+                Err(ParseError::Bad(_)) => {
+                    let is_declared =
+                        matches!(Lexer { at, ..walk.lexer }.declaration(), Ok(Some(_)));
+                    let line = Line::at(view, at)?.text(view);
+                    let is_word = line
+                        .first()
+                        .is_some_and(|byte| closer_of(*byte).is_none() && !is_closer(*byte));
+                    return Ok(is_outside
+                        && is_word
+                        && !is_declared
+                        && !titles::holds_grid(line, &self.cells));
+                }
+            }
+        }
+        Ok(false)
     }
 }

@@ -1,9 +1,12 @@
 //! `json`: JSON, JSON Lines, and the arrays that programs print.
 
 mod answers;
+mod brackets;
 mod by_line;
 mod detect;
+mod fields;
 mod nesting;
+mod path;
 mod walk;
 mod write;
 
@@ -11,64 +14,59 @@ use nesting::Nesting;
 use walk::Walk;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
 
-use super::detect::{Detected, Detector};
+use super::cases;
+use super::detect::{Detected, Detector, PROSE_SEARCHED};
 use super::registry::Reader;
 
-use super::Options;
+use super::{Format, Options};
 use crate::batch::{Layout, Records};
+use crate::column::Choice;
 use crate::error::{ParseError, Parsed};
 use crate::source::View;
 use crate::stream::Parser;
-use crate::text::{Cells, Lexer};
+use crate::text::Cells;
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 
 fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
-    detect::opens_like_json(text.view, at, &text.options.cells)?
-        .then(|| assume(text, start))
-        .transpose()
+    let Options { cells, choice, .. } = text.options;
+    if !detect::opens_like_json(text.view, at, cells, choice.masks)? {
+        return Ok(None);
+    }
+    if text.allows(Format::Cases)
+        && Json::new(text.options).meets_prose(text.view, at)?
+        && let Some(cases) = cases::survey(text, PROSE_SEARCHED)?.any(text)
+    {
+        return Ok(Some(cases));
+    }
+    assume(text, start).map(Some)
 }
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    let json = Json::new(text.view, start, text.options)?;
-    let layout = if json.by_line { Layout::JsonLines } else { Layout::Json };
-    Ok(Detected::new(json, layout, start))
+    // How a text is laid out must not depend on what is passed over in it.
+    let strict = Json { skip_invalid: false, ..Json::new(text.options) };
+    let by_line = strict.records_are_lines(text.view, start)?;
+    let has_objects = detect::has_objects(text.view, start, &strict.cells)?;
+    Ok(Detected::new(
+        Json { by_line, ..Json::new(text.options) },
+        Layout::Json { by_line, has_objects },
+        start,
+    ))
 }
 
 #[derive(Clone, PartialEq)]
 struct Json {
     cells: Cells,
-    field: String,
-    expected: Option<String>,
+    choice: Choice,
     skip_invalid: bool,
     /// Records are single lines, so they can be passed over or copied out as they stand.
     by_line: bool,
 }
 
 impl Json {
-    /// The parser for the text from `start` on.
-    pub fn new(view: View<'_>, start: usize, options: &Options) -> Parsed<Self> {
-        let Options { cells, expected, skip_invalid, .. } = options.clone();
-        let mut json = Self {
-            cells,
-            field: options.field().to_owned(),
-            expected,
-            skip_invalid,
-            by_line: true,
-        };
-        json.by_line = json.records_are_lines(view, start)?;
-        Ok(json)
-    }
-
-    fn walk<'a, 'b>(
-        &'a self,
-        view: View<'a>,
-        at: usize,
-        nesting: &'b mut Nesting,
-        out: &'b mut Records,
-    ) -> Walk<'a, 'b> {
-        let lexer = Lexer { view, at, cells: &self.cells };
-        Walk { json: self, lexer, nesting, first_grid: out.len(), out, waiting: 0 }
+    fn new(options: &Options) -> Self {
+        let Options { cells, choice, tolerance, .. } = options.clone();
+        Self { cells, choice, skip_invalid: tolerance.skip_invalid, by_line: true }
     }
 }
 
@@ -84,7 +82,7 @@ impl Parser for Json {
         let step = if self.by_line && nesting.brackets.is_empty() && !nesting.mid_line {
             self.line_step(view, at, nesting, out)
         } else {
-            let mut walk = self.walk(view, at, nesting, out);
+            let mut walk = Walk::new(self, view, at, nesting, out);
             walk.step().map(|()| walk.lexer.at)
         };
         // The last token of a text that ends too soon may lie in an earlier step.
@@ -95,8 +93,12 @@ impl Parser for Json {
         let Some(bracket) = nesting.brackets.last() else { return Ok(()) };
         Err(ParseError::bad(
             view.bytes.len(),
-            format!("found the end of the text, expected `{}`", char::from(bracket.closer)),
+            format!("found the end of the text, expected {}", bracket.expected_closer()),
         ))
+    }
+
+    fn no_answer(&self, at: usize) -> ParseError {
+        ParseError::no_answer(at, self.choice.answer.as_deref())
     }
 
     fn cells(&self) -> &Cells {

@@ -1,41 +1,78 @@
-//! The brackets that are open, which is all that the JSON parser remembers between steps.
+//! The brackets that are open, and what else the JSON parser remembers between steps.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::batch::Slot;
 
 /// The deepest nesting.
 pub(super) const MAX_DEPTH: usize = 128;
+/// Lists are counted this far, which tells whether nine booleans after one are its answers.
+pub(super) const MAX_COUNTED: u8 = 10;
 
 /// What a value is to the search for grids.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Role {
     /// It must be a grid, or hold grids.
     Grids,
     /// It is no grid, but an object in it may have the key.
     Search,
+    /// It is the answers to the array before it.
+    Answers,
     /// It is passed over.
+    #[default]
     Skip,
 }
 
 /// An open bracket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Bracket {
     pub closer: u8,
     pub role: Role,
     pub is_object: bool,
-    /// An object has had the grid's key.
-    pub has_key: bool,
+    /// How much of a dotted name for the grid's key leads to this object.
+    pub path_len: usize,
+    /// An object has had the grid's key, with one grid or several.
+    pub holds: Option<Slot>,
     /// Some item has held a grid.
     pub found: bool,
+    /// How many have, up to [`MAX_COUNTED`].
+    pub count: u8,
+    /// Those grids are in an array somewhere below.
+    pub via_array: bool,
     /// An object in this array has held none.
     pub lacking: bool,
+    /// An object has the key that is to be added.
+    pub has_added_key: bool,
     pub answer: Option<Answer>,
+    /// The rank of another key that could be the answer.
+    pub rival: Option<usize>,
+    /// The same for the array or object being read, unless that turns out to hold grids.
+    pub may_be_rival: Option<usize>,
+    /// The value to group by, as it is written, once the step that found it has ended.
+    pub group: Option<Arc<[u8]>>,
+    /// That value is under the very name, and not at the end of a path.
+    pub group_is_exact: bool,
+    /// Grids inside no longer wait for it to close, since it is too long.
+    pub is_too_long: bool,
     pub local: Local,
 }
 
+impl Bracket {
+    pub fn expected_closer(&self) -> String {
+        format!("`{}`", char::from(self.closer))
+    }
+}
+
 /// What a bracket knows only during one step, since it refers to that step's view and batch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
     pub opened_at: Option<usize>,
     pub lacking_at: Option<usize>,
     pub answer_at: Option<usize>,
+    pub group: Option<Range<usize>>,
+    /// Where the last value ended.
+    pub value_end: usize,
     /// The index in the batch of the first grid inside.
     pub first_grid: usize,
 }
@@ -51,20 +88,37 @@ pub(super) struct Answer {
 pub(super) enum AnswerValue {
     One(bool),
     Unreadable,
-    /// An array, with an answer for each grid.
+    /// An array, or an object by row number, with an answer for each grid.
     List,
 }
 
 /// The state of the JSON parser.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Nesting {
-    pub(super) brackets: Vec<Bracket>,
-    /// A value has just ended, so a comma may come.
-    pub(super) after_value: bool,
-    /// That value held a grid, so a bare answer may come.
-    pub(super) after_grid: bool,
+pub(super) struct Nesting {
+    pub brackets: Vec<Bracket>,
+    pub last: LastValue,
+    pub seen: Seen,
     /// The line so far was not read as a whole.
-    pub(super) mid_line: bool,
+    pub mid_line: bool,
+}
+
+/// The value that has just ended, if one has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct LastValue {
+    pub allows_comma: bool,
+    /// So a bare answer may come.
+    pub held_grid: bool,
+    /// How many grids it listed, up to [`MAX_COUNTED`]. An array of answers may come.
+    pub listed: u8,
+}
+
+/// What has happened once in the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Seen {
+    pub record: bool,
+    pub dropped_fields: bool,
+    /// The rank of the key that the first answer came from.
+    pub answer_rank: Option<usize>,
 }
 
 impl Clone for Nesting {
@@ -79,7 +133,8 @@ impl Clone for Nesting {
         if !source.brackets.is_empty() {
             self.brackets.extend_from_slice(&source.brackets);
         }
-        (self.after_value, self.after_grid) = (source.after_value, source.after_grid);
+        self.last = source.last;
+        self.seen = source.seen;
         self.mid_line = source.mid_line;
     }
 }

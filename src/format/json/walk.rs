@@ -1,82 +1,170 @@
 //! Walking a document of any size to its grids, a step at a time.
 
-use super::Json;
-use super::nesting::{Bracket, Local, MAX_DEPTH, Nesting, Role};
-use crate::batch::Records;
+use super::nesting::{AnswerValue, Bracket, MAX_DEPTH, Nesting, Role};
+use super::{Json, path};
+use crate::batch::{Original, Records, Slot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
-use crate::source::MAX_RECORD_LEN;
-use crate::text::{self, Lexer, Scalar, closer_of, is_closer};
+use crate::format::filler;
+use crate::simd::ByteSet;
+use crate::source::{MAX_RECORD_LEN, View};
+use crate::text::{self, Lexer, Line, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
 const BUDGET: usize = 64 << 10;
+/// The same where records must be seen whole.
+const BUDGET_FOR_ORIGINALS: usize = MAX_RECORD_LEN / 2;
 
 pub(super) struct Walk<'a, 'b> {
     pub json: &'a Json,
     pub lexer: Lexer<'a>,
     pub nesting: &'b mut Nesting,
     pub out: &'b mut Records,
-    /// How many grids the batch held before this step.
+    /// How many records the batch held before this step.
     pub first_grid: usize,
-    /// How many grids of this step still lack their answer.
-    pub waiting: usize,
+    /// The records that still lack their answer, and their group, in order.
+    pub unanswered: Vec<usize>,
+    pub ungrouped: Vec<usize>,
+    /// The key of each record of the step, if they stand by row number.
+    pub rows: Vec<Scalar<'a>>,
+    /// An object has had a value that is no grid.
+    pub has_other_fields: bool,
 }
 
-impl Walk<'_, '_> {
+impl<'a, 'b> Walk<'a, 'b> {
+    pub fn new(
+        json: &'a Json,
+        view: View<'a>,
+        at: usize,
+        nesting: &'b mut Nesting,
+        out: &'b mut Records,
+    ) -> Self {
+        let lexer = Lexer { view, at, cells: &json.cells };
+        Self {
+            json,
+            lexer,
+            nesting,
+            first_grid: out.len(),
+            out,
+            unanswered: Vec::new(),
+            ungrouped: Vec::new(),
+            rows: Vec::new(),
+            has_other_fields: false,
+        }
+    }
+
     /// Walks to the end of the next array item or top-level value that holds a grid.
     pub fn step(&mut self) -> Parsed<()> {
-        let (start, grids) = (self.lexer.at, self.out.len());
+        let start = self.lexer.at;
+        let budget = if self.out.needs.originals { BUDGET_FOR_ORIGINALS } else { BUDGET };
         loop {
             let walked = self.lexer.at - start;
-            let in_object = self.nesting.brackets.last().is_some_and(|bracket| bracket.is_object);
-            let done = walked > BUDGET || self.out.len() > grids && !in_object;
-            if done && !self.must_hold()
-                || walked > MAX_RECORD_LEN && self.waiting > 0
-                || !self.token()?
-            {
+            if (walked > budget || self.has_whole_record()) && !self.must_hold() {
+                break;
+            }
+            if walked > MAX_RECORD_LEN && self.is_waiting() {
+                self.nesting
+                    .brackets
+                    .iter_mut()
+                    .for_each(|bracket| bracket.is_too_long = bracket.is_object);
+                if !self.must_hold() || !self.out.needs.originals {
+                    break;
+                }
+            }
+            if !self.token()? {
                 break;
             }
         }
-        self.nesting.brackets.iter_mut().for_each(|bracket| bracket.local = Local::default());
+        self.tell_dropped(self.out.spans.get(self.first_grid).map_or(start, |span| span.start));
+        for bracket in &mut self.nesting.brackets {
+            let group = std::mem::take(&mut bracket.local).group;
+            bracket.group =
+                group.map(|value| self.lexer.view.bytes[value].into()).or(bracket.group.take());
+        }
         Ok(())
+    }
+
+    fn has_whole_record(&self) -> bool {
+        let found = self.out.len() - self.first_grid;
+        found > 0
+            && self.nesting.brackets.last().is_none_or(|top| {
+                // An object with two records inside is none itself, so its text is not needed.
+                let has_several =
+                    self.out.needs.originals && found > 1 && self.nesting.last.held_grid;
+                !top.is_object || top.role == Role::Grids || has_several
+            })
+    }
+
+    fn is_waiting(&self) -> bool {
+        !self.unanswered.is_empty() || !self.ungrouped.is_empty()
+    }
+
+    /// Whether an object is open that may still give the waiting grids what they lack.
+    fn may_be_served(&self) -> bool {
+        self.nesting.brackets.iter().any(|bracket| bracket.is_object && !bracket.is_too_long)
+    }
+
+    /// Whether the step has to go on for the sake of an answer, a group or a record's text.
+    fn must_hold(&self) -> bool {
+        let holds_step = |bracket: &Bracket| {
+            let has_list = bracket.answer.is_some_and(|answer| answer.value == AnswerValue::List);
+            has_list || self.out.needs.originals && bracket.holds.is_some()
+        };
+        !self.unanswered.is_empty()
+            || !self.ungrouped.is_empty() && self.may_be_served()
+            || self.nesting.brackets.iter().any(holds_step)
+    }
+
+    /// Whether the next value, which is no answer, shows that the waiting grids get none.
+    fn ends_waiting(&self) -> bool {
+        // An array of answers may follow an array of bare grids.
+        let in_bare_list = !self.has_other_fields
+            && self.nesting.brackets.last().is_some_and(|top| top.role == Role::Grids);
+        !self.unanswered.is_empty() && !self.may_be_served() && !in_bare_list
     }
 
     /// Takes a token, or as many as belong together. False ends the step.
     #[inline]
     pub fn token(&mut self) -> Parsed<bool> {
         let top = self.nesting.brackets.last().map(|bracket| (bracket.is_object, bracket.role));
-        let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
+        let at = self.lexer.at;
+        let Some(byte) = self.lexer.view.get(at)? else {
             return match self.nesting.brackets.last() {
-                Some(bracket) => {
-                    Err(self.lexer.unexpected(&format!("`{}`", char::from(bracket.closer))))
-                }
+                Some(bracket) => Err(self.lexer.unexpected(&bracket.expected_closer())),
                 None => Ok(false),
             };
         };
         if self.lexer.skip_one()? {
+            if matches!(byte, b'#' | b'/' | b'`') {
+                let comment = Line { start: at, end: self.lexer.at, next: self.lexer.at };
+                self.out.remarks.extend(filler::hidden_grid(
+                    comment,
+                    self.lexer.view,
+                    self.lexer.cells,
+                ));
+            }
             if self.nesting.mid_line && top.is_none() && matches!(byte, b'\n' | b'\r') {
                 self.nesting.mid_line = false;
-                return Ok(self.waiting > 0);
+                return Ok(!self.unanswered.is_empty());
             }
             return Ok(true);
         }
         match (byte, top) {
             (b',' | b';', None) => self.lexer.at += 1,
-            (b',', _) if self.nesting.after_value => {
+            (b',', _) if self.nesting.last.allows_comma => {
                 self.lexer.at += 1;
-                self.nesting.after_value = false;
+                self.nesting.last.allows_comma = false;
             }
             _ if is_closer(byte) => self.close(byte)?,
+            (_, Some((true, Role::Grids))) => self.row()?,
             (_, Some((true, _))) => self.member()?,
+            (_, Some((false, Role::Answers))) => self.unused_answer()?,
+            (_, Some((false, Role::Search))) if self.ends_waiting() => return Ok(false),
             (_, Some((false, role @ (Role::Search | Role::Skip)))) => {
                 self.other_value(role, false)?
             }
             _ if self.bare_answer()? => {}
-            // No answer can come any more, which the driver reports.
-            _ if self.waiting > 0
-                && !self.nesting.brackets.iter().any(|bracket| bracket.is_object) =>
-            {
-                return Ok(false);
-            }
+            // The driver reports that, unless answers are optional.
+            _ if self.ends_waiting() => return Ok(false),
             (_, None) => self.top_level_value()?,
             (_, Some(_)) => self.grids(false)?,
         }
@@ -85,88 +173,217 @@ impl Walk<'_, '_> {
 
     fn top_level_value(&mut self) -> Parsed<()> {
         let start = self.lexer.at;
-        let Some(name) = self.lexer.declaration()? else { return self.grids(false) };
-        // `grids` and `grid2` are as good as `grid`; `other` is another key.
-        let digits =
-            name.iter().rev().take_while(|&&byte| byte.is_ascii_digit() || byte == b'_').count();
-        let stem = &name[..name.len() - digits];
-        let singular = stem.strip_suffix(b"s").or(stem.strip_suffix(b"S")).unwrap_or(stem);
-        if ![name, stem, singular].iter().any(|name| text::same_name(name, &self.json.field)) {
-            let (found, field) = (quoted(name), &self.json.field);
-            return Err(ParseError::bad(start, format!("found {found}, expected `{field}`"))
-                .hinting(Hint::NAME_OTHER_VARIABLE));
+        let field = self.json.choice.grid();
+        match self.lexer.declaration()? {
+            Some(name) if !text::is_named_like(name, field) => {
+                let message =
+                    format!("found {}, expected {}", quoted(name), quoted(field.as_bytes()));
+                Err(ParseError::bad(start, message).hinting(Hint::NAME_OTHER_VARIABLE))
+            }
+            _ => self.grids(false),
         }
-        self.grids(false)
     }
 
     /// A value that must be a grid or hold some.
     fn grids(&mut self, under_key: bool) -> Parsed<()> {
-        let wrapped = self.lexer.array_call()?;
-        let byte = self.lexer.peek()?;
-        let (opener, start) = (self.lexer, self.lexer.at);
-        let mask = if byte.and_then(closer_of).is_none() {
-            let scalar = self.lexer.expect_scalar("a grid")?;
-            if scalar.raw == b"dtype" && self.lexer.eat(b'=')? {
-                self.lexer.expect_scalar("a type")?;
-                self.nesting.after_value = true;
-                return Ok(());
-            }
-            if scalar.quote.is_none()
-                && (self.nesting.brackets.is_empty()
-                    || self.lexer.cells.first(scalar.raw).is_none())
-            {
-                return Err(scalar.unexpected("a grid"));
-            }
-            self.lexer.spelled(scalar)?
-        } else if byte == Some(b'{') && opener.opens_object()? {
-            if under_key {
-                return Err(ParseError::bad(start, "found an object, expected a grid")
-                    .hinting(Hint::NAME_INNER_KEY));
-            }
-            return self.open(Role::Search, true);
-        } else {
-            match self.lexer.grid() {
-                Err(ParseError::Bad(_)) if wrapped || opener.opens_list()? => {
-                    self.lexer = opener;
-                    return self.open(Role::Grids, false);
-                }
-                grid => grid?,
-            }
+        self.lexer.peek()?;
+        let value = self.lexer;
+        let (mask, start) = match self.grid_or_list(under_key) {
+            Ok(None) => return Ok(()),
+            Ok(Some(grid)) => grid,
+            Err(error) => return self.skip_bad_grid(value, error),
         };
         self.out.push(mask, start..start);
-        self.waiting += usize::from(self.out.needs.answers);
+        self.record_ended()
+    }
+
+    /// Reads a grid and tells where it starts, or else opens the bracket that holds several.
+    fn grid_or_list(&mut self, under_key: bool) -> Parsed<Option<(u16, usize)>> {
+        let is_wrapped = self.lexer.array_call()?;
+        let byte = self.lexer.peek()?;
+        let opener = self.lexer;
+        if byte.and_then(closer_of).is_none() {
+            return Ok(self.scalar_grid()?.map(|mask| (mask, opener.at)));
+        }
+        if byte == Some(b'{') && opener.opens_object()? {
+            match under_key {
+                false => self.open(Role::Search, true)?,
+                true if opener.opens_rows()? => self.open_list(Slot::Row)?,
+                true => {
+                    return Err(ParseError::bad(opener.at, "found an object, expected a grid")
+                        .hinting(Hint::NAME_INNER_KEY));
+                }
+            }
+            return Ok(None);
+        }
+        match self.lexer.grid() {
+            Ok(mask) if !self.json.choice.masks => Ok(Some((mask, opener.at))),
+            Err(ParseError::Incomplete) => Err(ParseError::Incomplete),
+            Err(error) if !(is_wrapped || self.json.choice.masks || opener.opens_list()?) => {
+                Err(error)
+            }
+            _ => {
+                self.lexer = opener;
+                self.open_list(Slot::Item)?;
+                Ok(None)
+            }
+        }
+    }
+
+    fn scalar_grid(&mut self) -> Parsed<Option<u16>> {
+        let scalar = self.lexer.expect_scalar("a grid")?;
+        if scalar.raw == b"dtype" && self.lexer.eat(b'=')? {
+            self.lexer.expect_scalar("a type")?;
+            self.nesting.last.allows_comma = true;
+            return Ok(None);
+        }
+        if self.json.choice.masks {
+            return scalar.parse(text::parse_field_mask).map(Some);
+        }
+        let is_cells =
+            !self.nesting.brackets.is_empty() && self.lexer.cells.first(scalar.raw).is_some();
+        if scalar.quote.is_none() && !is_cells {
+            let hint = text::parse_mask(scalar.raw).is_ok().then_some(Hint::FIELD_OF_MASKS);
+            return Err(scalar.unexpected("a grid").hinting(hint));
+        }
+        self.lexer.spelled(scalar).map(Some).map_err(ParseError::in_field)
+    }
+
+    /// Whether a bad grid here can be passed over by itself. Among lines of bare grids, the whole
+    /// line is passed over instead.
+    pub fn may_skip(&self) -> bool {
+        let brackets = &self.nesting.brackets;
+        self.json.skip_invalid
+            && (brackets.iter().any(|bracket| bracket.is_object)
+                || !self.json.by_line && !brackets.is_empty())
+    }
+
+    /// Passes over the value ahead of `lexer` as a bad record, if it is well formed and no sound
+    /// grid would be lost with it.
+    #[cold]
+    fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
+        let ParseError::Bad(fault) = error else { return Err(error) };
+        let start = lexer.at;
+        let is_skipped = self.may_skip()
+            && self.nesting.brackets.len() < MAX_DEPTH
+            && match lexer.skip_value() {
+                Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
+                skipped => skipped.is_ok(),
+            };
+        let value = &lexer.view.bytes[start..lexer.at];
+        let hides_grid = value.starts_with(b"[")
+            && value.windows(9).any(|nine| lexer.cells.mask(nine).is_some());
+        if !is_skipped || hides_grid {
+            return Err(ParseError::Bad(fault));
+        }
+        self.lexer = lexer;
+        self.out.push_bad(start..start, *fault);
+        self.out.show_last_as(start..lexer.at);
+        self.record_ended()
+    }
+
+    fn record_ended(&mut self) -> Parsed<()> {
+        self.await_fields();
         self.value_ended(true)
     }
 
-    /// A key, and the start of its value.
-    fn member(&mut self) -> Parsed<()> {
+    pub fn await_fields(&mut self) {
+        let index = self.out.len() - 1;
+        self.unanswered.extend(self.out.needs.answers.then_some(index));
+        self.ungrouped.extend(self.out.needs.groups.then_some(index));
+        self.nesting.seen.record = true;
+    }
+
+    fn key(&mut self) -> Parsed<Scalar<'a>> {
         let key = self.lexer.expect_scalar("a key")?;
         if !self.lexer.eat(b':')? {
             return Err(self.lexer.unexpected("`:` after the key"));
         }
+        Ok(key)
+    }
+
+    /// A member of an object that has a grid for each row number, as pandas writes a column.
+    fn row(&mut self) -> Parsed<()> {
+        let key = self.key()?;
+        if !key.is_row_number() {
+            return Err(key.unexpected("a row number"));
+        }
+        self.out
+            .pass_over(self.lexer.view.bytes, key.range(), 1, None, || ByteSet::only(b'0'..=b'9'));
+        let index = self.out.len();
+        self.grids(true)?;
+        self.rows.push(key);
+        if let Some(original) = self.out.originals.get_mut(index) {
+            *original = Original::new(key.range(), 0, Slot::Row);
+        }
+        Ok(())
+    }
+
+    /// A key, and the start of its value.
+    fn member(&mut self) -> Parsed<()> {
+        let key = self.key()?;
         let name = key.text();
-        let Some(bracket) = self.nesting.brackets.last_mut() else { return Ok(()) };
-        if bracket.role == Role::Search && text::same_name(&name, &self.json.field) {
-            if bracket.found {
-                let also = if bracket.has_key {
-                    "twice in an object"
-                } else {
-                    "both here and deeper inside an earlier key"
-                };
-                let message = format!(
-                    "found {} {also}, expected it once: which holds the grid is ambiguous",
-                    quoted(&name)
-                );
-                return Err(ParseError::bad(key.token_start(), message));
-            }
-            bracket.has_key = true;
+        let choice = &self.json.choice;
+        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        if object.role == Role::Skip {
+            return self.other_value(Role::Skip, true);
+        }
+        object.has_added_key |=
+            choice.added.as_deref().is_some_and(|added| text::same_name(&name, added));
+        let paths = [choice.grid(), &choice.grid()[object.path_len..]];
+        let is_grid = text::same_name(&name, paths[0])
+            || object.path_len > 0 && text::same_name(&name, paths[1]);
+        let has_key = object.holds.is_some();
+        if is_grid && object.found {
+            let also = if has_key {
+                "twice in an object"
+            } else {
+                "both here and deeper inside an earlier key"
+            };
+            let message = format!(
+                "found {} {also}, expected it once: which holds the grid is ambiguous",
+                quoted(&name)
+            );
+            return Err(ParseError::bad(key.token_start(), message));
+        }
+        object.holds = object.holds.or(is_grid.then_some(Slot::Value));
+        if self.out.needs.groups {
+            self.note_group(&name)?;
+        }
+        if is_grid {
             return self.grids(true);
         }
-        let role = if bracket.has_key { Role::Skip } else { bracket.role };
-        if bracket.role == Role::Search && self.out.needs.answers {
+        if self.out.needs.answers {
             self.note_answer(&name)?;
         }
-        self.other_value(role, true)
+        if has_key {
+            return self.other_value(Role::Skip, true);
+        }
+        match paths.into_iter().rev().find_map(|path| path::after_key(path, &name)) {
+            Some(rest) => self.follow_path(rest),
+            None => self.other_value(Role::Search, true),
+        }
+    }
+
+    /// A value in which `rest` of the dotted name leads to the grid, unless a later key of the
+    /// object around it has that very name.
+    fn follow_path(&mut self, rest: &str) -> Parsed<()> {
+        let name = self.json.choice.grid();
+        let mut after = self.lexer;
+        if !after.opens_object()? {
+            return self.other_value(Role::Search, true);
+        }
+        after.skip_value()?;
+        after.eat(b',')?;
+        if path::in_members(name, after)?.is_some_and(|target| target.is_exact) {
+            return self.other_value(Role::Skip, true);
+        }
+        self.lexer.peek()?;
+        self.open(Role::Search, true)?;
+        if let Some(object) = self.nesting.brackets.last_mut() {
+            object.path_len = name.len() - rest.len();
+        }
+        Ok(())
     }
 
     /// A value that is no grid.
@@ -175,7 +392,7 @@ impl Walk<'_, '_> {
             self.out.pass_over(self.lexer.view.bytes, items, 0, None, Lexer::flat_list_alphabet);
             return self.value_ended(false);
         }
-        let scalar = self.lexer.scalar()?;
+        let scalar = self.lexer.other_scalar()?;
         match (scalar, self.lexer.view.get(self.lexer.at)?) {
             // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
             (Some(Scalar { quote: None, .. }), Some(b'(')) => self.open(role, false),
@@ -184,8 +401,8 @@ impl Walk<'_, '_> {
                 Ok(())
             }
             (Some(scalar), _) => {
-                let (shortest, escape) =
-                    if scalar.quote.is_some() { (0, Some(b'\\')) } else { (1, None) };
+                let shortest = usize::from(scalar.quote.is_none());
+                let escape = scalar.quote.map(|_| b'\\');
                 self.out.pass_over(self.lexer.view.bytes, scalar.range(), shortest, escape, || {
                     scalar.alphabet()
                 });
@@ -196,82 +413,5 @@ impl Walk<'_, '_> {
             }
             (None, _) => Err(self.lexer.unexpected("a value")),
         }
-    }
-
-    fn open(&mut self, role: Role, is_object: bool) -> Parsed<()> {
-        let at = self.lexer.at;
-        let closer = closer_of(self.lexer.view.bytes[at])
-            .ok_or_else(|| self.lexer.unexpected("a bracket"))?;
-        if self.nesting.brackets.len() == MAX_DEPTH {
-            return Err(ParseError::bad(
-                at,
-                format!("found nesting deeper than {MAX_DEPTH} levels, which is the limit"),
-            ));
-        }
-        let local = Local { opened_at: Some(at), first_grid: self.out.len(), ..Local::default() };
-        self.nesting.brackets.push(Bracket {
-            closer,
-            role,
-            is_object,
-            has_key: false,
-            found: false,
-            lacking: false,
-            answer: None,
-            local,
-        });
-        (self.nesting.after_value, self.nesting.after_grid) = (false, false);
-        self.lexer.at += 1;
-        Ok(())
-    }
-
-    fn close(&mut self, closer: u8) -> Parsed<()> {
-        let bracket = match self.nesting.brackets.pop() {
-            Some(bracket) if bracket.closer == closer => bracket,
-            Some(bracket) => {
-                return Err(self.lexer.unexpected(&format!("`{}`", char::from(bracket.closer))));
-            }
-            None => return Err(self.lexer.unexpected("a grid")),
-        };
-        let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
-        self.assign_answers(&bracket)?;
-        self.lexer.at += 1;
-        match self.nesting.brackets.last_mut() {
-            _ if bracket.found || bracket.role == Role::Skip => {}
-            None if bracket.role == Role::Grids && !self.json.by_line => {}
-            _ if bracket.role == Role::Grids => {
-                return Err(ParseError::bad(at, "found an empty array, expected a grid"));
-            }
-            Some(parent) if !bracket.is_object || parent.is_object => {}
-            Some(parent) if parent.role == Role::Search && !parent.found => {
-                if !std::mem::replace(&mut parent.lacking, true) {
-                    parent.local.lacking_at = Some(at);
-                }
-            }
-            _ => return Err(self.no_grid(at, "an object")),
-        }
-        self.value_ended(bracket.found)
-    }
-
-    fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
-        (self.nesting.after_value, self.nesting.after_grid) = (true, held_grid);
-        match self.nesting.brackets.last_mut() {
-            Some(&mut Bracket { lacking: true, local, .. }) if held_grid => {
-                Err(match local.lacking_at {
-                    Some(at) => self.no_grid(at, "an object"),
-                    None => self.no_grid(self.lexer.at - 1, "earlier objects in this array"),
-                })
-            }
-            Some(parent) => {
-                parent.found |= held_grid;
-                Ok(())
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn no_grid(&self, at: usize, what: &str) -> ParseError {
-        let field = &self.json.field;
-        ParseError::bad(at, format!("found {what} without a grid, expected the key `{field}`"))
-            .hinting(Hint::NAME_OTHER_KEY)
     }
 }

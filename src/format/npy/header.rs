@@ -1,10 +1,15 @@
 //! The header of a NumPy file: a Python dictionary with the type, the order and the shape.
 
+use std::borrow::Cow;
+
 use super::MAGIC;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::source::View;
 
 const MAX_HEADER_LEN: usize = 1 << 20;
+/// The longest string that is tried as a grid.
+const MAX_STRING_LEN: usize = 4096;
+const EXPECTED: &str = "bool, numbers or strings";
 /// NumPy starts the data at a multiple of this.
 const ALIGNMENT: usize = 64;
 
@@ -13,10 +18,11 @@ pub(super) enum Kind {
     Bool,
     Signed,
     Unsigned,
-    /// `S1`: a byte of text.
-    Byte,
-    /// `U1`: a code point.
-    Character,
+    Float,
+    /// `S`: text in bytes.
+    Bytes,
+    /// `U`: text in code points.
+    Characters,
 }
 
 /// The type of an element.
@@ -80,6 +86,12 @@ impl NpyHeader {
         Self::from_text(&text, start + len).map_err(|message| ParseError::bad(start, message))
     }
 
+    /// The shape as Python prints it.
+    pub fn shape_text(&self) -> String {
+        let sizes: Vec<_> = self.shape.iter().take(8).map(u64::to_string).collect();
+        format!("({}{})", sizes.join(", "), if sizes.len() == 1 { "," } else { "" })
+    }
+
     fn from_text(text: &str, len: usize) -> Result<Self, String> {
         let text: String = text
             .chars()
@@ -96,7 +108,7 @@ impl NpyHeader {
             inside.map(|(inside, _)| inside).ok_or_else(|| damaged(key))
         };
         if value("descr")?.starts_with('[') {
-            return Err("found a structured dtype, expected bool, integers, S1 or U1".to_owned());
+            return Err(format!("found a structured dtype, expected {EXPECTED}"));
         }
         let element = Element::parse(between("descr", '\'', '\'')?)?;
         let fortran_order = match value("fortran_order")? {
@@ -114,25 +126,80 @@ impl NpyHeader {
 }
 
 impl Element {
-    fn parse(descr: &str) -> Result<Self, String> {
-        let (kind, size) = match descr.trim_start_matches(['<', '>', '|', '=']).as_bytes() {
-            b"b1" | b"?" => (Kind::Bool, 1),
-            b"S1" | b"a1" => (Kind::Byte, 1),
-            b"U1" => (Kind::Character, 4),
-            [b'i', size @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Signed, size - b'0'),
-            [b'u', size @ (b'1' | b'2' | b'4' | b'8')] => (Kind::Unsigned, size - b'0'),
-            [b'O', ..] => return Err(
-                "found pickled objects, which are never loaded; expected bool, integers, S1 or U1"
-                    .to_owned(),
-            ),
+    pub fn parse(descr: &str) -> Result<Self, String> {
+        let name = descr.trim_start_matches(['<', '>', '|', '=']);
+        let size = name.get(1..).and_then(|size| size.parse().ok());
+        let (kind, size) = match (name.as_bytes(), size) {
+            (b"b1" | b"?", _) => (Kind::Bool, 1),
+            ([b'S' | b'a', ..], Some(len @ 1..=MAX_STRING_LEN)) => (Kind::Bytes, len),
+            ([b'U', ..], Some(len @ 1..=MAX_STRING_LEN)) => (Kind::Characters, 4 * len),
+            ([b'i', ..], Some(size @ (1 | 2 | 4 | 8))) => (Kind::Signed, size),
+            ([b'u', ..], Some(size @ (1 | 2 | 4 | 8))) => (Kind::Unsigned, size),
+            ([b'f', ..], Some(size @ (2 | 4 | 8))) => (Kind::Float, size),
+            ([b'O', ..], _) => {
+                return Err(format!(
+                    "found pickled objects, which are never loaded; expected {EXPECTED}"
+                ));
+            }
             _ => {
                 return Err(format!(
-                    "found the dtype {}, expected bool, integers, S1 or U1",
+                    "found the dtype {}, expected {EXPECTED}",
                     quoted(descr.as_bytes())
                 ));
             }
         };
-        Ok(Self { kind, size: size.into(), big_endian: descr.starts_with('>') })
+        Ok(Self { kind, size, big_endian: descr.starts_with('>') })
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self.kind, Kind::Bytes | Kind::Characters)
+    }
+
+    /// The string that these bytes hold, without its padding.
+    pub fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+        if self.kind == Kind::Bytes {
+            let padding = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
+            return Cow::Borrowed(&bytes[..bytes.len() - padding]);
+        }
+        let unit = Self { size: 4, ..self };
+        let character =
+            |bytes| char::from_u32(unit.value(bytes) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+        let text: String = bytes.chunks(4).map(character).collect();
+        Cow::Owned(text.trim_end_matches('\0').into())
+    }
+
+    /// The bits of the number 1, as [`Self::value`] gives them.
+    fn one(self) -> i128 {
+        match (self.kind, self.size) {
+            (Kind::Float, 2) => 0x3C00,
+            (Kind::Float, 4) => 1_f32.to_bits().into(),
+            (Kind::Float, _) => 1_f64.to_bits().into(),
+            _ => 1,
+        }
+    }
+
+    /// The bytes of the number 1.
+    pub fn one_as_stored(self) -> Vec<u8> {
+        let mut bytes = self.one().to_le_bytes()[..self.size].to_vec();
+        if self.big_endian {
+            bytes.reverse();
+        }
+        bytes
+    }
+
+    /// Whether a number is 1, or else what it is instead of 0.
+    #[inline]
+    pub fn zero_or_one(self, bytes: &[u8]) -> Result<bool, String> {
+        let value = self.value(bytes);
+        let minus_zero = 1 << (8 * self.size - 1);
+        match (self.kind, self.size) {
+            _ if value == 0 || value == self.one() => Ok(value != 0),
+            (Kind::Float, _) if value == minus_zero => Ok(false),
+            (Kind::Float, 2) => Err(format!("{value:#06x}")),
+            (Kind::Float, 4) => Err(f32::from_bits(value as u32).to_string()),
+            (Kind::Float, _) => Err(f64::from_bits(value as u64).to_string()),
+            _ => Err(value.to_string()),
+        }
     }
 
     /// The number that these bytes hold.

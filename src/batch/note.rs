@@ -1,0 +1,140 @@
+//! What was passed over or inferred, and is told to the user.
+
+use std::fmt;
+
+use crate::error::{Hint, ParseError, Place, counted};
+
+/// What a [`Note`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// Lines above the first record or the header.
+    Title,
+    /// A header or a title that comes again, as in joined files.
+    RepeatedHeader,
+    /// A line such as `(12 rows)`.
+    Footer,
+    /// A comment or a line of prose that holds a grid.
+    HiddenGrid,
+    /// An empty line or row between the rows of a table, which may stand for a null.
+    EmptyRow,
+    /// A row that spans lines, in a kind of table whose writers often do not quote.
+    SpanningRow,
+    /// A header or a grid column that was not named.
+    Inferred,
+    /// Another field that could have been the answer.
+    OtherAnswer,
+    /// Fields that the output leaves out.
+    DroppedFields,
+}
+
+/// Something in an input that was passed over or inferred. There is at most one of each kind for
+/// an input. It displays as `FILE:LINE: note: …`.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub(super) place: Place,
+    pub(super) remark: Remark,
+}
+
+impl Note {
+    /// What it is about.
+    pub fn kind(&self) -> NoteKind {
+        self.remark.kind
+    }
+
+    /// Where the first such thing is.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> u64 {
+        self.remark.count
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: note: {}", self.place.without_column(), self.remark)
+    }
+}
+
+/// A note as a reader makes it, at an offset.
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub kind: NoteKind,
+    pub at: usize,
+    pub count: u64,
+    /// The first such line, quoted, or else a sentence on what was chosen.
+    pub detail: String,
+}
+
+impl Remark {
+    pub fn new(kind: NoteKind, at: usize, detail: String) -> Self {
+        Self { kind, at, count: 1, detail }
+    }
+
+    /// On a record or a table that has both of these fields.
+    pub fn other_answer(at: usize, taken: &str, left: &str) -> Self {
+        Self::new(
+            NoteKind::OtherAnswer,
+            at,
+            format!("took the answer from `{taken}`, and not from `{left}`"),
+        )
+    }
+
+    pub fn dropped_fields(at: usize) -> Self {
+        Self::new(
+            NoteKind::DroppedFields,
+            at,
+            "the output has only the grids, and drops the other fields".to_owned(),
+        )
+    }
+
+    /// The fault that it is when notes are errors.
+    pub fn refused(&self) -> ParseError {
+        let first = Self { count: 1, ..self.clone() };
+        let message = first.to_string().replacen("passed over 1", "found 1", 1);
+        ParseError::bad(self.at, message).hinting(Hint::ALLOW_NOTES)
+    }
+
+    /// Adds it to a list that has one of each kind.
+    pub fn add_to(self, remarks: &mut Vec<Self>) {
+        match remarks.iter_mut().find(|earlier| earlier.kind == self.kind) {
+            Some(earlier) => earlier.count += self.count,
+            None => remarks.push(self),
+        }
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { count, detail, .. } = self;
+        let so_many = |noun| counted(*count as usize, noun);
+        let first = if *count == 1 { "" } else { "the first is " };
+        match self.kind {
+            NoteKind::Title => write!(f, "passed over {}: {first}{detail}", so_many("title line")),
+            NoteKind::RepeatedHeader => {
+                write!(f, "passed over {}: {first}{detail}", so_many("repeated header"))
+            }
+            NoteKind::Footer => write!(f, "passed over {}: {first}{detail}", so_many("footer")),
+            NoteKind::HiddenGrid => {
+                write!(f, "passed over {} in comments or prose: {first}{detail}", so_many("grid"))
+            }
+            NoteKind::EmptyRow => write!(
+                f,
+                "passed over {} in the table, which is how some tools write a null",
+                so_many("empty row")
+            ),
+            NoteKind::SpanningRow => write!(
+                f,
+                "a quote joins lines in {}; if it is a stray one, rows are lost",
+                so_many("row")
+            ),
+            NoteKind::OtherAnswer if *count > 1 => write!(f, "{detail}, in {}", so_many("record")),
+            NoteKind::Inferred | NoteKind::OtherAnswer | NoteKind::DroppedFields => {
+                f.write_str(detail)
+            }
+        }
+    }
+}

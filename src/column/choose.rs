@@ -1,0 +1,195 @@
+//! Choosing the columns of the grid, the answer and the group, in a table of any format.
+
+use super::{Columns, Sample};
+use crate::batch::{NoteKind, Remark};
+use crate::error::{Hint, ParseError, Parsed, quoted};
+use crate::text;
+
+/// What the user has said about the fields of a record.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Choice {
+    pub grid: Option<String>,
+    /// The grid's field holds a mask.
+    pub masks: bool,
+    /// Answers are read from the records.
+    pub has_answers: bool,
+    pub answer: Option<String>,
+    pub group: Option<String>,
+    /// The field that will be added, and so must not be there.
+    pub added: Option<String>,
+}
+
+impl Choice {
+    const DEFAULT_GRID: &str = "grid";
+
+    pub fn grid(&self) -> &str {
+        self.grid.as_deref().unwrap_or(Self::DEFAULT_GRID)
+    }
+
+    /// The fault for a record that already has the field to add.
+    pub fn name_taken(at: usize, name: &[u8]) -> ParseError {
+        let message = format!("found {}, expected a new name for the verdicts", quoted(name));
+        ParseError::bad(at, message).hinting(Hint::CHOOSE_NAME)
+    }
+}
+
+/// The columns of a table, among which to choose.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    /// Without a header, they are empty.
+    pub names: &'a [Vec<u8>],
+    pub choice: &'a Choice,
+    /// Where the table starts, for faults and remarks.
+    pub at: usize,
+}
+
+/// The columns that are read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Chosen {
+    pub grid: Columns,
+    pub answer: Option<usize>,
+    pub group: Option<usize>,
+}
+
+impl Names<'_> {
+    fn named(&self, name: &str) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(move |&column| text::same_name(&self.names[column], name))
+    }
+
+    /// The only column of this name.
+    fn only(&self, name: &str, hint: impl Into<Option<Hint>>) -> Parsed<Option<usize>> {
+        let mut named = self.named(name);
+        let first = named.next();
+        if named.next().is_some() {
+            let message =
+                format!("found two columns named {}, expected one", quoted(name.as_bytes()));
+            return Err(ParseError::bad(self.at, message).hinting(hint));
+        }
+        Ok(first)
+    }
+
+    /// The column that a number from 1 stands for.
+    pub fn numbered(&self, choice: Option<&str>) -> Option<usize> {
+        choice?.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.names.len())
+    }
+
+    /// A column as a message calls it.
+    pub fn label(&self, column: usize) -> String {
+        match &self.names[column][..] {
+            [] => format!("column {}", column + 1),
+            name => quoted(name),
+        }
+    }
+
+    /// The column that has the grid's name.
+    pub fn grid_by_name(&self) -> Parsed<Option<usize>> {
+        let named = self.only(self.choice.grid(), Hint::CHOOSE_COLUMN_BY_NUMBER)?;
+        match named {
+            None if self.choice.masks && self.choice.grid.is_none() => {
+                self.only("mask", Hint::CHOOSE_COLUMN_BY_NUMBER)
+            }
+            _ => Ok(named),
+        }
+    }
+
+    /// The grid that starts at a column which the user has chosen.
+    pub fn grid_at(&self, first: usize, sample: &Sample) -> Columns {
+        if self.choice.masks {
+            Columns { first, count: 1 }
+        } else {
+            sample.starting_at(first, self.names.len())
+        }
+    }
+
+    /// Whether its name says that a column is no part of a grid.
+    pub fn is_other(&self, column: usize) -> bool {
+        let name = &self.names[column];
+        text::answer_rank(name, self.choice.answer.as_deref()).is_some()
+            || ["", "id", "index"].iter().any(|other| text::same_name(name, other))
+    }
+
+    /// The grid where no column has its name: the one that a number stands for, or else the only
+    /// candidate, of which there is at least one.
+    pub fn grid_by_content(&self, candidates: &[Columns], sample: &Sample) -> Parsed<Columns> {
+        if let Some(first) = self.numbered(self.choice.grid.as_deref()) {
+            return Ok(self.grid_at(first, sample));
+        }
+        let (expected, hint) = match (self.choice.grid(), candidates) {
+            (name, _) if !text::same_name(name.as_bytes(), Choice::DEFAULT_GRID) => {
+                (format!("a column named {}", quoted(name.as_bytes())), Hint::CHECK_FIELD)
+            }
+            (_, &[only]) => return Ok(only),
+            _ => ("one such column".to_owned(), Hint::CHOOSE_COLUMN),
+        };
+        let labels: Vec<_> = candidates.iter().take(6).map(|grid| self.label(grid.first)).collect();
+        let message = format!("found grids in {}, expected {expected}", labels.join(" and "));
+        Err(ParseError::bad(self.at, message).hinting(hint))
+    }
+
+    /// The remark on a grid that was found by its content, unless the user gave its number.
+    pub fn inferred(&self, grid: Columns, header_is_inferred: bool) -> Option<Remark> {
+        let columns = match grid.count {
+            1 => self.label(grid.first),
+            count => {
+                format!("{} to {}", self.label(grid.first), self.label(grid.first + count - 1))
+            }
+        };
+        let is_chosen = self.numbered(self.choice.grid.as_deref()).is_some();
+        let detail = match (header_is_inferred, is_chosen) {
+            (true, _) => format!("took this line for the header, and {columns} for the grid"),
+            (false, false) => format!("took {columns} for the grid"),
+            (false, true) => return None,
+        };
+        Some(Remark::new(NoteKind::Inferred, self.at, detail))
+    }
+
+    /// All columns that are read, given those of the grid.
+    pub fn choose(&self, grid: Columns, remarks: &mut Vec<Remark>) -> Parsed<Chosen> {
+        if let Some(taken) = self.choice.added.as_deref().and_then(|name| self.named(name).next()) {
+            return Err(Choice::name_taken(self.at, &self.names[taken]));
+        }
+        let answer = match self.choice.answer.as_deref() {
+            Some(name) => Some(self.required(
+                name,
+                "answers",
+                Hint::CHECK_EXPECTED,
+                Some(Hint::CHOOSE_ANSWER_BY_NUMBER),
+            )?),
+            None if self.choice.has_answers => self.usual_answer(grid, remarks)?,
+            None => None,
+        };
+        let group = self
+            .choice
+            .group
+            .as_deref()
+            .map(|name| self.required(name, "groups", Hint::CHECK_BY, None));
+        Ok(Chosen { grid, answer, group: group.transpose()? })
+    }
+
+    /// The column that the user has named or numbered.
+    fn required(
+        &self,
+        name: &str,
+        what: &str,
+        if_none: Hint,
+        if_two: Option<Hint>,
+    ) -> Parsed<usize> {
+        self.only(name, if_two)?.or(self.numbered(Some(name))).ok_or_else(|| {
+            let message = format!(
+                "found no column named {}, expected the {what} there",
+                quoted(name.as_bytes())
+            );
+            ParseError::bad(self.at, message).hinting(if_none)
+        })
+    }
+
+    fn usual_answer(&self, grid: Columns, remarks: &mut Vec<Remark>) -> Parsed<Option<usize>> {
+        let is_there = |name: &&str| self.named(name).any(|column| !grid.range().contains(&column));
+        let mut present = text::answer_names(None).filter(is_there);
+        let Some(best) = present.next() else { return Ok(None) };
+        if let Some(rival) = present.next() {
+            remarks.push(Remark::other_answer(self.at, best, rival));
+        }
+        self.only(best, Hint::CHOOSE_ANSWER_BY_NUMBER)
+    }
+}

@@ -1,0 +1,298 @@
+//! Reading the rows of a table.
+
+use super::row::{Field, Separator};
+use crate::batch::{NoteKind, Original, Records, Remark, Slot};
+use crate::column::Chosen;
+use crate::error::{ParseError, Parsed, counted};
+use crate::format::filler::{self, Headings};
+use crate::simd::ByteSet;
+use crate::source::View;
+use crate::stream::Parser;
+use crate::text::{self, Cells, Filler, Line, spelling, titles};
+
+/// How far empty lines are followed, to see whether the table goes on after them.
+const MAX_EMPTY_LEN: usize = 64 << 10;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Csv {
+    pub cells: Cells,
+    pub separator: Separator,
+    /// How many fields each row has.
+    pub width: usize,
+    pub columns: Chosen,
+    pub masks: bool,
+    pub has_header: bool,
+    /// A line that starts with a comment sign may be a comment.
+    pub has_comments: bool,
+    pub skip_invalid: bool,
+    pub headings: Headings,
+}
+
+/// The fields of a row that matter.
+#[derive(Default)]
+struct Row {
+    grid: [Field; 9],
+    answer: Option<Field>,
+    group: Option<Field>,
+    count: usize,
+    /// Where the table's last column ends.
+    end: usize,
+    /// The first field beyond the table that is not empty; spreadsheets add empty ones.
+    spare: Option<usize>,
+}
+
+impl Parser for Csv {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
+        match Filler::at(view, at, &self.cells)? {
+            Some(Filler { comment: None, .. }) => return self.empty_rows(view, at, out),
+            Some(comment) if self.is_comment(view, comment.line) => {
+                return Ok(filler::pass(comment, view, &self.cells, out));
+            }
+            _ => {}
+        }
+        let checkpoint = out.checkpoint();
+        let (row, line) =
+            self.split(view, at, out).map_err(|error| resume_after_line(error, view, at))?;
+        let spans_lines = || line.text(view).iter().any(|byte| b"\r\n".contains(byte));
+        let has_shape = row.count >= self.width && row.spare.is_none();
+        let mask = if has_shape { self.mask(&row, view) } else { Err(self.misshapen(&row, line)) };
+        match mask {
+            Ok(mask) => out.push(mask, at..line.next),
+            Err(error) => {
+                out.undo(checkpoint);
+                if self.is_rule(view, line) {
+                    return Ok(line.next);
+                }
+                if let Some(remark) = self.headings.excuse(line, view, &self.cells) {
+                    out.remarks.push(remark);
+                    return Ok(line.next);
+                }
+                match error {
+                    ParseError::Bad(fault) if has_shape && self.skip_invalid => {
+                        out.push_bad(at..line.next, *fault)
+                    }
+                    // A stray quote has joined rows, and nothing tells how many.
+                    _ if spans_lines() && !has_shape => {
+                        return Err(error.edit(|fault| {
+                            fault.at = at;
+                            fault.message += "; a quote joins lines in this row";
+                        }));
+                    }
+                    _ if spans_lines() => return Err(error),
+                    _ => return Err(error.resuming_at(line.next)),
+                }
+            }
+        }
+        if !self.separator.always_quotes() && spans_lines() {
+            out.remark(NoteKind::SpanningRow, at, String::new());
+        }
+        self.read_other_fields(&row, line, view, out)?;
+        Ok(line.next)
+    }
+
+    fn no_answer(&self, at: usize) -> ParseError {
+        ParseError::no_answer(at, None)
+    }
+
+    fn cells(&self) -> &Cells {
+        &self.cells
+    }
+}
+
+impl Csv {
+    #[inline]
+    fn split(&self, view: View<'_>, at: usize, out: &mut Records) -> Parsed<(Row, Line)> {
+        let Chosen { grid, answer, group } = self.columns;
+        let mut row = Row::default();
+        let line = self.separator.split(view, at, |field| {
+            let column = row.count;
+            row.count += 1;
+            if column >= self.width {
+                let is_empty = text::trim(&view.bytes[field.range.clone()]).is_empty();
+                row.spare = row.spare.or((!is_empty).then_some(field.range.start));
+                return;
+            }
+            row.end = field.end;
+            if grid.range().contains(&column) {
+                row.grid[column - grid.first] = field.clone();
+            } else {
+                self.pass_over(&field, view, out);
+            }
+            if answer == Some(column) {
+                row.answer = Some(field.clone());
+            }
+            if group == Some(column) {
+                row.group = Some(field);
+            }
+        })?;
+        Ok((row, line))
+    }
+
+    #[inline]
+    fn pass_over(&self, field: &Field, view: View<'_>, out: &mut Records) {
+        // These could make the row a comment.
+        let signs: &[u8] = match (self.has_comments, field.quoted, self.separator) {
+            (true, true, _) => b"\r\n",
+            (true, false, Separator::Spaces) => b"#/`",
+            _ => b"",
+        };
+        let allowed = || self.separator.alphabet(field, signs);
+        let mut range = field.range.clone();
+        // Without its field, a run of spaces would be one separator less.
+        let needs_text = self.separator == Separator::Spaces && !field.quoted;
+        if self.separator == Separator::Spaces && out.gaps.is_some() && !field.quoted {
+            let padding =
+                view.bytes[range.clone()].iter().take_while(|byte| b" \t".contains(byte)).count();
+            range.start += padding;
+        }
+        out.pass_over(
+            view.bytes,
+            range.clone(),
+            usize::from(needs_text),
+            field.quoted.then_some(b'"'),
+            allowed,
+        );
+        if needs_text && out.gaps.is_some() {
+            let padding = view.bytes[range.end..].iter().take_while(|&&byte| byte == b' ').count();
+            if padding > 0 {
+                out.pass_over(view.bytes, range.end..range.end + padding, 1, None, || {
+                    ByteSet::only(*b" ")
+                });
+            }
+        }
+    }
+
+    #[inline]
+    fn mask(&self, row: &Row, view: View<'_>) -> Parsed<u16> {
+        let grid = self.columns.grid;
+        if self.masks {
+            return row.grid[0].parse(view, text::parse_field_mask);
+        }
+        let in_booleans = grid.count == 9 && spelling::is_boolean(&row.grid[0].text(view));
+        let mut mask = 0;
+        for (index, field) in row.grid[..grid.count].iter().enumerate() {
+            let part = field.parse(view, |text| {
+                spelling::part(text, &self.cells, grid.cells_each(), in_booleans)
+            });
+            mask |= part.map_err(ParseError::in_field)? << (index * grid.cells_each());
+        }
+        Ok(mask)
+    }
+
+    #[inline]
+    fn read_other_fields(
+        &self,
+        row: &Row,
+        line: Line,
+        view: View<'_>,
+        out: &mut Records,
+    ) -> Parsed<()> {
+        let index = out.len() - 1;
+        if let Some(original) = out.originals.get_mut(index) {
+            *original = Original::new(line.start..line.next, row.end, Slot::Value);
+        }
+        if let Some(field) = row.group.as_ref().filter(|_| out.needs.groups) {
+            let value = field.text(view);
+            let value = if field.quoted { &value } else { text::trimmed(&value) };
+            if !value.is_empty() {
+                out.groups.set([index], value);
+            }
+        }
+        match &row.answer {
+            Some(field) if out.needs.answers && !out.is_bad(index) => {
+                out.read_answer(index, &field.text(view), field.range.start)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn misshapen(&self, row: &Row, line: Line) -> ParseError {
+        let model = if self.has_header { "header" } else { "other rows" };
+        let found = counted(row.count, "field");
+        let message = format!("found {found}, expected {} as in the {model}", self.width);
+        ParseError::bad(row.spare.unwrap_or(line.end), message)
+    }
+
+    /// Whether a line that starts with a comment sign is a comment. It is a row if it has the
+    /// table's shape, and in the grid's place a grid, nearly one, or a null.
+    #[cold]
+    pub fn is_comment(&self, view: View<'_>, line: Line) -> bool {
+        let text = text::trimmed(line.text(view));
+        if !self.has_comments {
+            return text.starts_with(text::FENCE)
+                && self.separator.byte().is_none_or(|byte| !text.contains(&byte));
+        }
+        let alone = View::whole(line.text(view));
+        let Ok((row, _)) = self.split(alone, 0, &mut Records::default()) else { return true };
+        // A sign that stands by itself is no field of a table that is separated by spaces.
+        let stands_apart =
+            text.iter().find(|byte| !b"#/".contains(byte)).is_none_or(u8::is_ascii_whitespace);
+        if row.count < self.width
+            || row.spare.is_some()
+            || stands_apart && self.separator == Separator::Spaces
+        {
+            return true;
+        }
+        let fields = row.grid[..self.columns.grid.count].iter();
+        let place: Vec<u8> = fields.flat_map(|field| field.text(alone).into_owned()).collect();
+        let is_null =
+            titles::is_null(&place) && !(stands_apart && text::trimmed(&place).is_empty());
+        let is_near = self.columns.grid.first > 0
+            && text::trimmed(&place).len() >= 7
+            && titles::is_like_grid(&place, &self.cells);
+        !(self.mask(&row, alone).is_ok() || is_near || is_null)
+    }
+
+    fn is_rule(&self, view: View<'_>, line: Line) -> bool {
+        self.separator.is_drawn() && titles::is_rule(line.text(view), &self.cells)
+    }
+
+    /// Passes over lines of nothing but spaces and separators. Those that a row of nulls would look
+    /// like get a remark, unless the table has ended.
+    #[cold]
+    fn empty_rows(&self, view: View<'_>, start: usize, out: &mut Records) -> Parsed<usize> {
+        let mut at = start;
+        let mut rows: Option<Remark> = None;
+        while at - start < MAX_EMPTY_LEN && view.get(at)?.is_some() {
+            let Some(Filler { line, comment: None }) = Filler::at(view, at, &self.cells)? else {
+                break;
+            };
+            let separators =
+                line.text(view).iter().filter(|&&byte| Some(byte) == self.separator.byte());
+            if self.separator != Separator::Spaces && separators.count() + 1 >= self.width {
+                rows.get_or_insert(Remark {
+                    count: 0,
+                    ..Remark::new(NoteKind::EmptyRow, at, String::new())
+                })
+                .count += 1;
+            }
+            at = line.next;
+        }
+        if rows.is_some() && view.get(at)?.is_some() && !self.is_after_table(view, at)? {
+            out.remarks.extend(rows);
+        }
+        Ok(at)
+    }
+
+    fn is_after_table(&self, view: View<'_>, at: usize) -> Parsed<bool> {
+        let line = Line::at(view, at)?.text(view);
+        Ok(line.starts_with(text::FENCE) || titles::is_footer(line, &self.cells))
+    }
+}
+
+/// A row with broken quotes can be passed over only if the fault is on its first line. Otherwise
+/// nothing tells which lines are rows.
+fn resume_after_line(error: ParseError, view: View<'_>, start: usize) -> ParseError {
+    match (&error, Line::at(view, start)) {
+        (ParseError::Bad(fault), Ok(line))
+            if fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"' =>
+        {
+            error.resuming_at(line.next)
+        }
+        (ParseError::Bad(_), Err(ParseError::Incomplete)) => ParseError::Incomplete,
+        _ => error,
+    }
+}

@@ -1,0 +1,140 @@
+//! What happens when a bracket opens or closes, and when a value ends.
+
+use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
+use super::walk::Walk;
+use crate::batch::Slot;
+use crate::error::{Hint, ParseError, Parsed, quoted};
+use crate::text::closer_of;
+
+impl Walk<'_, '_> {
+    pub fn open(&mut self, role: Role, is_object: bool) -> Parsed<()> {
+        let at = self.lexer.at;
+        let closer = closer_of(self.lexer.view.bytes[at])
+            .ok_or_else(|| self.lexer.unexpected("a bracket"))?;
+        if self.nesting.brackets.len() == MAX_DEPTH {
+            return Err(ParseError::bad(
+                at,
+                format!("found nesting deeper than {MAX_DEPTH} levels, which is the limit"),
+            ));
+        }
+        self.lexer.at += 1;
+        let local = Local {
+            opened_at: Some(at),
+            first_grid: self.out.len(),
+            value_end: self.lexer.at,
+            ..Local::default()
+        };
+        self.nesting.brackets.push(Bracket {
+            closer,
+            role,
+            is_object,
+            local,
+            ..Bracket::default()
+        });
+        self.nesting.last = LastValue::default();
+        Ok(())
+    }
+
+    /// Opens an array of grids, or an object of them by row number.
+    pub fn open_list(&mut self, slot: Slot) -> Parsed<()> {
+        if let Some(Bracket { holds: Some(holds), .. }) = self.nesting.brackets.last_mut() {
+            *holds = slot;
+        }
+        self.open(Role::Grids, slot == Slot::Row)
+    }
+
+    pub fn close(&mut self, closer: u8) -> Parsed<()> {
+        let mut bracket = match self.nesting.brackets.pop() {
+            Some(bracket) if bracket.closer == closer => bracket,
+            Some(bracket) => return Err(self.lexer.unexpected(&bracket.expected_closer())),
+            None => return Err(self.lexer.unexpected("a grid")),
+        };
+        let is_object = bracket.is_object && bracket.role == Role::Search;
+        if !bracket.found
+            && let Some(error) = self.lacks_grid(&bracket)
+        {
+            self.skip_empty(&bracket, error)?;
+            bracket.found = true;
+            bracket.holds = is_object.then_some(Slot::Value);
+        }
+        if is_object {
+            self.assign_answers(&bracket)?;
+            self.assign_groups(&bracket)?;
+        }
+        self.lexer.at += 1;
+        if is_object && bracket.found {
+            self.assign_originals(&bracket, bracket.holds)?;
+        }
+        if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| bracket.found) {
+            parent.via_array |= bracket.via_array || !is_object;
+        }
+        self.value_ended(bracket.found)?;
+        let is_list = bracket.role == Role::Grids && !bracket.is_object;
+        self.nesting.last.listed = if is_list { bracket.count } else { 0 };
+        Ok(())
+    }
+
+    /// The fault of a bracket that has closed without a grid, if it should have had one.
+    fn lacks_grid(&mut self, bracket: &Bracket) -> Option<ParseError> {
+        let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
+        match (bracket.role, self.nesting.brackets.last_mut()) {
+            (Role::Skip | Role::Answers, _) => None,
+            (Role::Grids, None) if !self.json.by_line => None,
+            (Role::Grids, _) => Some(ParseError::bad(at, "found an empty array, expected a grid")),
+            (_, Some(parent)) if !bracket.is_object || parent.is_object => None,
+            // That is a fault only if a later object of the array has a grid.
+            (_, Some(parent)) if parent.role == Role::Search && !parent.found => {
+                parent.local.lacking_at =
+                    if parent.lacking { parent.local.lacking_at } else { Some(at) };
+                parent.lacking = true;
+                None
+            }
+            _ => Some(self.no_grid(at, "an object")),
+        }
+    }
+
+    /// Passes over that bracket as a bad record, if that is allowed.
+    #[cold]
+    fn skip_empty(&mut self, bracket: &Bracket, error: ParseError) -> Parsed<()> {
+        // A lone object without a grid is more likely a whole document with another key.
+        let is_among_records = self.json.by_line || self.nesting.seen.record;
+        let may_skip =
+            self.may_skip() || self.json.skip_invalid && bracket.is_object && is_among_records;
+        match (error, bracket.local.opened_at) {
+            (ParseError::Bad(fault), Some(start)) if may_skip => {
+                self.out.push_bad(start..start, *fault);
+                self.out.show_last_as(start..self.lexer.at + 1);
+                self.await_fields();
+                Ok(())
+            }
+            (error, _) => Err(error),
+        }
+    }
+
+    pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
+        self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
+        let Some(parent) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        parent.local.value_end = self.lexer.at;
+        let may_be_rival = parent.may_be_rival.take();
+        if !held_grid {
+            parent.rival = may_be_rival.or(parent.rival);
+            self.has_other_fields |= parent.is_object;
+            return Ok(());
+        }
+        parent.found = true;
+        if parent.role == Role::Grids {
+            parent.count = (parent.count + 1).min(MAX_COUNTED);
+        }
+        match (parent.lacking, parent.local.lacking_at) {
+            (false, _) => Ok(()),
+            (true, Some(at)) => Err(self.no_grid(at, "an object")),
+            (true, None) => Err(self.no_grid(self.lexer.at - 1, "earlier objects in this array")),
+        }
+    }
+
+    fn no_grid(&self, at: usize, what: &str) -> ParseError {
+        let field = quoted(self.json.choice.grid().as_bytes());
+        ParseError::bad(at, format!("found {what} without a grid, expected the key {field}"))
+            .hinting(Hint::NAME_OTHER_KEY)
+    }
+}

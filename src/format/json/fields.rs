@@ -1,0 +1,133 @@
+//! What the objects around a grid give its record besides the answer: its group, and its text.
+
+use std::ops::Range;
+
+use super::nesting::Bracket;
+use super::path;
+use super::walk::Walk;
+use crate::batch::{Original, Records, Remark, Slot};
+use crate::column::Choice;
+use crate::error::{ParseError, Parsed, quoted};
+use crate::source::View;
+use crate::text::{Lexer, Scalar};
+
+impl Walk<'_, '_> {
+    /// Remembers the value ahead if it is the one to group by.
+    pub fn note_group(&mut self, key: &[u8]) -> Parsed<()> {
+        let Some(name) = self.json.choice.group.as_deref() else { return Ok(()) };
+        let Some(mut target) = path::in_member(name, key, self.lexer)? else { return Ok(()) };
+        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        target.value.peek()?;
+        let start = target.value.at;
+        if object.group_is_exact && target.is_exact {
+            return Err(ParseError::bad(
+                start,
+                format!("found {} twice in an object, expected it once", quoted(key)),
+            ));
+        }
+        target.value.skip_value()?;
+        if !object.group_is_exact {
+            object.local.group = Some(start..target.value.at);
+            object.group_is_exact = target.is_exact;
+        }
+        Ok(())
+    }
+
+    /// Gives the grids in an object that is closing their group. An item of an array that has
+    /// none takes that of the nearest object around it, if one is known by now.
+    pub fn assign_groups(&mut self, object: &Bracket) -> Parsed<()> {
+        let bytes = self.lexer.view.bytes;
+        let has_group =
+            |bracket: &&Bracket| bracket.local.group.is_some() || bracket.group.is_some();
+        if object.is_too_long && has_group(&object) {
+            return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its group"));
+        }
+        let outside = self.ungrouped.partition_point(|&index| index < object.local.first_grid);
+        let around = &self.nesting.brackets;
+        let is_item = around.last().is_some_and(|parent| !parent.is_object);
+        let owner = Some(object)
+            .filter(has_group)
+            .or_else(|| around.iter().rfind(has_group).filter(|_| is_item));
+        let Some(owner) = owner.filter(|_| outside < self.ungrouped.len()) else { return Ok(()) };
+
+        let (range, kept) = (owner.local.group.clone(), owner.group.clone());
+        let has_list = matches!(owner.holds, Some(Slot::Item | Slot::Row));
+        let value = range.map(|range| &bytes[range]).or(kept.as_deref()).unwrap_or_default();
+        let mut lexer = Lexer { view: View::whole(value), at: 0, ..self.lexer };
+        let mut waiting = std::mem::take(&mut self.ungrouped);
+        let inside = &waiting[outside..];
+        match lexer.scalar()? {
+            Some(scalar) if lexer.at == value.len() => set_group(self.out, inside, scalar),
+            None if has_list => {
+                let each = |out: &mut Records, index, item| {
+                    set_group(out, &[index], item);
+                    Ok(())
+                };
+                let at = self.lexer.at;
+                self.for_each_item(lexer, inside, "group", each)
+                    .map_err(|error| error.edit(|fault| fault.at = at))?;
+            }
+            _ => self.out.groups.set(inside.iter().copied(), value),
+        }
+        waiting.truncate(outside);
+        self.ungrouped = waiting;
+        Ok(())
+    }
+
+    /// Notes the text of the records in an object that has just closed. A record is the outermost
+    /// object that holds one grid and no array of them. The verdict goes beside the grid's key.
+    pub fn assign_originals(&mut self, object: &Bracket, slot: Option<Slot>) -> Parsed<()> {
+        let inside = object.local.first_grid.max(self.first_grid)..self.out.len();
+        let text = object.local.opened_at.map(|start| start..self.lexer.at);
+        let is_record =
+            inside.len() == 1 && !object.via_array && matches!(slot, None | Some(Slot::Value));
+        if let Some(text) = text.clone().filter(|_| is_record) {
+            self.out.show_last_as(text);
+        }
+        if !self.out.needs.originals {
+            return Ok(());
+        }
+        let originals = &mut self.out.originals[inside];
+        match (slot, text) {
+            (Some(_), None) => {
+                return Err(ParseError::bad(
+                    self.lexer.at - 1,
+                    "found more than 8 MiB of a record before its grid, which is the limit",
+                ));
+            }
+            (Some(_), Some(text)) if object.has_added_key => {
+                let name = self.json.choice.added.as_deref().unwrap_or_default();
+                return Err(Choice::name_taken(text.start, name.as_bytes()));
+            }
+            (Some(slot), Some(text)) => {
+                for original in originals {
+                    let text: Range<usize> =
+                        if slot == Slot::Row { original.text() } else { text.clone() };
+                    *original = Original::new(text, object.local.value_end, slot);
+                }
+            }
+            (None, Some(text)) if is_record && originals[0].slot == Slot::Value => {
+                originals[0] = Original::new(text, originals[0].insert(), Slot::Value);
+            }
+            (None, _) => {}
+        }
+        Ok(())
+    }
+
+    /// Remarks once on fields that the output will not have.
+    pub fn tell_dropped(&mut self, at: usize) {
+        let drops = self.out.needs.tell_dropped
+            && self.has_other_fields
+            && self.out.len() > self.first_grid;
+        if drops && !self.nesting.seen.dropped_fields {
+            self.nesting.seen.dropped_fields = true;
+            self.out.remarks.push(Remark::dropped_fields(at));
+        }
+    }
+}
+
+fn set_group(out: &mut Records, records: &[usize], value: Scalar<'_>) {
+    if value.quote.is_some() || !matches!(value.raw, b"null" | b"None") {
+        out.groups.set(records.iter().copied(), &value.text());
+    }
+}

@@ -1,0 +1,181 @@
+//! The records of an array in C order.
+
+use super::header::{Element, Kind, NpyHeader};
+use crate::batch::{BATCH_LEN, Records};
+use crate::board::Grid;
+use crate::column;
+use crate::error::{ParseError, Parsed};
+use crate::format::Options;
+use crate::simd::Simd;
+use crate::source::View;
+use crate::stream::Parser;
+use crate::text::{Cells, spelling};
+
+/// Each record is nine cells, three rows, or one grid or mask.
+#[derive(Clone, PartialEq)]
+pub(super) struct Npy {
+    pub element: Element,
+    pub elements_per_grid: usize,
+    /// For numbers, these are the bytes 1 and 0.
+    cells: Cells,
+    pub grids: u64,
+    /// The offset at which the data ends.
+    pub end: u64,
+}
+
+impl Npy {
+    pub fn new(header: &NpyHeader, view: View<'_>, options: &Options) -> Parsed<Self> {
+        let NpyHeader { element, len, .. } = *header;
+        let is_integer = matches!(element.kind, Kind::Signed | Kind::Unsigned);
+        let holds_masks = is_integer && (element.size >= 2 || options.choice.masks);
+        let characters =
+            if element.kind == Kind::Characters { element.size / 4 } else { element.size };
+        let fits = |cells| element.is_text() && characters >= cells;
+        let (grids, elements_per_grid) = match header.shape[..] {
+            [grids, 3, 3] | [grids, 9] => (grids, 9),
+            [grids] | [grids, 1] if fits(9) => (grids, 1),
+            [] if fits(9) => (1, 1),
+            [grids, 3] if fits(3) && !is_one_cell(view, len, element, &options.cells)? => {
+                (grids, 3)
+            }
+            [3, 3] => (1, 9),
+            [3] if fits(3) => (1, 3),
+            [9] if !options.choice.masks && (!holds_masks || is_only_bits(view, len, element)?) => {
+                let message = "found the shape (9,), which is ambiguous: one grid or nine masks; expected (1, 9), or (3, 3)";
+                return Err(ParseError::bad(0, message));
+            }
+            [grids] if holds_masks => (grids, 1),
+            _ => {
+                let expected = "(N, 3, 3), (N, 9), (3, 3), strings, or (N,) masks of 16 bits or more: grids are 3×3";
+                return Err(ParseError::bad(
+                    0,
+                    format!("found the shape {}, expected {expected}", header.shape_text()),
+                ));
+            }
+        };
+        let data_len = grids.checked_mul((elements_per_grid * element.size) as u64);
+        let Some(end) = data_len.and_then(|data| data.checked_add(len as u64)) else {
+            return Err(ParseError::bad(
+                0,
+                format!("found a header that claims {grids} grids, more than a file can hold"),
+            ));
+        };
+        let cells = if element.is_text() { options.cells.clone() } else { options.cells.numbers() };
+        Ok(Self { element, elements_per_grid, cells, grids, end })
+    }
+
+    pub fn record_len(&self) -> usize {
+        self.elements_per_grid * self.element.size
+    }
+
+    pub fn cut_short(&self) -> String {
+        format!(
+            "found the end of the file, expected the {} grids that its header claims: it is cut short",
+            self.grids
+        )
+    }
+
+    pub fn overlong(&self) -> String {
+        format!(
+            "found more bytes, expected the end of the file after the {} grids that its header claims",
+            self.grids
+        )
+    }
+
+    /// The bits that one element gives. A fault is at offset 0.
+    #[inline]
+    fn part(&self, bytes: &[u8]) -> Parsed<u16> {
+        let wanted = 9 / self.elements_per_grid;
+        if self.element.is_text() {
+            let part = spelling::part(&self.element.text(bytes), &self.cells, wanted, false);
+            return part.map_err(|error| error.edit(|fault| fault.at = 0));
+        }
+        if wanted == 9 {
+            let value = self.element.value(bytes);
+            let grid = u16::try_from(value).ok().and_then(Grid::from_mask);
+            return grid.map(Grid::mask).ok_or_else(|| {
+                ParseError::bad(0, format!("found the mask {value}, expected 0 to 511"))
+            });
+        }
+        match self.element.zero_or_one(bytes) {
+            Ok(is_one) => Ok(self.cells.mask(&[is_one.into()]).unwrap_or_default()),
+            Err(value) => {
+                Err(ParseError::bad(0, format!("found the cell {value}, expected 0 or 1")))
+            }
+        }
+    }
+}
+
+/// Whether the nine elements from `start` on are all 0 or 1.
+fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> {
+    let end = start + 9 * element.size;
+    let is_bit = |bytes| element.zero_or_one(bytes).is_ok();
+    Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
+}
+
+fn is_one_cell(view: View<'_>, start: usize, element: Element, cells: &Cells) -> Parsed<bool> {
+    let end = start + element.size;
+    Ok(view.get(end - 1)?.is_some()
+        && spelling::plain(&element.text(&view.bytes[start..end]), cells, 1).is_ok())
+}
+
+impl Parser for Npy {
+    type State = ();
+
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
+        if view.origin + at as u64 >= self.end {
+            return Err(ParseError::bad(at, self.overlong()));
+        }
+        let end = at + self.record_len();
+        view.get(end - 1)?.ok_or_else(|| ParseError::bad(at, self.cut_short()))?;
+        let mut mask = 0;
+        for (index, bytes) in view.bytes[at..end].chunks_exact(self.element.size).enumerate() {
+            let part = self.part(bytes).map_err(|error| error.shifted(at).resuming_at(end))?;
+            mask |= part << (index * 9 / self.elements_per_grid);
+        }
+        out.push(mask, at..end);
+        Ok(end)
+    }
+
+    /// For what no template matches: masks, and cells that differ in more than one byte.
+    fn bulk(&self, simd: Simd, view: View<'_>, at: usize, _: &(), out: &mut Records) -> usize {
+        if self.element.is_text() || out.needs.answers || out.needs.groups || out.needs.originals {
+            return at;
+        }
+        let Element { size, big_endian, .. } = self.element;
+        let records = ((view.bytes.len() - at) / self.record_len()).min(BATCH_LEN);
+        let bytes = &view.bytes[at..at + records * self.record_len()];
+        let masks = out.masks.room(records);
+        let taken = match self.elements_per_grid {
+            1 => column::stored_masks(simd, bytes, size, big_endian, masks),
+            _ if self.element.kind != Kind::Float => 0,
+            _ => column::stored_cells(
+                bytes,
+                &self.element.one_as_stored(),
+                self.cells.mask(&[1]) == Some(1),
+                masks,
+            ),
+        };
+        if taken > 0 {
+            out.keep(taken, at..at + self.record_len());
+        }
+        at + taken * self.record_len()
+    }
+
+    fn finish(&self, view: View<'_>, _: &()) -> Parsed<()> {
+        let is_whole = view.origin + view.bytes.len() as u64 == self.end;
+        if is_whole { Ok(()) } else { Err(ParseError::bad(view.bytes.len(), self.cut_short())) }
+    }
+
+    fn cells(&self) -> &Cells {
+        &self.cells
+    }
+
+    fn may_start(&self, _: u8, _: u8) -> bool {
+        false
+    }
+
+    fn end(&self) -> Option<u64> {
+        Some(self.end)
+    }
+}
