@@ -114,3 +114,41 @@ fn links_modes_and_pipes_survive() {
         "513\n"
     );
 }
+
+#[test]
+fn an_extension_means_what_it_says() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ok("gridscan classify data/blocks.txt -o v.tsv; gridscan stats data/blocks.txt -o s.json");
+    assert!(sandbox.read("v.tsv").starts_with(b"index\tgrid\tresult\n0\tBWBBWWBWB\ttrue\n"));
+    assert_eq!(sandbox.json("cat s.json")["grids"], 2);
+    for (command, name) in [
+        ("generate --all", "g.xlsx"),
+        ("generate --all", "g.txt.xz"),
+        ("count", "n.npy.gz"),
+        ("stats", "n.parquet"),
+    ] {
+        sandbox.fails(&format!("gridscan {command} -o {name}"), "cannot write a .");
+        assert!(!sandbox.path(name).exists());
+    }
+}
+
+#[test]
+fn dropped_fields_get_a_note_unless_that_was_asked_for() {
+    let sandbox = Sandbox::new();
+    for command in [
+        "filter --keep false data/boards.csv -o x.tsv",
+        "filter --keep false data/cases.jsonl -o x.txt",
+        "filter --keep true data/nested.json",
+        "convert data/boards.csv -o x.g9",
+    ] {
+        assert!(
+            sandbox
+                .run(&format!("gridscan {command}"))
+                .stderr
+                .contains("note: the output has only the grids"),
+            "{command}"
+        );
+        sandbox.ok(&format!("gridscan {command} --strict --to lines"));
+    }
+}

@@ -100,10 +100,7 @@ impl Console {
                 progress.earlier_inputs += std::mem::take(&mut progress.this_input);
             }
             Event::Progress { bytes, .. } => self.advance_bar(bytes),
-            Event::Titles { name, lines, .. } => self.note(format_args!(
-                "{name}: note: passed over {}",
-                plural(lines as u64, "title line")
-            )),
+            Event::Noted { note, .. } => self.note(note),
             Event::Invalid { error, .. } => self.note(error),
             Event::Skipped { name, records, .. } => self
                 .note(format_args!("{name}: note: skipped {}", plural(records, "invalid record"))),

@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use anyhow::{Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
 use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
 
 use crate::App;
 use crate::compress::Compression;
+
+const BINARY_EXTENSIONS: &str = "g9 npy npz parquet pq arrow arrows feather ipc orc avro h5 hdf5 pkl pickle \
+    xlsx xls xlsm ods sqlite duckdb pdf zip 7z rar tar tgz xz lzma bz2 lz4 br sz zstd";
 
 #[derive(Args)]
 #[command(next_help_heading = "General")]
@@ -35,10 +39,33 @@ impl Global {
 
     /// The format that the name after `-o` asks for.
     pub fn output_format<F: FromStr>(&self) -> Option<F> {
+        self.extension()?.parse().ok()
+    }
+
+    /// The extension after `-o`, apart from that of a compressor.
+    fn extension(&self) -> Option<String> {
         let path = self.output.as_deref()?;
         let name =
             if Compression::of(path).is_some() { Path::new(path.file_stem()?) } else { path };
-        name.extension()?.to_str()?.parse().ok()
+        Some(name.extension()?.to_str()?.to_ascii_lowercase())
+    }
+
+    /// Refuses an extension that names a binary format or a compressor, unless it is written.
+    pub fn check_extension(&self, is_written: impl Fn(&str) -> bool) -> Result<()> {
+        match self.extension() {
+            Some(name)
+                if BINARY_EXTENSIONS.split(' ').any(|binary| binary == name)
+                    && !is_written(&name) =>
+            {
+                bail!("this command cannot write a .{name} file; choose another name after -o")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a report is to be JSON, which the extension may say as well as the option.
+    pub fn wants_json(&self, asked: bool) -> bool {
+        asked || self.extension().as_deref() == Some("json")
     }
 }
 
@@ -86,7 +113,16 @@ pub struct Reading {
     /// The characters for black and white, such as '#.' or xo
     #[arg(long, value_name = "XY", allow_hyphen_values = true, help_heading = "Input")]
     pub cells: Option<Cells>,
-    /// Pass over bad records where records are single lines, and report them
+    /// The grid's field holds a mask from 0 to 511
+    #[arg(long, help_heading = "Input")]
+    masks: bool,
+    /// The first row of a table is a record
+    #[arg(long, help_heading = "Input")]
+    no_header: bool,
+    /// Make an error of all that would get a note
+    #[arg(long, help_heading = "Input")]
+    strict: bool,
+    /// Pass over bad records, and report them
     #[arg(long, help_heading = "Input")]
     skip_invalid: bool,
     /// Read files instead of mapping them
@@ -95,11 +131,17 @@ pub struct Reading {
 }
 
 impl Reading {
+    pub fn has_masks(&self) -> bool {
+        self.masks || self.format == Some(Format::Masks)
+    }
     pub fn scanner(&self, app: &App, rule: Rule) -> Scanner {
         let console = app.console.clone();
         let mut scanner = Scanner::new()
             .table(Table::new(rule))
             .cells(self.cells.clone().unwrap_or_default())
+            .masks(self.masks)
+            .no_header(self.no_header)
+            .strict(self.strict)
             .skip_invalid(self.skip_invalid)
             .mmap(!self.no_mmap)
             .threads(app.global.threads())

@@ -52,7 +52,8 @@ struct Timing {
 }
 
 impl Bench {
-    pub fn run(self, app: &App) -> Result<()> {
+    pub fn run(mut self, app: &App) -> Result<()> {
+        self.json = app.global.wants_json(self.json);
         app.with_output(self.file.as_deref().as_slice(), |out| {
             let made = self.make_input(app)?;
             // Drawing it would disturb the times.

@@ -24,7 +24,8 @@ pub struct Count {
 }
 
 impl Count {
-    pub fn run(self, app: &App) -> Result<()> {
+    pub fn run(mut self, app: &App) -> Result<()> {
+        self.json = app.global.wants_json(self.json);
         let scanner = self.files.reading.scanner(app, self.rule.get());
         app.with_output(&self.files.paths(), |out| {
             let counts = scanner.count(self.files.inputs())?;

@@ -1,8 +1,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
-use gridscan::{Color, Explanation, Grid, Input, Rule, Window};
+use anyhow::{Context, Result, bail};
+use gridscan::{Color, Explanation, Format, Grid, Input, Rule, Scanner, Window};
 use serde_json::{Value, json};
 
 use crate::App;
@@ -38,7 +38,12 @@ impl Explain {
             } else {
                 ""
             };
-            cells.parse_grid(text).with_context(|| format!("argument {}{hint}", index + 1))
+            let grid = if self.reading.has_masks() {
+                parse_mask(text)
+            } else {
+                cells.parse_grid(text).map_err(Into::into)
+            };
+            grid.with_context(|| format!("argument {}{hint}", index + 1))
         };
         let typed: Vec<Grid> = self
             .grids
@@ -68,6 +73,21 @@ impl Explain {
                 Ok(show(&typed)?)
             },
         )
+    }
+}
+
+fn parse_mask(text: &str) -> Result<Grid> {
+    let mut grids = Vec::new();
+    let read = Scanner::new().format(Format::Masks).strict(true).for_each(
+        Input::bytes("", text.as_bytes()),
+        |slice| {
+            grids.extend_from_slice(slice);
+            Ok(())
+        },
+    );
+    match (read, &grids[..]) {
+        (Ok(()), &[grid]) => Ok(grid),
+        _ => bail!("found {text:?}, expected a number from 0 to 511"),
     }
 }
 

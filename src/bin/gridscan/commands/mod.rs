@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use gridscan::OutputFormat;
 
 use crate::App;
 
@@ -35,6 +36,13 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, app: &App) -> Result<ExitCode> {
+        app.global.check_extension(|name| match self {
+            // `classify` has a message of its own for a format that holds no verdicts.
+            Self::Classify(_) | Self::Filter(_) | Self::Convert(_) | Self::Generate(_) => {
+                name.parse::<OutputFormat>().is_ok()
+            }
+            _ => false,
+        })?;
         match self {
             Self::Count(command) => command.run(app)?,
             Self::Classify(command) => command.run(app)?,

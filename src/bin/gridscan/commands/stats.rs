@@ -30,7 +30,8 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn run(self, app: &App) -> Result<()> {
+    pub fn run(mut self, app: &App) -> Result<()> {
+        self.json = app.global.wants_json(self.json);
         let rule = self.rule.get();
         app.with_output(&self.files.paths(), |out| {
             let histogram = self.files.reading.scanner(app, rule).histogram(self.files.inputs())?;

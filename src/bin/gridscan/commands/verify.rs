@@ -37,7 +37,8 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub fn run(self, app: &App) -> Result<ExitCode> {
+    pub fn run(mut self, app: &App) -> Result<ExitCode> {
+        self.json = app.global.wants_json(self.json);
         let (rule, mut paths) = (self.rule.get(), self.files.paths());
         let answers = match (&self.answers, &self.expected) {
             (Some(path), _) if is_stdin(path) && paths.iter().copied().any(is_stdin) => {
