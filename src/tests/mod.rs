@@ -1,5 +1,6 @@
 //! The tests that reach inside: chunk sizes, templates and kernels. All randomness is seeded.
 
+mod accounting;
 mod binary;
 mod equality;
 mod events;
