@@ -56,9 +56,9 @@ pub use board::{
 pub use error::{Error, ErrorKind, Hint, Place, Setting};
 pub use exec::Cancel;
 pub use format::{Format, OutputFormat, VerdictFormat};
-pub use scanner::{Answers, Event, FilterFormat, Generator, Scanner};
+pub use scanner::{Answers, Event, FilterFormat, Generator, Grading, Scanner};
 pub use simd::Simd;
-pub use sink::{Mismatch, Record, Verification};
+pub use sink::{Mismatch, Missing, OutputFile, Record, Score, Tally, Verification};
 pub use source::Input;
 pub use text::Cells;
 

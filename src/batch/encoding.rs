@@ -23,6 +23,9 @@ pub(crate) trait Frame: Send {
     /// Writes whole records, of which there is at least one.
     fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()>;
 
+    /// The records that follow are of another input.
+    fn next_input(&mut self) {}
+
     /// Writes what is left. It is the last call, and does not come after an error.
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
 }

@@ -15,18 +15,20 @@ pub(crate) enum Layout {
         has_objects: bool,
     },
     Table(TableHeader),
-    /// Other text, whose records span lines.
-    Text,
-    Binary {
+    Blocks,
+    Cases,
+    Array {
         record_len: usize,
     },
+    Packed,
 }
 
 impl Layout {
     /// The fewest bytes that a grid takes.
     pub fn shortest_record(&self) -> usize {
         match self {
-            Self::Binary { record_len } => *record_len,
+            Self::Array { record_len } => *record_len,
+            Self::Packed => 1,
             Self::Masks => 2,
             _ => 10,
         }

@@ -12,7 +12,7 @@ use crate::text;
 pub struct Reject {
     error: Error,
     index: u64,
-    record: Vec<u8>,
+    record: Option<Vec<u8>>,
 }
 
 impl Reject {
@@ -26,9 +26,9 @@ impl Reject {
         self.index
     }
 
-    /// The record as it stood, without its line end.
-    pub fn record(&self) -> &[u8] {
-        &self.record
+    /// The record as it stood, without its line end, if it is text.
+    pub fn record(&self) -> Option<&[u8]> {
+        self.record.as_deref()
     }
 }
 
@@ -167,7 +167,10 @@ impl Ledger {
             self.rejects.push(Reject {
                 error: error(&mut locator, fault, index - nth),
                 index: self.cursor.records + index,
-                record: text::without_line_end(&bytes[text]).to_vec(),
+                record: self
+                    .cursor
+                    .in_text()
+                    .then(|| text::without_line_end(&bytes[text]).to_vec()),
             });
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));

@@ -24,7 +24,7 @@ pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
 pub(crate) use originals::{Groups, Original, Slot};
 pub(crate) use records::{BATCH_LEN, Records};
-pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Plan, Sink};
+pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Framing, Plan, Sink};
 pub(crate) use spans::Spans;
 
 /// What a sink wants to know of each record besides its mask. Each is independent of the others.
@@ -52,7 +52,9 @@ impl Needs {
         rejects: false,
         tell_dropped: false,
     };
+    #[cfg(any(test, fuzzing))]
     pub const SPANS: Self = Self { spans: true, ..Self::MASKS };
+    #[cfg(any(test, fuzzing))]
     pub const ANSWERS: Self = Self { answers: true, ..Self::SPANS };
 }
 

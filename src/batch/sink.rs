@@ -1,9 +1,9 @@
 //! What a sink must do, and what it may assume.
 
-use super::{BATCH_LEN, Batch, Layout, Ledger, Needs, Reject};
+use super::{BATCH_LEN, Batch, Frame, Layout, Ledger, Needs, Reject};
 use crate::error::{Place, Result};
 use crate::simd::Packed;
-use crate::source::Locator;
+use crate::source::{Compression, Locator};
 
 /// The settings of a job, which all threads share.
 pub(crate) trait Sink: Sync {
@@ -68,7 +68,7 @@ pub(crate) trait ChunkResult: Send {
 /// Gets the results one at a time and in input order, on any thread. An error ends the scan.
 pub(crate) trait Collector<C>: Send {
     /// An input starts. An error without a place gets that of the input's first record.
-    fn open(&mut self, _layout: &Layout) -> Result<()> {
+    fn open(&mut self, _layout: &Layout, _compression: Option<Compression>) -> Result<()> {
         Ok(())
     }
 
@@ -80,6 +80,15 @@ pub(crate) trait Collector<C>: Send {
     fn close(&mut self, _ledger: &Ledger) -> Result<()> {
         Ok(())
     }
+}
+
+/// The outputs that the records of an input can go to.
+pub(crate) trait Framing: Sync {
+    /// The frame of an output that starts with such an input.
+    fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>>;
+
+    /// Checks that the records of the `next` input can follow those of the `first` in one output.
+    fn check_next(&self, first: &Layout, next: &Layout) -> Result<()>;
 }
 
 /// Passes on a result that has been settled, with all that the ledger has gained. It either clears

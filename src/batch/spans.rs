@@ -20,10 +20,6 @@ struct Series {
 impl Spans {
     pub const NONE: &Self = &Self(Vec::new());
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The span of a record of the batch, if spans were asked for.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Range<usize>> {

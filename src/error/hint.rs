@@ -33,8 +33,8 @@ pub enum Setting {
     By,
     /// The name of the field that is added.
     Name,
-    /// What a missing answer counts as.
-    Missing,
+    /// A folder with an output for each input.
+    OutDir,
 }
 
 /// Writes the option of the command line, such as `--field`.
@@ -54,7 +54,7 @@ impl fmt::Display for Setting {
             Self::NoHeader => "--no-header",
             Self::By => "--by",
             Self::Name => "--name",
-            Self::Missing => "--missing",
+            Self::OutDir => "--out-dir",
         })
     }
 }
@@ -137,6 +137,7 @@ hints! {
     READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
     ALLOW_NOTES = "without {} that is only a note", Strict;
+    WRITE_APART = "{} writes a file for each", OutDir;
     CHECK_BY = "check {}", By;
     CHOOSE_NAME = "choose another with {}", Name;
     CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::printable;
+
 /// A place in an input. It displays as `FILE:LINE:COLUMN` in text, and with a byte offset or a
-/// grid number, both from 0, in a binary format.
+/// grid number, both from 0, in a binary format. Control characters in the name are escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     name: Arc<str>,
@@ -51,7 +53,7 @@ impl Place {
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)?;
+        f.write_str(&printable(self.name.as_bytes()))?;
         match self.position {
             Position::Whole => Ok(()),
             Position::Text { line, column } => write!(f, ":{line}:{column}"),

@@ -31,6 +31,10 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
         for character in chunk.valid().chars() {
             match character {
                 '"' | '\'' | '\\' => text.push(character),
+                // An accent is escaped only where it has no letter to stand on.
+                _ if !text.is_empty() && format!("a{character}").escape_debug().count() == 2 => {
+                    text.push(character)
+                }
                 _ => text.extend(character.escape_debug()),
             }
         }

@@ -40,6 +40,12 @@ impl Pool {
         threads.min(MAX_THREADS)
     }
 
+    /// How many threads a library that brings its own may start.
+    pub fn threads_to_start(&self) -> usize {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        if self.is_callers { 0 } else { self.threads().min(cores) }
+    }
+
     /// Runs `work` on the calling thread, and waits for all that it spawns. It gets no scope if
     /// there is no other thread.
     pub fn scope<'scope>(&self, work: impl FnOnce(Option<&Scope<'scope>>)) {

@@ -21,7 +21,7 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
 }
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    Ok(Detected::new(Blocks(text.options.cells.clone()), Layout::Text, start))
+    Ok(Detected::new(Blocks(text.options.cells.clone()), Layout::Blocks, start))
 }
 
 fn record(grid: Grid) -> Vec<u8> {

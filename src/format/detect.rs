@@ -104,7 +104,7 @@ impl<'a> Detector<'a> {
             && !matches!(&found.layout, Layout::Table(header) if header.separator != Some(b' '));
         if is_drawing {
             let survey = cases::survey(self, RECORDS_SEARCHED)?;
-            let is_in_doubt = damaged.is_some() || matches!(found.layout, Layout::Text);
+            let is_in_doubt = damaged.is_some() || matches!(found.layout, Layout::Blocks);
             if let Some(cases) = if is_in_doubt { survey.any(self) } else { survey.labelled(self) }
             {
                 return Ok(cases);

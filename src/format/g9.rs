@@ -53,7 +53,7 @@ fn open(source: &mut Source<'_>, cursor: &mut Cursor, _: &Options) -> Result<Ope
         }
     })?;
     source.consume(HEADER_LEN, cursor);
-    Ok(Opened { decoder: Box::new(G9), layout: Layout::Binary { record_len: 1 } })
+    Ok(Opened { decoder: Box::new(G9), layout: Layout::Packed })
 }
 
 fn take<const N: usize>(view: View<'_>, at: usize) -> Parsed<[u8; N]> {

@@ -203,10 +203,6 @@ impl OutputFormat {
         }
     }
 
-    pub(crate) fn record(self, grid: Grid) -> Vec<u8> {
-        (self.entry().2.record)(grid)
-    }
-
     /// The record of each grid, and nothing for a bad one.
     pub(crate) fn phrases(self) -> Vec<Vec<u8>> {
         Grid::all().map(self.entry().2.record).chain([Vec::new()]).collect()

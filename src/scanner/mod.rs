@@ -1,9 +1,11 @@
 //! The public methods, and the wiring of sources, formats and sinks.
 
+mod copies;
 mod event;
 mod generate;
 mod memory;
 mod reading;
+mod records;
 mod report;
 mod run;
 mod totals;
@@ -11,15 +13,15 @@ mod verify;
 mod visit;
 mod write;
 
-use std::fmt;
 use std::sync::{Arc, Mutex};
+use std::{fmt, io};
 
 pub use event::Event;
 pub use generate::Generator;
-pub use verify::Answers;
-pub use write::FilterFormat;
+pub use records::FilterFormat;
+pub use verify::{Answers, Grading};
 
-use crate::batch::Paths;
+use crate::batch::{Paths, Reject};
 use crate::board::Table;
 use crate::exec::Cancel;
 use crate::format::{Format, Options};
@@ -52,7 +54,10 @@ pub struct Scanner {
     threads: usize,
     mmap: bool,
     tell_dropped: bool,
+    whole_records: bool,
+    group: Option<String>,
     cancel: Cancel,
+    each_reject: Option<Arc<EachReject>>,
     listener: Option<Arc<Listener>>,
 }
 
@@ -65,6 +70,7 @@ pub(crate) struct Tuning {
     pub paths: Option<Arc<Mutex<Paths>>>,
 }
 
+type EachReject = dyn Fn(&Reject) -> io::Result<()> + Send + Sync;
 type Listener = dyn Fn(Event<'_>) + Send + Sync;
 
 impl Scanner {
@@ -78,7 +84,10 @@ impl Scanner {
             threads: 0,
             mmap: true,
             tell_dropped: false,
+            whole_records: false,
+            group: None,
             cancel: Cancel::new(),
+            each_reject: None,
             listener: None,
         }
     }
@@ -95,7 +104,7 @@ impl Scanner {
     }
 
     /// Names the JSON key or CSV column of the grid, in any letter case. The default is `grid`. A
-    /// column may also be given by its number, from 1.
+    /// column may also be given by its number, from 1, and `a.b` is a path into objects.
     pub fn field(mut self, name: impl Into<String>) -> Self {
         self.options.choice.grid = Some(name.into());
         self
@@ -135,6 +144,26 @@ impl Scanner {
     pub fn skip_invalid(mut self, skip: bool) -> Self {
         self.options.tolerance.skip_invalid = skip;
         self
+    }
+
+    /// Passes over bad records, and calls `each` with every one, in order. An error from it stops
+    /// the scan, and comes back as [`ErrorKind::Write`](crate::error::ErrorKind::Write).
+    pub fn on_reject(
+        self,
+        each: impl Fn(&Reject) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { each_reject: Some(Arc::new(each)), ..self.skip_invalid(true) }
+    }
+
+    /// Has [`Self::tally`] and [`Self::grade`] also count for each value of this key or column.
+    /// Records without one form the group `null`.
+    pub fn group_by(self, field: impl Into<String>) -> Self {
+        Self { group: Some(field.into()), ..self }
+    }
+
+    /// Has [`Self::filter`] copy JSON objects even where they are not whole lines, as JSON Lines.
+    pub fn whole_records(self, whole_records: bool) -> Self {
+        Self { whole_records, ..self }
     }
 
     /// Uses at most this many threads. Results are the same with any number.

@@ -8,7 +8,7 @@ use crate::batch::{ChunkResult, Deliver, Layout, Ledger, NoteKind, Plan, Remark,
 use crate::error::{ErrorKind, Place, Result};
 use crate::exec::{Pool, lock, pipeline};
 use crate::format::{self, Opened};
-use crate::source::{Chunk, Chunks, Cursor, Input, Meter, SizeCheck, Source};
+use crate::source::{Chunk, Chunks, Compression, Cursor, Input, Meter, SizeCheck, Source};
 use crate::stream::{Attempt, Join, Scratch, Worker};
 
 /// The first chunk is decoded before any thread starts. It gives the threads a landmark and
@@ -35,6 +35,7 @@ pub(super) struct Reading<'a, C> {
 struct Body<'a, C> {
     layout: Layout,
 
+    compression: Option<Compression>,
     first_record: Place,
     plan: Plan<C>,
     /// What has been read ahead.
@@ -113,7 +114,9 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         let mut ledger = Ledger::new(cursor, scanner.options.tolerance.strict);
         let Opened { decoder, layout } = format::open(&mut source, &mut ledger, &scanner.options)?;
         let first_record = ledger.cursor.place();
-        let plan = sink.plan(&layout);
+        let mut plan = sink.plan(&layout);
+        plan.needs.rejects |= scanner.each_reject.is_some();
+        let compression = source.compression;
         ledger.wants_all_rejects = plan.needs.rejects;
         let has_other_columns =
             matches!(&layout, Layout::Table(header) if header.has_other_columns);
@@ -132,6 +135,7 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         let result = plan.blank.clone();
         Ok(Self {
             layout,
+            compression,
             first_record,
             plan,
             result,
@@ -160,7 +164,7 @@ impl<'a, C: ChunkResult + Clone> Body<'a, C> {
         }
         report
             .collector
-            .open(&self.layout)
+            .open(&self.layout, self.compression)
             .map_err(|error| error.or_at(|| self.first_record.clone()))?;
         report.deliver(&mut self.result, &mut self.join.ledger)?;
         loop {

@@ -2,7 +2,7 @@
 
 use super::{Event, Scanner};
 use crate::batch::{ChunkResult, Collector, Ledger};
-use crate::error::Result;
+use crate::error::{Error, Place, Result};
 use crate::exec::lock;
 
 pub(super) struct Report<'a, C> {
@@ -22,7 +22,13 @@ impl<C: ChunkResult> Report<'_, C> {
             self.notify(Event::Invalid { error: reject.error() });
             ledger.rejects_told += 1;
         }
-        self.collector.collect(result, &ledger.rejects)?;
+        if let Some(each) = &self.scanner.each_reject {
+            ledger.rejects.iter().try_for_each(&**each).map_err(Error::write)?;
+        }
+        let whole_input = || Place::whole(&ledger.cursor.name);
+        self.collector
+            .collect(result, &ledger.rejects)
+            .map_err(|error| error.or_at(whole_input))?;
         result.clear();
         ledger.rejects.clear();
         Ok(())

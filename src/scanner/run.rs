@@ -60,17 +60,27 @@ impl<S: Sink> Scan<'_, S> {
     fn read_all<'a>(&mut self, inputs: &mut dyn Iterator<Item = Input<'a>>) -> Result<()> {
         let mut gathered = Vec::new();
         for input in inputs {
-            if self.goes_whole(&input) {
-                gathered.push(input);
-                if gathered.len() == MAX_GATHERED {
-                    self.read_side_by_side(&mut gathered)?;
-                }
-            } else {
-                self.read_side_by_side(&mut gathered)?;
-                self.read_in_chunks(input)?;
+            match input.files() {
+                Ok(files) => files
+                    .into_iter()
+                    .try_for_each(|file| self.read_or_gather(file, &mut gathered))?,
+                Err(error) => return self.read_side_by_side(&mut gathered).and(Err(error)),
             }
         }
         self.read_side_by_side(&mut gathered)
+    }
+
+    fn read_or_gather<'a>(
+        &mut self,
+        input: Input<'a>,
+        gathered: &mut Vec<Input<'a>>,
+    ) -> Result<()> {
+        if !self.goes_whole(&input) {
+            self.read_side_by_side(gathered)?;
+            return self.read_in_chunks(input);
+        }
+        gathered.push(input);
+        if gathered.len() == MAX_GATHERED { self.read_side_by_side(gathered) } else { Ok(()) }
     }
 
     /// A pipe is never read ahead: it could wait for ever, and it cannot be read again.

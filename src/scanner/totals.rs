@@ -3,7 +3,7 @@
 use super::Scanner;
 use crate::board::{Counts, Histogram};
 use crate::error::Error;
-use crate::sink::{Bins, Counter};
+use crate::sink::{Bins, Counter, EachTally, Tallies, Tally};
 use crate::source::Input;
 
 impl Scanner {
@@ -13,9 +13,48 @@ impl Scanner {
     ///
     /// If an input cannot be read or is bad.
     pub fn count<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Counts, Error> {
-        let mut counts = Counts::default();
-        self.scan(inputs, &Counter::new(self.table, self.simd), &mut counts)?;
-        Ok(counts)
+        let mut tallies =
+            Tallies { each_input: None, input: Tally::default(), total: Tally::default() };
+        self.scan(inputs, &Counter::new(self.table, self.simd, false), &mut tallies)?;
+        Ok(tallies.total.counts())
+    }
+
+    /// Counts the grids, the bad records, and the grids of each [group](Self::group_by). It calls
+    /// `each_input`, if there is one, with the name and the counts of each input.
+    ///
+    /// ```
+    /// use gridscan::{Input, Scanner};
+    ///
+    /// let dump = Input::bytes("dump", b"day,grid\n1,BWBWBWBWB\n2,BBBBBBBBB\n1,BBBBBBBBB\n");
+    /// let tally = Scanner::new().group_by("day").tally(dump, None)?;
+    /// let days: Vec<_> = tally.groups().map(|(day, counts)| (day, counts.falses())).collect();
+    /// assert_eq!(days, [("1", 1), ("2", 0)]);
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an input cannot be read or is bad, if there are more than a million groups, or if
+    /// `each_input` fails.
+    pub fn tally<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        each_input: Option<EachTally<'_>>,
+    ) -> Result<Tally, Error> {
+        let mut tallies = Tallies { each_input, input: Tally::default(), total: Tally::default() };
+        self.grouping().scan(
+            inputs,
+            &Counter::new(self.table, self.simd, self.group.is_some()),
+            &mut tallies,
+        )?;
+        Ok(tallies.total)
+    }
+
+    /// The scanner for a method that has groups.
+    pub(super) fn grouping(&self) -> Self {
+        let mut scanner = self.clone();
+        scanner.options.choice.group.clone_from(&self.group);
+        scanner
     }
 
     /// Counts how often each grid occurs.

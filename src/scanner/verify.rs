@@ -1,26 +1,83 @@
 //! The method that checks another program's answers.
 
-use std::io;
+use std::io::{self, Write};
 use std::sync::Mutex;
 
-use super::Scanner;
+use super::{FilterFormat, Scanner};
+use crate::batch::Layout;
 use crate::error::Error;
 use crate::exec::lock;
 use crate::format;
-use crate::sink::{Checker, Mismatch, Mismatches, Verification};
+use crate::sink::{
+    EachMismatch, EachVerification, Grader, Grades, Joined, Mismatch, Missing, Verification,
+};
 use crate::source::{Input, Source};
 
-/// Where [`Scanner::verify`] finds the answers. Each is true/false, yes/no or 1/0.
+use super::copies::Copies;
+
+/// Where the answers are. Each is true/false, yes/no, t/f or 1/0.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Answers<'a> {
     /// With the grids: in the first there is of the keys or columns `expected`, `output`,
-    /// `answer`, `result` and `label`, bare after a JSON grid, or after `Output:`.
+    /// `answer`, `result` and `label`, as a word after the grid, or after `Output:`.
     Stored,
     /// With the grids, in the key or column of this name.
     Named(String),
-    /// In an input of their own: one on each line, or one JSON array.
+    /// In an input of their own: one on each line, one JSON array, or a NumPy array.
     Separate(Input<'a>),
+}
+
+/// What [`Scanner::grade`] does besides counting.
+#[must_use]
+pub struct Grading<'a> {
+    answers: Answers<'a>,
+    missing: Missing,
+    listed: usize,
+    each_mismatch: Option<EachMismatch<'a>>,
+    each_input: Option<EachVerification<'a>>,
+    wrong: Option<(FilterFormat, Box<dyn Write + Send + 'a>)>,
+}
+
+impl<'a> Grading<'a> {
+    /// Counts the answers that are found there, and does nothing else.
+    pub fn new(answers: Answers<'a>) -> Self {
+        Self {
+            answers,
+            missing: Missing::Error,
+            listed: 0,
+            each_mismatch: None,
+            each_input: None,
+            wrong: None,
+        }
+    }
+
+    /// Says what an absent, null or unreadable answer counts as.
+    pub fn missing(self, missing: Missing) -> Self {
+        Self { missing, ..self }
+    }
+
+    /// Calls `each` with the first so many wrong answers. Finding their places takes time.
+    pub fn on_mismatch(
+        self,
+        at_most: usize,
+        each: impl FnMut(Mismatch) -> io::Result<()> + Send + 'a,
+    ) -> Self {
+        Self { listed: at_most, each_mismatch: Some(Box::new(each)), ..self }
+    }
+
+    /// Calls `each` with the name and the totals of each input.
+    pub fn on_input(
+        self,
+        each: impl FnMut(&str, &Verification) -> io::Result<()> + Send + 'a,
+    ) -> Self {
+        Self { each_input: Some(Box::new(each)), ..self }
+    }
+
+    /// Writes the wrong records to `out`, as [`Scanner::filter`] writes [whole](Scanner::whole_records) ones.
+    pub fn write_wrong(self, to: FilterFormat, out: impl Write + Send + 'a) -> Self {
+        Self { wrong: Some((to, Box::new(out))), ..self }
+    }
 }
 
 impl Scanner {
@@ -49,21 +106,63 @@ impl Scanner {
         answers: Answers<'_>,
         wrong: impl FnMut(Mismatch) -> io::Result<()> + Send,
     ) -> Result<Verification, Error> {
-        let mut scanner = self.clone();
-        let mut file = None;
+        self.grade(inputs, Grading::new(answers).on_mismatch(usize::MAX, wrong))
+    }
+
+    /// Compares stored answers with the verdicts, for all records and for each [group](Self::group_by).
+    ///
+    /// ```
+    /// use gridscan::{Answers, Grading, Input, Missing, Scanner};
+    ///
+    /// let log = Input::bytes("log", b"model,grid,answer\na,BWBWBWBWB,no\na,BBBBBBBBB,\nb,BBBBBBBBB,yes\n");
+    /// let grading = Grading::new(Answers::Stored).missing(Missing::Wrong);
+    /// let totals = Scanner::new().group_by("model").grade(log, grading)?;
+    /// let groups: Vec<_> = totals.groups().map(|(model, score)| (model, score.accuracy())).collect();
+    /// assert_eq!(groups, [("a", Some(0.5)), ("b", Some(1.0))]);
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::verify`].
+    pub fn grade<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        grading: Grading<'_>,
+    ) -> Result<Verification, Error> {
+        let Grading { answers, missing, listed, each_mismatch, each_input, wrong } = grading;
+        let mut scanner = self.grouping();
         scanner.options.choice.has_answers = !matches!(answers, Answers::Separate(_));
+        let mut separate = None;
         match answers {
             Answers::Stored => {}
             Answers::Named(name) => scanner.options.choice.answer = Some(name),
             Answers::Separate(input) => {
                 let source = Source::open(input, &self.cancel)?;
-                file = Some(Mutex::new(format::open_answers(source, self.simd, false)?));
+                separate = Some(Mutex::new(format::open_answers(
+                    source,
+                    self.simd,
+                    missing != Missing::Error,
+                )?));
             }
         }
-        let checker = Checker::new(self.table, file.as_ref());
-        let mut mismatches = Mismatches { wrong, totals: Verification::default() };
-        scanner.scan(inputs, &checker, &mut mismatches)?;
-        file.map_or(Ok(()), |file| lock(&file).finish())?;
-        Ok(mismatches.totals)
+        let copies = Copies::new(wrong.as_ref().map(|(to, _)| *to), true);
+        let copier = |layout: &Layout| copies.copier(layout);
+        let grader = Grader {
+            table: self.table,
+            policy: missing,
+            is_grouped: self.group.is_some(),
+            listed,
+            separate: separate.as_ref(),
+            copier: wrong.is_some().then_some(&copier),
+        };
+        let mut grades = Grades::new(&grader);
+        grades.each_mismatch = each_mismatch;
+        grades.each_input = each_input;
+        grades.wrong = wrong.map(|(_, out)| Joined::new(&copies, out)).transpose()?;
+        scanner.scan(inputs, &grader, &mut grades)?;
+        separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;
+        grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;
+        Ok(grades.total)
     }
 }

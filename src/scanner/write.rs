@@ -1,27 +1,13 @@
-//! The methods that write verdicts and grids.
+//! The methods that write only verdicts or grids.
 
 use std::io::Write;
 
 use super::Scanner;
-use crate::batch::{Encoding, Layout, Wording};
-use crate::board::Table;
+use crate::batch::{Encoding, Wording};
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Convert, Encoded, Filter, MaskList, Numbered, OneHeader, Output, Verdicts};
+use crate::sink::{Convert, Encoded, MaskList, Numbered, Output, Verdicts};
 use crate::source::Input;
-
-/// How [`Scanner::filter`] writes the grids that it keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FilterFormat {
-    /// Records that are whole lines or CSV rows stay as they are, with their other fields and the
-    /// header. Others are written as [`OutputFormat::Lines`].
-    Original,
-    /// Records that have this format stay as they are, and others are converted to it.
-    OriginalIf(OutputFormat),
-    /// Only the grids are written, in this format.
-    Convert(OutputFormat),
-}
 
 impl Scanner {
     /// Writes the verdict on each grid, and flushes `out`. A record that is
@@ -102,60 +88,5 @@ impl Scanner {
             }
         }
         output.finish()
-    }
-
-    /// Writes the records whose verdict is `keep`, and flushes `out`.
-    ///
-    /// ```
-    /// use gridscan::{FilterFormat, Input, Scanner};
-    ///
-    /// let dump = Input::bytes("dump", b"id,grid\n7,BWBBWWBWB\n8,bwb/wbw/bwb\n");
-    /// let mut out = Vec::new();
-    /// Scanner::new().filter(dump, false, FilterFormat::Original, &mut out)?;
-    /// assert_eq!(out, b"id,grid\n8,bwb/wbw/bwb\n");
-    /// # Ok::<(), gridscan::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If an input cannot be read or is bad, or `out` fails; or if CSV rows are to stay as they
-    /// are, and the inputs do not share one header.
-    pub fn filter<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = Input<'a>>,
-        keep: bool,
-        to: FilterFormat,
-        out: impl Write + Send,
-    ) -> Result<(), Error> {
-        let format = match to {
-            FilterFormat::Original => OutputFormat::Lines,
-            FilterFormat::OriginalIf(format) | FilterFormat::Convert(format) => format,
-        };
-        let copies = &|layout: &Layout| {
-            let has_lines = matches!(
-                layout,
-                Layout::Lines
-                    | Layout::Masks
-                    | Layout::Table(_)
-                    | Layout::Json { by_line: true, .. }
-            );
-            match to {
-                FilterFormat::Original => has_lines,
-                FilterFormat::OriginalIf(format) => format.fits(layout),
-                FilterFormat::Convert(_) => false,
-            }
-        };
-        let sink = Filter {
-            table: Table::from_fn(|grid| self.table.get(grid) == keep),
-            simd: self.simd,
-            copies,
-            tell_dropped: !matches!(to, FilterFormat::Convert(_)),
-            encoded: Encoded::new(format.phrases()),
-            // Only JSON Lines can have such a record.
-            among_lines: |grid| OutputFormat::Jsonl.record(grid),
-        };
-        let mut collector = OneHeader::new(Output { frame: format.frame(None), out }, copies);
-        self.scan(inputs, &sink, &mut collector)?;
-        collector.output.finish()
     }
 }

@@ -1,13 +1,8 @@
 //! Keeping the records with one verdict.
 
-use std::io::Write;
-
-use super::{Encoded, Output, Written};
-use crate::batch::{
-    Batch, Buffer, ChunkResult, Collector, Headed, Layout, Needs, Plan, Reject, Sink, TableHeader,
-};
-use crate::board::{Grid, Table};
-use crate::error::{Error, Hint, Result};
+use super::{Copier, Copying, Written};
+use crate::batch::{Batch, Buffer, ChunkResult, Layout, Plan, Sink};
+use crate::board::Table;
 use crate::simd::Simd;
 
 /// Enough for nearly any 32 random grids, of which one is false on average.
@@ -17,35 +12,27 @@ pub(crate) struct Filter<'a> {
     /// True for the grids to keep.
     pub table: Table,
     pub simd: Simd,
-    /// Whether the records of an input are copied as they stand.
-    pub copies: &'a (dyn Fn(&Layout) -> bool + Sync),
-    pub tell_dropped: bool,
-    /// How grids are written otherwise.
-    pub encoded: Encoded,
-    /// How a grid is written that has no line to itself among lines that are copied.
-    pub among_lines: fn(Grid) -> Vec<u8>,
+    pub copier: &'a (dyn Fn(&Layout) -> Copier + Sync),
 }
 
 impl Sink for Filter<'_> {
     type Chunk = Kept;
 
     fn plan(&self, layout: &Layout) -> Plan<Kept> {
-        let Self { table, simd, among_lines, .. } = *self;
-        let encoded = self.encoded.clone();
+        let copier = (self.copier)(layout);
         Plan {
-            needs: Needs {
-                spans: (self.copies)(layout),
-                tell_dropped: self.tell_dropped,
-                ..Needs::MASKS
+            needs: copier.needs(),
+            bytes_per_grid: if copier.copying == Copying::Grids {
+                copier.encoded.bytes_per_grid()
+            } else {
+                Layout::Lines.shortest_record()
             },
-            bytes_per_grid: encoded.bytes_per_grid(),
             blank: Kept {
-                table,
-                simd,
-                among_lines,
+                table: self.table,
+                simd: self.simd,
                 indices: Buffer::default(),
                 masks: Vec::new(),
-                encoded,
+                copier,
             },
         }
     }
@@ -55,11 +42,10 @@ impl Sink for Filter<'_> {
 pub(crate) struct Kept {
     table: Table,
     simd: Simd,
-    among_lines: fn(Grid) -> Vec<u8>,
     /// The records of the batch that are kept.
     indices: Buffer<u32>,
     masks: Vec<u16>,
-    encoded: Encoded,
+    copier: Copier,
 }
 
 impl Kept {
@@ -95,7 +81,7 @@ impl Kept {
 
 impl ChunkResult for Kept {
     fn clear(&mut self) {
-        self.encoded.clear();
+        self.copier.encoded.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
@@ -104,74 +90,24 @@ impl ChunkResult for Kept {
             self.select(&batch.masks[sound.clone()], sound.start as u32);
         }
         let indices = self.indices.iter().map(|&index| index as usize);
-        if batch.spans.is_empty() {
+        if self.copier.copying == Copying::Grids {
             self.masks.clear();
             self.masks.extend(indices.map(|index| batch.masks[index]));
-            return self.encoded.push(&self.masks);
+            return self.copier.encoded.push(&self.masks);
         }
-        let out = &mut self.encoded.bytes;
         for index in indices {
-            match &batch.bytes[batch.spans.get(index).unwrap_or_default()] {
-                [] => out.extend(&(self.among_lines)(Grid::from_low_bits(batch.masks[index]))),
-                line => ended(line).into_iter().for_each(|part| out.extend(part)),
-            }
+            let text = self.copier.text_of(batch, index);
+            self.copier.push(batch.masks[index], &batch.bytes[text]);
         }
     }
 
     fn size(&self) -> usize {
-        self.encoded.size()
+        self.copier.encoded.size()
     }
 }
 
 impl Written for Kept {
     fn bytes(&self) -> &[u8] {
-        self.encoded.bytes()
-    }
-}
-
-/// A line, and the line end that it lacks if it was the last.
-fn ended(line: &[u8]) -> [&[u8]; 2] {
-    [line, if matches!(line.last(), None | Some(b'\n' | b'\r')) { b"" } else { b"\n" }]
-}
-
-/// An output that has the header of the tables whose rows are copied to it.
-pub(crate) struct OneHeader<'a, W> {
-    pub output: Output<W>,
-    copies: &'a (dyn Fn(&Layout) -> bool + Sync),
-    /// Once an input has been opened: its header, if its rows were copied.
-    first: Option<Option<TableHeader>>,
-}
-
-impl<'a, W> OneHeader<'a, W> {
-    pub fn new(output: Output<W>, copies: &'a (dyn Fn(&Layout) -> bool + Sync)) -> Self {
-        Self { output, copies, first: None }
-    }
-}
-
-impl<C: Written, W: Write + Send> Collector<C> for OneHeader<'_, W> {
-    fn open(&mut self, layout: &Layout) -> Result<()> {
-        let header = match layout {
-            Layout::Empty => return Ok(()),
-            Layout::Table(header) if (self.copies)(layout) => Some(header),
-            _ => None,
-        };
-        match (&self.first, header) {
-            (None, Some(header)) => {
-                self.output.frame = Box::new(Headed(ended(&header.lines).concat()))
-            }
-            (None | Some(None), None) => {}
-            (Some(Some(first)), Some(header)) if first.matches(header) => {}
-            _ => {
-                let message =
-                    "found other columns than in the first file, expected one CSV header for all";
-                return Err(Error::invalid(message).hinting(Hint::KEEP_ONLY_GRIDS));
-            }
-        }
-        self.first.get_or_insert_with(|| header.cloned());
-        Ok(())
-    }
-
-    fn collect(&mut self, result: &mut C, rejects: &[Reject]) -> Result<()> {
-        self.output.collect(result, rejects)
+        self.copier.encoded.bytes()
     }
 }

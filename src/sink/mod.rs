@@ -1,24 +1,36 @@
 //! What is done with batches. A sink knows no format, and no thread.
 
+mod annotate;
 mod classify;
+mod compress;
 mod convert;
+mod copy;
 mod count;
+mod draft;
 mod each;
+mod file;
 mod filter;
+mod grade;
+mod groups;
 mod histogram;
 mod numbered;
 mod output;
 mod phrases;
-mod verify;
+mod verification;
 
+pub(crate) use annotate::Annotate;
 pub(crate) use classify::Verdicts;
 pub(crate) use convert::{Convert, Encoded};
-pub(crate) use count::Counter;
+pub(crate) use copy::{Copier, Copying};
+pub use count::Tally;
+pub(crate) use count::{Counter, EachTally, Tallies};
 pub use each::Record;
 pub(crate) use each::{EachRecord, EachSlice, GridList};
-pub(crate) use filter::{Filter, OneHeader};
+pub use file::OutputFile;
+pub(crate) use filter::{Filter, Kept};
+pub(crate) use grade::{EachMismatch, EachVerification, Grader, Grades};
+pub(crate) use groups::GroupTotals;
 pub(crate) use histogram::Bins;
 pub(crate) use numbered::{MaskList, Numbered};
-pub(crate) use output::{Output, Written};
-pub(crate) use verify::{Checker, Mismatches};
-pub use verify::{Mismatch, Verification};
+pub(crate) use output::{Joined, Output, Separate, Written};
+pub use verification::{Mismatch, Missing, Score, Verification};

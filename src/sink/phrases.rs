@@ -2,53 +2,66 @@
 
 use crate::batch::Buffer;
 
-/// The longest phrase: a JSON grid, or eight times `false` and a line end.
-const WIDTH: usize = 48;
+/// The widths at which phrases are copied. The second holds a JSON grid, or eight times `false`.
 const NARROW: usize = 16;
+const WIDE: usize = 48;
 
 /// Byte strings by number. Each is copied at a fixed width, and the next overwrites the excess,
 /// so there is no branch on its length.
 pub(super) struct Phrases {
-    padded: Vec<([u8; WIDTH], u8)>,
+    /// Each phrase, padded to `width`.
+    padded: Vec<u8>,
+    lens: Vec<usize>,
+    width: usize,
     longest: usize,
 }
 
 impl Phrases {
     pub fn new(phrases: impl Iterator<Item = Vec<u8>>) -> Self {
-        let pad = |phrase: Vec<u8>| {
-            let mut padded = [0; WIDTH];
-            padded[..phrase.len()].copy_from_slice(&phrase);
-            (padded, phrase.len() as u8)
-        };
-        let padded: Vec<_> = phrases.map(pad).collect();
-        Self { longest: padded.iter().map(|&(_, len)| len.into()).max().unwrap_or(0), padded }
+        let phrases: Vec<_> = phrases.collect();
+        let lens: Vec<_> = phrases.iter().map(Vec::len).collect();
+        let longest = lens.iter().copied().max().unwrap_or(0);
+        let width = if longest <= NARROW { NARROW } else { longest.max(WIDE) };
+        let mut padded = Vec::new();
+        for mut phrase in phrases {
+            phrase.resize(width, 0);
+            padded.append(&mut phrase);
+        }
+        Self { padded, lens, width, longest }
     }
 
     pub fn longest(&self) -> usize {
         self.longest
     }
 
+    pub fn get(&self, number: u8) -> &[u8] {
+        &self.padded[usize::from(number) * self.width..][..self.lens[usize::from(number)]]
+    }
+
+    #[inline(always)]
+    pub fn push(&self, number: u8, out: &mut Buffer<u8>) {
+        self.append(&[number], out);
+    }
+
     /// Appends the phrase of each number.
+    #[inline(always)]
     pub fn append<N: Copy + Into<usize>>(&self, numbers: &[N], out: &mut Buffer<u8>) {
-        let room = out.room(numbers.len() * self.longest + WIDTH);
-        let len = if self.longest <= NARROW {
-            self.copy::<NARROW, N>(numbers, room)
-        } else {
-            self.copy::<WIDTH, N>(numbers, room)
+        let room = out.room(numbers.len() * self.longest + self.width);
+        // A constant width makes each copy a few moves.
+        let len = match self.width {
+            NARROW => self.copy(NARROW, numbers, room),
+            WIDE => self.copy(WIDE, numbers, room),
+            width => self.copy(width, numbers, room),
         };
         out.advance(len);
     }
 
-    fn copy<const COPIED: usize, N: Copy + Into<usize>>(
-        &self,
-        numbers: &[N],
-        room: &mut [u8],
-    ) -> usize {
+    #[inline(always)]
+    fn copy<N: Copy + Into<usize>>(&self, width: usize, numbers: &[N], room: &mut [u8]) -> usize {
         let mut at = 0;
         for &number in numbers {
-            let (phrase, len) = &self.padded[number.into()];
-            room[at..at + COPIED].copy_from_slice(&phrase[..COPIED]);
-            at += usize::from(*len);
+            room[at..at + width].copy_from_slice(&self.padded[number.into() * width..][..width]);
+            at += self.lens[number.into()];
         }
         at
     }

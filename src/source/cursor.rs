@@ -113,9 +113,14 @@ pub(crate) struct Locator<'a> {
     at: usize,
 }
 
-impl Locator<'_> {
+impl<'a> Locator<'a> {
+    /// The bytes that offsets point into.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
     /// The place of an offset, which is not before the last one asked for.
     pub fn place(&mut self, at: usize) -> Place {
+        let at = at.max(self.at);
         self.cursor.pass(self.bytes, self.at..at);
         self.at = at;
         self.cursor.place()

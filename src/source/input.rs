@@ -13,6 +13,8 @@ use super::layers::Compression;
 pub struct Input<'a> {
     pub(super) name: String,
     pub(super) origin: Origin<'a>,
+    /// For a file that was found in a folder: its path inside that.
+    pub(super) inside: Option<PathBuf>,
 }
 
 pub(super) enum Origin<'a> {
@@ -23,27 +25,44 @@ pub(super) enum Origin<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// A file, which is opened when its turn is near. A regular file is mapped into memory; see
-    /// [`Scanner::mmap`](crate::Scanner::mmap) for what that asks of you.
+    fn new(name: String, origin: Origin<'a>) -> Self {
+        Self { name, origin, inside: None }
+    }
+
+    /// A file, which is opened when its turn is near, or [a folder](Self::files). A regular file is
+    /// mapped into memory; see [`Scanner::mmap`](crate::scanner::Scanner::mmap) for what that asks of you.
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        Self { name: path.display().to_string(), origin: Origin::Path(path.to_owned()) }
+        Self::new(path.display().to_string(), Origin::Path(path.to_owned()))
     }
 
     /// Standard input, named `<stdin>`. If it is a regular file, it is mapped too. What
     /// [`io::stdin`] has already buffered is not seen; use [`Input::reader`] then.
     pub fn stdin() -> Self {
-        Self { name: "<stdin>".to_owned(), origin: Origin::Stdin }
+        Self::new("<stdin>".to_owned(), Origin::Stdin)
     }
 
     /// Bytes in memory.
     pub fn bytes(name: impl Into<String>, bytes: &'a [u8]) -> Self {
-        Self { name: name.into(), origin: Origin::Bytes(bytes) }
+        Self::new(name.into(), Origin::Bytes(bytes))
     }
 
     /// Any reader. It needs no buffering.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self { name: name.into(), origin: Origin::Reader(Box::new(reader)) }
+        Self::new(name.into(), Origin::Reader(Box::new(reader)))
+    }
+
+    /// Its path, if it was made from one.
+    pub fn as_path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Path(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether it is standard input.
+    pub fn is_stdin(&self) -> bool {
+        matches!(self.origin, Origin::Stdin)
     }
 }
 
@@ -91,7 +110,7 @@ impl fmt::Debug for Input<'_> {
     }
 }
 
-pub(super) fn stdin_as_file() -> io::Result<File> {
+pub(crate) fn stdin_as_file() -> io::Result<File> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
     #[cfg(windows)]

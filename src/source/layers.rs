@@ -50,7 +50,7 @@ impl<R: Read> Read for Metered<R> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Compression {
+pub(crate) enum Compression {
     Gzip,
     Zstd,
 }
@@ -65,8 +65,17 @@ impl Compression {
         }
     }
 
+    /// The one that a file's extension names.
+    pub fn named_by(path: &std::path::Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "gz" => Some(Self::Gzip),
+            "zst" => Some(Self::Zstd),
+            _ => None,
+        }
+    }
+
     /// A reader of all the members or frames.
-    pub fn decoder(self, stored: Reader<'_>) -> io::Result<Reader<'_>> {
+    pub(super) fn decoder(self, stored: Reader<'_>) -> io::Result<Reader<'_>> {
         let stored = BufReader::with_capacity(COMPRESSED_BUFFER, stored);
         Ok(match self {
             Self::Gzip => {

@@ -2,6 +2,7 @@
 
 mod chunks;
 mod cursor;
+mod folder;
 mod input;
 mod layers;
 mod view;
@@ -15,8 +16,9 @@ use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub use input::Input;
 use input::Origin;
-pub(crate) use layers::Meter;
-use layers::{Compression, Metered, Reader};
+pub(crate) use input::stdin_as_file;
+pub(crate) use layers::{Compression, Meter};
+use layers::{Metered, Reader};
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
 use crate::error::{Error, Place, Result};
@@ -40,6 +42,8 @@ pub(crate) struct Source<'a> {
     direct: Option<Direct<'a>>,
     meter: Meter,
     size_check: SizeCheck,
+    /// The outermost.
+    pub compression: Option<Compression>,
 }
 
 /// A regular file and the size that it had when it was opened.
@@ -59,7 +63,7 @@ impl SizeCheck {
 }
 
 impl<'a> Source<'a> {
-    pub fn open(Input { name, origin }: Input<'a>, cancel: &Cancel) -> Result<Self> {
+    pub fn open(Input { name, origin, .. }: Input<'a>, cancel: &Cancel) -> Result<Self> {
         let mut source = Self {
             name,
             reader: Box::new(io::empty()),
@@ -70,10 +74,11 @@ impl<'a> Source<'a> {
             direct: None,
             meter: Meter::default(),
             size_check: SizeCheck::default(),
+            compression: None,
         };
         let stored: io::Result<Reader<'a>> = match origin {
             Origin::Path(path) => File::open(path).and_then(|file| source.adopt(file)),
-            Origin::Stdin => input::stdin_as_file().and_then(|file| source.adopt(file)),
+            Origin::Stdin => stdin_as_file().and_then(|file| source.adopt(file)),
             Origin::Reader(reader) => Ok(reader),
             Origin::Bytes(bytes) => {
                 source.direct = Some(Direct::Bytes(bytes));
@@ -85,12 +90,14 @@ impl<'a> Source<'a> {
         for _ in 0..MAX_LAYERS {
             let Some(compression) = Compression::of(source.peek(4)?.bytes) else { break };
             source.wrap(|stored| compression.decoder(stored))?;
+            source.compression.get_or_insert(compression);
         }
         Ok(source)
     }
 
     fn adopt(&mut self, mut file: File) -> io::Result<Reader<'a>> {
-        let metadata = file.metadata()?;
+        // A Windows console has none.
+        let Ok(metadata) = file.metadata() else { return Ok(Box::new(file)) };
         let from_start = metadata.is_file() && file.stream_position().is_ok_and(|at| at == 0);
         let file = Arc::new(file);
         if metadata.is_file() {

@@ -11,7 +11,7 @@ use crate::source::{Extent, View};
 pub(crate) trait Decoder: Send + Sync {
     /// Hands `result` the records that start in `range`, and leaves `state` as it is after them.
     /// It stops early at a fault, at a record that the view does not hold whole, or when it
-    /// [has many rejects](Decoded::is_paused). An empty `state` is that at the start of the input.
+    /// [has found much](Decoded::is_paused). An empty `state` is that at the start of the input.
     fn decode(
         &self,
         view: View<'_>,
@@ -34,7 +34,7 @@ pub(crate) struct Decoded {
     pub extent: Extent,
     pub landmark: Option<Landmark>,
     pub findings: Findings,
-    /// It stopped only so that its rejects are delivered, and can go on.
+    /// It stopped only so that its result is delivered, and can go on.
     pub is_paused: bool,
 }
 

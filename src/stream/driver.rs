@@ -10,6 +10,9 @@ use crate::error::{Excerpt, ParseError, Parsed};
 use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
 
+/// A pass pauses when its result has grown this much, which chunks are sized to avoid.
+const MAX_GROWTH: usize = 6 << 20;
+
 /// The decoder that a parser makes.
 pub(crate) struct Driver<P> {
     parser: P,
@@ -51,13 +54,15 @@ impl<P: Parser> Decoder for Driver<P> {
             fast_end: records_end.min(range.end as u64) as usize,
             state: state.get().cloned().unwrap_or_default(),
             out: records,
+            max_size: result.size() + MAX_GROWTH,
+            is_too_large: false,
             result,
             flushed: range.start,
             measured: range.start,
             extent: Extent::default(),
         };
         let landmark = pass.run(range.end, fast_path.as_mut());
-        let is_paused = pass.out.has_many_rejects() && pass.at < range.end;
+        let is_paused = pass.is_full() && pass.at < range.end;
         pass.finish();
         *state = Opaque::new(pass.state);
         let findings = std::mem::take(&mut pass.out.findings);
@@ -83,6 +88,8 @@ pub(super) struct Pass<'a, P: Parser> {
     pub state: P::State,
     pub out: &'a mut Records,
     result: &'a mut dyn ChunkResult,
+    max_size: usize,
+    is_too_large: bool,
     /// Where the batch starts.
     flushed: usize,
     /// How far `extent` reaches.
@@ -97,7 +104,7 @@ impl<P: Parser> Pass<'_, P> {
         let mut record_start = self.at;
         let mut last_record = 0..0;
         let mut state_after_record = self.state.clone();
-        while self.at < end && !self.out.has_many_rejects() {
+        while self.at < end && !self.is_full() {
             self.flush_if_full();
             let checkpoint = self.out.checkpoint();
             state_before.clone_from(&self.state);
@@ -221,6 +228,12 @@ impl<P: Parser> Pass<'_, P> {
         self.measure();
         self.out.flush(self.view.bytes, self.flushed..self.at, self.result);
         self.flushed = self.at;
+        self.is_too_large = self.result.size() > self.max_size;
+    }
+
+    /// Whether the pass must pause, so that what it has found is delivered.
+    pub fn is_full(&self) -> bool {
+        self.is_too_large || self.out.has_many_rejects()
     }
 
     #[inline]

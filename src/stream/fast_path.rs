@@ -101,7 +101,7 @@ impl FastPath {
     fn apply<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> usize {
         self.ends.resize(BATCH_LEN + 1, 0);
         let mut total = 0;
-        while let Some(first) = self.templates.first() {
+        while let Some(first) = self.templates.first().filter(|_| !pass.is_full()) {
             pass.flush_if_full();
             let start = pass.at;
             let bytes = &pass.view.bytes[start..pass.fast_end];
@@ -151,10 +151,10 @@ fn bulk<P: Parser>(pass: &mut Pass<'_, P>) -> usize {
         let before = pass.out.len();
         pass.at = pass.parser.bulk(pass.simd, view, pass.at, &pass.state, pass.out);
         let taken = pass.out.len() - before;
-        if taken == 0 {
-            pass.out.findings.paths.bulk += total as u64;
+        pass.out.findings.paths.bulk += taken as u64;
+        total += taken;
+        if taken == 0 || pass.is_full() {
             return total;
         }
-        total += taken;
     }
 }

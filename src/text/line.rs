@@ -58,6 +58,14 @@ pub(crate) fn after_line_end(view: View<'_>, end: usize) -> Parsed<usize> {
     })
 }
 
+/// The text, with the line end that it lacks if it was the last of its input.
+pub(crate) fn with_line_end(mut text: Vec<u8>) -> Vec<u8> {
+    if !matches!(text.last(), None | Some(b'\n' | b'\r')) {
+        text.push(b'\n');
+    }
+    text
+}
+
 pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
     let line_end = line.iter().rev().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
     &line[..line.len() - line_end]

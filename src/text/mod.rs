@@ -17,6 +17,6 @@ pub use cells::Cells;
 pub(crate) use lexer::{Lexer, Scalar, closer_of, is_closer};
 pub(crate) use line::{
     FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, space_len, trim,
-    trimmed, without_line_end,
+    trimmed, with_line_end, without_line_end,
 };
 pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};

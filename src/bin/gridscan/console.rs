@@ -9,7 +9,7 @@ use gridscan::Event;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::signals;
-use crate::style::plural;
+use crate::style::{as_text, plural};
 
 /// A shorter run shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(500);
@@ -33,6 +33,7 @@ struct Progress {
     ended: bool,
     earlier_inputs: u64,
     this_input: u64,
+    skipped: u64,
 }
 
 impl Console {
@@ -92,18 +93,29 @@ impl Console {
         }
     }
 
+    /// How many bad records the inputs that have ended had.
+    pub fn skipped(&self) -> u64 {
+        self.progress().skipped
+    }
+
     pub fn tell(&self, event: Event<'_>) {
         match event {
             Event::Started { name, .. } => {
-                signals::now_reading(name);
+                signals::now_reading(&as_text(name));
                 let mut progress = self.progress();
                 progress.earlier_inputs += std::mem::take(&mut progress.this_input);
             }
             Event::Progress { bytes, .. } => self.advance_bar(bytes),
             Event::Noted { note, .. } => self.note(note),
             Event::Invalid { error, .. } => self.note(error),
-            Event::Skipped { name, records, .. } => self
-                .note(format_args!("{name}: note: skipped {}", plural(records, "invalid record"))),
+            Event::Skipped { name, records, .. } => {
+                self.progress().skipped += records;
+                self.note(format_args!(
+                    "{}: note: skipped {}",
+                    as_text(name),
+                    plural(records, "invalid record")
+                ));
+            }
             _ => {}
         }
     }

@@ -1,12 +1,13 @@
 //! The command line.
 
 mod commands;
-mod compress;
 mod console;
+mod job;
 mod options;
 mod output;
 mod signals;
 mod style;
+mod table;
 
 use std::io;
 use std::process::ExitCode;

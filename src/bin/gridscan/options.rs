@@ -9,7 +9,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
 
 use crate::App;
-use crate::compress::Compression;
+use crate::job::Job;
 
 const BINARY_EXTENSIONS: &str = "g9 npy npz parquet pq arrow arrows feather ipc orc avro h5 hdf5 pkl pickle \
     xlsx xls xlsm ods sqlite duckdb pdf zip 7z rar tar tgz xz lzma bz2 lz4 br sz zstd";
@@ -37,41 +37,47 @@ impl Global {
         self.threads.unwrap_or(0)
     }
 
+    pub fn output_path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_stdin(path))
+    }
+
     /// The format that the name after `-o` asks for.
     pub fn output_format<F: FromStr>(&self) -> Option<F> {
-        self.extension()?.parse().ok()
-    }
-
-    /// The extension after `-o`, apart from that of a compressor.
-    fn extension(&self) -> Option<String> {
-        let path = self.output.as_deref()?;
-        let name =
-            if Compression::of(path).is_some() { Path::new(path.file_stem()?) } else { path };
-        Some(name.extension()?.to_str()?.to_ascii_lowercase())
-    }
-
-    /// Refuses an extension that names a binary format or a compressor, unless it is written.
-    pub fn check_extension(&self, is_written: impl Fn(&str) -> bool) -> Result<()> {
-        match self.extension() {
-            Some(name)
-                if BINARY_EXTENSIONS.split(' ').any(|binary| binary == name)
-                    && !is_written(&name) =>
-            {
-                bail!("this command cannot write a .{name} file; choose another name after -o")
-            }
-            _ => Ok(()),
-        }
+        format_of(self.output_path()?)
     }
 
     /// Whether a report is to be JSON, which the extension may say as well as the option.
     pub fn wants_json(&self, asked: bool) -> bool {
-        asked || self.extension().as_deref() == Some("json")
+        asked || self.output_format() == Some(OutputFormat::Json)
     }
+}
+
+/// A file's extension, apart from that of a compressor.
+fn extension(path: &Path) -> Option<String> {
+    let last = path.extension()?.to_str()?.to_ascii_lowercase();
+    if last != "gz" && last != "zst" {
+        return Some(last);
+    }
+    Some(Path::new(path.file_stem()?).extension()?.to_str()?.to_ascii_lowercase())
+}
+
+pub fn format_of<F: FromStr>(path: &Path) -> Option<F> {
+    extension(path)?.parse().ok()
+}
+
+/// Refuses an extension that names a binary format or a compressor, unless that can be written.
+pub fn check_extension(path: Option<&Path>, takes_grids: bool) -> Result<()> {
+    let Some(name) = path.and_then(extension) else { return Ok(()) };
+    let is_written = takes_grids && name.parse::<OutputFormat>().is_ok();
+    if !is_written && BINARY_EXTENSIONS.split(' ').any(|binary| binary == name) {
+        bail!("this command cannot write a .{name} file; choose another name");
+    }
+    Ok(())
 }
 
 #[derive(Args)]
 pub struct Files {
-    /// Files to read as one sequence; none, or -, is standard input
+    /// Files and folders to read as one sequence; none, or -, is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -87,8 +93,47 @@ impl Files {
         }
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = Input<'static>> {
-        self.paths().into_iter().map(input)
+    pub fn job(&self, rule: Rule) -> Job<'_> {
+        Job {
+            reading: &self.reading,
+            rule,
+            paths: self.paths(),
+            also_reads: None,
+            also_writes: None,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct OutDir {
+    /// Write a file for each input into DIR, in its format and compression
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+}
+
+impl OutDir {
+    pub fn get(&self, global: &Global) -> Result<Option<&Path>> {
+        if self.out_dir.is_some() && global.output.is_some() {
+            bail!("--out-dir and -o cannot be used together");
+        }
+        Ok(self.out_dir.as_deref())
+    }
+}
+
+/// The ways to split a report.
+#[derive(Args)]
+pub struct Breakdown {
+    /// Add a row for each file
+    #[arg(long)]
+    pub per_file: bool,
+    /// Add a row for each value of this key or column
+    #[arg(long, value_name = "FIELD")]
+    pub by: Option<String>,
+}
+
+impl Breakdown {
+    pub fn apply(&self, scanner: Scanner) -> Scanner {
+        self.by.iter().fold(scanner, Scanner::group_by)
     }
 }
 
@@ -107,7 +152,7 @@ pub struct Reading {
     /// Read as this format, without detection
     #[arg(long, value_name = "NAME", value_parser = one_of(Format::all(), Format::names), help_heading = "Input")]
     format: Option<Format>,
-    /// The JSON key or CSV column (name or number) that holds the grid [default: grid]
+    /// The key, path (a.b) or column (name or number) of the grid [default: grid]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     field: Option<String>,
     /// The characters for black and white, such as '#.' or xo
@@ -125,12 +170,19 @@ pub struct Reading {
     /// Pass over bad records, and report them
     #[arg(long, help_heading = "Input")]
     skip_invalid: bool,
+    /// Pass over bad records, and write each to FILE as a line of JSON
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub rejects: Option<PathBuf>,
     /// Read files instead of mapping them
     #[arg(long, help_heading = "Input")]
     pub no_mmap: bool,
 }
 
 impl Reading {
+    pub fn skips_invalid(&self) -> bool {
+        self.skip_invalid || self.rejects.is_some()
+    }
+
     pub fn has_masks(&self) -> bool {
         self.masks || self.format == Some(Format::Masks)
     }

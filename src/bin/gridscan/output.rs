@@ -1,98 +1,92 @@
-//! Where the results go: standard output, a device, or a file that appears whole or not at all.
+//! Where the results go: standard output, or files that appear whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use same_file::Handle;
-use tempfile::TempPath;
+use anyhow::{Context, Result};
+use gridscan::{Input, OutputFile};
 
-use crate::App;
-use crate::compress::{Compression, Compressor};
 use crate::console::Console;
 use crate::options::is_stdin;
-use crate::signals::{self, Temporary};
 use crate::style::Paint;
-
-/// As many links as Linux follows.
-const MAX_LINKS: usize = 40;
+use crate::{App, signals};
 
 pub struct Output {
-    writer: BufWriter<Compressor>,
-    name: String,
-    /// The file being written, and the name that it gets when it is complete.
-    pending: Option<(TempPath, PathBuf)>,
+    destination: Destination,
     /// Present if results go to a terminal, where the first one takes the place of the bar.
     console: Option<Console>,
+    pub is_terminal: bool,
     pub paint: Paint,
 }
 
+enum Destination {
+    Stdout(BufWriter<File>),
+    File(OutputFile),
+}
+
 impl App {
-    /// Runs a command that reads `inputs` and writes results. Without an error, they are complete.
+    /// Runs a command that reads nothing and writes results. Without an error, they are complete.
     pub fn with_output<T, E: Into<anyhow::Error>>(
         &self,
-        inputs: &[&Path],
         work: impl FnOnce(&mut Output) -> Result<T, E>,
     ) -> Result<T> {
-        let mut out = Output::open(self, inputs)?;
-        let is_typed = inputs.iter().copied().any(is_stdin) && io::stdin().is_terminal();
-        if !inputs.is_empty() && !is_typed {
-            self.console.start_bar(|| total_size(inputs));
-        }
+        let mut out = Output::open(self)?;
         let outcome = work(&mut out);
         self.console.end_bar();
         let outcome = outcome.map_err(Into::into)?;
         out.finish()?;
         Ok(outcome)
     }
-}
 
-fn total_size(inputs: &[&Path]) -> Option<u64> {
-    let size = |path: &&Path| {
-        let metadata = if is_stdin(path) {
-            Handle::stdin().ok()?.as_file().metadata()
-        } else {
-            fs::metadata(path)
+    /// Checks that the results and the `others` that are written go to files of their own.
+    pub fn check_outputs(&self, others: &[&Path], inputs: &[Input<'_>]) -> Result<()> {
+        let results = self.global.output_path().unwrap_or(Path::new("/dev/stdout"));
+        Ok(OutputFile::check_apart(&[others, &[results]].concat(), inputs)?)
+    }
+
+    /// Shows a bar over all the inputs, unless one is being typed.
+    pub fn start_bar(&self, inputs: &[Input<'_>]) {
+        let size = |input: &Input<'_>| {
+            let metadata = fs::metadata(input.as_path().unwrap_or(Path::new("/dev/stdin")));
+            metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
         };
-        metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
-    };
-    inputs.iter().map(size).sum()
+        if !(inputs.iter().any(Input::is_stdin) && io::stdin().is_terminal()) {
+            self.console.start_bar(|| inputs.iter().map(size).sum());
+        }
+    }
+
+    pub fn create_file(&self, path: &Path) -> Result<OutputFile> {
+        let path = if is_stdin(path) { Path::new("/dev/stdout") } else { path };
+        let file = OutputFile::create(path, self.global.threads())?;
+        file.temporary_path().into_iter().for_each(signals::remove_on_signal);
+        Ok(file)
+    }
 }
 
 impl Output {
-    fn open(app: &App, inputs: &[&Path]) -> Result<Self> {
-        let path = app.global.output.as_deref().filter(|path| !is_stdin(path));
-        let name = path.map_or("<stdout>".to_owned(), |path| path.display().to_string());
-        let opened = match path {
-            Some(path) => open_path(path, inputs),
-            None => stdout(inputs).map(|file| (file, None)),
+    fn open(app: &App) -> Result<Self> {
+        let (destination, is_terminal) = match app.global.output_path() {
+            Some(path) => (Destination::File(app.create_file(path)?), false),
+            None => (
+                Destination::Stdout(BufWriter::new(stdout().context(STDOUT)?)),
+                io::stdout().is_terminal(),
+            ),
         };
-        let (file, pending) = opened.with_context(|| name.clone())?;
-        let is_terminal = file.is_terminal();
-        let compressor = Compressor::new(file, path.and_then(Compression::of), app.global.threads)
-            .with_context(|| name.clone())?;
-        let paint = Paint::new(app.global.color, is_terminal);
+        let console = is_terminal.then(|| app.console.clone());
         Ok(Self {
-            writer: BufWriter::new(compressor),
-            name,
-            pending,
-            console: is_terminal.then(|| app.console.clone()),
-            paint,
+            destination,
+            console,
+            is_terminal,
+            paint: Paint::new(app.global.color, is_terminal),
         })
     }
 
     fn finish(self) -> io::Result<()> {
-        let finished = self
-            .writer
-            .into_inner()
-            .map_err(io::IntoInnerError::into_error)
-            .and_then(Compressor::finish);
-        let renamed = finished.and_then(|()| match self.pending {
-            Some((temporary, path)) => Ok(temporary.persist(path)?),
-            None => Ok(()),
-        });
-        renamed.map_err(|error| named(&self.name, &error))
+        match self.destination {
+            Destination::Stdout(mut stdout) => stdout.flush().map_err(on_stdout),
+            Destination::File(file) => file.finish(),
+        }
     }
 }
 
@@ -101,78 +95,36 @@ impl Write for Output {
         if let Some(console) = self.console.take() {
             console.end_bar();
         }
-        self.writer.write(bytes).map_err(|error| named(&self.name, &error))
+        match &mut self.destination {
+            // A Windows console takes only what `io::stdout` has converted.
+            Destination::Stdout(_) if self.is_terminal => {
+                io::stdout().write(bytes).map_err(on_stdout)
+            }
+            Destination::Stdout(stdout) => stdout.write(bytes).map_err(on_stdout),
+            Destination::File(file) => file.write(bytes),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush().map_err(|error| named(&self.name, &error))
+        match &mut self.destination {
+            Destination::Stdout(_) if self.is_terminal => io::stdout().flush().map_err(on_stdout),
+            Destination::Stdout(stdout) => stdout.flush().map_err(on_stdout),
+            Destination::File(file) => file.flush(),
+        }
     }
 }
 
-fn named(name: &str, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{name}: {error}"))
+const STDOUT: &str = "<stdout>";
+
+fn on_stdout(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("{STDOUT}: {error}"))
 }
 
 /// Standard output without the line buffering of [`io::stdout`].
-fn stdout(inputs: &[&Path]) -> Result<File> {
-    let handle = Handle::stdout()?;
-    if handle.as_file().metadata()?.is_file() {
-        refuse_input(&handle, inputs)?;
-    }
-    Ok(handle.as_file().try_clone()?)
-}
-
-fn refuse_input(output: &Handle, inputs: &[&Path]) -> Result<()> {
-    // Opening a pipe just to look at it would disturb its writer.
-    for input in inputs.iter().filter(|input| is_stdin(input) || input.is_file()) {
-        let handle = if is_stdin(input) { Handle::stdin() } else { Handle::from_path(input) };
-        if handle.is_ok_and(|handle| handle == *output) {
-            bail!("the output is also an input; write to another file");
-        }
-    }
-    Ok(())
-}
-
-fn open_path(path: &Path, inputs: &[&Path]) -> Result<(File, Option<(TempPath, PathBuf)>)> {
-    let existing = match fs::metadata(path) {
-        Ok(metadata) => Some(metadata),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(error.into()),
-    };
-    if let Some(metadata) = &existing {
-        // This also refuses a file that is read-only, which renaming would not.
-        let file = File::options().write(true).open(path)?;
-        if !metadata.is_file() {
-            return Ok((file, None));
-        }
-        let handle = Handle::from_file(file)?;
-        refuse_input(&handle, inputs)?;
-        // As with `-o /dev/stdout >> log`.
-        if Handle::stdout().is_ok_and(|stdout| stdout == handle) {
-            return Ok((stdout(inputs)?, None));
-        }
-    }
-    let target = follow_links(path);
-    let folder =
-        target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let (file, temporary) = create_temporary(Temporary::Output, folder)?;
-    if let Some(metadata) = existing {
-        file.set_permissions(metadata.permissions())?;
-    }
-    Ok((file, Some((temporary, target))))
-}
-
-/// A new file that is removed when its path is dropped, or a signal ends the run.
-pub fn create_temporary(which: Temporary, folder: &Path) -> io::Result<(File, TempPath)> {
-    let file = tempfile::Builder::new().prefix(".gridscan-").make_in(folder, |path| {
-        signals::remove_on_signal(which, path);
-        File::create_new(path)
-    });
-    Ok(file?.into_parts())
-}
-
-/// The file that a link leads to, which need not exist. It is replaced, and the link stays.
-fn follow_links(path: &Path) -> PathBuf {
-    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
+fn stdout() -> io::Result<File> {
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned();
+    handle.map(File::from)
 }

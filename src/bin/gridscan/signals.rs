@@ -6,20 +6,16 @@ use std::ffi::{CString, c_char};
 use std::path::Path;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// The files to remove: the unfinished output, and the input that `bench` makes.
-static TEMPORARY: [AtomicPtr<c_char>; 2] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 2];
+/// The files to remove: unfinished results, rejects and wrong records, where those have a name.
+static TEMPORARY: [AtomicPtr<c_char>; 3] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 3];
 /// What to say if a mapped page has gone.
 static LOST_PAGE: AtomicPtr<c_char> = AtomicPtr::new(std::ptr::null_mut());
 
-#[derive(Clone, Copy)]
-pub enum Temporary {
-    Output,
-    BenchInput,
-}
-
-/// Has the file removed if a signal ends the run. Call it before creating the file.
-pub fn remove_on_signal(which: Temporary, path: &Path) {
-    publish(&TEMPORARY[which as usize], path.as_os_str().as_encoded_bytes().to_vec());
+/// Has the file removed if a signal ends the run.
+pub fn remove_on_signal(path: &Path) {
+    if let Some(free) = TEMPORARY.iter().find(|slot| slot.load(Ordering::SeqCst).is_null()) {
+        publish(free, path.as_os_str().as_encoded_bytes().to_vec());
+    }
 }
 
 /// Names the input that is being read.
@@ -73,7 +69,7 @@ pub fn install() {
     unsafe {
         // A file size limit then fails the write, like a full disk.
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        for signal in [libc::SIGBUS, libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+        for signal in [libc::SIGBUS, libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
             let before = libc::signal(signal, handle as *const () as libc::sighandler_t);
             // As under `nohup`.
             if before == libc::SIG_IGN && signal != libc::SIGBUS {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 use clap::ColorChoice;
-use gridscan::{Color, Counts};
+use gridscan::{Color, Counts, Grid};
 
 /// Applies colour, if it is wanted. Nothing is told by colour alone.
 #[derive(Clone, Copy)]
@@ -48,6 +48,16 @@ impl Paint {
         self.apply(Ansi256Color(ink).on(Ansi256Color(paper)), text)
     }
 
+    /// A board with two lines below it, all of one width. The second has the verdict's colour.
+    pub fn board(self, grid: Grid, caption: &str, verdict: bool) -> Vec<String> {
+        let width = (caption.chars().count() + 1).max(9);
+        let rows = grid
+            .rows()
+            .map(|row| row.map(|cell| self.cell(cell, false)).concat() + &" ".repeat(width - 9));
+        let verdict = self.judged(verdict, format!(" {verdict:0$}", width - 1));
+        rows.into_iter().chain([format!(" {caption:0$}", width - 1), verdict]).collect()
+    }
+
     /// The lines that `count` and `stats` start with.
     pub fn totals(self, counts: Counts) -> String {
         let width = grouped(counts.grids()).len();
@@ -62,6 +72,19 @@ impl Paint {
             line(false, counts.falses())
         )
     }
+}
+
+/// Users' text, with escapes in place of what a terminal would act on.
+pub fn as_text(text: &str) -> String {
+    let reorders = |mark| matches!(mark, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let shown = |mark: char| {
+        if mark.is_control() || reorders(mark) {
+            mark.escape_default().to_string()
+        } else {
+            mark.to_string()
+        }
+    };
+    text.chars().map(shown).collect()
 }
 
 /// `1,234,567`.

@@ -32,7 +32,7 @@ fn parser(text: &Detector<'_>, style: Style) -> Cases {
 
 /// All that stands before the first case is prose.
 fn reading(text: &Detector<'_>, style: Style) -> Detected {
-    Detected::new(parser(text, style), Layout::Text, 0)
+    Detected::new(parser(text, style), Layout::Cases, 0)
 }
 
 /// The style of a text's cases, if it has any.

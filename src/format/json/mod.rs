@@ -47,11 +47,12 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
     let strict = Json { skip_invalid: false, ..Json::new(text.options) };
     let by_line = strict.records_are_lines(text.view, start)?;
     let has_objects = detect::has_objects(text.view, start, &strict.cells)?;
-    Ok(Detected::new(
-        Json { by_line, ..Json::new(text.options) },
-        Layout::Json { by_line, has_objects },
-        start,
-    ))
+    let json = Json { by_line, ..Json::new(text.options) };
+    let answer_field = json.choice.answer.clone();
+    Ok(Detected {
+        answer_field,
+        ..Detected::new(json, Layout::Json { by_line, has_objects }, start)
+    })
 }
 
 #[derive(Clone, PartialEq)]

@@ -47,5 +47,5 @@ fn open(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -> Resu
         })?;
     }
     cursor.addressing = Addressing::Grids { start, size: record_len as u64 };
-    Ok(Opened { decoder: Box::new(Driver::binary(npy)), layout: Layout::Binary { record_len } })
+    Ok(Opened { decoder: Box::new(Driver::binary(npy)), layout: Layout::Array { record_len } })
 }

@@ -10,8 +10,7 @@ use tempfile::TempPath;
 
 use crate::App;
 use crate::options::{Reading, RuleOptions, input, is_stdin};
-use crate::output::create_temporary;
-use crate::signals::{self, Temporary};
+use crate::signals;
 use crate::style::{Paint, bar, grouped};
 
 /// A step is repeated for this long, and its best time counts.
@@ -54,7 +53,8 @@ struct Timing {
 impl Bench {
     pub fn run(mut self, app: &App) -> Result<()> {
         self.json = app.global.wants_json(self.json);
-        app.with_output(self.file.as_deref().as_slice(), |out| {
+        app.check_outputs(&[], self.file.as_deref().map(input).as_slice())?;
+        app.with_output(|out| {
             let made = self.make_input(app)?;
             // Drawing it would disturb the times.
             app.console.end_bar();
@@ -84,7 +84,8 @@ impl Bench {
         if self.file.as_deref().is_some_and(is_plain) {
             return Ok(None);
         }
-        let (file, path) = create_temporary(Temporary::BenchInput, &std::env::temp_dir())?;
+        let (file, path) = tempfile::NamedTempFile::with_prefix(".gridscan-")?.into_parts();
+        signals::remove_on_signal(&path);
         match &self.file {
             Some(original) => {
                 self.reading.scanner(app, self.rule.get()).convert(

@@ -29,9 +29,8 @@ impl Classify {
                 "verdicts cannot be written in the format that the output's extension names; choose lines, csv, jsonl or npy with --to"
             ),
         };
-        let scanner = self.files.reading.scanner(app, self.rule.get());
-        app.with_output(&self.files.paths(), |out| {
-            scanner.classify(self.files.inputs(), format, out)
-        })
+        self.files
+            .job(self.rule.get())
+            .run(app, |scanner, inputs, out| scanner.classify(inputs, format, out))
     }
 }

@@ -23,8 +23,8 @@ impl Convert {
         let to = self.to.or(app.global.output_format()).context(
             "name the output format with --to, or with an extension such as -o grids.jsonl",
         )?;
-        let scanner =
-            self.files.reading.scanner(app, Rule::default()).note_dropped_fields(self.to.is_none());
-        app.with_output(&self.files.paths(), |out| scanner.convert(self.files.inputs(), to, out))
+        self.files.job(Rule::default()).run(app, |scanner, inputs, out| {
+            scanner.note_dropped_fields(self.to.is_none()).convert(inputs, to, out)
+        })
     }
 }

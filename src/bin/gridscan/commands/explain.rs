@@ -6,7 +6,9 @@ use gridscan::{Color, Explanation, Format, Grid, Input, Rule, Scanner, Window};
 use serde_json::{Value, json};
 
 use crate::App;
+use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
+use crate::output::Output;
 use crate::style::{Paint, plural, side_by_side};
 
 /// Show why a grid is true or false
@@ -52,27 +54,31 @@ impl Explain {
             .enumerate()
             .map(parse)
             .collect::<Result<_>>()?;
-        app.with_output(
-            Some(Path::new(STDIN)).filter(|_| reads_stdin).as_slice(),
-            |out| -> Result<()> {
-                let (paint, mut gap) = (out.paint, "");
-                let mut show = |grids: &[Grid]| -> io::Result<()> {
-                    grids.iter().try_for_each(|&grid| match self.json {
-                        true => writeln!(out, "{}", to_json(&rule.explain(grid))),
-                        false => write!(
-                            out,
-                            "{}{}",
-                            std::mem::replace(&mut gap, "\n"),
-                            draw(grid, rule, paint)
-                        ),
-                    })
-                };
-                if reads_stdin {
-                    self.reading.scanner(app, rule).for_each(Input::stdin(), &mut show)?;
+        let show = |out: &mut Output, gap: &mut &str, grids: &[Grid]| -> io::Result<()> {
+            for &grid in grids {
+                if self.json {
+                    writeln!(out, "{}", to_json(&rule.explain(grid)))?;
+                } else {
+                    let drawing = draw(grid, rule, out.paint);
+                    write!(out, "{}{drawing}", std::mem::replace(gap, "\n"))?;
                 }
-                Ok(show(&typed)?)
-            },
-        )
+            }
+            out.flush()
+        };
+        let mut gap = "";
+        if !reads_stdin {
+            return app.with_output(|out| show(out, &mut gap, &typed));
+        }
+        let job = Job {
+            reading: &self.reading,
+            rule,
+            paths: vec![Path::new(STDIN)],
+            also_reads: None,
+            also_writes: None,
+        };
+        job.run(app, |scanner, inputs, out| {
+            scanner.for_each(inputs, |grids| show(out, &mut gap, grids))
+        })
     }
 }
 

@@ -2,7 +2,7 @@ use anyhow::Result;
 use gridscan::{FilterFormat, OutputFormat};
 
 use crate::App;
-use crate::options::{Files, RuleOptions, grid_format};
+use crate::options::{Files, OutDir, RuleOptions, grid_format};
 
 /// Keep the true grids, or the false ones
 #[derive(clap::Args)]
@@ -17,8 +17,13 @@ pub struct Filter {
     #[arg(long, required = true, action = clap::ArgAction::Set, value_name = "VERDICT")]
     keep: bool,
     /// Write only the grids, in this format
-    #[arg(long, value_name = "FORMAT", value_parser = grid_format())]
+    #[arg(long, value_name = "FORMAT", value_parser = grid_format(), conflicts_with = "out_dir")]
     to: Option<OutputFormat>,
+    /// Keep JSON objects whole even where they are not whole lines, as JSON Lines
+    #[arg(long, conflicts_with = "to")]
+    records: bool,
+    #[command(flatten)]
+    out_dir: OutDir,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -32,9 +37,13 @@ impl Filter {
             (None, Some(extension)) => FilterFormat::OriginalIf(extension),
             (None, None) => FilterFormat::Original,
         };
-        let scanner = self.files.reading.scanner(app, self.rule.get());
-        app.with_output(&self.files.paths(), |out| {
-            scanner.filter(self.files.inputs(), self.keep, format, out)
+        let out_dir = self.out_dir.get(&app.global)?;
+        self.files.job(self.rule.get()).run(app, |scanner, inputs, out| {
+            let scanner = scanner.whole_records(self.records);
+            match out_dir {
+                Some(folder) => scanner.filter_into(inputs, self.keep, folder),
+                None => scanner.filter(inputs, self.keep, format, out),
+            }
         })
     }
 }

@@ -44,7 +44,7 @@ impl Generate {
                 .false_share(share, &Table::new(self.rule.get()))
                 .context("--false-share")?;
         }
-        app.with_output(&[], |out| {
+        app.with_output(|out| {
             app.console.start_bar(|| estimate_size(self.count?, format));
             let out = Progress { out, console: &app.console, written: 0 };
             generator.threads(app.global.threads()).write(format, out)

@@ -24,7 +24,7 @@ impl Completions {
         // The generator panics if its writer fails.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "gridscan", &mut script);
-        app.with_output(&[], |out| out.write_all(&script))
+        app.with_output(|out| out.write_all(&script))
     }
 }
 
@@ -39,7 +39,7 @@ impl Man {
     /// One page for all commands, since it goes to one file.
     pub fn run(self, app: &App) -> Result<()> {
         let cli = Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true);
-        app.with_output(&[], |out| {
+        app.with_output(|out| {
             let page = Page::new(cli.clone());
             page.render_title(out)?;
             page.render_name_section(out)?;

@@ -1,5 +1,6 @@
 //! The commands, one in each file.
 
+mod annotate;
 mod bench;
 mod classify;
 mod convert;
@@ -15,14 +16,15 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
-use gridscan::OutputFormat;
 
 use crate::App;
+use crate::options::check_extension;
 
 #[derive(Subcommand)]
 pub enum Command {
     Count(count::Count),
     Classify(classify::Classify),
+    Annotate(annotate::Annotate),
     Explain(explain::Explain),
     Filter(filter::Filter),
     Stats(stats::Stats),
@@ -36,16 +38,19 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, app: &App) -> Result<ExitCode> {
-        app.global.check_extension(|name| match self {
-            // `classify` has a message of its own for a format that holds no verdicts.
-            Self::Classify(_) | Self::Filter(_) | Self::Convert(_) | Self::Generate(_) => {
-                name.parse::<OutputFormat>().is_ok()
-            }
-            _ => false,
-        })?;
+        let writes_grids = matches!(
+            self,
+            Self::Classify(_)
+                | Self::Annotate(_)
+                | Self::Filter(_)
+                | Self::Convert(_)
+                | Self::Generate(_)
+        );
+        check_extension(app.global.output_path(), writes_grids)?;
         match self {
             Self::Count(command) => command.run(app)?,
             Self::Classify(command) => command.run(app)?,
+            Self::Annotate(command) => command.run(app)?,
             Self::Explain(command) => command.run(app)?,
             Self::Filter(command) => command.run(app)?,
             Self::Stats(command) => command.run(app)?,

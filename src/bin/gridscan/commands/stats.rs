@@ -33,20 +33,30 @@ impl Stats {
     pub fn run(mut self, app: &App) -> Result<()> {
         self.json = app.global.wants_json(self.json);
         let rule = self.rule.get();
-        app.with_output(&self.files.paths(), |out| {
-            let histogram = self.files.reading.scanner(app, rule).histogram(self.files.inputs())?;
-            anyhow::Ok(out.write_all(self.report(&histogram, rule, out.paint).as_bytes())?)
+        self.files.job(rule).run(app, |scanner, inputs, out| {
+            let histogram = scanner.histogram(inputs)?;
+            let invalid = self.files.reading.skips_invalid().then(|| app.console.skipped());
+            anyhow::Ok(out.write_all(self.report(&histogram, invalid, rule, out.paint).as_bytes())?)
         })
     }
 
-    fn report(&self, histogram: &Histogram, rule: Rule, paint: Paint) -> String {
+    fn report(
+        &self,
+        histogram: &Histogram,
+        invalid: Option<u64>,
+        rule: Rule,
+        paint: Paint,
+    ) -> String {
         let counts = histogram.counts(&Table::new(rule));
         let mut changes = [0; 5];
         for (grid, count) in histogram.iter() {
             changes[usize::from(rule.changes_needed(grid))] += count;
         }
         if self.json {
-            let mut report = count::to_json(counts);
+            let mut report = count::to_json(None, counts);
+            if let Some(invalid) = invalid {
+                report["invalid"] = invalid.into();
+            }
             report["changes"] = json!(changes);
             report["distinct"] = json!(histogram.iter().count());
             report["histogram"] = Grid::all().map(|grid| histogram.get(grid)).collect();
@@ -77,14 +87,7 @@ fn patterns(histogram: &Histogram, rule: Rule, paint: Paint) -> String {
     let mut common: Vec<_> = histogram.iter().collect();
     common.sort_by_key(|&(_, count)| Reverse(count));
     let board = |&(grid, count): &(Grid, u64)| {
-        let caption = format!(" {}×", grouped(count));
-        let width = caption.chars().count().max(9);
-        let rows = grid
-            .rows()
-            .map(|row| row.map(|cell| paint.cell(cell, false)).concat() + &" ".repeat(width - 9));
-        let verdict =
-            paint.judged(rule.holds(grid), format!(" {:1$}", rule.holds(grid), width - 1));
-        rows.into_iter().chain([format!("{caption:width$}"), verdict]).collect()
+        paint.board(grid, &format!("{}×", grouped(count)), rule.holds(grid))
     };
     let boards: Vec<_> = common.iter().take(PATTERNS_SHOWN).map(board).collect();
     format!(

@@ -2,44 +2,24 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 
 use flate2::write::DeflateEncoder;
 
-#[derive(Clone, Copy)]
-pub enum Compression {
-    Gzip,
-    Zstd,
-}
-
-impl Compression {
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "gz" => Some(Self::Gzip),
-            "zst" => Some(Self::Zstd),
-            _ => None,
-        }
-    }
-}
+use crate::source::Compression;
 
 /// A file, with or without compression.
-pub enum Compressor {
+pub(super) enum Compressor {
     Plain(File),
     Gzip(Gzip),
     Zstd(zstd::Encoder<'static, File>),
 }
 
 impl Compressor {
-    pub fn new(
-        file: File,
-        compression: Option<Compression>,
-        threads: Option<usize>,
-    ) -> io::Result<Self> {
+    /// With 0 threads, all happens on the calling one.
+    pub fn new(file: File, compression: Option<Compression>, threads: usize) -> io::Result<Self> {
         let Some(compression) = compression else { return Ok(Self::Plain(file)) };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = threads.filter(|&asked| asked > 0).map_or(cores, |asked| asked.min(cores));
         Ok(match compression {
-            Compression::Gzip => Self::Gzip(Gzip::new(file, threads)?),
+            Compression::Gzip => Self::Gzip(Gzip::new(file, threads.max(1))?),
             Compression::Zstd => {
                 let mut encoder = zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?;
                 encoder.include_checksum(true)?;
@@ -51,11 +31,11 @@ impl Compressor {
         })
     }
 
-    pub fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> io::Result<File> {
         match self {
-            Self::Plain(_) => Ok(()),
+            Self::Plain(file) => Ok(file),
             Self::Gzip(gzip) => gzip.finish(),
-            Self::Zstd(encoder) => encoder.finish().map(drop),
+            Self::Zstd(encoder) => encoder.finish(),
         }
     }
 }
@@ -76,7 +56,7 @@ impl Write for Compressor {
 }
 
 /// One gzip member, of pieces that are deflated apart and end on a byte boundary.
-pub struct Gzip {
+pub(super) struct Gzip {
     file: File,
     pending: Vec<u8>,
     threads: usize,
@@ -112,7 +92,10 @@ impl Gzip {
         std::thread::scope(|scope| {
             let spawn =
                 |piece| std::thread::Builder::new().spawn_scoped(scope, move || deflate(piece));
-            let jobs: io::Result<Vec<_>> = self.pending.chunks(Self::PIECE).map(spawn).collect();
+            let mut pieces = self.pending.chunks(Self::PIECE);
+            let Some(first) = pieces.next() else { return Ok(()) };
+            let jobs: io::Result<Vec<_>> = pieces.map(spawn).collect();
+            self.file.write_all(&deflate(first)?)?;
             self.checksum.update(&self.pending);
             jobs?.into_iter().try_for_each(|job| {
                 self.file.write_all(&job.join().expect("deflating does not panic")?)
@@ -122,9 +105,10 @@ impl Gzip {
         Ok(())
     }
 
-    fn finish(mut self) -> io::Result<()> {
+    fn finish(mut self) -> io::Result<File> {
         self.deflate_pending()?;
         let (sum, len) = (self.checksum.sum().to_le_bytes(), self.checksum.amount().to_le_bytes());
-        self.file.write_all(&[&Self::EMPTY_LAST_BLOCK[..], &sum, &len].concat())
+        self.file.write_all(&[&Self::EMPTY_LAST_BLOCK[..], &sum, &len].concat())?;
+        Ok(self.file)
     }
 }

@@ -1,0 +1,76 @@
+//! A run that reads files: its inputs, its scanner, and the file of its rejects.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use gridscan::{Input, Reject, Rule, Scanner};
+use serde_json::json;
+
+use crate::App;
+use crate::options::{Reading, check_extension, input};
+use crate::output::Output;
+
+/// What a command reads, and what it writes besides its results.
+pub struct Job<'a> {
+    pub reading: &'a Reading,
+    pub rule: Rule,
+    pub paths: Vec<&'a Path>,
+    pub also_reads: Option<&'a Path>,
+    pub also_writes: Option<&'a Path>,
+}
+
+impl Job<'_> {
+    /// Runs `work` on the files. Without an error, all outputs are complete.
+    pub fn run<T, E: Into<anyhow::Error>>(
+        self,
+        app: &App,
+        work: impl FnOnce(Scanner, Vec<Input<'static>>, &mut Output) -> Result<T, E>,
+    ) -> Result<T> {
+        check_extension(self.reading.rejects.as_deref(), false)?;
+        check_extension(self.also_writes, true)?;
+        let mut inputs = Vec::new();
+        for path in &self.paths {
+            inputs.extend(input(path).files()?);
+        }
+        let scanned = inputs.len();
+        inputs.extend(self.also_reads.map(input));
+        let written: Vec<_> =
+            self.reading.rejects.as_deref().into_iter().chain(self.also_writes).collect();
+        app.check_outputs(&written, &inputs)?;
+        inputs.truncate(scanned);
+
+        let mut scanner = self.reading.scanner(app, self.rule);
+        let rejects =
+            self.reading.rejects.as_deref().map(|path| app.create_file(path)).transpose()?;
+        let has_rejects = rejects.is_some();
+        let rejects = Arc::new(Mutex::new(rejects));
+        if has_rejects {
+            let rejects = rejects.clone();
+            scanner = scanner.on_reject(move |reject| {
+                let mut file = rejects.lock().unwrap_or_else(PoisonError::into_inner);
+                file.as_mut().map_or(Ok(()), |file| write_reject(reject, file))
+            });
+        }
+        app.with_output(|out| {
+            app.start_bar(&inputs);
+            let outcome = work(scanner, inputs, out).map_err(Into::into)?;
+            let rejects = rejects.lock().unwrap_or_else(PoisonError::into_inner).take();
+            rejects.map_or(Ok(()), gridscan::OutputFile::finish)?;
+            anyhow::Ok(outcome)
+        })
+    }
+}
+
+fn write_reject(reject: &Reject, out: &mut impl Write) -> io::Result<()> {
+    let place = reject.error().place();
+    let line = json!({
+        "file": place.map(|place| place.name()),
+        "line": place.and_then(|place| place.line_and_column()).map(|(line, _)| line),
+        "index": reject.index(),
+        "reason": reject.error().reason(),
+        "record": reject.record().map(String::from_utf8_lossy),
+    });
+    writeln!(out, "{line}")
+}

@@ -1,0 +1,105 @@
+//! Deciding for each input whether records are copied, and in which format the others are written.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use super::FilterFormat;
+use crate::batch::{Frame, Framing, Headed, Layout, TableHeader};
+use crate::error::{Error, Hint, Result};
+use crate::exec::lock;
+use crate::format::OutputFormat;
+use crate::sink::{Copier, Copying, Encoded};
+use crate::text;
+
+pub(super) struct Copies {
+    /// Without it, each input's records are written in its own format.
+    to: Option<FilterFormat>,
+    /// JSON objects are copied even where they are not whole lines.
+    whole_records: bool,
+    /// What helps if the inputs cannot share one output.
+    pub hint_on_mixing: Option<Hint>,
+    encoded: Mutex<HashMap<OutputFormat, Encoded>>,
+}
+
+impl Copies {
+    pub fn new(to: Option<FilterFormat>, whole_records: bool) -> Self {
+        Self { to, whole_records, hint_on_mixing: None, encoded: Mutex::default() }
+    }
+
+    fn copying(&self, layout: &Layout) -> Copying {
+        let copies_objects =
+            self.whole_records && matches!(layout, Layout::Json { has_objects: true, .. });
+        let has_lines = matches!(
+            layout,
+            Layout::Lines | Layout::Masks | Layout::Table(_) | Layout::Json { by_line: true, .. }
+        );
+        match self.to {
+            None | Some(FilterFormat::Original | FilterFormat::OriginalIf(OutputFormat::Jsonl))
+                if copies_objects =>
+            {
+                Copying::Objects
+            }
+            None | Some(FilterFormat::Original) if has_lines => Copying::Lines,
+            Some(FilterFormat::OriginalIf(format)) if format.fits(layout) => Copying::Lines,
+            _ => Copying::Grids,
+        }
+    }
+
+    /// The format of the records that are not copied.
+    fn format(&self, layout: &Layout) -> OutputFormat {
+        match (self.to, layout) {
+            // Only JSON can have such a record among those that are.
+            (_, Layout::Json { .. }) if self.copying(layout) != Copying::Grids => {
+                OutputFormat::Jsonl
+            }
+            (Some(FilterFormat::OriginalIf(format) | FilterFormat::Convert(format)), _) => format,
+            (None, Layout::Json { .. }) => OutputFormat::Json,
+            (None, Layout::Blocks) => OutputFormat::Blocks,
+            (None, Layout::Array { .. }) => OutputFormat::Npy,
+            (None, Layout::Packed) => OutputFormat::G9,
+            _ => OutputFormat::Lines,
+        }
+    }
+
+    pub fn copier(&self, layout: &Layout) -> Copier {
+        let format = self.format(layout);
+        let encoded = lock(&self.encoded)
+            .entry(format)
+            .or_insert_with(|| Encoded::new(format.phrases()))
+            .clone();
+        Copier {
+            copying: self.copying(layout),
+            encoded,
+            tell_dropped: !matches!(self.to, Some(FilterFormat::Convert(_))),
+        }
+    }
+
+    /// The header of an input whose rows are copied.
+    fn header<'a>(&self, layout: &'a Layout) -> Option<&'a TableHeader> {
+        match layout {
+            Layout::Table(header) if self.copying(layout) == Copying::Lines => Some(header),
+            _ => None,
+        }
+    }
+}
+
+impl Framing for Copies {
+    fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
+        Ok(match self.header(layout) {
+            Some(header) => Box::new(Headed(text::with_line_end(header.lines.clone()))),
+            None => self.format(layout).frame(None),
+        })
+    }
+
+    fn check_next(&self, first: &Layout, next: &Layout) -> Result<()> {
+        match (self.header(first), self.header(next)) {
+            (None, None) => Ok(()),
+            (Some(first), Some(next)) if first.matches(next) => Ok(()),
+            _ => {
+                let message =
+                    "found other columns than in the first file, expected one CSV header for all";
+                Err(Error::invalid(message).hinting(self.hint_on_mixing))
+            }
+        }
+    }
+}

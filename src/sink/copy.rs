@@ -1,0 +1,103 @@
+//! Writing some of the records: as they stood, or else only their grids.
+
+use std::ops::Range;
+
+use super::Encoded;
+use crate::batch::{Batch, Buffer, Needs, Original, Slot};
+
+/// What is written for a record.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Copying {
+    Grids,
+    /// Its line or row.
+    Lines,
+    /// Its line, or else its object on one line.
+    Objects,
+}
+
+#[derive(Clone)]
+pub(crate) struct Copier {
+    pub copying: Copying,
+    /// It also writes the grid of a record that has no text to copy.
+    pub encoded: Encoded,
+    pub tell_dropped: bool,
+}
+
+impl Copier {
+    pub fn needs(&self) -> Needs {
+        let originals = self.copying == Copying::Objects;
+        Needs {
+            spans: self.copying != Copying::Grids,
+            originals,
+            tell_dropped: self.tell_dropped && !originals,
+            ..Needs::MASKS
+        }
+    }
+
+    /// The text to copy for a record of the batch. It is empty if there is none.
+    #[inline]
+    pub fn text_of(&self, batch: &Batch<'_>, index: usize) -> Range<usize> {
+        let line = batch
+            .spans
+            .get(index)
+            .filter(|line| self.copying != Copying::Grids && !line.is_empty());
+        let object = || {
+            batch
+                .originals
+                .get(index)
+                .filter(|original| original.slot == Slot::Value)
+                .map(Original::text)
+        };
+        line.or_else(object).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn push(&mut self, mask: u16, text: &[u8]) {
+        let out = &mut self.encoded.bytes;
+        match text.last() {
+            None => self.encoded.push(&[mask]),
+            Some(b'\n' | b'\r') => out.extend(text),
+            Some(_) => {
+                if self.copying == Copying::Objects {
+                    push_on_one_line(text, out)
+                } else {
+                    out.extend(text)
+                }
+                out.extend(b"\n");
+            }
+        }
+    }
+}
+
+/// Leaves out the line ends of an object, with the indentation after them and any comment before.
+fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
+    if memchr::memchr2(b'\n', b'\r', object).is_none() {
+        return out.extend(object);
+    }
+    for line in object.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii) {
+        let code = &line[..comment_start(line)];
+        // Where commas are left out, the line end was all that stood between two words.
+        if out.last().is_some_and(u8::is_ascii_alphanumeric)
+            && code.first().is_some_and(u8::is_ascii_alphanumeric)
+        {
+            out.extend(b" ");
+        }
+        out.extend(code);
+    }
+}
+
+fn comment_start(line: &[u8]) -> usize {
+    let mut quote = None;
+    let mut at = 0;
+    while at < line.len() {
+        match (quote, &line[at..]) {
+            (None, [b'#', b' ', ..] | [b'/', b'/', ..]) => return at,
+            (None, [byte @ (b'"' | b'\''), ..]) => quote = Some(*byte),
+            (Some(_), [b'\\', ..]) => at += 1,
+            (Some(open), [byte, ..]) if *byte == open => quote = None,
+            _ => {}
+        }
+        at += 1;
+    }
+    line.len()
+}

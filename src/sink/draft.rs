@@ -1,0 +1,106 @@
+//! The file that an output is written to until it is whole.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::error::printable;
+
+pub(super) struct Draft {
+    target: PathBuf,
+    /// On Linux it has no name, so that nothing is left however the process ends.
+    name: Option<TempPath>,
+}
+
+impl Draft {
+    /// A file beside `target`, with the permissions and the owner of the one that it will replace.
+    pub fn create(target: PathBuf, replaced: Option<&Metadata>) -> io::Result<(File, Self)> {
+        let folder = folder_of(&target);
+        let (file, name) = match create_unnamed(folder) {
+            Some(file) => (file, None),
+            None => {
+                let (file, name) = with_temporary_name(folder, |path| File::create_new(path))?;
+                (file, Some(name))
+            }
+        };
+        if let Some(replaced) = replaced {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away, but a member may keep its group.
+                let _ = fchown(&file, Some(replaced.uid()), Some(replaced.gid()))
+                    .or_else(|_| fchown(&file, None, Some(replaced.gid())));
+            }
+            file.set_permissions(replaced.permissions())?;
+        }
+        Ok((file, Self { target, name }))
+    }
+
+    pub fn temporary_path(&self) -> Option<&Path> {
+        self.name.as_deref()
+    }
+
+    pub fn publish(self, file: &File) -> io::Result<()> {
+        let name = match self.name {
+            Some(name) => name,
+            None => match link(file, &self.target) {
+                // A link cannot replace a file, so that takes a name for a moment.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    with_temporary_name(folder_of(&self.target), |path| link(file, path))?.1
+                }
+                linked => return linked,
+            },
+        };
+        Ok(name.persist(&self.target)?)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn with_temporary_name<T>(
+    folder: &Path,
+    create: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<(T, TempPath)> {
+    let created = tempfile::Builder::new().prefix(".gridscan-").make_in(folder, create);
+    created.map(tempfile::NamedTempFile::into_parts).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => error,
+        kind => {
+            let folder = printable(folder.display().to_string().as_bytes());
+            io::Error::new(kind, format!("cannot create a file in the folder {folder}: {error}"))
+        }
+    })
+}
+
+/// Not every file system can do this, and it takes `/proc` to name such a file afterwards.
+#[cfg(target_os = "linux")]
+fn create_unnamed(folder: &Path) -> Option<File> {
+    use rustix::fs::{Mode, OFlags};
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666)).ok()?);
+    in_proc(&file).exists().then_some(file)
+}
+
+#[cfg(target_os = "linux")]
+fn link(file: &File, path: &Path) -> io::Result<()> {
+    use rustix::fs::{AtFlags, CWD};
+    Ok(rustix::fs::linkat(CWD, in_proc(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+#[cfg(target_os = "linux")]
+fn in_proc(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn create_unnamed(_: &Path) -> Option<File> {
+    None
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,298 @@
+//! Comparing stored answers with the verdicts.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::Mutex;
+
+use super::verification::Outcome;
+use super::{Copier, GroupTotals, Joined, Mismatch, Missing, Verification, Written};
+use crate::batch::{
+    AnswerSource, Batch, ChunkResult, Collector, Layout, Ledger, Needs, Plan, Reject, Sink,
+};
+use crate::board::{Grid, Table};
+use crate::error::{Error, Hint, NO_ANSWER, Result};
+use crate::exec;
+use crate::source::{Compression, Locator};
+
+pub(crate) type EachMismatch<'a> = Box<dyn FnMut(Mismatch) -> io::Result<()> + Send + 'a>;
+pub(crate) type EachVerification<'a> =
+    Box<dyn FnMut(&str, &Verification) -> io::Result<()> + Send + 'a>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Grader<'a, 'b> {
+    pub table: Table,
+    pub policy: Missing,
+    pub is_grouped: bool,
+    /// How many mismatches are wanted, with their places.
+    pub listed: usize,
+    pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
+    /// How wrong records are written, if they are.
+    pub copier: Option<&'a (dyn Fn(&Layout) -> Copier + Sync)>,
+}
+
+impl<'a, 'b> Sink for Grader<'a, 'b> {
+    type Chunk = Graded<'a, 'b>;
+
+    fn plan(&self, layout: &Layout) -> Plan<Self::Chunk> {
+        let copier = self.copier.map(|copier| copier(layout));
+        let needs = Needs {
+            spans: true,
+            answers: self.separate.is_none(),
+            answers_optional: self.policy != Missing::Error,
+            groups: self.is_grouped,
+            ..copier.as_ref().map_or(Needs::MASKS, Copier::needs)
+        };
+        let keeps_many = self.listed == usize::MAX || self.separate.is_some() || copier.is_some();
+        let blank = Graded {
+            grader: *self,
+            bins: Box::new([[0; 3]; Grid::COUNT]),
+            groups: GroupTotals::default(),
+            unsettled: 0,
+            cases: Vec::new(),
+            case_groups: Vec::new(),
+            mismatches: Vec::new(),
+            copier,
+        };
+        Plan { needs, bytes_per_grid: if keeps_many { size_of::<Case>() } else { 0 }, blank }
+    }
+
+    /// Separate answers are read as the chunks are settled.
+    fn reads_ahead(&self) -> bool {
+        self.separate.is_none()
+    }
+}
+
+/// A record that is looked at again when its chunk is settled.
+#[derive(Clone)]
+struct Case {
+    /// `None` for a bad record.
+    grid: Option<Grid>,
+    stored: Option<bool>,
+    /// Its index among the unsettled records, and its offset if it has one.
+    index: u32,
+    start: Option<u32>,
+    text: Range<u32>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Graded<'a, 'b> {
+    grader: Grader<'a, 'b>,
+    /// For each mask, how often the answer was false, true and missing.
+    bins: Box<[[u64; 3]; Grid::COUNT]>,
+    groups: GroupTotals<3>,
+    /// How many records have been taken since the last settling.
+    unsettled: usize,
+    /// The wrong ones of those, or all if their answers are yet to come.
+    cases: Vec<Case>,
+    case_groups: Vec<Option<Vec<u8>>>,
+    mismatches: Vec<Mismatch>,
+    copier: Option<Copier>,
+}
+
+impl Graded<'_, '_> {
+    #[inline]
+    fn outcome(&self, mask: u16, stored: Option<bool>) -> Outcome {
+        let verdict = self.grader.table.get(Grid::from_low_bits(mask));
+        [Outcome::Agrees, Outcome::Disagrees, Outcome::IsMissing]
+            [stored.map_or(2, |stored| usize::from(stored != verdict))]
+    }
+
+    #[inline]
+    fn add_to_bins(&mut self, mask: u16, stored: Option<bool>) {
+        self.bins[usize::from(mask) % Grid::COUNT][stored.map_or(2, usize::from)] += 1;
+    }
+
+    /// Whether the record must be looked at again, because it is wrong or an error.
+    #[inline]
+    fn stands_out(&self, mask: u16, stored: Option<bool>) -> bool {
+        let outcome = self.outcome(mask, stored);
+        outcome == Outcome::Disagrees
+            || outcome == Outcome::IsMissing && self.grader.policy != Missing::Skip
+    }
+
+    fn keep(&mut self, batch: &Batch<'_>, index: usize, is_sound: bool) {
+        let text = self.copier.as_ref().map_or(0..0, |copier| copier.text_of(batch, index));
+        self.cases.push(Case {
+            grid: Grid::from_mask(batch.masks[index]).filter(|_| is_sound),
+            stored: batch.answers.get(index).copied().flatten(),
+            index: (self.unsettled + index) as u32,
+            start: batch.spans.get(index).map(|span| span.start as u32),
+            text: text.start as u32..text.end as u32,
+        });
+    }
+
+    fn take_with_answers(&mut self, batch: &Batch<'_>, sound: Range<usize>) {
+        let stored = |index: usize| batch.answers.get(index).copied().flatten();
+        match batch.answers.get(sound.clone()) {
+            Some(answers) => batch.masks[sound.clone()]
+                .iter()
+                .zip(answers)
+                .for_each(|(&mask, &stored)| self.add_to_bins(mask, stored)),
+            None => {
+                batch.masks[sound.clone()].iter().for_each(|&mask| self.add_to_bins(mask, None))
+            }
+        }
+        for index in sound.clone().filter(|_| self.grader.is_grouped) {
+            let outcome = self.outcome(batch.masks[index], stored(index));
+            self.groups.entry(batch.groups.get(index))[outcome as usize] += 1;
+        }
+        for index in sound {
+            // A format without answers is an error at its first record.
+            let wanted = self.grader.listed.max(batch.answers.is_empty().into());
+            if self.copier.is_none() && self.cases.len() + self.mismatches.len() >= wanted {
+                break;
+            }
+            if self.stands_out(batch.masks[index], stored(index)) {
+                self.keep(batch, index, true);
+            }
+        }
+    }
+}
+
+impl ChunkResult for Graded<'_, '_> {
+    fn clear(&mut self) {
+        self.bins.as_flattened_mut().fill(0);
+        self.groups.clear();
+        self.unsettled = 0;
+        self.cases.clear();
+        self.case_groups.clear();
+        self.mismatches.clear();
+        self.copier.iter_mut().for_each(|copier| copier.encoded.clear());
+    }
+
+    fn take(&mut self, batch: &Batch<'_>) {
+        for (sound, bad) in batch.stretches() {
+            if self.grader.separate.is_none() {
+                self.take_with_answers(batch, sound);
+                continue;
+            }
+            sound.for_each(|index| self.keep(batch, index, true));
+            bad.into_iter().for_each(|index| self.keep(batch, index, false));
+        }
+        if self.grader.separate.is_some() && self.grader.is_grouped {
+            self.case_groups.extend(
+                (0..batch.masks.len()).map(|index| batch.groups.get(index).map(<[u8]>::to_vec)),
+            );
+        }
+        self.unsettled += batch.masks.len();
+    }
+
+    fn settle(&mut self, locator: &mut Locator<'_>) -> Result<()> {
+        let mut separate = self.grader.separate.map(exec::lock);
+        let mut cases = std::mem::take(&mut self.cases);
+        let groups = std::mem::take(&mut self.case_groups);
+        let bytes = locator.bytes();
+        self.unsettled = 0;
+        for Case { grid, mut stored, index, start, text } in cases.drain(..) {
+            let mut place = || match start {
+                Some(start) => locator.place(start as usize),
+                None => locator.record(index.into()),
+            };
+            if let Some(answers) = &mut separate {
+                stored = answers.next(grid.is_none(), &mut place)?;
+                let Some(mask) = grid.map(Grid::mask) else { continue };
+                self.add_to_bins(mask, stored);
+                if let Some(group) = groups.get(index as usize) {
+                    let outcome = self.outcome(mask, stored);
+                    self.groups.entry(group.as_deref())[outcome as usize] += 1;
+                }
+            }
+            let Some(grid) = grid.filter(|grid| self.stands_out(grid.mask(), stored)) else {
+                continue;
+            };
+            if stored.is_none() && self.grader.policy == Missing::Error {
+                return Err(Error::invalid(NO_ANSWER).hinting(Hint::ANSWERS_APART).at(place()));
+            }
+            if self.mismatches.len() < self.grader.listed {
+                let is_missing = stored.is_none();
+                self.mismatches.push(Mismatch {
+                    place: place(),
+                    grid,
+                    stored: !self.grader.table.get(grid),
+                    is_missing,
+                });
+            }
+            if let Some(copier) = &mut self.copier {
+                copier.push(grid.mask(), &bytes[text.start as usize..text.end as usize]);
+            }
+        }
+        self.cases = cases;
+        Ok(())
+    }
+
+    fn size(&self) -> usize {
+        let copied = self.copier.as_ref().map_or(0, |copier| copier.encoded.size());
+        size_of_val(&self.cases[..])
+            + size_of_val(&self.mismatches[..])
+            + self.groups.size()
+            + copied
+    }
+}
+
+/// Adds up the grades of each input and of all, and passes on what was wrong.
+pub(crate) struct Grades<'a, 'o> {
+    table: Table,
+    /// How many more mismatches are wanted.
+    unlisted: usize,
+    pub each_mismatch: Option<EachMismatch<'a>>,
+    pub each_input: Option<EachVerification<'a>>,
+    pub wrong: Option<Joined<'o, Box<dyn Write + Send + 'a>>>,
+    input: Verification,
+    pub total: Verification,
+}
+
+impl Grades<'_, '_> {
+    pub fn new(grader: &Grader<'_, '_>) -> Self {
+        let blank = Verification::new(grader.policy);
+        Self {
+            table: grader.table,
+            unlisted: grader.listed,
+            each_mismatch: None,
+            each_input: None,
+            wrong: None,
+            input: blank.clone(),
+            total: blank,
+        }
+    }
+}
+
+impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
+    fn open(&mut self, layout: &Layout, _: Option<Compression>) -> Result<()> {
+        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(layout))
+    }
+
+    fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {
+        let sum = if self.each_input.is_some() { &mut self.input } else { &mut self.total };
+        for (grid, &[falses, trues, missing]) in Grid::all().zip(&*graded.bins) {
+            sum.record(
+                grid,
+                if self.table.get(grid) {
+                    [trues, falses, missing]
+                } else {
+                    [falses, trues, missing]
+                },
+            );
+        }
+        sum.groups.add(&graded.groups)?;
+        graded.mismatches.truncate(self.unlisted);
+        self.unlisted -= graded.mismatches.len();
+        if let Some(each) = &mut self.each_mismatch {
+            graded.mismatches.drain(..).try_for_each(each).map_err(Error::write)?;
+        }
+        match (&mut self.wrong, &graded.copier) {
+            (Some(wrong), Some(copier)) => wrong.write(copier.encoded.bytes()),
+            _ => Ok(()),
+        }
+    }
+
+    fn close(&mut self, ledger: &Ledger) -> Result<()> {
+        let mut input =
+            std::mem::replace(&mut self.input, Verification::new(self.total.score.policy));
+        input.invalid = ledger.skipped;
+        input.answer_field.clone_from(&ledger.answer_field);
+        if let Some(each) = &mut self.each_input {
+            each(&ledger.cursor.name, &input).map_err(Error::write)?;
+        }
+        self.total.absorb(input)
+    }
+}

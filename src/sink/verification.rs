@@ -1,0 +1,180 @@
+//! What checking answers finds.
+
+use std::cmp::Reverse;
+
+use super::GroupTotals;
+use crate::board::{Grid, Histogram};
+use crate::error::{Place, Result};
+
+/// What an absent, null or unreadable answer counts as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Missing {
+    /// It ends the scan.
+    #[default]
+    Error,
+    /// It is wrong.
+    Wrong,
+    /// It is counted as missing, and left out of the accuracy.
+    Skip,
+}
+
+/// A grid whose stored answer is wrong.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub(super) place: Place,
+    pub(super) grid: Grid,
+    pub(super) stored: bool,
+    pub(super) is_missing: bool,
+}
+
+impl Mismatch {
+    /// Where the record is.
+    pub fn place(&self) -> &Place {
+        &self.place
+    }
+
+    /// The grid.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    /// The stored answer, or what a missing one counts as. The right one is its opposite.
+    pub fn stored(&self) -> bool {
+        self.stored
+    }
+
+    /// Whether it is wrong because it is [missing](Missing::Wrong).
+    pub fn is_missing(&self) -> bool {
+        self.is_missing
+    }
+}
+
+/// How an answer turned out. It is an index of the counts in a [`Score`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Agrees,
+    Disagrees,
+    IsMissing,
+}
+
+/// How many answers are right, wrong and missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Score {
+    pub(super) counts: [u64; 3],
+    pub(super) policy: Missing,
+}
+
+impl Score {
+    /// How many grids there are, with or without an answer.
+    pub fn grids(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    /// How many answers are right.
+    pub fn agree(&self) -> u64 {
+        self.counts[Outcome::Agrees as usize]
+    }
+
+    /// How many are there, and wrong.
+    pub fn disagree(&self) -> u64 {
+        self.counts[Outcome::Disagrees as usize]
+    }
+
+    /// How many are absent, null or unreadable.
+    pub fn missing(&self) -> u64 {
+        self.counts[Outcome::IsMissing as usize]
+    }
+
+    /// How many count as wrong.
+    pub fn wrong(&self) -> u64 {
+        self.disagree() + if self.policy == Missing::Wrong { self.missing() } else { 0 }
+    }
+
+    /// The share of right answers among those that count, if any do.
+    pub fn accuracy(&self) -> Option<f64> {
+        let counted = self.agree() + self.wrong();
+        (counted > 0).then(|| self.agree() as f64 / counted as f64)
+    }
+}
+
+/// The totals of checking the answers of one input, or of several.
+#[derive(Clone, Debug, Default)]
+pub struct Verification {
+    pub(super) score: Score,
+    pub(super) invalid: u64,
+    pub(super) checked: Histogram,
+    pub(super) wrong: Histogram,
+    pub(super) groups: GroupTotals<3>,
+    pub(super) answer_field: Option<String>,
+}
+
+impl Verification {
+    /// How many answers are right.
+    pub fn agree(&self) -> u64 {
+        self.score.agree()
+    }
+
+    /// How many answers are there, and wrong.
+    pub fn disagree(&self) -> u64 {
+        self.score.disagree()
+    }
+
+    /// Those two, with the missing answers and the accuracy.
+    pub fn score(&self) -> Score {
+        self.score
+    }
+
+    /// How many bad records were passed over.
+    pub fn invalid(&self) -> u64 {
+        self.invalid
+    }
+
+    /// The grids that were checked, which shows how much the answers prove.
+    pub fn histogram(&self) -> &Histogram {
+        &self.checked
+    }
+
+    /// Each grid that was ever wrong, and how often: the most often first, then that with the
+    /// fewest black cells.
+    pub fn wrong_grids(&self) -> Vec<(Grid, u64)> {
+        let mut grids: Vec<_> = self.wrong.iter().collect();
+        grids.sort_by_key(|&(grid, times)| (Reverse(times), grid.mask().count_ones()));
+        grids
+    }
+
+    /// Each value of the field that records were grouped by, in order, with its score.
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = (&str, Score)> {
+        self.groups.sorted().map(|(value, counts)| (value, Score { counts, ..self.score }))
+    }
+
+    /// The key or column that the first answers came from, if they came from one.
+    pub fn answer_field(&self) -> Option<&str> {
+        self.answer_field.as_deref()
+    }
+
+    pub(super) fn new(policy: Missing) -> Self {
+        Self { score: Score { policy, ..Score::default() }, ..Self::default() }
+    }
+
+    /// Adds so many answers for one grid.
+    pub(super) fn record(&mut self, grid: Grid, counts: [u64; 3]) {
+        let score = Score { counts, ..self.score };
+        self.checked.record(grid, score.agree() + score.wrong());
+        self.wrong.record(grid, score.wrong());
+        self.add_counts(counts);
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) -> Result<()> {
+        self.add_counts(other.score.counts);
+        self.invalid += other.invalid;
+        self.checked += &other.checked;
+        self.wrong += &other.wrong;
+        self.answer_field = self.answer_field.take().or(other.answer_field);
+        self.groups.absorb(other.groups)
+    }
+
+    fn add_counts(&mut self, counts: [u64; 3]) {
+        self.score.counts.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+    }
+}
