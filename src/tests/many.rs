@@ -68,5 +68,5 @@ fn an_input_whose_results_outgrow_their_room_is_finished_in_its_turn() {
     let mut out = Vec::new();
     let inputs = (0..3).map(|_| Input::bytes("in", &file));
     Scanner::new().threads(3).convert(inputs, OutputFormat::Jsonl, &mut out).unwrap();
-    assert!(out == OutputFormat::Jsonl.record("BWBBWWBWB".parse().unwrap()).repeat(3 * grids));
+    assert!(out == OutputFormat::Jsonl.phrases()[333].repeat(3 * grids));
 }

@@ -11,6 +11,7 @@ mod messages;
 mod oracles;
 mod paths;
 mod reading;
+mod records;
 mod rules;
 mod spellings;
 mod threads;

@@ -50,7 +50,7 @@ fn notes_go_to_standard_error_unless_quiet() {
     assert_eq!(run.stderr.matches("| bad").count(), 5);
     assert_eq!(
         sandbox.json("gridscan count -q --json --skip-invalid dump"),
-        json!({"grids": 9, "true": 9, "false": 0})
+        json!({"grids": 9, "true": 9, "false": 0, "invalid": 9})
     );
 }
 

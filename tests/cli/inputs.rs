@@ -31,7 +31,10 @@ fn a_file_that_reports_size_0_is_read() {
 fn what_cannot_be_read_is_named() {
     let sandbox = Sandbox::new();
     sandbox.fails("gridscan count data/grids.txt missing", "gridscan: missing: No such file");
-    sandbox.fails("gridscan count data", "gridscan: data: Is a directory");
+    sandbox.fails(
+        "mkdir empty; gridscan count empty",
+        "gridscan: empty: found a folder without files",
+    );
     sandbox.write("book.xlsx", b"PK\x03\x04").fails("gridscan count book.xlsx", "zip archive");
 }
 

@@ -62,3 +62,21 @@ fn a_json_line_may_be_longer_than_memory() {
         .json(&format!("{{ {line}; }} 2>/dev/null | ({}; gridscan count --json -j 2)", cap()));
     assert_eq!(counts["grids"], bytes / 12);
 }
+
+#[test]
+fn groups_and_rejects_stay_within_memory() {
+    let sandbox = Sandbox::new();
+    let rows = |count: u32| {
+        format!(
+            "{{ echo id,grid; seq -f '%.0f,BWBBWWBWB' {count}; }} 2>/dev/null | ({}; gridscan count -j 2",
+            cap()
+        )
+    };
+    assert_eq!(sandbox.ok(&format!("{} --by id) | wc -l", rows(1_000_000))), "1000002\n");
+    sandbox.fails(&format!("{} --by id)", rows(9_000_000)), "1,000,000 groups");
+    let bad = format!(
+        "{{ echo BWBBWWBWB; yes x | head -n 1000000; }} > x; {}; gridscan count -q -j 2 --rejects >(wc -l) x -o /dev/null; wait $!",
+        cap()
+    );
+    assert_eq!(sandbox.ok(&bad), "1000000\n");
+}

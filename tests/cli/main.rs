@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod annotate;
 mod bench;
 mod classify;
 mod convert;
@@ -9,7 +10,9 @@ mod count;
 mod docs;
 mod explain;
 mod filter;
+mod folders;
 mod generate;
+mod hints;
 mod inputs;
 mod limits;
 mod manual;

@@ -2,7 +2,8 @@ use gridscan::Simd;
 
 use crate::Sandbox;
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
+    "annotate",
     "count",
     "classify",
     "explain",

@@ -64,15 +64,19 @@ fn an_error_leaves_the_old_file() {
 #[test]
 fn a_signal_leaves_the_old_file() {
     let sandbox = with_old_file();
-    for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
+    for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1), ("QUIT", 3), ("KILL", 9)] {
+        if name == "KILL" && !cfg!(target_os = "linux") {
+            continue;
+        }
         // The tests may have been started with the signal ignored, which is inherited.
         let reset = if cfg!(target_os = "linux") { "env --default-signal" } else { "" };
-        let mut command = sandbox.command(&format!("exec {reset} gridscan classify -o out/old"));
+        let mut command =
+            sandbox.command(&format!("ulimit -c 0; exec {reset} gridscan classify -o out/old"));
         let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
         // This is more than a pipe holds, so the run is under way when it returns.
         let mut stdin = child.stdin.take().unwrap();
         stdin.write_all(&b"BWBBWWBWB\n".repeat(200_000)).unwrap();
-        assert!(sandbox.ok("ls -A out").contains(".gridscan-"));
+
         sandbox.ok(&format!("kill -{name} {}", child.id()));
         assert_eq!(child.wait().unwrap().signal(), Some(number));
         assert_untouched(&sandbox);
@@ -104,6 +108,12 @@ fn links_modes_and_pipes_survive() {
         sandbox.read("out/old").len() == 5120
             && sandbox.ok("ls -l out/old").starts_with("-rw-r-----")
     );
+    assert_eq!(
+        sandbox.ok("exec 3<> gone; rm gone; gridscan generate --all -o /dev/fd/3; grep -c . <&3"),
+        "512\n"
+    );
+    // Only root can give a file away.
+    sandbox.ok("if chown 12:34 out/old 2>/dev/null; then gridscan count -o out/old; ls -ln out/old | grep -q ' 12  *34 '; fi");
     assert_eq!(
         sandbox.ok("mkfifo fifo; gridscan generate --all -o fifo & grep -c . fifo; test -p fifo"),
         "512\n"

@@ -97,3 +97,19 @@ fn the_report_lists_the_first_hundred_wrong_answers() {
     assert_eq!(report["first_wrong"], (0..100).map(entry).collect::<serde_json::Value>());
     assert_eq!(report["disagree"], 150);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_gets_the_hardest_grids_in_place_of_each_mismatch() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "m,grid,answer\n\u{1b}[31m,BWBWBWBWB,yes\n模型,BWBWBWBWB,no\n");
+    let shown = sandbox.on_terminal("NO_COLOR=1 gridscan verify --by m a");
+    assert!(
+        shown.contains("   W  B  W\n   B  W  B\n   1 of 2\n") && !shown.contains("a:2:1"),
+        "{shown}"
+    );
+    assert!(
+        shown.contains("\n\\u{1b}[31m      1  ") && shown.contains("\n模型            1  "),
+        "{shown}"
+    );
+}

@@ -1,0 +1,84 @@
+//! Each hint works when it is followed.
+
+use crate::Sandbox;
+
+/// An input with `G` for a true grid, a command that fails on it, the hint, and what that adds.
+#[rustfmt::skip]
+const HINTS: &[(&str, &str, &str, &str)] = &[
+    ("a,b\nG,G", "count", "choose with --field", "--field b"),
+    ("x,a,b,c,d,e,f,g,h,i,j\n5,1,0,1,1,0,0,1,0,1,1", "count", "in a table, name the grid's column with --field", "--field a"),
+    ("5,1,0,1,1,0,0,1,0,1,1", "count", "in a table, name the grid's column with --field", "--field 2"),
+    ("a,b,c,d,e,f,g,h,label\n1,0,1,1,0,0,1,0,1", "count", "choose with --field", "--field a"),
+    ("grid,grid\nG,G", "count", "choose by number with --field", "--field 2"),
+    ("id,board\n1,G", "count --field bord", "check --field", "--field board"),
+    ("id,m\n1,333", "count --masks", "in a table, name the grid's column with --field", "--field m"),
+    ("id,m\n1,333", "count --masks", "in a table, name the grid's column with --field", "--field 2"),
+    ("id,board", "count --format csv", "name another with --field", "--field board"),
+    ("{'board':'G'}", "count", "name another key with --field", "--field board"),
+    ("{'grid':{'rows':'G'}}", "count", "name the key inside it with --field", "--field rows"),
+    ("board = ['G']", "count", "choose another name with --field", "--field board"),
+    ("xoxxooxox", "count", "name other characters with --cells", "--cells xo"),
+    ("#.#/#../#.#", "count", "name other characters with --cells", "--cells '#.'"),
+    ("id,board\n1,xoxxooxox", "count", "name other characters with --cells", "--cells xo"),
+    ("x,o,x,x,o,o,x,o,x,won", "count", "name other characters with --cells", "--cells xo"),
+    ("333", "count", "to read numbers as grids, use --format masks", "--format masks"),
+    ("", "explain 333 #", "to read numbers as grids, use --format masks", "--format masks"),
+    ("id,grid\n1,333", "count", "to read numbers as grids, use --masks", "--masks"),
+    ("{'grid':333}", "count", "to read numbers as grids, use --masks", "--masks"),
+    ("A title\nG", "count --strict", "without --strict that is only a note", "-"),
+    ("grid,mine\nG,1", "verify", "--expected names its key or column, and --answers a file of them", "--expected mine"),
+    ("grid,mine\nG,1", "verify --expected min", "check --expected", "--expected mine"),
+    ("{'grid':'G','mine':1}", "verify --expected min", "check --expected", "--expected mine"),
+    ("grid,label,label\nG,0,1", "verify", "choose by number with --expected", "--expected 3"),
+    ("G", "verify", "--answers names a file of them", "--answers <(echo true)"),
+    ("G", "classify --skip-invalid --to npy", "drop --skip-invalid, or use --to csv", "--to csv"),
+    ("x,grid\n1,G", "filter --keep true data/boards.csv", "--to keeps only the grids", "--to lines"),
+    ("x,grid\n1,G", "annotate data/boards.csv", "--out-dir writes a file for each", "--out-dir out"),
+    ("m,grid\n1,G", "count --by n", "check --by", "--by m"),
+    ("grid,result\nG,1", "annotate", "choose another with --name", "--name mine"),
+    ("{'result':1,'grid':'G'}", "annotate", "choose another with --name", "--name mine"),
+];
+
+#[test]
+fn a_hint_that_is_followed_works() {
+    let sandbox = Sandbox::new();
+    for (text, command, hint, remedy) in HINTS {
+        sandbox.write("in", text.replace('G', "BWBBWWBWB"));
+        sandbox.fails(&format!("gridscan {command} in"), &format!("; {hint}\n"));
+        // The remedy takes the place of the same option, and `-` drops the last one.
+        let option = remedy.split(' ').next().unwrap();
+        let kept =
+            command.rsplit_once(option).map_or(*command, |(kept, _)| kept.trim_end_matches('-'));
+        let (name, rest) = kept.split_once(' ').unwrap_or((kept, ""));
+        sandbox.ok(&format!("gridscan {name} -q {} {rest} in", remedy.trim_end_matches('-')));
+    }
+}
+
+#[test]
+fn every_hint_is_followed_here() {
+    let list = include_str!("../../src/error/hint.rs").split_once("\nhints! {").unwrap().1;
+    let advice: Vec<_> = list.split('"').skip(1).step_by(2).collect();
+    assert!(advice.len() > 15);
+    for advice in advice {
+        let is_followed = HINTS
+            .iter()
+            .any(|(_, _, hint, _)| advice.split("{}").all(|words| hint.contains(words)));
+        assert!(is_followed, "{advice}");
+    }
+}
+
+#[test]
+fn no_hint_would_spoil_the_records_before_it() {
+    let sandbox = Sandbox::new();
+    for text in [
+        "G\n333",
+        "G\nxoxxooxox",
+        "id,grid\n1,G\n2,333",
+        "{'grid':'G'}\n{'id':2}",
+        "BWB,BXW,BWB\nG",
+        "600",
+    ] {
+        let run = sandbox.write("in", text.replace('G', "BWBBWWBWB")).run("gridscan count in");
+        assert!(run.code == Some(2) && !run.stderr.contains("--"), "{run:?}");
+    }
+}
