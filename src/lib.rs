@@ -15,8 +15,8 @@
 //! # Ok::<(), gridscan::Error>(())
 //! ```
 //!
-//! A [`Scanner`] reads files and readers, in text formats, NumPy arrays or the packed format, and
-//! compressed or not:
+//! A [`Scanner`] reads files, folders and readers: text, Parquet, Arrow, NumPy arrays or the packed
+//! format, compressed or not.
 //!
 //! ```
 //! use gridscan::{Input, Scanner};
@@ -30,7 +30,8 @@
 //! ```
 //!
 //! Files are mapped into memory unless you say otherwise; read [`Scanner::mmap`] before you scan
-//! a file that may change. Turn off the default feature `cli` to build the library alone.
+//! a file that may change. The default features are `cli`, which is the command line, and `columns`,
+//! which is Parquet, Arrow and npz.
 
 mod batch;
 mod board;

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use super::Layout;
+
 pub(crate) struct Encoding {
     pub wording: Wording,
     pub frame: Box<dyn Frame>,
@@ -24,7 +26,7 @@ pub(crate) trait Frame: Send {
     fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()>;
 
     /// The records that follow are of another input.
-    fn next_input(&mut self) {}
+    fn next_input(&mut self, _layout: &Layout) {}
 
     /// Writes what is left. It is the last call, and does not come after an error.
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;

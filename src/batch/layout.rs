@@ -1,5 +1,7 @@
 //! What the records of an input look like, as far as a sink cares.
 
+use super::RowStore;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Layout {
     /// There are no records, and nothing that tells a format.
@@ -21,9 +23,18 @@ pub(crate) enum Layout {
         record_len: usize,
     },
     Packed,
+    Columns(std::sync::Arc<dyn RowStore>),
 }
 
 impl Layout {
+    pub fn has_other_columns(&self) -> bool {
+        match self {
+            Self::Table(header) => header.has_other_columns,
+            Self::Columns(store) => store.has_other_columns(),
+            _ => false,
+        }
+    }
+
     /// The fewest bytes that a grid takes.
     pub fn shortest_record(&self) -> usize {
         match self {

@@ -26,7 +26,7 @@ impl Reject {
         self.index
     }
 
-    /// The record as it stood, without its line end, if it is text.
+    /// The record as it stood, without its line end. Of a row of columns, it is the grid's value.
     pub fn record(&self) -> Option<&[u8]> {
         self.record.as_deref()
     }
@@ -53,6 +53,8 @@ pub(crate) struct BadRecord {
     /// Its index in the chunk.
     pub index: u64,
     pub text: Range<usize>,
+    /// What to show of it if it is no text.
+    pub value: Option<Vec<u8>>,
     pub fault: Fault,
 }
 
@@ -163,14 +165,15 @@ impl Ledger {
             error => error,
         };
         let mut locator = self.cursor.locator(bytes, start);
-        for (nth, BadRecord { index, text, fault }) in (0..).zip(findings.bad).take(wanted) {
+        for (nth, BadRecord { index, text, value, fault }) in (0..).zip(findings.bad).take(wanted) {
             self.rejects.push(Reject {
                 error: error(&mut locator, fault, index - nth),
                 index: self.cursor.records + index,
                 record: self
                     .cursor
                     .in_text()
-                    .then(|| text::without_line_end(&bytes[text]).to_vec()),
+                    .then(|| text::without_line_end(&bytes[text]).to_vec())
+                    .or(value),
             });
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));

@@ -10,6 +10,7 @@ mod ledger;
 mod note;
 mod originals;
 mod records;
+mod segments;
 mod sink;
 mod spans;
 
@@ -24,6 +25,7 @@ pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
 pub(crate) use originals::{Groups, Original, Slot};
 pub(crate) use records::{BATCH_LEN, Records};
+pub(crate) use segments::{RowStore, Segment, Segments};
 pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Framing, Plan, Sink};
 pub(crate) use spans::Spans;
 

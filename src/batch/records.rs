@@ -6,7 +6,7 @@ use super::ledger::BadRecord;
 use super::{
     Batch, Buffer, ChunkResult, Findings, Groups, Ledger, Needs, NoteKind, Original, Remark, Spans,
 };
-use crate::error::{Fault, Parsed};
+use crate::error::{Fault, ParseError, Parsed};
 use crate::simd::{ByteSet, Gap};
 use crate::text;
 
@@ -94,10 +94,68 @@ impl Records {
         let findings = &mut self.findings;
         if self.needs.rejects || findings.bad.len() < Ledger::REJECTS_TOLD {
             let index = findings.records + self.masks.len() as u64;
-            findings.bad.push(BadRecord { index, text: span.clone(), fault });
+            findings.bad.push(BadRecord { index, text: span.clone(), value: None, fault });
         }
         self.invalid.push(self.len() as u32);
         self.push(0, span);
+    }
+
+    /// Adds sound rows of a segment, which have no text, and as yet no answer or group.
+    pub fn push_rows(&mut self, masks: &[u16]) {
+        self.masks.extend(masks);
+        self.fill_up();
+    }
+
+    /// Gives each record that lacks them an empty answer, group and original.
+    pub fn fill_up(&mut self) {
+        let len = self.len();
+        if self.needs.answers {
+            self.answers.resize(len, None);
+        }
+        if self.needs.groups {
+            self.groups.resize(len);
+        }
+        if self.needs.originals {
+            self.originals.resize(len, Original::default());
+        }
+    }
+
+    /// The row of a segment that record `index` of this batch is, as a fault's offset.
+    pub fn row(&self, index: usize) -> usize {
+        self.findings.records as usize + index
+    }
+
+    /// Adds a row that is no grid: as a bad record if those are skipped, or else as the fault that
+    /// ends the reading. Tells whether it goes on.
+    pub fn push_bad_row(
+        &mut self,
+        error: ParseError,
+        value: Option<Vec<u8>>,
+        skip_invalid: bool,
+    ) -> bool {
+        let ParseError::Bad(mut fault) = error else { return false };
+        fault.at = self.row(self.len());
+        if !skip_invalid {
+            self.findings.fault = Some(*fault);
+            return false;
+        }
+        if self.needs.rejects || self.findings.bad.len() < Ledger::REJECTS_TOLD {
+            self.findings.bad.push(BadRecord {
+                index: fault.at as u64,
+                text: 0..0,
+                value,
+                fault: *fault,
+            });
+        }
+        self.invalid.push(self.len() as u32);
+        self.push_rows(&[0]);
+        true
+    }
+
+    /// Ends the reading before record `index`, because of a fault in that row.
+    pub fn end_at_row(&mut self, index: usize, error: ParseError) {
+        self.undo(Checkpoint { len: index, ..Checkpoint::default() });
+        self.push_bad_row(error, None, false);
     }
 
     /// Keeps `count` masks that a kernel wrote into their room, of records that follow each other

@@ -28,6 +28,12 @@ pub(crate) struct Plan<C> {
 }
 
 impl<C> Plan<C> {
+    /// How many grids one chunk may have, which bounds its result.
+    pub fn max_grids(&self) -> usize {
+        const MAX_RESULT_LEN: usize = 4 << 20;
+        MAX_RESULT_LEN.checked_div(self.bytes_per_grid).unwrap_or(usize::MAX)
+    }
+
     /// For a sink that wants only masks.
     pub fn of(blank: C, bytes_per_grid: usize) -> Self {
         Self { needs: Needs::MASKS, bytes_per_grid, blank }

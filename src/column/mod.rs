@@ -1,5 +1,9 @@
 //! For tables and arrays: choosing columns, and from values to masks.
 
+#[cfg(feature = "columns")]
+pub(crate) mod arrow;
+#[cfg(feature = "columns")]
+mod arrow_values;
 mod choose;
 mod kind;
 mod values;

@@ -53,6 +53,16 @@ impl ParseError {
         })
     }
 
+    /// The error for a fault in something that was seen whole, and has no offsets.
+    pub fn into_error(self, place: Place) -> Error {
+        match self {
+            Self::Bad(fault) => fault.into_error(Some(place)),
+            Self::Incomplete => {
+                Error::invalid("found the end of the input, expected more").at(place)
+            }
+        }
+    }
+
     /// Changes the fault, if this is one.
     pub fn edit(mut self, change: impl FnOnce(&mut Fault)) -> Self {
         if let Self::Bad(fault) = &mut self {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::printable;
 
-/// A place in an input. It displays as `FILE:LINE:COLUMN` in text, and with a byte offset or a
-/// grid number, both from 0, in a binary format. Control characters in the name are escaped.
+/// A place in an input. It displays as `FILE:LINE:COLUMN` in text, and with a byte offset, a
+/// grid number or a row, all from 0, in a binary format. Control characters in the name are escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     name: Arc<str>,
@@ -19,6 +19,7 @@ pub(crate) enum Position {
     Text { line: u64, column: u64 },
     Byte(u64),
     Grid(u64),
+    Row(u64),
 }
 
 impl Place {
@@ -59,6 +60,7 @@ impl fmt::Display for Place {
             Position::Text { line, column } => write!(f, ":{line}:{column}"),
             Position::Byte(offset) => write!(f, ": byte {offset}"),
             Position::Grid(index) => write!(f, ": grid {index}"),
+            Position::Row(index) => write!(f, ": row {index}"),
         }
     }
 }

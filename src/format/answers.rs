@@ -37,7 +37,7 @@ pub(crate) fn open_answers<'a>(
 ) -> Result<Box<dyn AnswerSource + 'a>> {
     let cursor = Cursor::new(source.name(), simd);
     if source.peek(npy::MAGIC.len())?.bytes.starts_with(npy::MAGIC) {
-        return Ok(Box::new(npy::NpyAnswers::new(source, cursor, is_optional)?));
+        return npy::open_answers(source, is_optional);
     }
     source.expect_text()?;
     let words = Vec::new().into_iter();

@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::look_ahead;
-use super::{Opened, Options};
-use crate::batch::{ChunkResult, Frame, Layout};
+use super::{Body, Opened, Options};
+use crate::batch::{ChunkResult, Frame, Layout, Ledger};
 use crate::error::{ParseError, Parsed, Result};
 use crate::simd::Packed;
-use crate::source::{Addressing, Cursor, Source, View};
+use crate::source::{Addressing, Source, View};
 use crate::stream::{Decoded, Decoder, Landmark, Opaque, Scratch};
 
 use super::registry::{GridWriter, Reader};
 
-pub(super) const READER: Reader = Reader::Binary { magic: MAGIC, open };
+pub(super) const READER: Reader = Reader::Binary { magic: &[MAGIC], open };
 /// A record is a mask on its way into a block.
 pub(super) const GRIDS: GridWriter = GridWriter {
     record: |grid| grid.mask().to_le_bytes().to_vec(),
@@ -35,7 +35,8 @@ const fn block_len(grids: usize) -> usize {
     PREFIX_LEN + grids + grids.div_ceil(8) + 4
 }
 
-fn open(source: &mut Source<'_>, cursor: &mut Cursor, _: &Options) -> Result<Opened> {
+fn open(source: &mut Source<'_>, ledger: &mut Ledger, _: &Options) -> Result<Opened> {
+    let cursor = &mut ledger.cursor;
     cursor.addressing = Addressing::Bytes;
     look_ahead(source, cursor, |view| {
         if !MAGIC.starts_with(&view.bytes[..view.bytes.len().min(MAGIC.len())]) {
@@ -53,7 +54,7 @@ fn open(source: &mut Source<'_>, cursor: &mut Cursor, _: &Options) -> Result<Ope
         }
     })?;
     source.consume(HEADER_LEN, cursor);
-    Ok(Opened { decoder: Box::new(G9), layout: Layout::Packed })
+    Ok(Opened { body: Body::Stream(Box::new(G9)), layout: Layout::Packed })
 }
 
 fn take<const N: usize>(view: View<'_>, at: usize) -> Parsed<[u8; N]> {

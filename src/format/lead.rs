@@ -2,7 +2,7 @@
 //! comment that hides a grid, the header, or the first record.
 
 use super::detect::{Detected, Detector, PROSE_SEARCHED};
-use super::{Format, Opened, Options};
+use super::{Body, Format, Opened, Options};
 use super::{cases, csv, filler, look_ahead};
 use crate::batch::{Ledger, NoteKind, Remark};
 use crate::error::{Hint, ParseError, Parsed, Result};
@@ -32,7 +32,7 @@ pub(super) fn open(
         source.consume(len, &mut ledger.cursor);
         if let Some(Detected { decoder, layout, answer_field, .. }) = found {
             ledger.answer_field = answer_field;
-            return Ok(Opened { decoder, layout });
+            return Ok(Opened { body: Body::Stream(decoder), layout });
         }
     }
 }

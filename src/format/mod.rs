@@ -3,6 +3,8 @@
 mod answers;
 mod blocks;
 mod cases;
+#[cfg(feature = "columns")]
+mod columns;
 mod csv;
 mod detect;
 mod filler;
@@ -18,13 +20,14 @@ pub(crate) use answers::open_answers;
 pub use registry::{Format, OutputFormat, VerdictFormat};
 use registry::{READERS, Reader};
 
-use crate::batch::{Layout, Ledger};
+use crate::batch::{Layout, Ledger, Segments};
 use crate::column::Choice;
 use crate::error::{Excerpt, ParseError, Result};
 use crate::source::{Cursor, MAX_STEP_LEN, Source, View};
 use crate::stream::{Decoder, Tolerance};
 use crate::text::Cells;
 
+const MAX_MAGIC_LEN: usize = 8;
 /// The most that detection looks at: a record, and the comments above it.
 const MAX_LEAD_LEN: usize = MAX_STEP_LEN + detect::PROSE_SEARCHED;
 
@@ -35,13 +38,20 @@ pub(crate) struct Options {
     pub choice: Choice,
     pub cells: Cells,
     pub no_header: bool,
+    pub may_map: bool,
     pub tolerance: Tolerance,
 }
 
 /// An input whose format is known.
 pub(crate) struct Opened {
-    pub decoder: Box<dyn Decoder>,
+    pub body: Body,
     pub layout: Layout,
+}
+
+pub(crate) enum Body {
+    /// The rest of the source, to be cut and joined.
+    Stream(Box<dyn Decoder>),
+    Segments(Segments),
 }
 
 /// Detects the format, and moves the source and the ledger to the first record.
@@ -54,10 +64,13 @@ pub(crate) fn open(
         let Reader::Binary { magic, open } = reader else { continue };
         let is_this = match options.format {
             Some(chosen) => chosen == *format,
-            None => source.peek(magic.len())?.bytes.starts_with(magic),
+            None => {
+                let head = source.peek(MAX_MAGIC_LEN)?.bytes;
+                magic.iter().any(|magic| head.starts_with(magic))
+            }
         };
         if is_this {
-            return open(source, &mut ledger.cursor, options);
+            return open(source, ledger, options);
         }
     }
     source.expect_text()?;

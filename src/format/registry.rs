@@ -7,10 +7,10 @@ use super::detect::{Detected, Detector};
 use super::lines;
 use super::{Opened, Options};
 use super::{blocks, cases, csv, g9, json, masks, npy};
-use crate::batch::{Encoding, Frame, Headed, Layout};
+use crate::batch::{Encoding, Frame, Headed, Layout, Ledger};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Parsed, Result, quoted};
-use crate::source::{Cursor, Source};
+use crate::source::Source;
 
 /// The format of an input. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,15 @@ pub enum Format {
     Npy,
     /// The packed format of this project.
     G9,
+    /// A Parquet file.
+    #[cfg(feature = "columns")]
+    Parquet,
+    /// Arrow IPC: a file, which Feather is, or a stream.
+    #[cfg(feature = "columns")]
+    Arrow,
+    /// NumPy arrays in a zip archive.
+    #[cfg(feature = "columns")]
+    Npz,
 }
 
 /// A format to write grids in.
@@ -56,6 +65,15 @@ pub enum OutputFormat {
     G9,
     /// The same bytes as [`Self::Csv`]. But only a table with tabs already has this format.
     Tsv,
+    /// A Parquet file with the column `grid`.
+    #[cfg(feature = "columns")]
+    Parquet,
+    /// The same as an Arrow IPC file.
+    #[cfg(feature = "columns")]
+    Arrow,
+    /// The same as an Arrow IPC stream.
+    #[cfg(feature = "columns")]
+    ArrowStream,
 }
 
 /// A format to write verdicts in.
@@ -72,6 +90,15 @@ pub enum VerdictFormat {
     Npy,
     /// As [`Self::Csv`], with tabs.
     Tsv,
+    /// A Parquet file with the columns `index`, `grid` and `result`. A bad record has nulls.
+    #[cfg(feature = "columns")]
+    Parquet,
+    /// The same as an Arrow IPC file.
+    #[cfg(feature = "columns")]
+    Arrow,
+    /// The same as an Arrow IPC stream.
+    #[cfg(feature = "columns")]
+    ArrowStream,
 }
 
 /// A format, its name and other names, and its code.
@@ -87,6 +114,12 @@ pub(super) const READERS: &[Entry<Format, Reader>] = &[
     (Format::Csv, &["csv", "tsv"], csv::READER),
     (Format::Npy, &["npy"], npy::READER),
     (Format::G9, &["g9"], g9::READER),
+    #[cfg(feature = "columns")]
+    (Format::Parquet, &["parquet"], super::columns::PARQUET),
+    #[cfg(feature = "columns")]
+    (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], super::columns::ARROW),
+    #[cfg(feature = "columns")]
+    (Format::Npz, &["npz"], npy::archive::READER),
 ];
 
 const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
@@ -99,6 +132,12 @@ const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
     (OutputFormat::Masks, &["masks"], masks::GRIDS),
     (OutputFormat::Npy, &["npy"], npy::GRIDS),
     (OutputFormat::G9, &["g9"], g9::GRIDS),
+    #[cfg(feature = "columns")]
+    (OutputFormat::Parquet, &["parquet", "pq"], super::columns::PARQUET_GRIDS),
+    #[cfg(feature = "columns")]
+    (OutputFormat::Arrow, &["arrow", "feather", "ipc"], super::columns::ARROW_GRIDS),
+    #[cfg(feature = "columns")]
+    (OutputFormat::ArrowStream, &["arrows"], super::columns::ARROW_STREAM_GRIDS),
 ];
 
 const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
@@ -107,11 +146,17 @@ const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Tsv, &["tsv"], csv::verdicts::<'\t'>),
     (VerdictFormat::Jsonl, &["jsonl", "ndjson"], json::verdicts),
     (VerdictFormat::Npy, &["npy"], npy::verdicts),
+    #[cfg(feature = "columns")]
+    (VerdictFormat::Parquet, &["parquet", "pq"], super::columns::parquet_verdicts),
+    #[cfg(feature = "columns")]
+    (VerdictFormat::Arrow, &["arrow", "feather", "ipc"], super::columns::arrow_verdicts),
+    #[cfg(feature = "columns")]
+    (VerdictFormat::ArrowStream, &["arrows"], super::columns::arrow_stream_verdicts),
 ];
 
 pub(super) enum Reader {
     /// It is known by its first bytes.
-    Binary { magic: &'static [u8], open: Open },
+    Binary { magic: &'static [&'static [u8]], open: Open },
     Text {
         /// The reading of a text whose line at the first offset is a record or a header of this
         /// format, if it is. Records are read from the second, which is earlier after a damaged one.
@@ -121,8 +166,8 @@ pub(super) enum Reader {
     },
 }
 
-/// Reads the header, and moves the source and the cursor to the first record.
-type Open = fn(&mut Source<'_>, &mut Cursor, &Options) -> Result<Opened>;
+/// Reads the header, and moves the source and the ledger to the first record.
+type Open = fn(&mut Source<'_>, &mut Ledger, &Options) -> Result<Opened>;
 
 pub(super) struct GridWriter {
     pub record: fn(Grid) -> Vec<u8>,
@@ -194,6 +239,8 @@ impl OutputFormat {
     /// Whether records of this layout already have this format.
     pub(crate) fn fits(self, layout: &Layout) -> bool {
         match (self, layout) {
+            // People also name a stream `.arrow`.
+            (_, Layout::Columns(store)) => store.format().starts_with(self.names()[0]),
             (Self::Tsv, Layout::Table(header)) => matches!(header.separator, None | Some(b'\t')),
             (Self::Csv, Layout::Table(header)) => !matches!(header.separator, Some(b' ' | b'|')),
             (Self::Lines, Layout::Lines)

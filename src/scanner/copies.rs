@@ -1,10 +1,10 @@
 //! Deciding for each input whether records are copied, and in which format the others are written.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::FilterFormat;
-use crate::batch::{Frame, Framing, Headed, Layout, TableHeader};
+use crate::batch::{Frame, Framing, Headed, Layout, RowStore, TableHeader};
 use crate::error::{Error, Hint, Result};
 use crate::exec::lock;
 use crate::format::OutputFormat;
@@ -31,16 +31,22 @@ impl Copies {
             self.whole_records && matches!(layout, Layout::Json { has_objects: true, .. });
         let has_lines = matches!(
             layout,
-            Layout::Lines | Layout::Masks | Layout::Table(_) | Layout::Json { by_line: true, .. }
+            Layout::Lines
+                | Layout::Masks
+                | Layout::Columns(_)
+                | Layout::Table(_)
+                | Layout::Json { by_line: true, .. }
         );
+        let as_they_stand =
+            if matches!(layout, Layout::Columns(_)) { Copying::Rows } else { Copying::Lines };
         match self.to {
             None | Some(FilterFormat::Original | FilterFormat::OriginalIf(OutputFormat::Jsonl))
                 if copies_objects =>
             {
                 Copying::Objects
             }
-            None | Some(FilterFormat::Original) if has_lines => Copying::Lines,
-            Some(FilterFormat::OriginalIf(format)) if format.fits(layout) => Copying::Lines,
+            None | Some(FilterFormat::Original) if has_lines => as_they_stand,
+            Some(FilterFormat::OriginalIf(format)) if format.fits(layout) => as_they_stand,
             _ => Copying::Grids,
         }
     }
@@ -67,10 +73,15 @@ impl Copies {
             .entry(format)
             .or_insert_with(|| Encoded::new(format.phrases()))
             .clone();
-        Copier {
-            copying: self.copying(layout),
-            encoded,
-            tell_dropped: !matches!(self.to, Some(FilterFormat::Convert(_))),
+        let tell_dropped = !matches!(self.to, Some(FilterFormat::Convert(_)));
+        Copier::new(self.copying(layout), encoded, tell_dropped)
+    }
+
+    /// The table of an input whose rows are copied from it.
+    fn store<'a>(&self, layout: &'a Layout) -> Option<&'a Arc<dyn RowStore>> {
+        match layout {
+            Layout::Columns(store) if self.copying(layout) == Copying::Rows => Some(store),
+            _ => None,
         }
     }
 
@@ -85,6 +96,9 @@ impl Copies {
 
 impl Framing for Copies {
     fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
+        if let Some(store) = self.store(layout) {
+            return store.clone().filtered();
+        }
         Ok(match self.header(layout) {
             Some(header) => Box::new(Headed(text::with_line_end(header.lines.clone()))),
             None => self.format(layout).frame(None),
@@ -92,14 +106,16 @@ impl Framing for Copies {
     }
 
     fn check_next(&self, first: &Layout, next: &Layout) -> Result<()> {
-        match (self.header(first), self.header(next)) {
-            (None, None) => Ok(()),
-            (Some(first), Some(next)) if first.matches(next) => Ok(()),
-            _ => {
-                let message =
-                    "found other columns than in the first file, expected one CSV header for all";
-                Err(Error::invalid(message).hinting(self.hint_on_mixing))
-            }
-        }
+        let expected =
+            match (self.store(first), self.store(next), self.header(first), self.header(next)) {
+                (None, None, None, None) => return Ok(()),
+                (Some(first), Some(next), ..) if first.matches(&**next) => return Ok(()),
+                (.., Some(first), Some(next)) if first.matches(next) => return Ok(()),
+                (None, None, ..) => "one CSV header",
+                _ => "one format and schema",
+            };
+        let message =
+            format!("found other columns than in the first file, expected {expected} for all");
+        Err(Error::invalid(message).hinting(self.hint_on_mixing))
     }
 }

@@ -1,5 +1,6 @@
 //! The public methods, and the wiring of sources, formats and sinks.
 
+mod chunked;
 mod copies;
 mod event;
 mod generate;
@@ -8,6 +9,7 @@ mod reading;
 mod records;
 mod report;
 mod run;
+mod segmented;
 mod totals;
 mod verify;
 mod visit;

@@ -186,6 +186,7 @@ struct Expecting<'a> {
 impl Framing for Expecting<'_> {
     fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
         let is_expected = match (self.expected, layout) {
+            (Some(format), Layout::Columns(_)) => format.fits(layout),
             (None | Some(OutputFormat::Lines), _) | (_, Layout::Empty) => true,
             (Some(format), Layout::Table(_)) => format.fits(layout),
             (Some(format), Layout::Json { has_objects: true, .. }) => {

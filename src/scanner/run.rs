@@ -1,7 +1,7 @@
 //! A sequence of inputs: which are cut into chunks, and which go whole to one thread each.
 
 use super::Scanner;
-use super::reading::Reading;
+use super::reading::{Reading, Tools};
 use super::report::Report;
 use crate::batch::{Collector, Layout, Sink};
 use crate::error::Result;
@@ -52,8 +52,7 @@ struct Scan<'s, S: Sink> {
 struct Slot<'a, C> {
     input: Option<Input<'a>>,
     reading: Option<Result<Reading<'a, C>>>,
-    chunk: Chunk<'a>,
-    scratch: Scratch,
+    tools: Tools<'a>,
 }
 
 impl<S: Sink> Scan<'_, S> {
@@ -97,7 +96,10 @@ impl<S: Sink> Scan<'_, S> {
 
     fn read_in_chunks(&mut self, input: Input<'_>) -> Result<()> {
         let reading = Reading::open(self.scanner, input, self.sink, self.scanner.mmap)?;
-        reading.finish(&mut self.report, &mut self.scratch, &mut Chunk::default(), Some(&self.pool))
+        let mut tools = Tools { scratch: self.scratch.clone(), chunk: Chunk::default() };
+        reading.finish(&mut self.report, &mut tools, Some(&self.pool))?;
+        self.scratch = tools.scratch;
+        Ok(())
     }
 
     fn read_side_by_side(&mut self, inputs: &mut Vec<Input<'_>>) -> Result<()> {
@@ -113,22 +115,21 @@ impl<S: Sink> Scan<'_, S> {
             || Slot {
                 input: None,
                 reading: None,
-                chunk: Chunk::default(),
-                scratch: scratch.clone(),
+                tools: Tools { scratch: scratch.clone(), chunk: Chunk::default() },
             },
             |slot| {
                 slot.input = inputs.next();
                 slot.input.is_some()
             },
-            |Slot { input, reading, chunk, scratch }, is_due| {
+            |Slot { input, reading, tools }, is_due| {
                 // These are not mapped, since a lost page could not be traced to its input.
                 *reading = input.take().map(|input| Reading::open(scanner, input, *sink, false));
                 if let Some(Ok(reading)) = reading {
-                    reading.read_ahead(scratch, chunk, is_due);
+                    reading.read_ahead(tools, is_due);
                 }
             },
-            |Slot { reading, chunk, scratch, .. }| match reading.take() {
-                Some(reading) => reading?.finish(report, scratch, chunk, None),
+            |Slot { reading, tools, .. }| match reading.take() {
+                Some(reading) => reading?.finish(report, tools, None),
                 None => Ok(()),
             },
         )

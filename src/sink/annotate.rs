@@ -30,6 +30,8 @@ enum Shape {
     Bare,
     Rows,
     Objects,
+    /// The frame has the rows, and takes a byte for each.
+    Columns,
 }
 
 impl Shape {
@@ -37,6 +39,7 @@ impl Shape {
         match layout {
             Layout::Table(_) => Self::Rows,
             Layout::Json { has_objects: true, .. } => Self::Objects,
+            Layout::Columns(_) => Self::Columns,
             _ => Self::Bare,
         }
     }
@@ -94,11 +97,20 @@ impl Sink for Annotate<'_> {
             _ if separator == ' ' => (separator.to_string(), "\"\""),
             _ => (separator.to_string(), ""),
         };
-        let bare = (shape == Shape::Bare).then(|| {
-            let rows =
-                Grid::all().map(|grid| format!("{grid}{separator}{}\n", self.table.get(grid)));
-            Encoded::new(rows.chain([format!("{separator}\n")]).map(String::into_bytes).collect())
-        });
+        let verdicts = || Grid::all().map(|grid| (grid, self.table.get(grid)));
+        let bare = match shape {
+            Shape::Bare => {
+                let rows =
+                    verdicts().map(|(grid, verdict)| format!("{grid}{separator}{verdict}\n"));
+                Some(Encoded::new(
+                    rows.chain([format!("{separator}\n")]).map(String::into_bytes).collect(),
+                ))
+            }
+            Shape::Columns => Some(Encoded::new(
+                verdicts().map(|(_, verdict)| vec![verdict.into()]).chain([vec![NULL]]).collect(),
+            )),
+            Shape::Rows | Shape::Objects => None,
+        };
         let fields = ["false", "true", null].map(|value| format!("{opening}{value}").into_bytes());
         let blank = Annotated {
             table: self.table,
@@ -111,7 +123,7 @@ impl Sink for Annotate<'_> {
         };
         let needs = Needs {
             spans: shape == Shape::Objects,
-            originals: shape != Shape::Bare,
+            originals: blank.bare.is_none(),
             tell_dropped: shape == Shape::Bare,
             ..Needs::MASKS
         };
@@ -125,6 +137,9 @@ impl Sink for Annotate<'_> {
 
 impl Framing for Annotate<'_> {
     fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
+        if let Layout::Columns(store) = layout {
+            return store.clone().annotated(self.name);
+        }
         let has_header = Shape::of(layout) != Shape::Objects && !matches!(layout, Layout::Empty);
         if Shape::of(layout) == Shape::Bare && text::same_name(b"grid", self.name) {
             return Err(Error::invalid("found `grid`, expected a new name for the verdicts")
@@ -137,7 +152,8 @@ impl Framing for Annotate<'_> {
     fn check_next(&self, first: &Layout, next: &Layout) -> Result<()> {
         match (first, next) {
             (Layout::Table(first), Layout::Table(next)) if first.matches(next) => Ok(()),
-            _ if Shape::of(first) == Shape::of(next) && Shape::of(first) != Shape::Rows => Ok(()),
+            (Layout::Columns(first), Layout::Columns(next)) if first.matches(&**next) => Ok(()),
+_ if Shape::of(first) == Shape::of(next) && matches!(Shape::of(first), Shape::Bare | Shape::Objects) => Ok(()),
             _ => Err(Error::invalid("found other columns or another format than in the first file, expected one for all").hinting(Hint::WRITE_APART)),
         }
     }
@@ -159,7 +175,7 @@ impl Frame for LinesApart {
         self.header.write(records, out)
     }
 
-    fn next_input(&mut self) {
+    fn next_input(&mut self, _: &Layout) {
         self.is_new_input = true;
     }
 
@@ -172,6 +188,7 @@ impl Frame for LinesApart {
 pub(crate) struct Annotated {
     table: Table,
     shape: Shape,
+    /// For records of which no text is copied.
     bare: Option<Encoded>,
     /// What is inserted for false, for true, and for a bad record.
     fields: std::sync::Arc<Phrases>,

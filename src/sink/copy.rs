@@ -13,6 +13,8 @@ pub(crate) enum Copying {
     Lines,
     /// Its line, or else its object on one line.
     Objects,
+    /// The frame has the rows, and takes a byte for each that says whether to write it.
+    Rows,
 }
 
 #[derive(Clone)]
@@ -20,10 +22,15 @@ pub(crate) struct Copier {
     pub copying: Copying,
     /// It also writes the grid of a record that has no text to copy.
     pub encoded: Encoded,
-    pub tell_dropped: bool,
+    tell_dropped: bool,
+    /// How many rows are being marked.
+    begun: usize,
 }
 
 impl Copier {
+    pub fn new(copying: Copying, encoded: Encoded, tell_dropped: bool) -> Self {
+        Self { copying, encoded, tell_dropped, begun: 0 }
+    }
     pub fn needs(&self) -> Needs {
         let originals = self.copying == Copying::Objects;
         Needs {
@@ -51,10 +58,25 @@ impl Copier {
         line.or_else(object).unwrap_or_default()
     }
 
+    /// Says that so many records come next, of which some may be pushed.
+    pub fn begin(&mut self, records: usize) {
+        if self.copying == Copying::Rows {
+            self.encoded.bytes.room(records).fill(0);
+            self.begun = records;
+        }
+    }
+
+    /// Says that those records have gone by.
+    pub fn end(&mut self) {
+        self.encoded.bytes.advance(std::mem::take(&mut self.begun));
+    }
+
+    /// Writes record `index` of those that have begun.
     #[inline]
-    pub fn push(&mut self, mask: u16, text: &[u8]) {
+    pub fn push(&mut self, index: usize, mask: u16, text: &[u8]) {
         let out = &mut self.encoded.bytes;
         match text.last() {
+            None if self.copying == Copying::Rows => out.room(self.begun)[index] = 1,
             None => self.encoded.push(&[mask]),
             Some(b'\n' | b'\r') => out.extend(text),
             Some(_) => {

@@ -95,10 +95,12 @@ impl ChunkResult for Kept {
             self.masks.extend(indices.map(|index| batch.masks[index]));
             return self.copier.encoded.push(&self.masks);
         }
+        self.copier.begin(batch.masks.len());
         for index in indices {
             let text = self.copier.text_of(batch, index);
-            self.copier.push(batch.masks[index], &batch.bytes[text]);
+            self.copier.push(index, batch.masks[index], &batch.bytes[text]);
         }
+        self.copier.end();
     }
 
     fn size(&self) -> usize {

@@ -182,7 +182,8 @@ impl ChunkResult for Graded<'_, '_> {
         let mut cases = std::mem::take(&mut self.cases);
         let groups = std::mem::take(&mut self.case_groups);
         let bytes = locator.bytes();
-        self.unsettled = 0;
+        let records = std::mem::take(&mut self.unsettled);
+        self.copier.iter_mut().for_each(|copier| copier.begin(records));
         for Case { grid, mut stored, index, start, text } in cases.drain(..) {
             let mut place = || match start {
                 Some(start) => locator.place(start as usize),
@@ -213,9 +214,14 @@ impl ChunkResult for Graded<'_, '_> {
                 });
             }
             if let Some(copier) = &mut self.copier {
-                copier.push(grid.mask(), &bytes[text.start as usize..text.end as usize]);
+                copier.push(
+                    index as usize,
+                    grid.mask(),
+                    &bytes[text.start as usize..text.end as usize],
+                );
             }
         }
+        self.copier.iter_mut().for_each(Copier::end);
         self.cases = cases;
         Ok(())
     }

@@ -66,7 +66,7 @@ impl<'a, W: Write> Joined<'a, W> {
             }
             (Some(first), _) => {
                 self.framing.check_next(first, layout)?;
-                self.output.frame.next_input();
+                self.output.frame.next_input(layout);
             }
         }
         Ok(())

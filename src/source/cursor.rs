@@ -43,6 +43,8 @@ impl AddAssign for Extent {
 pub(crate) enum Addressing {
     Lines,
     Bytes,
+    /// By row number. An offset is a row too, counted from the cursor.
+    Rows,
     /// By grid number, for records of `size` bytes from offset `start` on.
     Grids {
         start: u64,
@@ -100,6 +102,7 @@ impl Cursor {
             Addressing::Grids { start, size } if self.offset >= start => {
                 Position::Grid((self.offset - start) / size)
             }
+            Addressing::Rows => Position::Whole,
             Addressing::Bytes | Addressing::Grids { .. } => Position::Byte(self.offset),
         };
         Place::new(self.name.clone(), position)
@@ -120,6 +123,9 @@ impl<'a> Locator<'a> {
     }
     /// The place of an offset, which is not before the last one asked for.
     pub fn place(&mut self, at: usize) -> Place {
+        if self.cursor.addressing == Addressing::Rows {
+            return self.record(at as u64);
+        }
         let at = at.max(self.at);
         self.cursor.pass(self.bytes, self.at..at);
         self.at = at;
@@ -128,7 +134,9 @@ impl<'a> Locator<'a> {
 
     /// The place of a record that has no offset, by its index from where the cursor stood.
     pub fn record(&self, index: u64) -> Place {
-        Place::new(self.cursor.name.clone(), Position::Grid(self.cursor.records + index))
+        let position =
+            if self.cursor.addressing == Addressing::Rows { Position::Row } else { Position::Grid };
+        Place::new(self.cursor.name.clone(), position(self.cursor.records + index))
     }
 
     pub fn error(&mut self, fault: Fault) -> Error {

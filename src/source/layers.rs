@@ -21,7 +21,7 @@ impl Meter {
         self.0.load(Ordering::Relaxed)
     }
 
-    pub(super) fn raise_to(&self, bytes: u64) {
+    pub fn raise_to(&self, bytes: u64) {
         self.0.fetch_max(bytes, Ordering::Relaxed);
     }
 }
@@ -123,14 +123,16 @@ pub(super) const FOREIGN_HEAD_LEN: usize = 262;
 
 /// What a file is and what to do with it, if it is of a well-known kind that cannot be read.
 pub(super) fn foreign_kind(head: &[u8]) -> Option<(&'static str, &'static str)> {
-    let kinds: [(&[u8], &str, &str); 11] = [
+    let kinds: [(&[u8], &str, &str); 13] = [
+        (b"FEA1", "a Feather file of version 1", "save it again with a current library"),
+        (b"ARROW1\0\0", "an Arrow file", "build gridscan with the feature `columns`"),
         (b"\xFF\xFE\0\0", "UTF-32 text", "save it as UTF-8"),
         (b"\0\0\xFE\xFF", "UTF-32 text", "save it as UTF-8"),
-        (b"PK\x03\x04", "a zip archive, such as .npz or .xlsx", "unzip it, or save it as CSV"),
+        (b"PK\x03\x04", "a zip archive", "unzip it, or save it as CSV"),
         (b"\xD0\xCF\x11\xE0", "a spreadsheet", "save it as CSV"),
         (b"\xFD7zXZ\0", "xz data", "pipe it through `xz -dc`"),
         (b"\x04\x22\x4D\x18", "LZ4 data", "pipe it through `lz4 -dc`"),
-        (b"PAR1\x15", "a Parquet file", "save it as CSV"),
+        (b"PAR1\x15", "a Parquet file", "build gridscan with the feature `columns`"),
         (b"SQLite format 3\0", "an SQLite database", "pipe a query's output from `sqlite3`"),
         (b"\x89HDF", "an HDF5 file", "save the array with `numpy.save`"),
         (b"\x80\x04\x95", "a pickle", "save the array with `numpy.save`"),

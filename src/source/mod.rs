@@ -5,10 +5,12 @@ mod cursor;
 mod folder;
 mod input;
 mod layers;
+#[cfg(feature = "columns")]
+mod stored;
 mod view;
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufRead, Read, Seek, Write};
 use std::sync::Arc;
 
 pub(crate) use chunks::{Chunk, Chunks};
@@ -19,9 +21,11 @@ use input::Origin;
 pub(crate) use input::stdin_as_file;
 pub(crate) use layers::{Compression, Meter};
 use layers::{Metered, Reader};
+#[cfg(feature = "columns")]
+pub(crate) use stored::{Stored, StoredReader};
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place, Result, printable};
 use crate::exec::Cancel;
 
 /// How much is read at a time when looking ahead. A smaller file is never mapped.
@@ -193,11 +197,8 @@ impl<'a> Source<'a> {
         let reader = if let Some(Direct::File(file, len)) = self.direct.clone() {
             reorder(file, self.origin, len.saturating_sub(self.origin))?
         } else {
-            let spool = |rest: Reader<'a>| {
-                let mut file = tempfile::tempfile()?;
-                Ok((io::copy(&mut rest.take(limit), &mut file)?, file))
-            };
-            let (len, file) = spool(self.take_rest()).map_err(|error| self.failed(error))?;
+            let (file, len) =
+                spool(self.take_rest().take(limit)).map_err(|error| self.failed(error))?;
             reorder(Arc::new(file), 0, len)?
         };
         self.wrap(|_| Ok(Box::new(reader)))
@@ -218,4 +219,28 @@ impl<'a> Source<'a> {
         let supply = direct.map_or_else(|| Supply::Stream(self.take_rest()), Supply::Direct);
         Chunks { supply, offset: self.origin, meter: self.meter, ended: false }
     }
+}
+
+/// Copies a stream to a temporary file, and tells its length.
+fn spool(stream: impl Read) -> io::Result<(File, u64)> {
+    let mut stream = io::BufReader::with_capacity(1 << 20, stream);
+    let mut file = tempfile::tempfile().map_err(in_temporary_file)?;
+    loop {
+        let bytes = stream.fill_buf()?;
+        if bytes.is_empty() {
+            return file.stream_position().map(|len| (file, len));
+        }
+        file.write_all(bytes).map_err(in_temporary_file)?;
+        let len = bytes.len();
+        stream.consume(len);
+    }
+}
+
+/// Blames the folder for temporary files, and not the file that is being read or written.
+pub(crate) fn in_temporary_file(error: io::Error) -> io::Error {
+    let folder = printable(std::env::temp_dir().display().to_string().as_bytes());
+    io::Error::new(
+        error.kind(),
+        format!("a temporary file in {folder} is needed, and TMPDIR says where those go: {error}"),
+    )
 }

@@ -134,7 +134,7 @@ struct Endless<'a>(&'a [u8], &'a AtomicUsize);
 impl Read for Endless<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.1.load(SeqCst) % self.0.len();
-        self.0[start..].as_ref().read(buffer).inspect(|&len| _ = self.1.fetch_add(len, SeqCst))
+        (&self.0[start..]).read(buffer).inspect(|&len| _ = self.1.fetch_add(len, SeqCst))
     }
 }
 

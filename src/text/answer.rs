@@ -23,6 +23,12 @@ pub(crate) fn same_name(found: &[u8], name: &str) -> bool {
         || !found.is_ascii() && String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
 }
 
+/// What is left of a dotted name after this key, if it starts with it.
+pub(crate) fn after_key<'a>(name: &'a str, key: &[u8]) -> Option<&'a str> {
+    let rest = name.get(key.len()..)?.strip_prefix('.')?;
+    same_name(key, &name[..key.len()]).then_some(rest)
+}
+
 /// Whether a variable has this name. `grids` and `grid2` are as good as `grid`.
 pub(crate) fn is_named_like(variable: &[u8], name: &str) -> bool {
     let numbering =

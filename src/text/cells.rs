@@ -49,7 +49,12 @@ impl Cells {
 
     /// Only the bytes 1 and 0. Like the digits, they change places if the user says `01`.
     pub(crate) fn numbers(&self) -> Self {
-        Self::of(&[if self.pairs == [['0', '1']] { ['\0', '\x01'] } else { ['\x01', '\0'] }])
+        Self::of(&[if self.swaps_numbers() { ['\0', '\x01'] } else { ['\x01', '\0'] }])
+    }
+
+    #[inline]
+    pub(crate) fn swaps_numbers(&self) -> bool {
+        self.pairs == [['0', '1']]
     }
 
     /// The bit of a cell that is written as a number, such as `1.0`.

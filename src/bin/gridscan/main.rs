@@ -9,10 +9,11 @@ mod signals;
 mod style;
 mod table;
 
-use std::io;
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
+use std::{io, panic};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{CommandFactory, FromArgMatches, Parser};
 use gridscan::Simd;
 
@@ -21,6 +22,8 @@ use console::Console;
 use options::Global;
 
 const ERROR: u8 = 2;
+
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 /// Can changing at most one cell give a 3×3 grid a 2×2 square of one colour? Answers that for
 /// files of any size.
@@ -52,7 +55,14 @@ struct App {
 
 fn main() -> ExitCode {
     signals::install();
-    match run() {
+    // The library turns a panic of a damaged file's decoder into an error, which tells its message.
+    panic::set_hook(Box::new(|panic| {
+        *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string()
+    }));
+    let outcome = panic::catch_unwind(run).unwrap_or_else(|_| {
+        Err(anyhow!("this is a bug: {}", LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner)))
+    });
+    match outcome {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -3,12 +3,6 @@
 use crate::error::{ParseError, Parsed};
 use crate::text::{self, Lexer};
 
-/// What is left of a dotted name after this key, if it starts with it.
-pub(super) fn after_key<'a>(name: &'a str, key: &[u8]) -> Option<&'a str> {
-    let rest = name.get(key.len()..)?.strip_prefix('.')?;
-    text::same_name(key, &name[..key.len()]).then_some(rest)
-}
-
 /// A value that a name leads to.
 #[derive(Clone, Copy)]
 pub(super) struct Target<'a> {
@@ -28,7 +22,7 @@ pub(super) fn in_member<'a>(
     if text::same_name(key, name) {
         return Ok(Some(Target { value, is_exact: true }));
     }
-    let Some(rest) = after_key(name, key) else { return Ok(None) };
+    let Some(rest) = text::after_key(name, key) else { return Ok(None) };
     let mut inside = value;
     let found = if inside.eat(b'{')? { in_members(rest, inside)? } else { None };
     Ok(found.map(|target| Target { is_exact: false, ..target }))

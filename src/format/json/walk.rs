@@ -359,7 +359,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         if has_key {
             return self.other_value(Role::Skip, true);
         }
-        match paths.into_iter().rev().find_map(|path| path::after_key(path, &name)) {
+        match paths.into_iter().rev().find_map(|path| text::after_key(path, &name)) {
             Some(rest) => self.follow_path(rest),
             None => self.other_value(Role::Search, true),
         }

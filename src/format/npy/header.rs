@@ -187,19 +187,30 @@ impl Element {
         bytes
     }
 
-    /// Whether a number is 1, or else what it is instead of 0.
-    #[inline]
-    pub fn zero_or_one(self, bytes: &[u8]) -> Result<bool, String> {
-        let value = self.value(bytes);
-        let minus_zero = 1 << (8 * self.size - 1);
+    /// The value as a table would write it.
+    pub fn to_text(self, bytes: &[u8]) -> Vec<u8> {
         match (self.kind, self.size) {
-            _ if value == 0 || value == self.one() => Ok(value != 0),
-            (Kind::Float, _) if value == minus_zero => Ok(false),
-            (Kind::Float, 2) => Err(format!("{value:#06x}")),
-            (Kind::Float, 4) => Err(f32::from_bits(value as u32).to_string()),
-            (Kind::Float, _) => Err(f64::from_bits(value as u64).to_string()),
-            _ => Err(value.to_string()),
+            (Kind::Bytes | Kind::Characters, _) => self.text(bytes).into_owned(),
+            (Kind::Bool, _) if bytes[0] <= 1 => (bytes[0] == 1).to_string().into(),
+            (Kind::Float, 2) => self
+                .zero_or_one(bytes)
+                .map_or_else(
+                    || format!("{:#06x}", self.value(bytes)),
+                    |one| u8::from(one).to_string(),
+                )
+                .into(),
+            (Kind::Float, 4) => format!("{:?}", f32::from_bits(self.value(bytes) as u32)).into(),
+            (Kind::Float, _) => format!("{:?}", f64::from_bits(self.value(bytes) as u64)).into(),
+            _ => self.value(bytes).to_string().into(),
         }
+    }
+
+    /// Whether a number is 1, if it is 0 or 1.
+    #[inline]
+    pub fn zero_or_one(self, bytes: &[u8]) -> Option<bool> {
+        let value = self.value(bytes);
+        let is_minus_zero = self.kind == Kind::Float && value == 1 << (8 * self.size - 1);
+        (value == 0 || is_minus_zero || value == self.one()).then_some(value == self.one())
     }
 
     /// The number that these bytes hold.

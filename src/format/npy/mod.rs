@@ -1,28 +1,37 @@
 //! `npy`: NumPy arrays.
 
-mod answers;
+#[cfg(feature = "columns")]
+pub(super) mod archive;
+mod elements;
 mod fortran;
 mod header;
 mod parser;
 mod write;
 
-pub(super) use answers::NpyAnswers;
+pub(super) use elements::open_answers;
 use header::NpyHeader;
 use parser::Npy;
 pub(super) use write::{GRIDS, verdicts};
 
 use super::look_ahead;
 use super::registry::Reader;
-use super::{Opened, Options};
-use crate::batch::Layout;
+use super::{Body, Opened, Options};
+use crate::batch::{Layout, Ledger};
 use crate::error::{Error, Result};
 use crate::source::{Addressing, Cursor, Source};
 use crate::stream::Driver;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
-pub(super) const READER: Reader = Reader::Binary { magic: MAGIC, open };
+pub(super) const READER: Reader = Reader::Binary { magic: &[MAGIC], open };
 
-fn open(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -> Result<Opened> {
+fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Result<Opened> {
+    let npy = open_array(source, &mut ledger.cursor, options)?;
+    let layout = Layout::Array { record_len: npy.record_len() };
+    Ok(Opened { body: Body::Stream(Box::new(Driver::binary(npy))), layout })
+}
+
+/// Reads the header, and has the source go on with the records in C order.
+fn open_array(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -> Result<Npy> {
     cursor.addressing = Addressing::Bytes;
     let (header, npy) = look_ahead(source, cursor, |view| {
         let header = NpyHeader::parse(view)?;
@@ -47,5 +56,5 @@ fn open(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -> Resu
         })?;
     }
     cursor.addressing = Addressing::Grids { start, size: record_len as u64 };
-    Ok(Opened { decoder: Box::new(Driver::binary(npy)), layout: Layout::Array { record_len } })
+    Ok(npy)
 }

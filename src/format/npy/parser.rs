@@ -4,7 +4,7 @@ use super::header::{Element, Kind, NpyHeader};
 use crate::batch::{BATCH_LEN, Records};
 use crate::board::Grid;
 use crate::column;
-use crate::error::{ParseError, Parsed};
+use crate::error::{ParseError, Parsed, printable};
 use crate::format::Options;
 use crate::simd::Simd;
 use crate::source::View;
@@ -98,18 +98,32 @@ impl Npy {
             });
         }
         match self.element.zero_or_one(bytes) {
-            Ok(is_one) => Ok(self.cells.mask(&[is_one.into()]).unwrap_or_default()),
-            Err(value) => {
-                Err(ParseError::bad(0, format!("found the cell {value}, expected 0 or 1")))
-            }
+            Some(is_one) => Ok(self.cells.mask(&[is_one.into()]).unwrap_or_default()),
+            None => Err(ParseError::bad(
+                0,
+                format!(
+                    "found the cell {}, expected 0 or 1",
+                    printable(&self.element.to_text(bytes))
+                ),
+            )),
         }
+    }
+
+    /// The grid in a record. A fault is at offset 0.
+    #[inline]
+    pub fn mask(&self, record: &[u8]) -> Parsed<u16> {
+        let mut mask = 0;
+        for (index, bytes) in record.chunks_exact(self.element.size).enumerate() {
+            mask |= self.part(bytes)? << (index * 9 / self.elements_per_grid);
+        }
+        Ok(mask)
     }
 }
 
 /// Whether the nine elements from `start` on are all 0 or 1.
 fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> {
     let end = start + 9 * element.size;
-    let is_bit = |bytes| element.zero_or_one(bytes).is_ok();
+    let is_bit = |bytes| element.zero_or_one(bytes).is_some();
     Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
 }
 
@@ -128,11 +142,8 @@ impl Parser for Npy {
         }
         let end = at + self.record_len();
         view.get(end - 1)?.ok_or_else(|| ParseError::bad(at, self.cut_short()))?;
-        let mut mask = 0;
-        for (index, bytes) in view.bytes[at..end].chunks_exact(self.element.size).enumerate() {
-            let part = self.part(bytes).map_err(|error| error.shifted(at).resuming_at(end))?;
-            mask |= part << (index * 9 / self.elements_per_grid);
-        }
+        let mask =
+            self.mask(&view.bytes[at..end]).map_err(|error| error.shifted(at).resuming_at(end))?;
         out.push(mask, at..end);
         Ok(end)
     }

@@ -8,6 +8,7 @@ use super::header::bool_header;
 use crate::batch::{Encoding, Frame, Headed, Wording};
 use crate::board::Table;
 use crate::format::registry::GridWriter;
+use crate::source;
 
 /// A spool moves from memory to a temporary file at this size.
 const MAX_SPOOL_IN_MEMORY: usize = 1 << 20;
@@ -42,10 +43,7 @@ impl Spooled {
 
 impl Frame for Spooled {
     fn write(&mut self, records: &[u8], _: &mut dyn Write) -> io::Result<()> {
-        self.spool.write_all(records).map_err(|error| {
-            let message = format!("{error}, in a temporary file; TMPDIR says where those go");
-            io::Error::new(error.kind(), message)
-        })
+        self.spool.write_all(records).map_err(source::in_temporary_file)
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {

@@ -26,7 +26,7 @@ impl Classify {
             Some(format) => format,
             None if app.global.output_format::<OutputFormat>().is_none() => VerdictFormat::Lines,
             None => bail!(
-                "verdicts cannot be written in the format that the output's extension names; choose lines, csv, jsonl or npy with --to"
+                "verdicts cannot be written in the format that the output's extension names; choose one with --to"
             ),
         };
         self.files

@@ -1,0 +1,91 @@
+//! An array with one value for each grid, such as its answer.
+
+use super::header::{Element, NpyHeader};
+use crate::batch::AnswerSource;
+use crate::error::{Error, Place, Result};
+use crate::format::{answers, look_ahead};
+use crate::simd::Simd;
+use crate::source::{Addressing, Cursor, Source};
+use crate::text;
+
+pub(super) struct Elements<'a> {
+    source: Source<'a>,
+    cursor: Cursor,
+    element: Element,
+    left: u64,
+}
+
+impl<'a> Elements<'a> {
+    pub fn new(mut source: Source<'a>) -> Result<Self> {
+        let mut cursor = Cursor::new(source.name(), Simd::best());
+        cursor.addressing = Addressing::Bytes;
+        let header = look_ahead(&mut source, &cursor, NpyHeader::parse)?;
+        let ([left] | [left, 1]) = header.shape[..] else {
+            let message = format!(
+                "found the shape {}, expected (N,): a value for each grid",
+                header.shape_text()
+            );
+            return Err(Error::invalid(message).at(cursor.place()));
+        };
+        source.consume(header.len, &mut cursor);
+        cursor.addressing =
+            Addressing::Grids { start: header.len as u64, size: header.element.size as u64 };
+        Ok(Self { source, cursor, element: header.element, left })
+    }
+
+    pub fn left(&self) -> u64 {
+        self.left
+    }
+
+    /// The next value, as a table would write it.
+    pub fn next_text(&mut self) -> Result<Vec<u8>> {
+        let size = self.element.size;
+        let Some(bytes) = self.source.peek(size)?.bytes.get(..size) else {
+            return Err(Error::invalid(
+                "found the end of the file, expected more values: it is cut short",
+            )
+            .at(self.cursor.place()));
+        };
+        let text = self.element.to_text(bytes);
+        self.source.consume(size, &mut self.cursor);
+        self.left -= 1;
+        Ok(text)
+    }
+
+    pub fn check_end(&mut self) -> Result<()> {
+        if self.left > 0 || !self.source.peek(1)?.bytes.is_empty() {
+            return Err(Error::invalid(answers::TOO_MANY).at(self.cursor.place()));
+        }
+        Ok(())
+    }
+}
+
+/// Opens an array of answers. If they are optional, any other value is a missing one.
+pub(in crate::format) fn open_answers<'a>(
+    source: Source<'a>,
+    is_optional: bool,
+) -> Result<Box<dyn AnswerSource + 'a>> {
+    Ok(Box::new(NpyAnswers { elements: Elements::new(source)?, is_optional }))
+}
+
+struct NpyAnswers<'a> {
+    elements: Elements<'a>,
+    is_optional: bool,
+}
+
+impl AnswerSource for NpyAnswers<'_> {
+    fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
+        if self.elements.left() == 0 {
+            return Err(answers::too_few(&self.elements.cursor.name).at(place()));
+        }
+        let own_place = self.elements.cursor.place();
+        match text::answer(&self.elements.next_text()?, 0) {
+            Err(error) if !unused && !self.is_optional => Err(error.into_error(own_place)),
+            answer => Ok(answer.ok()),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.elements.check_end()
+    }
+}

@@ -1,0 +1,113 @@
+//! Reading a stream of bytes: in chunks that are decoded apart, and joined.
+
+use std::sync::{Arc, Mutex};
+
+use super::reading::Flow;
+use crate::batch::{ChunkResult, Ledger};
+use crate::error::Result;
+use crate::exec::{Pool, lock, pipeline};
+use crate::source::{Chunk, Chunks};
+use crate::stream::{Attempt, Decoder, Join, Scratch, Worker};
+
+/// The first chunk is decoded before any thread starts. It gives the threads a landmark and
+/// templates, and a small input needs no threads at all.
+const FIRST_CHUNK_LEN: usize = 64 << 10;
+/// A chunk that is read stays in the second-level cache until it is decoded.
+const READ_CHUNK_LEN: usize = 256 << 10;
+/// Windows this large are as fast as mapping the whole file.
+const MAX_WINDOW_LEN: usize = 8 << 20;
+
+pub(super) struct Chunked<'a> {
+    chunks: Chunks<'a>,
+    /// It does not depend on the number of threads, and so nothing else does.
+    chunk_len: usize,
+    has_begun: bool,
+    join: Join,
+}
+
+/// A thread's place for one chunk after another.
+struct Slot<'a, C> {
+    chunk: Chunk<'a>,
+    scratch: Scratch,
+    result: C,
+    attempt: Option<Attempt>,
+}
+
+impl<'a> Chunked<'a> {
+    /// Chunks have at most `max_len` bytes, or the `fixed_len` that a test wants.
+    pub fn new(
+        chunks: Chunks<'a>,
+        decoder: Box<dyn Decoder>,
+        mut ledger: Ledger,
+        max_len: usize,
+        fixed_len: Option<usize>,
+    ) -> Self {
+        let for_input = match chunks.direct_len() {
+            Some(len) => (len / 16).clamp(READ_CHUNK_LEN as u64, MAX_WINDOW_LEN as u64) as usize,
+            None => READ_CHUNK_LEN,
+        };
+        let chunk_len = fixed_len.unwrap_or(1 << for_input.min(max_len).max(1).ilog2());
+        ledger.cursor.offset = chunks.offset();
+        Self { chunks, chunk_len, has_begun: false, join: Join::new(Arc::from(decoder), ledger) }
+    }
+}
+
+impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Chunked<'a> {
+    fn ledger(&mut self) -> &mut Ledger {
+        &mut self.join.ledger
+    }
+
+    fn read_some(&mut self, chunk: &mut Chunk<'a>, worker: &mut Worker<'_, '_, C>) -> Result<bool> {
+        // Small chunks also keep down the rejects of an input that is read ahead.
+        let is_small = !self.has_begun || worker.scratch.records.needs.rejects;
+        self.has_begun = true;
+        self.chunks.next(
+            chunk,
+            self.chunk_len.min(if is_small { FIRST_CHUNK_LEN } else { READ_CHUNK_LEN }),
+        );
+        chunk.load();
+        self.join.add(chunk, None, worker)?;
+        if self.chunks.has_ended() {
+            self.join.drain(true, worker)?;
+        }
+        Ok(!self.chunks.has_ended())
+    }
+
+    fn read_in_parallel(
+        &mut self,
+        pool: &Pool,
+        blank: &C,
+        worker: &mut Worker<'_, '_, C>,
+        on_progress: &(dyn Fn() + Sync),
+    ) -> Result<()> {
+        let Self { chunks, chunk_len, join, .. } = self;
+        let decoder = join.decoder.clone();
+        let landmark = Mutex::new(join.landmark.clone());
+        let taught = worker.scratch.clone();
+        pipeline::run(
+            pool,
+            usize::MAX,
+            || Slot {
+                chunk: Chunk::default(),
+                scratch: taught.clone(),
+                result: blank.clone(),
+                attempt: None,
+            },
+            |slot| chunks.next(&mut slot.chunk, *chunk_len),
+            |Slot { chunk, scratch, result, attempt }, _| {
+                chunk.load();
+                let landmark = lock(&landmark).clone();
+                *attempt = landmark.and_then(|landmark| {
+                    Attempt::new(&*decoder, chunk.view(), &landmark, scratch, result)
+                });
+            },
+            |Slot { chunk, result, attempt, .. }| {
+                join.add(chunk, attempt.take().map(|attempt| (attempt, result)), worker)?;
+                lock(&landmark).clone_from(&join.landmark);
+                on_progress();
+                Ok(())
+            },
+        )?;
+        join.drain(true, worker)
+    }
+}
