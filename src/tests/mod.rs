@@ -2,6 +2,8 @@
 
 mod accounting;
 mod binary;
+#[cfg(feature = "columns")]
+mod columns;
 mod equality;
 mod events;
 mod faults;

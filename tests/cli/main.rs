@@ -5,6 +5,7 @@
 mod annotate;
 mod bench;
 mod classify;
+mod columns;
 mod convert;
 mod count;
 mod docs;

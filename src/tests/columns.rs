@@ -1,0 +1,73 @@
+//! Parquet and Arrow files: many row groups on many threads, and damage.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use fastrand::Rng;
+use parquet::arrow::ArrowWriter;
+use parquet::file::properties::WriterProperties;
+
+use super::{random_grids, read, written};
+use crate::batch::Needs;
+use crate::board::Grid;
+use crate::crosscheck;
+use crate::format::OutputFormat;
+use crate::scanner::Scanner;
+use crate::source::Input;
+
+/// Its dictionaries overflow, so that each column goes on without one.
+fn parquet_of(grids: &[Option<Grid>], rows_per_group: usize) -> Vec<u8> {
+    let ids: ArrayRef = Arc::new(Int64Array::from_iter_values(0..grids.len() as i64));
+    let texts = grids.iter().map(|grid| grid.map(|grid| grid.to_string()));
+    let texts: ArrayRef = Arc::new(StringArray::from_iter(texts));
+    let batch = RecordBatch::try_from_iter([("id", ids), ("grid", texts)]).unwrap();
+    let properties = WriterProperties::builder()
+        .set_max_row_group_row_count(Some(rows_per_group))
+        .set_dictionary_page_size_limit(500)
+        .set_write_batch_size(50);
+    let mut writer =
+        ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
+    writer.write(&batch).unwrap();
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn rows_and_the_first_error_come_in_order_on_any_threads() {
+    let mut rng = Rng::with_seed(1);
+    let mut grids: Vec<_> = random_grids(&mut rng, 20_000).into_iter().map(Some).collect();
+    grids[12_345] = None;
+    grids[17_000] = None;
+    let masks: Vec<_> = grids.iter().map(|grid| grid.map(Grid::mask)).collect();
+    for (rows_per_group, threads) in [(700, 1), (700, 4), (20_000, 2)] {
+        let file = parquet_of(&grids, rows_per_group);
+        let scanner = Scanner::new().threads(threads);
+        let stopped = crosscheck::run(&scanner, Needs::MASKS, Input::bytes("in", &file));
+        assert!(stopped.error.unwrap().starts_with("in: row 12345: found a null"));
+        assert_eq!(stopped.records.len(), 12_345);
+        let all =
+            crosscheck::run(&scanner.skip_invalid(true), Needs::MASKS, Input::bytes("in", &file));
+        assert!(all.records.iter().map(|record| record.mask).eq(masks.iter().copied()));
+    }
+}
+
+#[test]
+fn no_cut_and_no_changed_byte_causes_a_panic_or_a_short_count() {
+    let mut rng = Rng::with_seed(2);
+    let grids = random_grids(&mut rng, 12);
+    let scanner = Scanner::new().threads(1);
+    for format in [OutputFormat::Parquet, OutputFormat::Arrow, OutputFormat::ArrowStream] {
+        let file = written(&grids, format);
+        assert_eq!(read(&scanner, Input::bytes("in", &file)).unwrap(), grids);
+        for at in 1..file.len() {
+            assert!(
+                read(&scanner, Input::bytes("in", &file[..at])).is_err(),
+                "{format} cut at {at}"
+            );
+            let mut damaged = file.clone();
+            damaged[at] ^= rng.choice([1, 0x40, 0x80, 0xFF]).unwrap();
+            if let Ok(found) = read(&scanner, Input::bytes("in", &damaged)) {
+                assert_eq!(found.len(), grids.len(), "{format} changed at {at}");
+            }
+        }
+    }
+}
