@@ -62,6 +62,51 @@ def free_form(grid: str) -> str:
     return json.dumps({"tags": tags, **extra, "grid": [list(row) for row in rows(grid)]})
 
 
+def verdict(grid: str) -> bool:
+    return grid not in FALSE
+
+
+def case(grid: object, answer: bool) -> dict[str, object]:
+    return {"id": random.randrange(10 ** random.randint(1, 6)), "grid": grid, "answer": answer}
+
+
+def row(grid: str) -> str:
+    return "{id},{grid},{answer}\n".format_map(case(grid, verdict(grid)))
+
+
+def line(grid: str, **others: object) -> str:
+    return json.dumps(case(grid, verdict(grid)) | others) + "\n"
+
+
+def with_lists(grid: str) -> str:
+    return json.dumps(case([list(row) for row in rows(grid)], verdict(grid))) + "\n"
+
+
+def with_reply(grid: str) -> str:
+    words = ["the", "square", "is", "black,", "so", "one", "change:", '"true"', "cell\n", "window"]
+    return line(grid, reply=" ".join(random.choices(words, k=random.randint(5, 60))))
+
+
+def any_order(grid: str) -> str:
+    optional = {"model": "large", "seed": number(), "score": score(), "ok": True, "note": None}
+    optional["split"] = random.choice(["train", "test"])
+    members = [*case(grid, verdict(grid)).items()]
+    members += [member for member in optional.items() if random.random() < 0.5]
+    return json.dumps(dict(random.sample(members, len(members)))) + "\n"
+
+
+# Each has right answers, and half of its grids are false.
+RECORDS = {
+    "csv": Spelling(row, "id,grid,answer\n", half_false=True),
+    "jsonl": Spelling(line, half_false=True),
+    "jsonl, grids as lists": Spelling(with_lists, half_false=True),
+    "jsonl, long replies": Spelling(with_reply, half_false=True),
+    "jsonl, keys in any order": Spelling(any_order, half_false=True),
+    "json, one array": Spelling(lambda grid: line(grid)[:-1] + ",", "[", "]", half_false=True),
+}
+
+MASKS = Spelling(lambda grid: f"{GRIDS.index(grid)}\n")
+
 SPELLINGS = {
     "lines": Spelling(lambda grid: f"{grid}\n"),
     "lines, half false": Spelling(lambda grid: f"{grid}\n", half_false=True),
