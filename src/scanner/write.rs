@@ -6,7 +6,7 @@ use super::Scanner;
 use crate::batch::{Encoding, Wording};
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Convert, Encoded, MaskList, Numbered, Output, Verdicts};
+use crate::sink::{Backlog, Convert, Encoded, Numbered, Output, Verdicts};
 use crate::source::Input;
 
 impl Scanner {
@@ -83,8 +83,11 @@ impl Scanner {
                 self.scan(inputs, &Verdicts::new(words, self.table, self.simd), &mut output)?
             }
             Wording::Numbered { opening, endings } => {
-                let mut rows = Numbered { opening, endings, output: &mut output, index: 0 };
-                self.scan(inputs, &MaskList::default(), &mut rows)?;
+                let backlog = &Backlog::new(opening, endings);
+                let mut rows = Numbered::new(backlog, &mut output);
+                let outcome = self.scan(inputs, &backlog, &mut rows);
+                // The rows before a bad record are written too.
+                outcome.and(rows.write_down_to(0))?;
             }
         }
         output.finish()

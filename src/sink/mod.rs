@@ -31,6 +31,6 @@ pub(crate) use filter::{Filter, Kept};
 pub(crate) use grade::{EachMismatch, EachVerification, Grader, Grades};
 pub(crate) use groups::GroupTotals;
 pub(crate) use histogram::Bins;
-pub(crate) use numbered::{MaskList, Numbered};
+pub(crate) use numbered::{Backlog, Numbered};
 pub(crate) use output::{Joined, Output, Separate, Written};
 pub use verification::{Mismatch, Missing, Score, Verification};

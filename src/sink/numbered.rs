@@ -1,67 +1,166 @@
 //! Writing rows with their index, which is known only once all before them are in.
+//!
+//! So the rows go round twice. The collector numbers them and leaves them in a backlog. Workers
+//! format some of that whenever they take a batch, and the collector writes what is ready.
 
+use std::collections::VecDeque;
 use std::io::Write;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Output;
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Plan, Reject, Sink};
+use super::phrases::Phrases;
+use crate::batch::{Batch, Buffer, ChunkResult, Collector, Layout, Plan, Reject, Sink};
 use crate::board::Grid;
 use crate::error::Result;
+use crate::exec::lock;
 
-/// How many rows are formatted at a time.
-const ROWS_AT_ONCE: usize = 4096;
+/// How many rows are formatted and written at a time.
+const PIECE_LEN: usize = 4096;
+/// With more pieces than this, the collector formats the oldest itself.
+const MAX_PIECES: usize = 64;
+/// The size of a row for which chunks are cut, so that several fit the backlog.
+const PLANNED_ROW_LEN: usize = 128;
+/// The opening and the digits of an index are copied at this width.
+const PREFIX_WIDTH: usize = 32;
 
-/// The masks of a chunk, with 512 for a bad record.
-#[derive(Clone, Default)]
-pub(crate) struct MaskList(Vec<u16>);
+/// Rows that have their index.
+struct Piece {
+    first: u64,
+    masks: Vec<u16>,
+    text: OnceLock<Buffer<u8>>,
+}
 
-impl Sink for MaskList {
-    type Chunk = Self;
+pub(crate) struct Backlog {
+    /// What comes before the index.
+    opening: &'static [u8],
+    /// What comes after it, for each mask and then for a bad record.
+    endings: Phrases,
+    unclaimed: Mutex<VecDeque<Arc<Piece>>>,
+    /// The buffers of pieces that have been written.
+    spare: Mutex<Vec<Buffer<u8>>>,
+}
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan::of(Self::default(), size_of::<u16>())
+impl Backlog {
+    pub fn new(opening: &'static [u8], endings: Vec<Vec<u8>>) -> Self {
+        let endings = Phrases::new(endings.into_iter());
+        Self { opening, endings, unclaimed: Mutex::default(), spare: Mutex::default() }
+    }
+
+    /// Formats the piece, or waits for the thread that is doing so.
+    fn text_of<'a>(&self, piece: &'a Piece) -> &'a [u8] {
+        piece.text.get_or_init(|| {
+            let mut text = lock(&self.spare).pop().unwrap_or_default();
+            text.truncate(0);
+            self.format(piece.first, &piece.masks, &mut text);
+            text
+        })
+    }
+
+    /// Ten rows share all digits but the last.
+    fn format(&self, mut index: u64, mut masks: &[u16], out: &mut Buffer<u8>) {
+        let row_width = PREFIX_WIDTH + self.endings.width();
+        let room = out.room(masks.len() * row_width);
+        let mut prefix = [0; PREFIX_WIDTH];
+        prefix[..self.opening.len()].copy_from_slice(self.opening);
+        let mut at = 0;
+        while !masks.is_empty() {
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(index).as_bytes();
+            let prefix_len = self.opening.len() + digits.len();
+            prefix[self.opening.len()..prefix_len].copy_from_slice(digits);
+            let (now, later) = masks.split_at(masks.len().min(10 - (index % 10) as usize));
+            for (last_digit, &mask) in (prefix[prefix_len - 1]..).zip(now) {
+                room[at..at + PREFIX_WIDTH].copy_from_slice(&prefix);
+                at += prefix_len;
+                room[at - 1] = last_digit;
+                at += self.endings.write(&[mask], &mut room[at..]);
+            }
+            index += now.len() as u64;
+            masks = later;
+        }
+        out.advance(at);
     }
 }
 
-impl ChunkResult for MaskList {
+/// The masks of a chunk, with 512 for a bad record.
+#[derive(Clone)]
+pub(crate) struct MaskList<'a> {
+    backlog: &'a Backlog,
+    masks: Vec<u16>,
+}
+
+impl<'a> Sink for &'a Backlog {
+    type Chunk = MaskList<'a>;
+
+    fn plan(&self, _: &Layout) -> Plan<MaskList<'a>> {
+        Plan::of(MaskList { backlog: self, masks: Vec::new() }, PLANNED_ROW_LEN)
+    }
+}
+
+impl ChunkResult for MaskList<'_> {
     fn clear(&mut self) {
-        self.0.clear();
+        self.masks.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        let first = self.0.len();
-        self.0.extend_from_slice(batch.masks);
+        let first = self.masks.len();
+        self.masks.extend_from_slice(batch.masks);
         for &index in batch.invalid {
-            self.0[first + index as usize] = Grid::COUNT as u16;
+            self.masks[first + index as usize] = Grid::COUNT as u16;
+        }
+        // This is at least as many rows as the batch will add.
+        for _ in 0..batch.masks.len().div_ceil(PIECE_LEN) {
+            let Some(piece) = lock(&self.backlog.unclaimed).pop_front() else { break };
+            self.backlog.text_of(&piece);
         }
     }
 
     fn size(&self) -> usize {
-        size_of_val(&self.0[..])
+        size_of_val(&self.masks[..])
     }
 }
 
 pub(crate) struct Numbered<'a, W> {
-    /// What comes before the index.
-    pub opening: &'static [u8],
-    /// What comes after it, for each entry of a [`MaskList`].
-    pub endings: Vec<Vec<u8>>,
-    pub output: &'a mut Output<W>,
-    pub index: u64,
+    backlog: &'a Backlog,
+    output: &'a mut Output<W>,
+    unwritten: VecDeque<Arc<Piece>>,
+    index: u64,
 }
 
-impl<W: Write + Send> Collector<MaskList> for Numbered<'_, W> {
-    fn collect(&mut self, list: &mut MaskList, _: &[Reject]) -> Result<()> {
-        let mut text = Vec::new();
-        for masks in list.0.chunks(ROWS_AT_ONCE) {
-            text.clear();
-            for &mask in masks {
-                text.extend_from_slice(self.opening);
-                text.extend_from_slice(itoa::Buffer::new().format(self.index).as_bytes());
-                text.extend_from_slice(&self.endings[usize::from(mask)]);
-                self.index += 1;
-            }
-            self.output.write(&text)?;
+impl<'a, W: Write> Numbered<'a, W> {
+    pub fn new(backlog: &'a Backlog, output: &'a mut Output<W>) -> Self {
+        Self { backlog, output, unwritten: VecDeque::new(), index: 0 }
+    }
+
+    /// Writes the pieces that are ready, and others until at most `kept` are left.
+    pub fn write_down_to(&mut self, kept: usize) -> Result<()> {
+        loop {
+            let is_due = self.unwritten.len() > kept;
+            let Some(piece) =
+                self.unwritten.pop_front_if(|piece| is_due || piece.text.get().is_some())
+            else {
+                return Ok(());
+            };
+            lock(&self.backlog.unclaimed).pop_front_if(|oldest| Arc::ptr_eq(oldest, &piece));
+            // Nothing may follow a gap.
+            self.output
+                .write(self.backlog.text_of(&piece))
+                .inspect_err(|_| self.unwritten.clear())?;
+            lock(&self.backlog.spare)
+                .extend(Arc::into_inner(piece).and_then(|piece| piece.text.into_inner()));
         }
-        Ok(())
+    }
+}
+
+impl<W: Write + Send> Collector<MaskList<'_>> for Numbered<'_, W> {
+    fn collect(&mut self, list: &mut MaskList<'_>, _: &[Reject]) -> Result<()> {
+        for masks in list.masks.chunks(PIECE_LEN) {
+            let piece =
+                Arc::new(Piece { first: self.index, masks: masks.to_vec(), text: OnceLock::new() });
+            self.index += masks.len() as u64;
+            lock(&self.backlog.unclaimed).push_back(piece.clone());
+            self.unwritten.push_back(piece);
+        }
+        self.write_down_to(MAX_PIECES)
     }
 }

@@ -34,6 +34,11 @@ impl Phrases {
         self.longest
     }
 
+    /// The room that a phrase needs while it is written.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn get(&self, number: u8) -> &[u8] {
         &self.padded[usize::from(number) * self.width..][..self.lens[usize::from(number)]]
     }
@@ -47,13 +52,19 @@ impl Phrases {
     #[inline(always)]
     pub fn append<N: Copy + Into<usize>>(&self, numbers: &[N], out: &mut Buffer<u8>) {
         let room = out.room(numbers.len() * self.longest + self.width);
+        let len = self.write(numbers, room);
+        out.advance(len);
+    }
+
+    /// The same into the start of `room`. Returns their length.
+    #[inline(always)]
+    pub fn write<N: Copy + Into<usize>>(&self, numbers: &[N], room: &mut [u8]) -> usize {
         // A constant width makes each copy a few moves.
-        let len = match self.width {
+        match self.width {
             NARROW => self.copy(NARROW, numbers, room),
             WIDE => self.copy(WIDE, numbers, room),
             width => self.copy(width, numbers, room),
-        };
-        out.advance(len);
+        }
     }
 
     #[inline(always)]
