@@ -1,11 +1,12 @@
 //! Writing every record back with its verdict.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::phrases::Phrases;
 use super::{Encoded, Written};
 use crate::batch::{
-    Batch, Buffer, ChunkResult, Frame, Framing, Headed, Layout, Needs, Original, Plan, Sink, Slot,
+    Batch, Buffer, ChunkResult, Frame, Framing, Headed, Layout, Needs, Plan, Sink, Slot,
     TableHeader,
 };
 use crate::board::{Grid, Table};
@@ -209,42 +210,44 @@ impl Annotated {
     }
 
     #[inline(always)]
-    fn copy(&mut self, bytes: &[u8], range: std::ops::Range<usize>) {
-        match bytes[range.start..].first_chunk::<SHORT_COPY>() {
-            Some(short) if range.len() <= SHORT_COPY => {
-                self.bytes.room(SHORT_COPY).copy_from_slice(short);
-                self.bytes.advance(range.len());
-            }
-            _ => self.bytes.extend(&bytes[range]),
-        }
+    fn copy(&mut self, bytes: &[u8], range: Range<usize>) {
+        let len = copy(bytes, range.clone(), self.bytes.room(range.len() + SHORT_COPY));
+        self.bytes.advance(len);
     }
 
     /// Copies each row with one more field. What stands between rows is left out.
     fn take_rows(&mut self, batch: &Batch<'_>) {
+        let (table, fields) = (self.table, &*self.fields);
+        let room = self.bytes.room(
+            batch.covered.len()
+                + batch.masks.len() * fields.longest()
+                + SHORT_COPY
+                + fields.width(),
+        );
+        let mut len = 0;
         // The end of one row and the start of the next are copied together if they touch.
         let mut uncopied = 0..0;
-        let mut push = |this: &mut Self, original: &Original, field: u8| {
+        let mut bad = batch.invalid;
+        for (index, (original, &mask)) in (0..).zip(batch.originals.iter().zip(batch.masks)) {
+            let mut field = u8::from(table.get(Grid::from_low_bits(mask)));
+            if bad.first() == Some(&index) {
+                bad = &bad[1..];
+                field = NULL;
+                if original.slot == Slot::None {
+                    continue;
+                }
+            }
             let row = original.text();
             if row.start != uncopied.end {
-                this.copy(batch.bytes, std::mem::replace(&mut uncopied, row.start..row.start));
+                len += copy(batch.bytes, uncopied, &mut room[len..]);
+                uncopied = row.start..row.start;
             }
-            this.copy(batch.bytes, uncopied.start..original.insert());
-            this.fields.push(field, &mut this.bytes);
+            len += copy(batch.bytes, uncopied.start..original.insert(), &mut room[len..]);
+            len += fields.write(&[field], &mut room[len..]);
             uncopied = original.insert()..row.end;
-        };
-        for (sound, bad) in batch.stretches() {
-            for (original, &mask) in batch.originals[sound.clone()].iter().zip(&batch.masks[sound])
-            {
-                push(self, original, self.verdict(mask));
-            }
-            if let Some(original) = bad
-                .map(|index| &batch.originals[index])
-                .filter(|original| original.slot != Slot::None)
-            {
-                push(self, original, NULL);
-            }
         }
-        self.copy(batch.bytes, uncopied);
+        len += copy(batch.bytes, uncopied, &mut room[len..]);
+        self.bytes.advance(len);
     }
 
     /// Copies all the text but that of broken records, with a key added to each object of grids.
@@ -305,6 +308,17 @@ impl Annotated {
             self.bytes.extend(close);
         }
     }
+}
+
+/// Copies `bytes[range]` to the start of `room`, which may get more, and returns its length.
+#[inline(always)]
+fn copy(bytes: &[u8], range: Range<usize>, room: &mut [u8]) -> usize {
+    let len = range.end - range.start;
+    match bytes[range.start..].first_chunk::<SHORT_COPY>() {
+        Some(short) if len <= SHORT_COPY => room[..SHORT_COPY].copy_from_slice(short),
+        _ => room[..len].copy_from_slice(&bytes[range]),
+    }
+    len
 }
 
 impl ChunkResult for Annotated {
