@@ -21,7 +21,7 @@ impl Extent {
         let last_line = memchr::memrchr2(b'\n', b'\r', inside).map_or(0, |at| at + 1);
         Self {
             breaks: simd.line_breaks(&text[range.start..], last_line),
-            columns: inside[last_line..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64,
+            columns: count_characters(&inside[last_line..]),
         }
     }
 
@@ -29,6 +29,13 @@ impl Extent {
         let on_last_line = if self.breaks == 0 { times } else { times.min(1) };
         Self { breaks: self.breaks * times, columns: self.columns * on_last_line }
     }
+}
+
+/// A line may be a whole file. The compiler makes vector code of sums that fit a byte.
+fn count_characters(text: &[u8]) -> u64 {
+    let in_piece =
+        |piece: &[u8]| piece.iter().map(|byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>();
+    text.chunks(224).map(in_piece).map(u64::from).sum()
 }
 
 impl AddAssign for Extent {
