@@ -10,10 +10,10 @@
 //! Where a record starts depends on the gaps before it, so the loads wait for each other. Gaps that
 //! lie close together therefore share one load.
 
-use fearless_simd::{i8x16, prelude::*, u8x16, u8x32};
+use fearless_simd::{prelude::*, u8x16, u8x32};
 
 use super::prefetch_ahead;
-use super::template::{LANE, MAX_GAP_LEN, Piece, Template, WIDE};
+use super::template::{MAX_GAP_LEN, Piece, Template, WIDE, mask_of};
 
 /// After this many records with one template, the next are taken to be like them.
 const STREAK: usize = 24;
@@ -84,15 +84,7 @@ fn match_vector<S: Simd>(
     let (mut cells, mut loaded_at) = (u8x16::splat(simd, 0), at);
     for piece in pieces {
         if piece.len > 0 {
-            let found = u8x16::from_slice(simd, bytes.get(at..at + LANE)?);
-            let black = found.simd_eq(u8x16::from_slice(simd, &piece.black));
-            let white = found.simd_eq(u8x16::from_slice(simd, &piece.white));
-            let unused = u8x16::from_slice(simd, &piece.unused).bitcast::<i8x16<S>>().simd_lt(0);
-            if !(black | white | unused).all_true() {
-                return None;
-            }
-            let black: u8x16<S> = black.to_vector().bitcast();
-            cells |= black.swizzle_dyn_within_blocks(u8x16::from_slice(simd, &piece.cells));
+            cells |= piece.cells_in(simd, bytes.get(at..)?.first_chunk()?)?;
             at += piece.len;
         }
         if let Some(gap) = &piece.gap {
@@ -120,5 +112,5 @@ fn match_vector<S: Simd>(
             }
         }
     }
-    Some((cells.bitcast::<i8x16<S>>().simd_lt(0).to_bitmask() as u16, at))
+    Some((mask_of(cells), at))
 }

@@ -22,10 +22,13 @@ macro_rules! dispatch {
 }
 
 mod byte_set;
+mod lanes;
 mod line_breaks;
 mod lookup;
+mod marks;
 mod mixed;
 mod packed;
+mod scattered;
 mod strided;
 mod template;
 
@@ -34,6 +37,7 @@ use std::fmt;
 use fearless_simd::{SimdBase, u8x16, u8x32};
 
 pub(crate) use byte_set::ByteSet;
+pub(crate) use marks::{Dialect, MAX_WINDOW_LEN, Marks};
 pub(crate) use mixed::decode_mixed;
 pub(crate) use packed::Packed;
 pub(crate) use strided::MAX_GROUP;

@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{i8x16, prelude::*, u8x16};
+
 use super::ByteSet;
 
 pub(super) const LANE: usize = 16;
@@ -38,6 +40,28 @@ pub(super) struct Piece {
     pub cells: [u8; LANE],
     pub len: usize,
     pub gap: Option<Run>,
+}
+
+impl Piece {
+    /// If the bytes match, a vector with all ones in byte `i` where cell `i` is here and black.
+    #[inline(always)]
+    pub fn cells_in<S: Simd>(&self, simd: S, bytes: &[u8; LANE]) -> Option<u8x16<S>> {
+        let found = u8x16::from_slice(simd, bytes);
+        let black: u8x16<S> =
+            found.simd_eq(u8x16::from_slice(simd, &self.black)).to_vector().bitcast();
+        let white: u8x16<S> =
+            found.simd_eq(u8x16::from_slice(simd, &self.white)).to_vector().bitcast();
+        if mask_of(black | white | u8x16::from_slice(simd, &self.unused)) != u16::MAX {
+            return None;
+        }
+        Some(black.swizzle_dyn_within_blocks(u8x16::from_slice(simd, &self.cells)))
+    }
+}
+
+/// The top bit of each byte.
+#[inline(always)]
+pub(super) fn mask_of<S: Simd>(bytes: u8x16<S>) -> u16 {
+    bytes.bitcast::<i8x16<S>>().simd_lt(0).to_bitmask() as u16
 }
 
 /// How to pass over a gap.
@@ -87,6 +111,11 @@ impl Template {
             at = gap.map_or(end, |gap| gap.range.end);
         }
         Self { pieces, stride: u16::try_from(black.len()).ok().filter(|_| gaps.is_empty()) }
+    }
+
+    /// The template that matches just this text.
+    pub fn literal(text: &[u8]) -> Self {
+        Self::new(text, text, [usize::MAX; 9], &[])
     }
 
     /// The length of every record, unless there are gaps.

@@ -1,0 +1,58 @@
+//! The kernel for values whose places are known: a template without gaps, matched at each.
+//!
+//! No place depends on the match before it, so the processor works on many at once.
+
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x16};
+
+use super::template::{LANE, Piece, Template, mask_of};
+
+impl Template {
+    /// Hands `each` the mask in each of the `values` of `bytes`, up to the first that differs from
+    /// the template or is too near the end for a load. Returns how many it took.
+    #[inline(always)]
+    pub fn decode_at<T>(
+        &self,
+        simd: super::Simd,
+        bytes: &[u8],
+        values: impl Iterator<Item = (Range<usize>, T)>,
+        each: impl Fn(T, u16),
+    ) -> usize {
+        let Some(len) = self.stride() else { return 0 };
+        // A copied piece stays in registers.
+        dispatch!(simd, simd => match &self.pieces[..] {
+            &[piece] => take(values, len, each, #[inline(always)] |at| vector(simd, &[piece], bytes, at)),
+            pieces => take(values, len, each, #[inline(always)] |at| vector(simd, pieces, bytes, at)),
+        }, else take(values, len, each, |at| self.match_scalar(bytes, at).map(|(mask, _)| mask)))
+    }
+}
+
+#[inline(always)]
+fn take<T>(
+    values: impl Iterator<Item = (Range<usize>, T)>,
+    len: usize,
+    each: impl Fn(T, u16),
+    mask_at: impl Fn(usize) -> Option<u16>,
+) -> usize {
+    let mut taken = 0;
+    for (value, slot) in values {
+        if value.start + len != value.end {
+            break;
+        }
+        let Some(mask) = mask_at(value.start) else { break };
+        each(slot, mask);
+        taken += 1;
+    }
+    taken
+}
+
+#[inline(always)]
+fn vector<S: Simd>(simd: S, pieces: &[Piece], bytes: &[u8], at: usize) -> Option<u16> {
+    let lanes = bytes.get(at..at + pieces.len() * LANE)?.as_chunks().0;
+    let mut cells = u8x16::splat(simd, 0);
+    for (piece, lane) in pieces.iter().zip(lanes) {
+        cells |= piece.cells_in(simd, lane)?;
+    }
+    Some(mask_of(cells))
+}
