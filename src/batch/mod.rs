@@ -5,6 +5,7 @@
 
 mod buffer;
 mod encoding;
+mod groups;
 mod layout;
 mod ledger;
 mod note;
@@ -18,16 +19,17 @@ use std::ops::Range;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
+pub(crate) use groups::{GroupId, Groups};
 pub(crate) use layout::{Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{Findings, Ledger, Paths};
 pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
-pub(crate) use originals::{Groups, Original, Slot};
+pub(crate) use originals::{Original, Slot};
 pub(crate) use records::{BATCH_LEN, Records};
 pub(crate) use segments::{RowStore, Segment, Segments};
 pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Framing, Plan, Sink};
-pub(crate) use spans::Spans;
+pub(crate) use spans::{MarkedSpans, Spans};
 
 /// What a sink wants to know of each record besides its mask. Each is independent of the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -101,6 +103,10 @@ impl<'a> Batch<'a> {
             start = sound.end + 1;
             (sound, bad)
         })
+    }
+
+    pub fn sound_indices(&self) -> impl Iterator<Item = usize> + use<'a> {
+        self.stretches().flat_map(|(sound, _)| sound)
     }
 
     /// The masks of the sound records, a stretch at a time.

@@ -1,4 +1,4 @@
-//! What a record has besides its grid and its answer.
+//! Records as they stand in the text.
 
 use std::ops::Range;
 
@@ -39,42 +39,5 @@ impl Original {
     #[inline]
     pub fn insert(&self) -> usize {
         self.insert as usize
-    }
-}
-
-/// The value that each record is grouped by.
-#[derive(Default)]
-pub(crate) struct Groups {
-    /// For each record, its part of `text`, or `None` for a null.
-    values: Vec<Option<(u32, u32)>>,
-    text: Vec<u8>,
-}
-
-impl Groups {
-    pub const NONE: &Self = &Self { values: Vec::new(), text: Vec::new() };
-
-    #[inline]
-    pub fn get(&self, index: usize) -> Option<&[u8]> {
-        let (start, end) = (*self.values.get(index)?)?;
-        Some(&self.text[start as usize..end as usize])
-    }
-
-    /// Gives these records one value.
-    #[inline]
-    pub fn set(&mut self, indices: impl IntoIterator<Item = usize>, value: &[u8]) {
-        let start = self.text.len() as u32;
-        self.text.extend_from_slice(value);
-        for index in indices {
-            self.values[index] = Some((start, self.text.len() as u32));
-        }
-    }
-
-    /// New records have no value.
-    #[inline]
-    pub(super) fn resize(&mut self, len: usize) {
-        self.values.resize(len, None);
-        if len == 0 {
-            self.text.clear();
-        }
     }
 }

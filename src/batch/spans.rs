@@ -5,46 +5,94 @@ use std::ops::Range;
 /// Each record's place in the view. A span covers the record's whole line or row, with the line
 /// end. For a record that has no line to itself it is empty, and marks the grid.
 ///
-/// Equally long records that follow each other share one entry, so they cost nothing.
+/// Most spans are never looked at, so the records of a fast path share one entry.
 #[derive(Clone, Default)]
-pub(crate) struct Spans(Vec<Series>);
+pub(crate) struct Spans {
+    series: Vec<Series>,
+    marked: Vec<MarkedSpans>,
+    marks: Vec<u16>,
+}
 
 /// The records from `index` up to the next series. A view is far shorter than 4 GiB.
 #[derive(Clone, Copy)]
 struct Series {
     index: u32,
-    start: u32,
-    len: u32,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// They follow each other, and are equally long.
+    Even { start: u32, len: u32 },
+    /// With the index of their description, and that of their first mark.
+    Marked { description: u32, first: u32 },
+}
+
+/// Spans that start at a fixed distance from every `stride`-th mark, and end at one from a later mark.
+#[derive(Clone, Copy)]
+pub(crate) struct MarkedSpans {
+    pub stride: usize,
+    /// How many marks later.
+    pub reach: usize,
+    pub start_offset: isize,
+    pub end_offset: isize,
 }
 
 impl Spans {
-    pub const NONE: &Self = &Self(Vec::new());
+    pub const NONE: &Self = &Self { series: Vec::new(), marked: Vec::new(), marks: Vec::new() };
 
     /// The span of a record of the batch, if spans were asked for.
     #[inline]
     pub fn get(&self, index: usize) -> Option<Range<usize>> {
-        let series = match self.0.get(index) {
+        let series = match self.series.get(index) {
             Some(own) if own.index as usize == index => own,
-            _ => {
-                self.0[..self.0.partition_point(|series| series.index as usize <= index)].last()?
-            }
+            _ => self.series[..self.count_before(index + 1)].last()?,
         };
-        let start = series.start as usize + (index - series.index as usize) * series.len as usize;
-        Some(start..start + series.len as usize)
+        let nth = index - series.index as usize;
+        Some(match series.kind {
+            Kind::Even { start, len } => {
+                let start = start as usize + nth * len as usize;
+                start..start + len as usize
+            }
+            Kind::Marked { description, first } => {
+                let MarkedSpans { stride, reach, start_offset, end_offset } =
+                    self.marked[description as usize];
+                let marks = &self.marks[first as usize + nth * stride..];
+                usize::from(marks[0]).wrapping_add_signed(start_offset)
+                    ..usize::from(marks[reach]).wrapping_add_signed(end_offset)
+            }
+        })
+    }
+
+    /// How many series start before this record.
+    #[inline]
+    fn count_before(&self, index: usize) -> usize {
+        self.series.partition_point(|series| (series.index as usize) < index)
     }
 
     /// Sets the span of record `index`, which any records after it repeat until the next call.
     #[inline]
     pub fn push(&mut self, index: usize, span: Range<usize>) {
-        self.0.push(Series {
-            index: index as u32,
-            start: span.start as u32,
-            len: span.len() as u32,
-        });
+        let kind = Kind::Even { start: span.start as u32, len: span.len() as u32 };
+        self.series.push(Series { index: index as u32, kind });
+    }
+
+    /// Sets the spans of these records, of which the first starts by the first of the `marks`.
+    pub fn push_marked(&mut self, indices: Range<usize>, marks: &[u16], spans: MarkedSpans) {
+        let Some(last) = indices.len().checked_sub(1) else { return };
+        let kind =
+            Kind::Marked { description: self.marked.len() as u32, first: self.marks.len() as u32 };
+        self.series.push(Series { index: indices.start as u32, kind });
+        self.marked.push(spans);
+        self.marks.extend_from_slice(&marks[..=last * spans.stride + spans.reach]);
     }
 
     /// Forgets the records from `len` on.
     pub fn truncate(&mut self, len: usize) {
-        self.0.truncate(self.0.partition_point(|series| (series.index as usize) < len));
+        self.series.truncate(self.count_before(len));
+        if len == 0 {
+            self.marked.clear();
+            self.marks.clear();
+        }
     }
 }

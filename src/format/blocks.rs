@@ -34,6 +34,7 @@ struct Blocks(Cells);
 
 impl Parser for Blocks {
     type State = ();
+    type Memory = ();
 
     fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let (mut mask, mut rows, mut at) = (0, 0, start);

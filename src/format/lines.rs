@@ -7,8 +7,10 @@ use super::registry::{GridWriter, Reader};
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::{Grid, Table};
 use crate::error::Parsed;
+use crate::simd::Simd;
 use crate::source::View;
-use crate::stream::Parser;
+use crate::stream::scan::{TableScan, TableShape, Values};
+use crate::stream::{Parser, Taken};
 use crate::text::{self, Cells, Filler, Line, spelling};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
@@ -52,6 +54,7 @@ struct Lines(OnePerLine);
 
 impl Parser for Lines {
     type State = ();
+    type Memory = TableScan;
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let cells = self.cells();
@@ -70,8 +73,48 @@ impl Parser for Lines {
         Ok(next)
     }
 
+    /// For a grid, a space and an answer. Templates are faster where the answer is not needed.
+    fn bulk(
+        &self,
+        simd: Simd,
+        bytes: &[u8],
+        at: usize,
+        _: &(),
+        scan: &mut TableScan,
+        out: &mut Records,
+    ) -> Taken {
+        if !out.needs.answers {
+            return Taken::NOTHING;
+        }
+        let shape = TableShape {
+            separator: Some(b' '),
+            width: 2,
+            answer: Some(1),
+            ..TableShape::ONE_COLUMN
+        };
+        scan.take(simd, bytes, at, &shape, self, out)
+    }
+
     fn cells(&self) -> &Cells {
         &self.0.cells
+    }
+}
+
+impl Values for Lines {
+    fn spelled_with(&self) -> Option<&Cells> {
+        Some(self.cells())
+    }
+
+    fn grid(&self, text: &[u8]) -> Option<u16> {
+        spelling::plain(text, self.cells(), 9).ok()
+    }
+
+    fn answer(&self, text: &[u8]) -> Option<bool> {
+        text::answer_word(text)
+    }
+
+    fn may_lack_answer(&self) -> bool {
+        false
     }
 }
 

@@ -150,6 +150,7 @@ impl Scanner {
         let copier = |layout: &Layout| copies.copier(layout);
         let grader = Grader {
             table: self.table,
+            simd: self.simd,
             policy: missing,
             is_grouped: self.group.is_some(),
             listed,

@@ -73,11 +73,11 @@ impl ChunkResult for Counter {
             let trues = self.simd.count(self.table.bits(), masks);
             self.tally.counts += Counts::new(masks.len() as u64, trues);
         }
-        for (sound, _) in batch.stretches().filter(|_| self.is_grouped) {
-            for index in sound {
-                let verdict = self.table.get(Grid::from_low_bits(batch.masks[index]));
-                self.tally.groups.entry(batch.groups.get(index))[usize::from(verdict)] += 1;
-            }
+        if self.is_grouped {
+            let table = &self.table;
+            let verdict =
+                |index: usize| (index, table.get(Grid::from_low_bits(batch.masks[index])).into());
+            self.tally.groups.count(batch.groups, batch.sound_indices().map(verdict));
         }
     }
 

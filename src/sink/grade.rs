@@ -12,7 +12,11 @@ use crate::batch::{
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, NO_ANSWER, Result};
 use crate::exec;
+use crate::simd::Simd;
 use crate::source::{Compression, Locator};
+
+/// So many records are checked together, and one by one only if an answer among them is not right.
+const SCREENED_AT_ONCE: usize = 256;
 
 pub(crate) type EachMismatch<'a> = Box<dyn FnMut(Mismatch) -> io::Result<()> + Send + 'a>;
 pub(crate) type EachVerification<'a> =
@@ -21,6 +25,7 @@ pub(crate) type EachVerification<'a> =
 #[derive(Clone, Copy)]
 pub(crate) struct Grader<'a, 'b> {
     pub table: Table,
+    pub simd: Simd,
     pub policy: Missing,
     pub is_grouped: bool,
     /// How many mismatches are wanted, with their places.
@@ -89,14 +94,16 @@ pub(crate) struct Graded<'a, 'b> {
     copier: Option<Copier>,
 }
 
-impl Graded<'_, '_> {
+impl Grader<'_, '_> {
     #[inline]
     fn outcome(&self, mask: u16, stored: Option<bool>) -> Outcome {
-        let verdict = self.grader.table.get(Grid::from_low_bits(mask));
+        let verdict = self.table.get(Grid::from_low_bits(mask));
         [Outcome::Agrees, Outcome::Disagrees, Outcome::IsMissing]
             [stored.map_or(2, |stored| usize::from(stored != verdict))]
     }
+}
 
+impl Graded<'_, '_> {
     #[inline]
     fn add_to_bins(&mut self, mask: u16, stored: Option<bool>) {
         self.bins[usize::from(mask) % Grid::COUNT][stored.map_or(2, usize::from)] += 1;
@@ -105,7 +112,7 @@ impl Graded<'_, '_> {
     /// Whether the record must be looked at again, because it is wrong or an error.
     #[inline]
     fn stands_out(&self, mask: u16, stored: Option<bool>) -> bool {
-        let outcome = self.outcome(mask, stored);
+        let outcome = self.grader.outcome(mask, stored);
         outcome == Outcome::Disagrees
             || outcome == Outcome::IsMissing && self.grader.policy != Missing::Skip
     }
@@ -132,20 +139,39 @@ impl Graded<'_, '_> {
                 batch.masks[sound.clone()].iter().for_each(|&mask| self.add_to_bins(mask, None))
             }
         }
-        for index in sound.clone().filter(|_| self.grader.is_grouped) {
-            let outcome = self.outcome(batch.masks[index], stored(index));
-            self.groups.entry(batch.groups.get(index))[outcome as usize] += 1;
-        }
-        for index in sound {
-            // A format without answers is an error at its first record.
-            let wanted = self.grader.listed.max(batch.answers.is_empty().into());
+
+        // A format without answers is an error at its first record.
+        let wanted = self.grader.listed.max(batch.answers.is_empty().into());
+        for start in sound.clone().step_by(SCREENED_AT_ONCE) {
             if self.copier.is_none() && self.cases.len() + self.mismatches.len() >= wanted {
                 break;
             }
-            if self.stands_out(batch.masks[index], stored(index)) {
-                self.keep(batch, index, true);
+            let some = start..sound.end.min(start + SCREENED_AT_ONCE);
+            if batch
+                .answers
+                .get(some.clone())
+                .is_some_and(|answers| self.all_agree(&batch.masks[some.clone()], answers))
+            {
+                continue;
+            }
+            for index in some {
+                if self.stands_out(batch.masks[index], stored(index)) {
+                    self.keep(batch, index, true);
+                }
             }
         }
+    }
+
+    /// This has no branch on any record.
+    fn all_agree(&self, masks: &[u16], answers: &[Option<bool>]) -> bool {
+        let mut verdicts = [false; SCREENED_AT_ONCE];
+        self.grader.simd.classify(self.grader.table.bits(), masks, &mut verdicts[..masks.len()]);
+        let code = |answer: Option<bool>| answer.map_or(2, u8::from);
+        answers
+            .iter()
+            .zip(verdicts)
+            .fold(0, |any, (&answer, verdict)| any | (code(answer) ^ u8::from(verdict)))
+            == 0
     }
 }
 
@@ -169,7 +195,17 @@ impl ChunkResult for Graded<'_, '_> {
             sound.for_each(|index| self.keep(batch, index, true));
             bad.into_iter().for_each(|index| self.keep(batch, index, false));
         }
-        if self.grader.separate.is_some() && self.grader.is_grouped {
+        if self.grader.is_grouped && self.grader.separate.is_none() {
+            let grader = &self.grader;
+            let outcome = |index: usize| {
+                (
+                    index,
+                    grader.outcome(batch.masks[index], batch.answers.get(index).copied().flatten())
+                        as usize,
+                )
+            };
+            self.groups.count(batch.groups, batch.sound_indices().map(outcome));
+        } else if self.grader.is_grouped {
             self.case_groups.extend(
                 (0..batch.masks.len()).map(|index| batch.groups.get(index).map(<[u8]>::to_vec)),
             );
@@ -194,7 +230,7 @@ impl ChunkResult for Graded<'_, '_> {
                 let Some(mask) = grid.map(Grid::mask) else { continue };
                 self.add_to_bins(mask, stored);
                 if let Some(group) = groups.get(index as usize) {
-                    let outcome = self.outcome(mask, stored);
+                    let outcome = self.grader.outcome(mask, stored);
                     self.groups.entry(group.as_deref())[outcome as usize] += 1;
                 }
             }

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use crate::batch::Groups;
 use crate::error::{Error, Result};
 
 const MAX_GROUPS: usize = 1_000_000;
@@ -37,6 +38,16 @@ impl<const N: usize> GroupTotals<N> {
             self.table.find(hash, |&index| value_of(&self.text, &self.ends, index) == value);
         let index = found.copied().unwrap_or_else(|| self.insert(hash, value));
         &mut self.counts[index as usize]
+    }
+
+    /// Adds 1 for each of these records of a batch, to the count that comes with it.
+    pub fn count(&mut self, groups: &Groups, records: impl Iterator<Item = (usize, usize)>) {
+        let mut by_id = vec![[0_u32; N]; groups.id_count()];
+        records.for_each(|(index, which)| by_id[groups.id(index).index()][which] += 1);
+        for (id, counts) in by_id.into_iter().enumerate().filter(|(_, counts)| *counts != [0; N]) {
+            let sums = self.entry(groups.value(id));
+            sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += u64::from(count));
+        }
     }
 
     fn insert(&mut self, hash: u64, value: &[u8]) -> u32 {

@@ -2,8 +2,8 @@
 //!
 //! A format supplies a [`Parser`], the plain code that defines what it accepts. The [`Driver`]
 //! turns any parser into a [`Decoder`]: it runs the parser, learns templates from what the parser
-//! accepts, and lets the vector kernels take the records that match. The [`Join`] puts together
-//! chunks that were decoded apart.
+//! accepts, and lets the vector kernels take the records that match, or that the structural
+//! [`scan`] is sure of. The [`Join`] puts together chunks that were decoded apart.
 
 mod decoder;
 mod driver;
@@ -13,9 +13,10 @@ mod join;
 mod learn;
 mod opaque;
 mod parser;
+pub(crate) mod scan;
 
 pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch, Tolerance};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
 pub(crate) use opaque::Opaque;
-pub(crate) use parser::Parser;
+pub(crate) use parser::{Parser, Taken};

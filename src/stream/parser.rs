@@ -16,6 +16,9 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     /// It holds no offsets, so that a thread can guess it.
     type State: Value + Clone + Default + PartialEq;
 
+    /// What [`Self::bulk`] keeps on a thread, for as long as the parser and the needs stay the same.
+    type Memory: Default + Send + Sync + 'static;
+
     /// Reads the record at `at`, or something that is none, and returns where that ends. There is
     /// at least one byte, and a step must move on.
     ///
@@ -30,18 +33,19 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         out: &mut Records,
     ) -> Parsed<usize>;
 
-    /// Takes the records from `at` on that it is sure of, up to about a batch, and returns where
-    /// they end. It never fails: it stops before anything that a step would refuse, remark on, or
-    /// read in another way. Each record has all that `out` needs, and the state stays as it is.
+    /// Takes the records from `at` on that it is sure of, up to about a batch. A record has just
+    /// ended there. It never fails: it stops before anything that a step would refuse, remark on,
+    /// or read in another way. Each record has all that `out` needs, and the state stays as it is.
     fn bulk(
         &self,
         _simd: Simd,
-        _view: View<'_>,
-        at: usize,
+        _bytes: &[u8],
+        _at: usize,
         _state: &Self::State,
+        _memory: &mut Self::Memory,
         _out: &mut Records,
-    ) -> usize {
-        at
+    ) -> Taken {
+        Taken::NOTHING
     }
 
     /// The fault for a grid that has no answer.
@@ -66,4 +70,17 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     fn end(&self) -> Option<u64> {
         None
     }
+}
+
+/// How far [`Parser::bulk`] came.
+pub(crate) struct Taken {
+    pub len: usize,
+    /// How many lines that is, if it is whole ones and they need no counting.
+    pub lines: Option<usize>,
+    /// Another call may take more.
+    pub goes_on: bool,
+}
+
+impl Taken {
+    pub const NOTHING: Self = Self { len: 0, lines: None, goes_on: false };
 }

@@ -226,6 +226,10 @@ impl<'a> Lexer<'a> {
         Ok(is_flat.then_some(start..end))
     }
 
+    pub fn word_alphabet() -> ByteSet {
+        ByteSet::only((0..128).filter(|&byte| in_plain_word(byte)))
+    }
+
     pub fn flat_list_alphabet() -> ByteSet {
         ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
     }
@@ -260,6 +264,21 @@ impl<'a> Lexer<'a> {
 }
 
 impl<'a> Scalar<'a> {
+    /// The scalar that is known to be all of `text`.
+    #[inline]
+    pub fn of(text: &'a [u8]) -> Self {
+        match text {
+            [b'"', raw @ .., _] => {
+                Self { raw, start: 1, quote: Some(b'"'), escaped: raw.contains(&b'\\') }
+            }
+            raw => Self { raw, start: 0, quote: None, escaped: false },
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.quote.is_none() && matches!(self.raw, b"null" | b"None")
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.raw.len()
     }
@@ -320,7 +339,7 @@ impl<'a> Scalar<'a> {
     pub fn alphabet(&self) -> ByteSet {
         match self.quote {
             Some(quote) => ByteSet::all_but([quote, b'\\', b'\r', b'\n']),
-            None => ByteSet::only((0..128).filter(|&byte| in_plain_word(byte))),
+            None => Lexer::word_alphabet(),
         }
     }
 

@@ -55,6 +55,7 @@ impl Cleaned<'_> {
 
 impl Parser for Cases {
     type State = ();
+    type Memory = ();
 
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
     fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {

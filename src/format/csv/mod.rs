@@ -1,5 +1,6 @@
 //! `csv`: a table with the grid in one column, in three, or in nine.
 
+mod bulk;
 mod header;
 mod parser;
 mod row;

@@ -5,9 +5,10 @@ use crate::batch::{NoteKind, Original, Records, Remark, Slot};
 use crate::column::Chosen;
 use crate::error::{ParseError, Parsed, counted};
 use crate::format::filler::{self, Headings};
-use crate::simd::ByteSet;
+use crate::simd::{ByteSet, Simd};
 use crate::source::View;
-use crate::stream::Parser;
+use crate::stream::scan::TableScan;
+use crate::stream::{Parser, Taken};
 use crate::text::{self, Cells, Filler, Line, spelling, titles};
 
 /// How far empty lines are followed, to see whether the table goes on after them.
@@ -43,6 +44,7 @@ struct Row {
 
 impl Parser for Csv {
     type State = ();
+    type Memory = TableScan;
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         match Filler::at(view, at, &self.cells)? {
@@ -57,7 +59,8 @@ impl Parser for Csv {
             self.split(view, at, out).map_err(|error| resume_after_line(error, view, at))?;
         let spans_lines = || line.text(view).iter().any(|byte| b"\r\n".contains(byte));
         let has_shape = row.count >= self.width && row.spare.is_none();
-        let mask = if has_shape { self.mask(&row, view) } else { Err(self.misshapen(&row, line)) };
+        let mask =
+            if has_shape { self.mask(&row.grid, view) } else { Err(self.misshapen(&row, line)) };
         match mask {
             Ok(mask) => out.push(mask, at..line.next),
             Err(error) => {
@@ -90,6 +93,18 @@ impl Parser for Csv {
         }
         self.read_other_fields(&row, line, view, out)?;
         Ok(line.next)
+    }
+
+    fn bulk(
+        &self,
+        simd: Simd,
+        bytes: &[u8],
+        at: usize,
+        _: &(),
+        scan: &mut TableScan,
+        out: &mut Records,
+    ) -> Taken {
+        self.shape().map_or(Taken::NOTHING, |shape| scan.take(simd, bytes, at, &shape, self, out))
     }
 
     fn no_answer(&self, at: usize) -> ParseError {
@@ -165,14 +180,14 @@ impl Csv {
     }
 
     #[inline]
-    fn mask(&self, row: &Row, view: View<'_>) -> Parsed<u16> {
+    pub fn mask(&self, fields: &[Field; 9], view: View<'_>) -> Parsed<u16> {
         let grid = self.columns.grid;
         if self.masks {
-            return row.grid[0].parse(view, text::parse_field_mask);
+            return fields[0].parse(view, text::parse_field_mask);
         }
-        let in_booleans = grid.count == 9 && spelling::is_boolean(&row.grid[0].text(view));
+        let in_booleans = grid.count == 9 && spelling::is_boolean(&fields[0].text(view));
         let mut mask = 0;
-        for (index, field) in row.grid[..grid.count].iter().enumerate() {
+        for (index, field) in fields[..grid.count].iter().enumerate() {
             let part = field.parse(view, |text| {
                 spelling::part(text, &self.cells, grid.cells_each(), in_booleans)
             });
@@ -193,12 +208,10 @@ impl Csv {
         if let Some(original) = out.originals.get_mut(index) {
             *original = Original::new(line.start..line.next, row.end, Slot::Value);
         }
-        if let Some(field) = row.group.as_ref().filter(|_| out.needs.groups) {
-            let value = field.text(view);
-            let value = if field.quoted { &value } else { text::trimmed(&value) };
-            if !value.is_empty() {
-                out.groups.set([index], value);
-            }
+        if out.needs.groups
+            && let Some(value) = row.group.as_ref().and_then(|field| field.group(view))
+        {
+            out.groups.set([index], &value);
         }
         match &row.answer {
             Some(field) if out.needs.answers && !out.is_bad(index) => {
@@ -243,7 +256,7 @@ impl Csv {
         let is_near = self.columns.grid.first > 0
             && text::trimmed(&place).len() >= 7
             && titles::is_like_grid(&place, &self.cells);
-        !(self.mask(&row, alone).is_ok() || is_near || is_null)
+        !(self.mask(&row.grid, alone).is_ok() || is_near || is_null)
     }
 
     fn is_rule(&self, view: View<'_>, line: Line) -> bool {

@@ -158,6 +158,27 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
 }
 
 impl Field {
+    /// The field that is all of `text`, with no padding around any quotes.
+    #[inline]
+    pub fn of(text: &[u8]) -> Self {
+        let quoted = text.starts_with(b"\"");
+        Self {
+            range: usize::from(quoted)..text.len() - usize::from(quoted),
+            quoted,
+            end: text.len(),
+        }
+    }
+
+    /// The value to group by, unless it is empty.
+    #[inline]
+    pub fn group<'a>(&self, view: View<'a>) -> Option<Cow<'a, [u8]>> {
+        let value = match self.quoted {
+            true => self.text(view),
+            false => Cow::Borrowed(text::trimmed(&view.bytes[self.range.clone()])),
+        };
+        (!value.is_empty()).then_some(value)
+    }
+
     /// The text, with doubled quotes made single.
     #[inline]
     pub fn text<'a>(&self, view: View<'a>) -> Cow<'a, [u8]> {

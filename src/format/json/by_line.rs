@@ -54,10 +54,7 @@ impl Json {
             if self.is_record(view, line) {
                 return Err(error);
             }
-            *nesting = Nesting {
-                last: LastValue { allows_comma: true, held_grid: true, listed: 0 },
-                ..before
-            };
+            *nesting = Nesting { last: LastValue::GRID, ..before };
             return Err(error.resuming_at(line.next));
         }
         *nesting = Nesting { mid_line: true, ..before };

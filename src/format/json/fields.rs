@@ -127,7 +127,7 @@ impl Walk<'_, '_> {
 }
 
 fn set_group(out: &mut Records, records: &[usize], value: Scalar<'_>) {
-    if value.quote.is_some() || !matches!(value.raw, b"null" | b"None") {
+    if !value.is_null() {
         out.groups.set(records.iter().copied(), &value.text());
     }
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod brackets;
+mod bulk;
 mod by_line;
 mod detect;
 mod fields;
@@ -10,6 +11,7 @@ mod path;
 mod walk;
 mod write;
 
+use bulk::JsonScan;
 use nesting::Nesting;
 use walk::Walk;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
@@ -21,10 +23,11 @@ use super::registry::Reader;
 use super::{Format, Options};
 use crate::batch::{Layout, Records};
 use crate::column::Choice;
-use crate::error::{ParseError, Parsed};
+use crate::error::{Hint, ParseError, Parsed};
+use crate::simd::Simd;
 use crate::source::View;
-use crate::stream::Parser;
-use crate::text::Cells;
+use crate::stream::{Parser, Taken};
+use crate::text::{self, Cells, Scalar, spelling};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 
@@ -69,10 +72,25 @@ impl Json {
         let Options { cells, choice, tolerance, .. } = options.clone();
         Self { cells, choice, skip_invalid: tolerance.skip_invalid, by_line: true }
     }
+
+    /// The grid in a string or a word. A word of cells is one only inside brackets.
+    #[inline]
+    fn grid_in(&self, scalar: Scalar<'_>, is_in_brackets: bool) -> Parsed<u16> {
+        if self.choice.masks {
+            return scalar.parse(text::parse_field_mask);
+        }
+        let is_cells = is_in_brackets && self.cells.first(scalar.raw).is_some();
+        if scalar.quote.is_none() && !is_cells {
+            let hint = text::parse_mask(scalar.raw).is_ok().then_some(Hint::FIELD_OF_MASKS);
+            return Err(scalar.unexpected("a grid").hinting(hint));
+        }
+        scalar.parse(|text| spelling::any(text, &self.cells)).map_err(ParseError::in_field)
+    }
 }
 
 impl Parser for Json {
     type State = Nesting;
+    type Memory = JsonScan;
     fn step(
         &self,
         view: View<'_>,
@@ -88,6 +106,18 @@ impl Parser for Json {
         };
         // The last token of a text that ends too soon may lie in an earlier step.
         step.map_err(|stop| stop.edit(|fault| fault.at = fault.at.max(at)))
+    }
+
+    fn bulk(
+        &self,
+        simd: Simd,
+        bytes: &[u8],
+        at: usize,
+        nesting: &Nesting,
+        scan: &mut JsonScan,
+        out: &mut Records,
+    ) -> Taken {
+        scan.take(self, simd, bytes, at, nesting, out)
     }
 
     fn finish(&self, view: View<'_>, nesting: &Nesting) -> Parsed<()> {

@@ -112,6 +112,11 @@ pub(super) struct LastValue {
     pub listed: u8,
 }
 
+impl LastValue {
+    /// A grid, or an object with one.
+    pub const GRID: Self = Self { allows_comma: true, held_grid: true, listed: 0 };
+}
+
 /// What has happened once in the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Seen {

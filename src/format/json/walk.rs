@@ -90,7 +90,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 // An object with two records inside is none itself, so its text is not needed.
                 let has_several =
                     self.out.needs.originals && found > 1 && self.nesting.last.held_grid;
-                !top.is_object || top.role == Role::Grids || has_several
+                !top.is_object && top.found || top.role == Role::Grids || has_several
             })
     }
 
@@ -237,16 +237,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             self.nesting.last.allows_comma = true;
             return Ok(None);
         }
-        if self.json.choice.masks {
-            return scalar.parse(text::parse_field_mask).map(Some);
-        }
-        let is_cells =
-            !self.nesting.brackets.is_empty() && self.lexer.cells.first(scalar.raw).is_some();
-        if scalar.quote.is_none() && !is_cells {
-            let hint = text::parse_mask(scalar.raw).is_ok().then_some(Hint::FIELD_OF_MASKS);
-            return Err(scalar.unexpected("a grid").hinting(hint));
-        }
-        self.lexer.spelled(scalar).map(Some).map_err(ParseError::in_field)
+        self.json.grid_in(scalar, !self.nesting.brackets.is_empty()).map(Some)
     }
 
     /// Whether a bad grid here can be passed over by itself. Among lines of bare grids, the whole

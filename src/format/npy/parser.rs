@@ -8,7 +8,7 @@ use crate::error::{ParseError, Parsed, printable};
 use crate::format::Options;
 use crate::simd::Simd;
 use crate::source::View;
-use crate::stream::Parser;
+use crate::stream::{Parser, Taken};
 use crate::text::{Cells, spelling};
 
 /// Each record is nine cells, three rows, or one grid or mask.
@@ -135,6 +135,7 @@ fn is_one_cell(view: View<'_>, start: usize, element: Element, cells: &Cells) ->
 
 impl Parser for Npy {
     type State = ();
+    type Memory = ();
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         if view.origin + at as u64 >= self.end {
@@ -149,13 +150,21 @@ impl Parser for Npy {
     }
 
     /// For what no template matches: masks, and cells that differ in more than one byte.
-    fn bulk(&self, simd: Simd, view: View<'_>, at: usize, _: &(), out: &mut Records) -> usize {
+    fn bulk(
+        &self,
+        simd: Simd,
+        bytes: &[u8],
+        at: usize,
+        _: &(),
+        _: &mut (),
+        out: &mut Records,
+    ) -> Taken {
         if self.element.is_text() || out.needs.answers || out.needs.groups || out.needs.originals {
-            return at;
+            return Taken::NOTHING;
         }
         let Element { size, big_endian, .. } = self.element;
-        let records = ((view.bytes.len() - at) / self.record_len()).min(BATCH_LEN);
-        let bytes = &view.bytes[at..at + records * self.record_len()];
+        let records = ((bytes.len() - at) / self.record_len()).min(BATCH_LEN);
+        let bytes = &bytes[at..at + records * self.record_len()];
         let masks = out.masks.room(records);
         let taken = match self.elements_per_grid {
             1 => column::stored_masks(simd, bytes, size, big_endian, masks),
@@ -170,7 +179,7 @@ impl Parser for Npy {
         if taken > 0 {
             out.keep(taken, at..at + self.record_len());
         }
-        at + taken * self.record_len()
+        Taken { len: taken * self.record_len(), lines: None, goes_on: taken == BATCH_LEN }
     }
 
     fn finish(&self, view: View<'_>, _: &()) -> Parsed<()> {

@@ -1,0 +1,163 @@
+//! The leads that an input has had, and where each leads: an automaton that grows as it is used.
+//!
+//! A file has few different leads, in whatever order its keys come. So one lookup checks all the
+//! punctuation between two values, and tells what the key means.
+
+use std::ops::Range;
+
+use super::grammar::{Context, Ending, Grammar, Purpose};
+use crate::simd::Template;
+use crate::stream::scan::Head;
+use crate::text::Cells;
+
+const SLOT_BITS: u32 = 12;
+const SLOTS: usize = 1 << SLOT_BITS;
+/// Few enough that most are in the first slot that is tried. With more, keys are data.
+const MAX_LEADS: usize = SLOTS / 8;
+const MAX_LEAD_LEN: usize = 1024;
+
+/// What is known at the start of a value. The default is that between records.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Position {
+    /// The number of the context after the value.
+    pub context: u16,
+    pub purpose: Purpose,
+    /// How many marks after its first the value ends. A grid in brackets is one value.
+    pub reach: u8,
+    /// If it is the first of its record: the bytes from the brace to it.
+    pub opening_len: u16,
+}
+
+pub(super) struct Lead {
+    /// The context that it was read in.
+    from: u16,
+    head: Head,
+    text: Box<[u8]>,
+    /// The record is left to the parser.
+    pub is_declined: bool,
+    pub to: Position,
+    pub ending: Option<Ending>,
+    pub template: Template,
+}
+
+/// How the grids of an input are bracketed. Those that differ are left to the parser.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Bracketing {
+    pub depth: usize,
+    /// The bytes from the first bracket to the first cell.
+    pub opening_len: usize,
+    tokens: u8,
+}
+
+pub(super) struct Leads {
+    /// By open addressing.
+    slots: Box<[Option<Box<Lead>>; SLOTS]>,
+    len: usize,
+    contexts: Vec<Context>,
+    pub bracketing: Option<Bracketing>,
+}
+
+impl Default for Leads {
+    fn default() -> Self {
+        Self {
+            slots: Box::new([const { None }; SLOTS]),
+            len: 0,
+            contexts: vec![Context::default()],
+            bracketing: None,
+        }
+    }
+}
+
+impl Leads {
+    /// The lead `text[range]` in this context, if it is known.
+    #[inline(always)]
+    pub fn find(&self, context: u16, text: &[u8], range: Range<usize>) -> Option<&Lead> {
+        let head = Head::of(text, range.clone())?;
+        let mut slot = first_slot(head, context);
+        loop {
+            let lead = self.slots[slot % SLOTS].as_deref()?;
+            let has_same_head = lead.head == head && lead.from == context;
+            if has_same_head && (head.is_whole() || lead.is_at(text, range.start)) {
+                return Some(lead);
+            }
+            slot += 1;
+        }
+    }
+
+    /// Adds the lead `text[range]`, which stands before the token `next`, if that can be done.
+    #[cold]
+    pub fn learn(
+        &mut self,
+        from: u16,
+        text: &[u8],
+        range: Range<usize>,
+        next: &[u8],
+        grammar: &Grammar<'_>,
+    ) -> Option<()> {
+        let head = Head::of(text, range.clone())?;
+        if self.len == MAX_LEADS || range.len() > MAX_LEAD_LEN {
+            return None;
+        }
+        let text = &text[range];
+        let mut context = self.contexts[usize::from(from)].clone();
+        let read = grammar.read(text, &mut context);
+        let meaning = read.unwrap_or_default();
+        let own = Bracketing {
+            depth: meaning.grid_depth,
+            opening_len: meaning.grid_opening_len,
+            tokens: count_tokens(meaning.grid_depth, next, &grammar.json.cells),
+        };
+        let is_declined = read.is_none()
+            || meaning.purpose == Purpose::Grid && *self.bracketing.get_or_insert(own) != own;
+        let to = Position {
+            context: self.number(context),
+            purpose: meaning.purpose,
+            reach: 2 * own.tokens - 1,
+            opening_len: meaning.opening_len as u16,
+        };
+        let lead = Lead {
+            from,
+            head,
+            text: text.into(),
+            is_declined,
+            to,
+            ending: meaning.ending,
+            template: Template::literal(text),
+        };
+        let free = (first_slot(head, from)..).find(|slot| self.slots[slot % SLOTS].is_none())?;
+        self.slots[free % SLOTS] = Some(Box::new(lead));
+        self.len += 1;
+        Some(())
+    }
+
+    fn number(&mut self, context: Context) -> u16 {
+        let known = self.contexts.iter().position(|known| *known == context);
+        let number = known.unwrap_or(self.contexts.len());
+        self.contexts.extend(known.is_none().then_some(context));
+        number as u16
+    }
+}
+
+impl Lead {
+    /// It is kept out of line so that the lookup's values stay in registers.
+    #[cold]
+    #[inline(never)]
+    fn is_at(&self, text: &[u8], at: usize) -> bool {
+        text[at..].starts_with(&self.text)
+    }
+}
+
+/// How many tokens a value has inside so many brackets of a grid. A wrong guess leaves no grid.
+fn count_tokens(depth: usize, first: &[u8], cells: &Cells) -> u8 {
+    match depth {
+        0 => 1,
+        1 if cells.count_in(first) >= 3 && cells.word(first).is_none() => 3,
+        _ => 9,
+    }
+}
+
+/// The context comes last, since it waits for the lookup before this one.
+#[inline(always)]
+fn first_slot(head: Head, context: u16) -> usize {
+    head.hash(SLOT_BITS) + usize::from(context)
+}

@@ -1,0 +1,55 @@
+//! What the values mean that the structural scan has found.
+
+use std::borrow::Cow;
+
+use crate::format::json::Json;
+use crate::source::View;
+use crate::stream::scan::Values;
+use crate::text::{self, Cells, Lexer, Scalar};
+
+pub(super) struct JsonValues<'a> {
+    pub json: &'a Json,
+    /// How many brackets stand around the text of a grid, which goes from its first cell to its last.
+    pub depth: usize,
+}
+
+impl JsonValues<'_> {
+    fn lexer<'a>(&'a self, text: &'a [u8]) -> Lexer<'a> {
+        Lexer { view: View::whole(text), at: 0, cells: &self.json.cells }
+    }
+
+    fn bracketed_grid(&self, text: &[u8]) -> Option<u16> {
+        let spans_lines = memchr::memchr2(b'\n', b'\r', text).is_some();
+        if self.json.choice.masks || self.json.by_line && spans_lines {
+            return None;
+        }
+        let whole = [b"[[".get(..self.depth)?, text, &b"]]"[..self.depth]].concat();
+        let mut lexer = self.lexer(&whole);
+        lexer.grid().ok().filter(|_| lexer.at == whole.len())
+    }
+}
+
+impl Values for JsonValues<'_> {
+    fn spelled_with(&self) -> Option<&Cells> {
+        (!self.json.choice.masks).then_some(&self.json.cells)
+    }
+
+    fn grid(&self, text: &[u8]) -> Option<u16> {
+        if self.depth > 0 {
+            return self.bracketed_grid(text);
+        }
+        let mut lexer = self.lexer(text);
+        let scalar = lexer.scalar().ok()?.filter(|_| lexer.at == text.len())?;
+        self.json.grid_in(scalar, true).ok()
+    }
+
+    fn answer(&self, text: &[u8]) -> Option<bool> {
+        text::parse_answer(&Scalar::of(text).text())
+    }
+
+    fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        Some(Scalar::of(text))
+            .filter(|value| !text.is_empty() && !value.is_null())
+            .map(|value| value.text())
+    }
+}

@@ -1,0 +1,55 @@
+//! Reading records from the marks of the structural scan, a window of text at a time.
+//!
+//! ```text
+//! marks      where fields or tokens start and end        simd::Marks
+//! rows       so many marks for each record               a table, or the JSON format
+//! records    masks, answers, groups, spans, originals    one column after another
+//! ```
+//!
+//! What a value means is always asked of the format's plain code, and then remembered: a grid's
+//! spelling as a template, and a short word in a memo.
+
+mod head;
+mod memo;
+mod rows;
+mod table;
+
+pub(crate) use head::Head;
+pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, Values};
+pub(crate) use table::{TableScan, TableShape};
+
+use crate::simd::MAX_WINDOW_LEN;
+
+const MIN_WINDOW_LEN: usize = 256;
+/// With so many records in a window, what is done once for each window does not matter.
+const ENOUGH_RECORDS: usize = 256;
+
+/// How much text is scanned at once. All that lies beyond a record which is left to the parser is
+/// scanned in vain, so the window shrinks where such records are many.
+pub(crate) struct Window {
+    len: usize,
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self { len: MIN_WINDOW_LEN }
+    }
+}
+
+impl Window {
+    pub fn of<'a>(&self, text: &'a [u8]) -> &'a [u8] {
+        &text[..text.len().min(self.len)]
+    }
+
+    /// Adapts to the `records` that were taken from the window of `text`, and tells whether another
+    /// window can give more.
+    pub fn goes_on(&mut self, text: &[u8], records: usize, has_declined: bool) -> bool {
+        let can_grow = self.len < text.len().min(MAX_WINDOW_LEN);
+        if has_declined {
+            self.len = MIN_WINDOW_LEN.max(self.len / 2);
+        } else if records < ENOUGH_RECORDS && can_grow {
+            self.len = MAX_WINDOW_LEN.min(self.len * 2);
+        }
+        !has_declined && (records > 0 || can_grow)
+    }
+}
