@@ -147,12 +147,18 @@ pub(crate) fn assert_same(
 ) -> Outcome {
     let expected = run(&plain(fast), needs, Input::bytes("in", bytes));
     let input = if from_reader { Input::reader("in", bytes) } else { Input::bytes("in", bytes) };
-    let text = String::from_utf8_lossy(bytes);
-    assert_eq!(
-        run(fast, needs, input),
-        expected,
-        "{needs:?} with {fast:?} {:?} on {text:?}",
-        fast.tuning
+    let found = run(fast, needs, input);
+    let differs =
+        found.records.iter().zip(&expected.records).enumerate().find(|(_, (a, b))| a != b);
+    let summary =
+        |outcome: &Outcome| (outcome.records.len(), outcome.notes.clone(), outcome.error.clone());
+    assert!(
+        found == expected,
+        "{differs:?}\nfound {:?}\nexpected {:?}\n{needs:?} with {fast:?} {:?}\non {:?}",
+        summary(&found),
+        summary(&expected),
+        fast.tuning,
+        String::from_utf8_lossy(bytes)
     );
     expected
 }

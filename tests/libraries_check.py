@@ -203,7 +203,9 @@ def check_loading() -> None:
             assert table["id"].to_pylist() == frame["id"].to_list()
     gridscan("classify", "--skip-invalid", "x", "-o", "y.parquet")
     rows = [(0, "BBBBBBBBB", True), (1, None, None), (2, "BWBWBWBWB", False)]
-    assert duckdb.read_parquet("y.parquet").fetchall() == pl.read_parquet("y.parquet").rows() == rows
+    assert (
+        duckdb.read_parquet("y.parquet").fetchall() == pl.read_parquet("y.parquet").rows() == rows
+    )
     gridscan("generate", "--all", "-o", "y.feather")
     assert pl.read_ipc("y.feather").shape == pd.read_feather("y.feather").shape == (512, 1)
 

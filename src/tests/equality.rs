@@ -51,7 +51,7 @@ fn long_inputs_are_the_same_on_any_threads() {
             .collect::<Vec<_>>()
             .into_iter()
             .cycle()
-            .zip(ALL_NEEDS.into_iter().zip([50_000, 4099, 997]))
+            .zip(ALL_NEEDS.into_iter().zip([50_000, 4099, 997, 20_000, 7001]))
         {
             let scanner = chunked(&spelling.scanner().simd(simd).threads(rng.usize(2..6)), chunk);
             assert_eq!(

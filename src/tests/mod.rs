@@ -15,6 +15,7 @@ mod paths;
 mod reading;
 mod records;
 mod rules;
+mod scan;
 mod spellings;
 mod threads;
 

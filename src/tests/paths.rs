@@ -25,10 +25,10 @@ pub fn paths_of(scanner: &Scanner, scan: impl FnOnce(&Scanner)) -> Paths {
 fn parser_percent(spelling: &str) -> u64 {
     match spelling {
         // Their records have no one layout.
-        "masks" | "booleans" | "comments" | "mixed blocks" | "no header" | "cases"
-        | "mixed objects" | "source" => 100,
+        "masks" | "comments" | "mixed blocks" | "no header" | "cases" | "mixed objects"
+        | "source" => 100,
         // Some of their layouts cannot be templates.
-        "mixed lines" | "lists" => 75,
+        "mixed lines" | "lists" | "mixed quotes" => 75,
         _ => 5,
     }
 }
@@ -74,5 +74,5 @@ fn a_wrong_guess_is_decoded_twice() {
     let paths = paths_of(&chunked(&Scanner::new().threads(1), 2000), |scanner| {
         assert_eq!(scanner.count(Input::bytes("in", text.as_bytes())).unwrap().grids(), 100);
     });
-    assert!(paths.twice > 0 && paths.templates + paths.parser == 100, "{paths:?}");
+    assert!(paths.twice > 0 && paths.templates + paths.bulk + paths.parser == 100, "{paths:?}");
 }

@@ -1,0 +1,274 @@
+//! The structural scan: on random records it equals the parser, and on usual ones it is taken.
+
+use fastrand::Rng;
+
+use super::paths::paths_of;
+use super::random_grids;
+use crate::batch::Needs;
+use crate::board::Grid;
+use crate::crosscheck::{self, ALL_NEEDS, assert_same, chunked};
+use crate::scanner::Scanner;
+use crate::simd::Simd;
+use crate::source::Input;
+
+/// One of the usual forms, or one time in `rarity` one of the others.
+fn pick<'a>(rng: &mut Rng, rarity: u32, usual: &[&'a str], others: &[&'a str]) -> &'a str {
+    let forms = if rng.u32(..rarity) == 0 { others } else { usual };
+    forms[rng.usize(..forms.len())]
+}
+
+/// Puts the cells in place of each `@`, and the mask in place of `$`.
+fn filled(form: &str, grid: Grid) -> String {
+    let mut cells = grid.letters().into_iter().cycle().map(char::from);
+    let form = form.replace('$', &grid.mask().to_string());
+    form.chars().map(|mark| if mark == '@' { cells.next().unwrap() } else { mark }).collect()
+}
+
+const GRID_VALUES: [&str; 6] = [
+    r#""@@@@@@@@@""#,
+    r#"[["@", "@", "@"], ["@", "@", "@"], ["@", "@", "@"]]"#,
+    r#"["@@@","@@@","@@@"]"#,
+    "[@,@,@,@,@,@,@,@,@]",
+    r#""@@@\/@@@\/@@@""#,
+    "$",
+];
+
+const ODD_VALUES: [&str; 24] = [
+    "",
+    "null",
+    "[]",
+    "{}",
+    "[[]]",
+    "1 2",
+    "1,",
+    "\"a\"b",
+    "a\"b\"",
+    "\"a\nb\"",
+    "\"a\\",
+    "'x'",
+    "f(1)",
+    "a=1",
+    "[1}",
+    "{1}",
+    "[\"a\": 1]",
+    "1 # note\n",
+    "[true]",
+    r#"["@@@@@@@@@"]"#,
+    "[\"@@@\",\n\"@@@\",\"@@@\"]",
+    r#"{"grid": "@@@@@@@@@"}"#,
+    r#"[{"grid": "@@@@@@@@@"}]"#,
+    r#"{"answer": true, "answer": 1, "id": 3}"#,
+];
+
+/// An object with its members in any order. `grid` and `answer` are members, with `%` for the value.
+fn object(rng: &mut Rng, rarity: u32, [grid, answer, value]: [&str; 3]) -> String {
+    let others = [
+        r#""note": "say \"hi\",\n{é} \\""#,
+        r#""tags": [1, "a", [], {"k": [2.5e-3]}]"#,
+        r#""a key that is longer than a head":{"x": {}, "y": null}"#,
+        r#""a key that is longer than the other": -1"#,
+    ];
+    let odd = [
+        r#""grid": %"#,
+        r#""GRID": "@@@@@@@@@""#,
+        r#""gr\u0069d": %"#,
+        r#""expected": 1"#,
+        r#""answer": %"#,
+        r#""id": %"#,
+        r#""x": %"#,
+        r#""in": %"#,
+        r#""in.grid": "@@@@@@@@@""#,
+        r#""in.answer": no"#,
+        r#""result": 0"#,
+        "x: 1",
+        "\"x\" : 1",
+        "",
+    ];
+    let answers = ["true", "false", "\"Yes\"", "0", "\"  false  \""];
+    let mut members = vec![
+        pick(rng, rarity, &[grid], &others).replace('%', pick(rng, rarity, &[value], &GRID_VALUES)),
+        pick(rng, rarity, &[answer], &others)
+            .replace('%', pick(rng, rarity, &answers, &ODD_VALUES)),
+        pick(rng, rarity, &[r#""id": $"#, r#""id": "a\tb""#, r#""id": null"#], &others).to_owned(),
+    ];
+    members.extend(others.into_iter().filter(|_| rng.u8(..4) == 0).map(str::to_owned));
+    if rng.u32(..rarity) < 3 {
+        members.push(pick(rng, 1, &[], &odd).replace('%', pick(rng, 1, &[], &ODD_VALUES)));
+    }
+    rng.shuffle(&mut members);
+    format!("{{{}}}", members.join(pick(rng, rarity, &[", "], &[",", " ", ",,", ",\n", "\t, "])))
+}
+
+/// Objects on lines or in a document, and a scanner for them.
+fn objects(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, String) {
+    let mut scanner = Scanner::new();
+    let value = GRID_VALUES[rng.usize(..GRID_VALUES.len())];
+    let is_nested = rng.u8(..4) == 0;
+    let grid = if is_nested { r#""in": {"n": 1, "grid": %}"# } else { r#""grid": %"# };
+    if is_nested && rng.bool() {
+        scanner = scanner.field("in.grid");
+    }
+    let mut answer = r#""answer": %"#;
+    if rng.u8(..4) == 0 {
+        answer = r#""out": {"answer": %, "n": [1]}"#;
+        scanner.options.choice.answer = Some("out.answer".to_owned());
+    }
+    scanner.options.choice.added = rng.bool().then(|| "result".to_owned());
+    let layouts =
+        [["", "\n", "\n"], ["", "\r\n", ""], ["[", ",", "]"], ["{\"all\": [\n", ",\n  ", "]}"]];
+    let [head, between, tail] = layouts[rng.usize(..layouts.len())];
+    let mut text = head.to_owned();
+    let mut form = String::new();
+    let changes_in = [1, 30][rng.usize(..2)];
+    for (index, one) in random_grids(rng, count).into_iter().enumerate() {
+        if index > 0 {
+            text +=
+                pick(rng, rarity, &[between], &["\n\n", " \n", ",\n", "\r", "", "\ntrue\n", ",,"]);
+        }
+        if index == 0 || rng.u32(..changes_in) == 0 {
+            form = object(rng, if index < 12 { u32::MAX } else { rarity }, [grid, answer, value]);
+        }
+        text += &filled(&form, one);
+    }
+    (scanner.masks(value == "$"), text + tail)
+}
+
+/// A table, and a scanner for it.
+fn table(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, String) {
+    let layouts = [
+        ["id,grid,answer", "@@@@@@@@@"],
+        ["id,grid,answer", "\"@,@,@,@,@,@,@,@,@\""],
+        ["id,grid,b,c,answer", "@@@, @@@,@@@ "],
+        ["id,grid,answer", "$"],
+        ["# id,grid,answer", "@@@@@@@@@"],
+    ];
+    let [header, grid] = layouts[rng.usize(..layouts.len())];
+    let line_end = ["\n", "\r\n"][rng.usize(..2)];
+    let odd = [
+        "",
+        " ",
+        "\"",
+        "a\"b",
+        " \"a\"",
+        "\"a\" ",
+        "\"a\"b",
+        "\"a\nb\"",
+        "a,b",
+        "a\rb",
+        "# a",
+        "\"\"",
+        "null",
+        "```",
+        "@@@@@@@@@",
+    ];
+    let mut text = format!("{header}{line_end}");
+    for (index, one) in random_grids(rng, count).into_iter().enumerate() {
+        let rarity = if index < 3 { u32::MAX } else { rarity };
+        let id = pick(rng, rarity, &["$", "", " x ", "\"a,\"\"b\"\"\""], &odd);
+        let answer = pick(rng, rarity, &["true", "False", "\"1\"", "   no     "], &odd);
+        let end = pick(
+            rng,
+            rarity,
+            &[line_end],
+            &["\n", "\r\n", "\r", "\r\r\n", "\n\n", ",\n", "\nid,grid,answer\n"],
+        );
+        text += &filled(&format!("{id},{},{answer}{end}", pick(rng, rarity, &[grid], &odd)), one);
+    }
+    let separator = [",", ";", "\t"][rng.usize(..3)];
+    (Scanner::new().masks(grid == "$"), text.replace(',', separator).replace("@\t@", "@ @"))
+}
+
+#[test]
+fn random_records_are_read_as_the_parser_reads_them() {
+    let mut rng = Rng::with_seed(1);
+    let levels: Vec<_> = Simd::available().collect();
+    let (mut errors, mut in_bulk) = (0, 0);
+    for round in 0..1500 {
+        let rarity = [60, 400][rng.usize(..2)];
+        let (scanner, text) = [objects, objects, table][round % 3](&mut rng, rarity, 80);
+        let scanner = scanner.skip_invalid(rng.bool()).simd(levels[rng.usize(..levels.len())]);
+        let scanner =
+            chunked(&scanner.threads(1 + round % 50 / 48), rng.usize(500..2 * text.len()));
+        let needs =
+            Needs { tell_dropped: rng.u8(..8) == 0, ..ALL_NEEDS[rng.usize(..ALL_NEEDS.len())] };
+        let paths = paths_of(&scanner, |scanner| {
+            errors +=
+                usize::from(assert_same(scanner, needs, text.as_bytes(), false).error.is_some());
+        });
+        in_bulk += paths.bulk;
+    }
+    assert!(
+        (200..1300).contains(&errors) && in_bulk > 10_000,
+        "{errors} errors, {in_bulk} in bulk"
+    );
+}
+
+#[test]
+fn usual_records_are_scanned_whatever_is_needed_of_them() {
+    const RECORDS: u64 = 1500;
+    let mut rng = Rng::with_seed(2);
+    let levels: Vec<_> = Simd::available().collect();
+    for round in 0..60 {
+        let (scanner, text) = [objects, table][round % 2](&mut rng, u32::MAX, RECORDS as usize);
+        let scanner = scanner.simd(levels[round % levels.len()]).threads(1 + round % 3);
+        for needs in
+            ALL_NEEDS.into_iter().filter(|needs| !needs.originals || !text.contains("\"in\""))
+        {
+            let paths = paths_of(&chunked(&scanner, text.len() / 3), |scanner| {
+                assert_eq!(
+                    assert_same(scanner, needs, text.as_bytes(), false).error,
+                    None,
+                    "{}",
+                    &text[..300]
+                );
+            });
+            assert!(
+                paths.bulk > RECORDS * 95 / 100,
+                "{paths:?} with {needs:?} on {}",
+                &text[..300]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bad_record_in_a_thousand_leaves_the_others_on_the_fast_path() {
+    let forms = [
+        (
+            "id,grid,answer\n",
+            "$,@@@@@@@@@,true\n",
+            ["$,@@@@@@@@,true\n", "$\n", "$,\"@@@\"@@@@@@,no\n"],
+        ),
+        (
+            "",
+            "{\"id\": $, \"grid\": \"@@@@@@@@@\", \"answer\": true}\n",
+            ["{\"grid\": null, \"answer\": true}\n", "{\"id\": \"cut\n", "{}\n"],
+        ),
+    ];
+    for (head, sound, bad) in forms {
+        let grids = random_grids(&mut Rng::with_seed(3), 30_000).into_iter().enumerate();
+        let form = |index: usize| if index % 1000 == 500 { bad[index % 3] } else { sound };
+        let text: String = grids.map(|(index, grid)| filled(form(index), grid)).collect();
+        let text = format!("{head}{text}");
+        let needs = Needs { groups: true, ..Needs::ANSWERS };
+        let paths = paths_of(&Scanner::new().skip_invalid(true), |scanner| {
+            let outcome = crosscheck::run(scanner, needs, Input::bytes("in", text.as_bytes()));
+            assert_eq!((outcome.error, outcome.records.len()), (None, 30_000));
+        });
+        assert!(paths.parser < 200, "{paths:?} on {sound}");
+    }
+}
+
+#[test]
+fn masks_and_grids_with_a_word_are_scanned() {
+    for (form, masks, needs) in
+        [("$\n", true, Needs::MASKS), ("@@@/@@@/@@@ yes\r\n", false, Needs::ANSWERS)]
+    {
+        let grids = random_grids(&mut Rng::with_seed(4), 5000);
+        let text: String = grids.into_iter().map(|grid| filled(form, grid)).collect();
+        let paths = paths_of(&Scanner::new().masks(masks), |scanner| {
+            assert_eq!(assert_same(scanner, needs, text.as_bytes(), false).records.len(), 5000);
+        });
+        assert!(paths.bulk > 4900, "{paths:?} on {form}");
+    }
+}
