@@ -209,20 +209,16 @@ impl Records {
     }
 
     /// Promises that the parser would have done just the same with any other run of the allowed
-    /// bytes, of at least `shortest`, in place of `text[range]`. Templates then allow that.
-    ///
-    /// An `escape` and the byte after it stay fixed, with such a run on either side.
+    /// bytes, of at least `shortest`, in place of this `range`. Templates then allow that.
     #[inline]
     pub fn pass_over(
         &mut self,
-        text: &[u8],
         range: Range<usize>,
         shortest: usize,
-        escape: Option<u8>,
         allowed: impl FnOnce() -> ByteSet,
     ) {
         if let Some(gaps) = &mut self.gaps {
-            add_gaps(gaps, text, Gap { range, bytes: allowed(), shortest }, escape);
+            gaps.push(Gap { range, bytes: allowed(), shortest });
         }
     }
 
@@ -271,13 +267,4 @@ impl Records {
         self.findings.skipped += self.invalid.len() as u64;
         self.truncate(0);
     }
-}
-
-#[cold]
-fn add_gaps(gaps: &mut Vec<Gap>, text: &[u8], mut rest: Gap, escape: Option<u8>) {
-    while let Some(at) = rest.range.clone().find(|&at| Some(text[at]) == escape) {
-        gaps.push(Gap { range: rest.range.start..at, ..rest });
-        rest.range.start = rest.range.end.min(at + 2);
-    }
-    gaps.push(rest);
 }

@@ -41,7 +41,7 @@ pub(crate) use marks::{Dialect, MAX_WINDOW_LEN, Marks};
 pub(crate) use mixed::decode_mixed;
 pub(crate) use packed::Packed;
 pub(crate) use strided::MAX_GROUP;
-pub(crate) use template::{Gap, MAX_GAP_LEN, Template};
+pub(crate) use template::{Gap, Template};
 
 use crate::error::Error;
 

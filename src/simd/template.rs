@@ -16,7 +16,7 @@ pub(super) const WIDE: usize = 32;
 /// Gaps within this many bytes of the example share a vector, with room for longer ones.
 const NEAR: usize = 26;
 /// No template matches a gap of this length. It is left to the parser, which knows the limits.
-pub(crate) const MAX_GAP_LEN: usize = 4096;
+pub(super) const MAX_GAP_LEN: usize = 4096;
 /// As a shuffle index, it gives zero with every instruction set in use.
 const NO_CELL: u8 = 0x80;
 

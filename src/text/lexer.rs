@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use super::{Cells, Line, after_line_end, comment_sign, space_len};
 use crate::error::{ParseError, Parsed, quoted, quoted_character};
-use crate::simd::{ByteSet, MAX_GAP_LEN};
+use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
+
+const MAX_FLAT_LIST_LEN: usize = 4096;
 
 /// A position in a view.
 #[derive(Clone, Copy)]
@@ -211,27 +213,22 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Takes a short array of numbers and words, and returns where its items are. Taken as one
-    /// token, an array of any length can be one gap in a template.
+    /// Takes a short array of numbers and words as one token, if there is one.
     #[inline]
-    pub fn flat_list(&mut self) -> Parsed<Option<Range<usize>>> {
+    pub fn flat_list(&mut self) -> Parsed<bool> {
         if self.peek()? != Some(b'[') {
-            return Ok(None);
+            return Ok(false);
         }
         let start = self.at + 1;
-        let items = self.view.bytes[start..].iter().take(MAX_GAP_LEN);
+        let items = self.view.bytes[start..].iter().take(MAX_FLAT_LIST_LEN);
         let end = start + items.take_while(|&&byte| in_flat_list(byte)).count();
         let is_flat = self.view.get(end)? == Some(b']');
         self.at = if is_flat { end + 1 } else { self.at };
-        Ok(is_flat.then_some(start..end))
+        Ok(is_flat)
     }
 
     pub fn word_alphabet() -> ByteSet {
         ByteSet::only((0..128).filter(|&byte| in_plain_word(byte)))
-    }
-
-    pub fn flat_list_alphabet() -> ByteSet {
-        ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
     }
 
     /// Whether the bracket here opens an object whose first key is a row number.

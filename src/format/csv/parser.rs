@@ -162,19 +162,11 @@ impl Csv {
                 view.bytes[range.clone()].iter().take_while(|byte| b" \t".contains(byte)).count();
             range.start += padding;
         }
-        out.pass_over(
-            view.bytes,
-            range.clone(),
-            usize::from(needs_text),
-            field.quoted.then_some(b'"'),
-            allowed,
-        );
+        out.pass_over(range.clone(), usize::from(needs_text), allowed);
         if needs_text && out.gaps.is_some() {
             let padding = view.bytes[range.end..].iter().take_while(|&&byte| byte == b' ').count();
             if padding > 0 {
-                out.pass_over(view.bytes, range.end..range.end + padding, 1, None, || {
-                    ByteSet::only(*b" ")
-                });
+                out.pass_over(range.end..range.end + padding, 1, || ByteSet::only(*b" "));
             }
         }
     }

@@ -299,8 +299,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         if !key.is_row_number() {
             return Err(key.unexpected("a row number"));
         }
-        self.out
-            .pass_over(self.lexer.view.bytes, key.range(), 1, None, || ByteSet::only(b'0'..=b'9'));
+        self.out.pass_over(key.range(), 1, || ByteSet::only(b'0'..=b'9'));
         let index = self.out.len();
         self.grids(true)?;
         self.rows.push(key);
@@ -379,8 +378,7 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     /// A value that is no grid.
     fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
-        if let Some(items) = self.lexer.flat_list()? {
-            self.out.pass_over(self.lexer.view.bytes, items, 0, None, Lexer::flat_list_alphabet);
+        if self.lexer.flat_list()? {
             return self.value_ended(false);
         }
         let scalar = self.lexer.other_scalar()?;
@@ -393,10 +391,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             }
             (Some(scalar), _) => {
                 let shortest = usize::from(scalar.quote.is_none());
-                let escape = scalar.quote.map(|_| b'\\');
-                self.out.pass_over(self.lexer.view.bytes, scalar.range(), shortest, escape, || {
-                    scalar.alphabet()
-                });
+                self.out.pass_over(scalar.range(), shortest, || scalar.alphabet());
                 self.value_ended(false)
             }
             (None, byte) if byte.and_then(closer_of).is_some() => {
