@@ -127,8 +127,9 @@ pub(crate) fn run<'a>(
 
 /// One thread, one chunk, no templates and no vectors.
 fn plain(scanner: &Scanner) -> Scanner {
-    let mut plain = scanner.clone().threads(1).simd(Simd::at_most("scalar").unwrap());
-    plain.tuning = Tuning { chunk: Some(1 << 20), parser_only: true, paths: None };
+    let mut plain =
+        scanner.clone().fast_paths(false).threads(1).simd(Simd::at_most("scalar").unwrap());
+    plain.tuning = Tuning { chunk: Some(1 << 20), paths: None };
     plain
 }
 

@@ -23,6 +23,7 @@ pub(crate) enum Layout {
         record_len: usize,
     },
     Packed,
+    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     Columns(std::sync::Arc<dyn RowStore>),
 }
 

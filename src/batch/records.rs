@@ -101,6 +101,7 @@ impl Records {
     }
 
     /// Adds sound rows of a segment, which have no text, and as yet no answer or group.
+    #[cfg(feature = "columns")]
     pub fn push_rows(&mut self, masks: &[u16]) {
         self.masks.extend(masks);
         self.fill_up();
@@ -120,13 +121,9 @@ impl Records {
         }
     }
 
-    /// The row of a segment that record `index` of this batch is, as a fault's offset.
-    pub fn row(&self, index: usize) -> usize {
-        self.findings.records as usize + index
-    }
-
     /// Adds a row that is no grid: as a bad record if those are skipped, or else as the fault that
     /// ends the reading. Tells whether it goes on.
+    #[cfg(feature = "columns")]
     pub fn push_bad_row(
         &mut self,
         error: ParseError,
@@ -134,7 +131,7 @@ impl Records {
         skip_invalid: bool,
     ) -> bool {
         let ParseError::Bad(mut fault) = error else { return false };
-        fault.at = self.row(self.len());
+        fault.at = self.findings.records as usize + self.len();
         if !skip_invalid {
             self.findings.fault = Some(*fault);
             return false;
@@ -153,6 +150,7 @@ impl Records {
     }
 
     /// Ends the reading before record `index`, because of a fault in that row.
+    #[cfg(feature = "columns")]
     pub fn end_at_row(&mut self, index: usize, error: ParseError) {
         self.undo(Checkpoint { len: index, ..Checkpoint::default() });
         self.push_bad_row(error, None, false);

@@ -38,7 +38,10 @@ pub(crate) struct Options {
     pub choice: Choice,
     pub cells: Cells,
     pub no_header: bool,
+    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     pub may_map: bool,
+    /// No fast path is taken.
+    pub is_plain: bool,
     pub tolerance: Tolerance,
 }
 
@@ -51,15 +54,17 @@ pub(crate) struct Opened {
 pub(crate) enum Body {
     /// The rest of the source, to be cut and joined.
     Stream(Box<dyn Decoder>),
+    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     Segments(Segments),
 }
 
-/// Detects the format, and moves the source and the ledger to the first record.
+/// Detects the format, and moves the source and the ledger to the first record. A text without
+/// records has no format.
 pub(crate) fn open(
     source: &mut Source<'_>,
     ledger: &mut Ledger,
     options: &Options,
-) -> Result<Opened> {
+) -> Result<(Opened, Option<Format>)> {
     for (format, _, reader) in READERS {
         let Reader::Binary { magic, open } = reader else { continue };
         let is_this = match options.format {
@@ -70,11 +75,21 @@ pub(crate) fn open(
             }
         };
         if is_this {
-            return open(source, ledger, options);
+            return Ok((open(source, ledger, options)?, Some(*format)));
         }
     }
     source.expect_text()?;
-    lead::open(source, ledger, options)
+    let opened = lead::open(source, ledger, options)?;
+    let format = match opened.layout {
+        Layout::Lines => Some(Format::Lines),
+        Layout::Masks => Some(Format::Masks),
+        Layout::Json { .. } => Some(Format::Json),
+        Layout::Table(_) => Some(Format::Csv),
+        Layout::Blocks => Some(Format::Blocks),
+        Layout::Cases => Some(Format::Cases),
+        _ => None,
+    };
+    Ok((opened, format))
 }
 
 /// Runs `parse` on what lies ahead, with more of it until that is enough.

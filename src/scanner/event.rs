@@ -2,6 +2,7 @@
 
 use crate::batch::Note;
 use crate::error::Error;
+use crate::format::Format;
 
 /// Something that a [`Scanner`](super::Scanner) tells on the way, in input order.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +13,8 @@ pub enum Event<'a> {
     Started {
         /// The name of the input.
         name: &'a str,
+        /// Its format, unless it has no records or none can be told.
+        format: Option<Format>,
     },
     /// More of the current input was read.
     #[non_exhaustive]

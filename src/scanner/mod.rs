@@ -67,7 +67,7 @@ pub struct Scanner {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tuning {
     pub chunk: Option<usize>,
-    pub parser_only: bool,
+
     /// Where to add up the paths that records took.
     pub paths: Option<Arc<Mutex<Paths>>>,
 }
@@ -190,6 +190,13 @@ impl Scanner {
     /// Uses these vector instructions instead of the best there are.
     pub fn simd(self, simd: Simd) -> Self {
         Self { simd, ..self }
+    }
+
+    /// Whether to use templates, the structural scan and dictionaries, which is the default. Without
+    /// them each record is parsed by itself, to the same results. It shows what they gain.
+    pub fn fast_paths(mut self, fast_paths: bool) -> Self {
+        self.options.is_plain = !fast_paths;
+        self
     }
 
     /// Stops scanning when `cancel` is cancelled.

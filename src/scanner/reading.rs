@@ -7,7 +7,7 @@ use super::{Event, Scanner};
 use crate::batch::{ChunkResult, Deliver, Layout, Ledger, NoteKind, Plan, Remark, Sink};
 use crate::error::{ErrorKind, Place, Result};
 use crate::exec::{Pool, pipeline};
-use crate::format::{self, Body, Opened, Options};
+use crate::format::{self, Body, Format, Opened, Options};
 use crate::source::{Chunk, Compression, Cursor, Input, Meter, SizeCheck, Source};
 use crate::stream::{Scratch, Worker};
 
@@ -47,6 +47,7 @@ pub(super) struct Reading<'a, C> {
 }
 
 struct Detected<'a, C> {
+    format: Option<Format>,
     layout: Layout,
     compression: Option<Compression>,
     first_record: Place,
@@ -92,7 +93,8 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         tools: &mut Tools<'a>,
         pool: Option<&Pool>,
     ) -> Result<()> {
-        report.notify(Event::Started { name: &self.name });
+        let format = self.detected.as_ref().ok().and_then(|input| input.format);
+        report.notify(Event::Started { name: &self.name, format });
         let finished =
             self.detected.and_then(|mut input| input.finish(report, tools, pool).map(|()| input));
         // A file that shrank is the cause of whatever else went wrong.
@@ -111,7 +113,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
         let options = Options { may_map, ..scanner.options.clone() };
         let mut ledger =
             Ledger::new(Cursor::new(source.name(), scanner.simd), options.tolerance.strict);
-        let Opened { body, layout } = format::open(&mut source, &mut ledger, &options)?;
+        let (Opened { body, layout }, format) = format::open(&mut source, &mut ledger, &options)?;
         let first_record = ledger.cursor.place();
         let mut plan = sink.plan(&layout);
         plan.needs.rejects |= scanner.each_reject.is_some();
@@ -136,7 +138,17 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
             Body::Segments(segments) => Box::new(Segmented::new(segments, ledger, meter.clone())),
         };
         let result = plan.blank.clone();
-        Ok(Self { layout, compression, first_record, plan, result, meter, flow, outcome: None })
+        Ok(Self {
+            format,
+            layout,
+            compression,
+            first_record,
+            plan,
+            result,
+            meter,
+            flow,
+            outcome: None,
+        })
     }
 
     fn read_some(&mut self, tools: &mut Tools<'a>, deliver: &mut Deliver<'_, C>) {

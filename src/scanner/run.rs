@@ -31,7 +31,7 @@ impl Scanner {
             sink,
             report: Report { scanner: self, collector },
             pool: Pool::new(self.threads),
-            scratch: Scratch::new(self.simd, self.options.tolerance, !self.tuning.parser_only),
+            scratch: Scratch::new(self.simd, self.options.tolerance, !self.options.is_plain),
         };
         let outcome = scan.read_all(&mut inputs.into_iter());
         // Cancelling makes reads fail.

@@ -17,7 +17,7 @@ fn progress_rises_to_the_stored_size_of_each_input() {
     let scanner = chunked(&Scanner::new().threads(2), 50_000).on_event(move |event| {
         let mut log = log.lock().unwrap();
         match event {
-            Event::Started { name } => log.push((name.to_owned(), Vec::new())),
+            Event::Started { name, .. } => log.push((name.to_owned(), Vec::new())),
             Event::Progress { bytes } => log.last_mut().unwrap().1.push(bytes),
             other => panic!("{other:?}"),
         }

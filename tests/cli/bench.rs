@@ -23,3 +23,44 @@ fn all_steps_agree_with_count() {
     assert!(sandbox.ok("gridscan bench --grids 1000").contains("1.0×"));
     sandbox.fails("gridscan bench data/damaged.txt", "damaged.txt:2:5");
 }
+
+#[test]
+fn a_file_is_timed_as_it_is_and_the_report_says_what_it_was() {
+    let sandbox = Sandbox::new();
+    let bytes = sandbox.read("data/boards.csv").len();
+    for (script, name) in [
+        ("gridscan bench -j3 --json data/boards.csv", "data/boards.csv"),
+        ("cat data/boards.csv | gridscan bench -j3 --json -", "<stdin>"),
+    ] {
+        let report = sandbox.json(script);
+        assert_eq!(
+            report["input"],
+            serde_json::json!({ "name": name, "format": "csv", "bytes": bytes })
+        );
+        let machine = &report["machine"];
+        let version = format!(
+            "{} ({})",
+            machine["version"].as_str().unwrap(),
+            machine["simd"].as_str().unwrap()
+        );
+        assert!(sandbox.ok("gridscan --version").contains(&version) && machine["threads"] == 3);
+        for step in report["steps"].as_array().unwrap() {
+            assert!(
+                ["seconds", "median", "slowest"].map(|key| step[key].as_f64().unwrap()).is_sorted()
+            );
+        }
+    }
+    let text = sandbox.ok("gridscan bench data/boards.csv");
+    assert!(
+        text.contains(&format!("data/boards.csv: csv, {bytes} bytes"))
+            && text.contains("what `count` does")
+    );
+    sandbox.fails("gridscan bench - < data/damaged.txt", "<stdin>:2:5");
+    sandbox.fails("TMPDIR=/no/such gridscan bench --grids 5", "TMPDIR");
+    let skipping = sandbox.json("gridscan bench -q --json --rejects bad data/damaged.txt");
+    assert_eq!(
+        skipping["grids"],
+        sandbox.json("gridscan count -q --json --skip-invalid data/damaged.txt")["grids"]
+    );
+    assert_eq!(sandbox.ok("wc -l < bad").trim(), "1");
+}

@@ -186,6 +186,12 @@ impl Reading {
     pub fn has_masks(&self) -> bool {
         self.masks || self.format == Some(Format::Masks)
     }
+
+    /// Whether a file of nine letters on each line reads as just that.
+    pub fn allows_letters(&self) -> bool {
+        self.cells.is_none() && self.format.is_none_or(|format| format == Format::Lines)
+    }
+    /// It tells the console what happens on the way.
     pub fn scanner(&self, app: &App, rule: Rule) -> Scanner {
         let console = app.console.clone();
         let mut scanner = Scanner::new()

@@ -40,7 +40,7 @@ pub(super) fn open(
     let used = chosen.grid.range().chain(chosen.answer).chain(chosen.group);
     let projection = Projection {
         paths: used.map(|column| table.paths[column].clone()).collect(),
-        allows_dictionaries: true,
+        allows_dictionaries: !options.is_plain,
     };
     let has_other_columns = file.schema().fields().len() > chosen.grid.count;
     let mut pieces = file.clone().pieces(projection.clone());

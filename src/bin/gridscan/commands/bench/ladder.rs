@@ -1,0 +1,167 @@
+//! The steps from the naive scanner to the engine, and their times.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use gridscan::{Color, Grid, Input, Rule, Scanner, Table};
+
+/// A step is repeated for this long, and some times in any case.
+const REPEAT_FOR: Duration = Duration::from_millis(300);
+const MIN_REPEATS: usize = 3;
+const MAX_REPEATS: usize = 20;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Totals {
+    pub grids: u64,
+    pub trues: u64,
+}
+
+impl Totals {
+    fn add(&mut self, verdict: bool) {
+        self.grids += 1;
+        self.trues += u64::from(verdict);
+    }
+}
+
+pub struct Step {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// Of each repeat, the shortest first.
+    pub seconds: Vec<f64>,
+    pub totals: Totals,
+}
+
+impl Step {
+    fn time(
+        name: &'static str,
+        description: &'static str,
+        work: impl Fn() -> Result<Totals>,
+    ) -> Result<Self> {
+        let mut step = Self { name, description, seconds: Vec::new(), totals: Totals::default() };
+        let began = Instant::now();
+        while step.seconds.len() < MIN_REPEATS
+            || step.seconds.len() < MAX_REPEATS && began.elapsed() < REPEAT_FOR
+        {
+            let started = Instant::now();
+            step.totals = work()?;
+            step.seconds.push(started.elapsed().as_secs_f64());
+        }
+        step.seconds.sort_by(f64::total_cmp);
+        Ok(step)
+    }
+
+    pub fn best(&self) -> f64 {
+        self.seconds[0]
+    }
+
+    pub fn median(&self) -> f64 {
+        self.seconds[self.seconds.len() / 2]
+    }
+
+    pub fn slowest(&self) -> f64 {
+        self.seconds[self.seconds.len() - 1]
+    }
+}
+
+pub struct Ladder<'a> {
+    /// As `count` would have it.
+    pub scanner: Scanner,
+    pub rule: Rule,
+    pub path: &'a Path,
+    /// The file may be tried as nine letters on each line.
+    pub allows_letters: bool,
+}
+
+impl Ladder<'_> {
+    /// Each step changes one thing in the step before, and all must agree.
+    pub fn climb(mut self) -> Result<Vec<Step>> {
+        self.allows_letters &= each_line(self.path, |_| true).is_ok();
+        let (rule, table) = (self.rule, Table::new(self.rule));
+        let engine = |scanner: Scanner| {
+            let counts = scanner.count(Input::path(self.path))?;
+            Ok(Totals { grids: counts.grids(), trues: counts.trues() })
+        };
+        let steps = vec![
+            Step::time(
+                "naive",
+                "an ordinary reader on one thread; counts the cells of each window",
+                || {
+                    self.read_plainly(
+                        |rows| rule.holds_in(rows),
+                        |grid| rule.holds_in(&letters(grid)),
+                    )
+                },
+            )?,
+            Step::time(
+                "popcount",
+                "the same reader; a grid is nine bits, and a window a popcount",
+                || self.read_plainly(|rows| rule.holds(bitboard(rows)), |grid| rule.holds(grid)),
+            )?,
+            Step::time("table", "the same reader; looks each grid up among the 512", || {
+                self.read_plainly(|rows| table.get(bitboard(rows)), |grid| table.get(grid))
+            })?,
+            Step::time(
+                "vectors",
+                "the engine on one thread; reads and looks up with vector instructions",
+                || engine(self.scanner.clone().threads(1)),
+            )?,
+            Step::time("threads", "the engine on all threads, which is what `count` does", || {
+                engine(self.scanner.clone())
+            })?,
+        ];
+        for Step { name, totals, .. } in &steps {
+            let naive = steps[0].totals;
+            ensure!(
+                *totals == naive,
+                "the step `{name}` counted {totals:?}, but the naive scanner {naive:?}"
+            );
+        }
+        Ok(steps)
+    }
+
+    /// Plain lines need no parser, and a fair baseline has none. All else gets its format's.
+    fn read_plainly(
+        &self,
+        of_letters: impl Fn(&[[u8; 3]]) -> bool,
+        of_grid: impl Fn(Grid) -> bool + Sync,
+    ) -> Result<Totals> {
+        if self.allows_letters {
+            return each_line(self.path, of_letters);
+        }
+        let mut totals = Totals::default();
+        let reader = self.scanner.clone().fast_paths(false).threads(1).mmap(false);
+        reader.for_each(Input::path(self.path), |grids| {
+            grids.iter().for_each(|&grid| totals.add(of_grid(grid)));
+            Ok(())
+        })?;
+        Ok(totals)
+    }
+}
+
+/// Reads as a plain program would: a line at a time through a buffer, checking every cell.
+fn each_line(path: &Path, verdict: impl Fn(&[[u8; 3]]) -> bool) -> Result<Totals> {
+    let mut reader = BufReader::with_capacity(64 << 10, File::open(path)?);
+    let mut line = Vec::new();
+    let mut totals = Totals::default();
+    while reader.by_ref().take(64).read_until(b'\n', &mut line)? > 0 {
+        let cells = line.trim_ascii_end();
+        let letters = cells.iter().filter(|cell| matches!(cell, b'B' | b'W')).count();
+        ensure!(cells.len() == 9 && letters == 9, "not a grid");
+        totals.add(verdict(cells.as_chunks().0));
+        line.clear();
+    }
+    Ok(totals)
+}
+
+fn bitboard(rows: &[[u8; 3]]) -> Grid {
+    let mask =
+        rows.as_flattened().iter().rfold(0, |mask, &cell| mask << 1 | u16::from(cell == b'B'));
+    Grid::from_mask(mask).expect("nine cells")
+}
+
+fn letters(grid: Grid) -> [[u8; 3]; 3] {
+    grid.rows().map(|row| row.map(|cell| if cell == Color::Black { b'B' } else { b'W' }))
+}

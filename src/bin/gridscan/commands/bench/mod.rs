@@ -1,0 +1,167 @@
+mod ladder;
+mod report;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+use gridscan::{Event, Format, Generator, Input, OutputFormat, Scanner};
+use ladder::Ladder;
+use report::{Machine, Report};
+
+use crate::App;
+use crate::job::Job;
+use crate::options::{Reading, RuleOptions, is_stdin};
+use crate::style::grouped;
+
+/// Time the naive scanner against each step of the engine
+#[derive(clap::Args)]
+#[command(after_help = "\
+Every step reads, validates and counts the same file, as it is. The last is what `count` does.
+
+Examples:
+  gridscan bench
+  gridscan bench --json dump.csv")]
+pub struct Bench {
+    /// The file or folder to read, instead of random grids on plain lines
+    file: Option<PathBuf>,
+    /// How many random grids to use
+    #[arg(long, value_name = "N", default_value_t = 20_000_000, conflicts_with = "file")]
+    grids: u64,
+    /// Print the times as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    rule: RuleOptions,
+}
+
+/// What is timed.
+struct Subject {
+    name: String,
+    /// It can be read again and again.
+    path: PathBuf,
+    format: Option<Format>,
+    bytes: u64,
+    /// It stands in for a pipe or for random grids.
+    _copy: Option<TemporaryFile>,
+}
+
+impl Bench {
+    pub fn run(self, app: &App) -> Result<()> {
+        let rule = self.rule.get();
+        let paths = self.file.as_deref().into_iter().collect();
+        let job = Job { reading: &self.reading, rule, paths, also_reads: None, also_writes: None };
+        job.run(app, |scanner, _, out| {
+            let subject = self.prepare(app, scanner)?;
+            // Drawing it would disturb the times.
+            app.console.end_bar();
+            let scanner = self
+                .reading
+                .scanner(app, rule)
+                .skip_invalid(self.reading.skips_invalid())
+                .on_event(|_| {});
+            let ladder = Ladder {
+                scanner,
+                rule,
+                path: &subject.path,
+                allows_letters: self.reading.allows_letters(),
+            };
+            let report = Report { steps: ladder.climb()?, machine: Machine::of(app), subject };
+            let text = if app.global.wants_json(self.json) {
+                report.to_json()
+            } else {
+                report.to_text(out.paint)
+            };
+            anyhow::Ok(out.write_all(text.as_bytes())?)
+        })
+    }
+
+    /// Reads the input once, which tells its notes and errors, and brings it into the cache.
+    fn prepare(&self, app: &App, scanner: Scanner) -> Result<Subject> {
+        let (name, copy) = match self.file.as_deref() {
+            None => {
+                let copy = TemporaryFile::with(|file| {
+                    Ok(Generator::random(self.grids, 0).write(OutputFormat::Lines, file)?)
+                })?;
+                (format!("{} random grids", grouped(self.grids)), Some(copy))
+            }
+            Some(path) if is_stdin(path) => {
+                ("<stdin>".to_owned(), Some(TemporaryFile::copy(io::stdin())?))
+            }
+            Some(path)
+                if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) =>
+            {
+                (path.display().to_string(), Some(TemporaryFile::copy(File::open(path)?)?))
+            }
+            Some(path) => (path.display().to_string(), None),
+        };
+        let path =
+            copy.as_ref().map(|copy| copy.path.clone()).or(self.file.clone()).unwrap_or_default();
+        let input = match copy {
+            Some(_) => Input::reader(&name, File::open(&path)?),
+            None => Input::path(&path),
+        };
+        let first_format = Arc::new(OnceLock::new());
+        let (console, found) = (app.console.clone(), first_format.clone());
+        let listener = move |event: Event<'_>| {
+            if let Event::Started { format: Some(format), .. } = event {
+                found.get_or_init(|| format);
+            }
+            console.tell(event);
+        };
+        scanner.on_event(listener).count(input)?;
+        let size = |file: &Input<'_>| {
+            fs::metadata(file.as_path().unwrap_or(&path)).map(|found| found.len())
+        };
+        let bytes = Input::path(&path).files()?.iter().map(size).sum::<io::Result<_>>()?;
+        Ok(Subject { name, path, format: first_format.get().copied(), bytes, _copy: copy })
+    }
+}
+
+/// On Linux it has no name, so that nothing is left however the process ends.
+struct TemporaryFile {
+    path: PathBuf,
+    _file: File,
+    _name: Option<tempfile::TempPath>,
+}
+
+impl TemporaryFile {
+    fn with(fill: impl FnOnce(&mut File) -> Result<()>) -> Result<Self> {
+        let blame = || {
+            format!(
+                "a temporary file in {} is needed, and TMPDIR says where those go",
+                std::env::temp_dir().display()
+            )
+        };
+        let (mut file, name) =
+            tempfile::NamedTempFile::with_prefix(".gridscan-").with_context(blame)?.into_parts();
+        let (path, name) = match path_by_descriptor(&file).filter(|path| path.exists()) {
+            Some(path) => {
+                name.close()?;
+                (path, None)
+            }
+            None => (name.to_path_buf(), Some(name)),
+        };
+        name.as_deref().into_iter().for_each(crate::signals::remove_on_signal);
+        fill(&mut file)?;
+        Ok(Self { path, _file: file, _name: name })
+    }
+
+    fn copy(mut stream: impl io::Read) -> Result<Self> {
+        Self::with(|file| Ok(io::copy(&mut stream, file).map(drop)?))
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn path_by_descriptor(file: &File) -> Option<PathBuf> {
+    Some(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn path_by_descriptor(_: &File) -> Option<PathBuf> {
+    None
+}

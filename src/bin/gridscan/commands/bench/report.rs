@@ -1,0 +1,86 @@
+//! What `bench` prints, which says all that a reader needs to judge it.
+
+use serde_json::json;
+
+use super::Subject;
+use super::ladder::Step;
+use crate::App;
+use crate::style::{Paint, as_text, bar, grouped, plural};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub struct Machine {
+    cpu: String,
+    threads: usize,
+    simd: String,
+}
+
+impl Machine {
+    pub fn of(app: &App) -> Self {
+        let described = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model =
+            described.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        Self {
+            cpu: model.map_or(std::env::consts::ARCH, |(_, name)| name.trim()).to_owned(),
+            threads: app
+                .global
+                .threads
+                .filter(|&asked| asked > 0)
+                .unwrap_or_else(rayon::current_num_threads),
+            simd: app.simd.to_string(),
+        }
+    }
+}
+
+pub struct Report {
+    pub machine: Machine,
+    pub subject: Subject,
+    pub steps: Vec<Step>,
+}
+
+impl Report {
+    pub fn to_json(&self) -> String {
+        let Self { machine: Machine { cpu, threads, simd }, subject, steps } = self;
+        let step = |step: &Step| json!({ "name": step.name, "seconds": step.best(), "true": step.totals.trues, "median": step.median(), "slowest": step.slowest() });
+        let format = subject.format.map(|format| format.to_string());
+        let report = json!({
+            "grids": steps[0].totals.grids,
+            "steps": steps.iter().map(step).collect::<Vec<_>>(),
+            "machine": { "cpu": cpu, "threads": threads, "simd": simd, "version": VERSION },
+            "input": { "name": subject.name, "format": format, "bytes": subject.bytes },
+        });
+        format!("{report}\n")
+    }
+
+    pub fn to_text(&self, paint: Paint) -> String {
+        let Self { machine: Machine { cpu, threads, simd }, subject, steps } = self;
+        let totals = steps[0].totals;
+        let format = subject.format.map_or("no records".to_owned(), |format| format.to_string());
+        let mut lines = vec![
+            format!("gridscan {VERSION} on {cpu}, {}, {simd}", plural(*threads as u64, "thread")),
+            format!("{}: {format}, {}", as_text(&subject.name), plural(subject.bytes, "byte")),
+            format!(
+                "{} grids; every step finds {} true.\n",
+                grouped(totals.grids),
+                grouped(totals.trues)
+            ),
+            paint.bold("step       best, ms    median   slowest  million grids/s  to naive"),
+        ];
+        let fastest = steps.iter().map(Step::best).fold(f64::INFINITY, f64::min);
+        for step in steps {
+            let [best, median, slowest] =
+                [step.best(), step.median(), step.slowest()].map(|seconds| seconds * 1e3);
+            let rate = totals.grids as f64 / step.best() / 1e6;
+            let ratio = steps[0].best() / step.best();
+            // This keeps the row within 80 columns.
+            let bar = paint.judged(true, bar(fastest / step.best() * 3.0 / 8.0));
+            lines.push(format!(
+                "{:9} {best:9.1} {median:9.1} {slowest:9.1} {rate:16.1} {ratio:8.1}×  {bar}",
+                step.name
+            ));
+        }
+        lines.push(String::new());
+        lines.extend(steps.iter().map(|step| format!("{:9} {}", step.name, step.description)));
+        lines.join("\n") + "\n"
+    }
+}
