@@ -90,6 +90,8 @@ pub(crate) struct Ledger {
     pub wants_all_rejects: bool,
     /// One of each kind.
     pub notes: Vec<Note>,
+    /// The input is quiet, and all that is complete has been entered.
+    pub is_waiting: bool,
     /// A note is an error.
     is_strict: bool,
     pub answer_field: Option<String>,
@@ -108,6 +110,7 @@ impl Ledger {
             rejects_told: 0,
             wants_all_rejects: false,
             notes: Vec::new(),
+            is_waiting: false,
             is_strict,
             answer_field: None,
             paths: Paths::default(),

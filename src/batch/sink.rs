@@ -82,6 +82,11 @@ pub(crate) trait Collector<C>: Send {
     /// its bad records.
     fn collect(&mut self, result: &mut C, rejects: &[Reject]) -> Result<()>;
 
+    /// The input is quiet, so nothing should be held back.
+    fn flush(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The input has been read to its end without an error.
     fn close(&mut self, _ledger: &Ledger) -> Result<()> {
         Ok(())

@@ -9,7 +9,13 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     /// How many bytes are shown on each side.
-    pub const REACH: usize = 60;
+    const REACH: usize = 60;
+
+    /// Whether more text could not change the excerpt at `at`.
+    pub fn is_whole(text: &[u8], at: usize) -> bool {
+        let rest = text.get(at..).unwrap_or_default();
+        rest.len() > Self::REACH || rest.iter().any(|byte| b"\r\n".contains(byte))
+    }
 
     pub fn new(text: &[u8], at: usize) -> Self {
         let in_line = |byte: &&u8| !matches!(byte, b'\n' | b'\r');

@@ -31,14 +31,31 @@ const HELPER_WAIT: Duration = Duration::from_millis(5);
 /// Tells a slot's worker whether it is wanted now: all before it are finished, or the run is over.
 pub(crate) type IsDue<'a> = dyn Fn() -> bool + 'a;
 
-/// Fills slots with `fill` until it returns false, runs `work` on them on at most `max_threads`,
+/// What `fill` has done with a slot.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Filled {
+    /// There is no more.
+    No,
+    Yes,
+    /// Filling the next may take for ever. That must not hold up an error, so it starts only when
+    /// this one is finished.
+    BeforeWait,
+}
+
+impl From<bool> for Filled {
+    fn from(is_filled: bool) -> Self {
+        if is_filled { Self::Yes } else { Self::No }
+    }
+}
+
+/// Fills slots with `fill` until it has no more, runs `work` on them on at most `max_threads`,
 /// and hands them to `finish` in the order in which they were filled. The first error of `finish`
 /// ends it all.
 pub(crate) fn run<T: Send>(
     pool: &Pool,
     max_threads: usize,
     new_slot: impl FnMut() -> T,
-    mut fill: impl FnMut(&mut T) -> bool + Send,
+    mut fill: impl FnMut(&mut T) -> Filled + Send,
     work: impl Fn(&mut T, &IsDue<'_>) + Sync,
     mut finish: impl FnMut(&mut T) -> Result<()> + Send,
 ) -> Result<()> {
@@ -50,6 +67,7 @@ pub(crate) fn run<T: Send>(
             fill: Some(&mut fill),
             filled: 0,
             turn: 0,
+            fill_from_turn: 0,
             idle_helpers: threads - 1,
             has_ended: false,
             has_failed: false,
@@ -67,7 +85,7 @@ pub(crate) fn run<T: Send>(
     pipeline.queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-type Fill<'a, T> = &'a mut (dyn FnMut(&mut T) -> bool + Send);
+type Fill<'a, T> = &'a mut (dyn FnMut(&mut T) -> Filled + Send);
 type Work<'a, T> = &'a (dyn Fn(&mut T, &IsDue<'_>) + Sync);
 type Finish<'a, T> = &'a mut (dyn FnMut(&mut T) -> Result<()> + Send);
 
@@ -88,6 +106,8 @@ struct SlotQueue<'a, T> {
     filled: u64,
     /// The number of the next slot to finish.
     turn: u64,
+    /// No slot is filled before this turn has come.
+    fill_from_turn: u64,
     /// How many more helpers may be started.
     idle_helpers: usize,
     /// No more slots are to be filled.
@@ -99,7 +119,7 @@ struct SlotQueue<'a, T> {
 
 impl<T> SlotQueue<'_, T> {
     fn can_fill(&self) -> bool {
-        self.fill.is_some() && !self.free.is_empty()
+        self.fill.is_some() && !self.free.is_empty() && self.turn >= self.fill_from_turn
     }
 }
 
@@ -146,12 +166,16 @@ impl<T: Send> Pipeline<'_, T> {
         let number = queue.filled;
         drop(queue);
 
-        let is_filled = fill(&mut slot);
+        let filled = fill(&mut slot);
+        let is_filled = filled != Filled::No;
 
         let mut queue = lock(&self.queue);
         queue.fill = Some(fill);
         queue.filled += 1;
         queue.has_ended |= !is_filled;
+        if filled == Filled::BeforeWait {
+            queue.fill_from_turn = queue.filled;
+        }
         drop(queue);
         if is_filled {
             self.changed.notify_one();
@@ -206,7 +230,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
     use std::time::Duration;
 
-    use super::{SPARE_SLOTS, run};
+    use super::{Filled, SPARE_SLOTS, run};
     use crate::error::Error;
     use crate::exec::Pool;
 
@@ -228,11 +252,13 @@ mod tests {
             usize::MAX,
             || 0,
             |slot| {
-                let Some(number) = numbers.next() else { return false };
+                let Some(number) = numbers.next() else { return Filled::No };
+                let may_wait = |number: u64| number % 11 == 5;
+                assert!(number == 0 || !may_wait(number - 1) || done.load(SeqCst) as u64 == number);
                 assert!(in_flight.fetch_add(1, SeqCst) < threads + SPARE_SLOTS);
                 dawdle(number, 0);
                 *slot = number;
-                true
+                if may_wait(number) { Filled::BeforeWait } else { Filled::Yes }
             },
             |&mut number, is_due| {
                 dawdle(number, 1);

@@ -36,7 +36,7 @@ pub(crate) fn open_answers<'a>(
     is_optional: bool,
 ) -> Result<Box<dyn AnswerSource + 'a>> {
     let cursor = Cursor::new(source.name(), simd);
-    if source.peek(npy::MAGIC.len())?.bytes.starts_with(npy::MAGIC) {
+    if source.peek_head(npy::MAGIC.len())?.starts_with(npy::MAGIC) {
         return npy::open_answers(source, is_optional);
     }
     source.expect_text()?;

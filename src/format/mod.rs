@@ -70,7 +70,7 @@ pub(crate) fn open(
         let is_this = match options.format {
             Some(chosen) => chosen == *format,
             None => {
-                let head = source.peek(MAX_MAGIC_LEN)?.bytes;
+                let head = source.peek_head(MAX_MAGIC_LEN)?;
                 magic.iter().any(|magic| head.starts_with(magic))
             }
         };
@@ -98,9 +98,11 @@ fn look_ahead<T>(
     cursor: &Cursor,
     mut parse: impl FnMut(View<'_>) -> Result<T, ParseError>,
 ) -> Result<T> {
-    let mut wanted = 1;
+    let mut seen = 0;
     loop {
-        let view = source.peek(wanted)?;
+        // Growing by a factor keeps the time linear.
+        let wanted = (4 * seen).min(MAX_LEAD_LEN).max(seen) + 1;
+        let view = source.peek_for(seen + 1, wanted)?;
         let stop = match parse(view) {
             Ok(parsed) => return Ok(parsed),
             Err(ParseError::Incomplete) if view.bytes.len() > MAX_LEAD_LEN => {
@@ -109,13 +111,11 @@ fn look_ahead<T>(
             Err(stop) => stop,
         };
         match stop {
-            ParseError::Bad(mut fault)
-                if view.last || view.bytes.len() > fault.at + Excerpt::REACH =>
-            {
+            ParseError::Bad(mut fault) if view.last || Excerpt::is_whole(view.bytes, fault.at) => {
                 fault.excerpt = cursor.in_text().then(|| Excerpt::new(view.bytes, fault.at));
                 return Err(cursor.locator(view.bytes, 0).error(*fault));
             }
-            _ => wanted = (view.bytes.len() * 4).min(MAX_LEAD_LEN).max(view.bytes.len()) + 1,
+            _ => seen = view.bytes.len(),
         }
     }
 }

@@ -93,7 +93,10 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Chunked<'a> {
                 result: blank.clone(),
                 attempt: None,
             },
-            |slot| chunks.next(&mut slot.chunk, *chunk_len),
+            |Slot { chunk, .. }| match chunks.next(chunk, *chunk_len) {
+                true if chunk.is_quiet => pipeline::Filled::BeforeWait,
+                is_filled => is_filled.into(),
+            },
             |Slot { chunk, scratch, result, attempt }, _| {
                 chunk.load();
                 let landmark = lock(&landmark).clone();

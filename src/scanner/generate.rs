@@ -101,7 +101,7 @@ impl Generator {
             |(indices, _, _)| {
                 *indices = next..next + PIECE.min(self.count - next);
                 next = indices.end;
-                !indices.is_empty()
+                (!indices.is_empty()).into()
             },
             |(indices, masks, encoded), _| {
                 masks.clear();

@@ -31,6 +31,9 @@ impl<C: ChunkResult> Report<'_, C> {
             .map_err(|error| error.or_at(whole_input))?;
         result.clear();
         ledger.rejects.clear();
+        if std::mem::take(&mut ledger.is_waiting) {
+            self.collector.flush()?;
+        }
         Ok(())
     }
 

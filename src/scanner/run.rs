@@ -119,7 +119,7 @@ impl<S: Sink> Scan<'_, S> {
             },
             |slot| {
                 slot.input = inputs.next();
-                slot.input.is_some()
+                slot.input.is_some().into()
             },
             |Slot { input, reading, tools }, is_due| {
                 // These are not mapped, since a lost page could not be traced to its input.

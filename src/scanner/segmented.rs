@@ -121,7 +121,7 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Segmented {
                     .or_else(|| if has_failed { None } else { segments.next() })
                     .transpose();
                 has_failed |= slot.segment.is_err();
-                !matches!(slot.segment, Ok(None))
+                (!matches!(slot.segment, Ok(None))).into()
             },
             |slot, is_due| {
                 let Ok(Some(segment)) = &mut slot.segment else { return };

@@ -9,7 +9,8 @@ use crate::error::Error;
 use crate::exec::lock;
 use crate::format;
 use crate::sink::{
-    EachMismatch, EachVerification, Grader, Grades, Joined, Mismatch, Missing, Verification,
+    EachMismatch, EachVerification, EachWait, Grader, Grades, Joined, Mismatch, Missing,
+    Verification,
 };
 use crate::source::{Input, Source};
 
@@ -36,6 +37,7 @@ pub struct Grading<'a> {
     listed: usize,
     each_mismatch: Option<EachMismatch<'a>>,
     each_input: Option<EachVerification<'a>>,
+    each_wait: Option<EachWait<'a>>,
     wrong: Option<(FilterFormat, Box<dyn Write + Send + 'a>)>,
 }
 
@@ -48,6 +50,7 @@ impl<'a> Grading<'a> {
             listed: 0,
             each_mismatch: None,
             each_input: None,
+            each_wait: None,
             wrong: None,
         }
     }
@@ -72,6 +75,12 @@ impl<'a> Grading<'a> {
         each: impl FnMut(&str, &Verification) -> io::Result<()> + Send + 'a,
     ) -> Self {
         Self { each_input: Some(Box::new(each)), ..self }
+    }
+
+    /// Calls `each` when a pipe has gone quiet and all its mismatches so far have been told. That is
+    /// the time to flush them.
+    pub fn on_wait(self, each: impl FnMut() -> io::Result<()> + Send + 'a) -> Self {
+        Self { each_wait: Some(Box::new(each)), ..self }
     }
 
     /// Writes the wrong records to `out`, as [`Scanner::filter`] writes [whole](Scanner::whole_records) ones.
@@ -130,7 +139,8 @@ impl Scanner {
         inputs: impl IntoIterator<Item = Input<'a>>,
         grading: Grading<'_>,
     ) -> Result<Verification, Error> {
-        let Grading { answers, missing, listed, each_mismatch, each_input, wrong } = grading;
+        let Grading { answers, missing, listed, each_mismatch, each_input, each_wait, wrong } =
+            grading;
         let mut scanner = self.grouping();
         scanner.options.choice.has_answers = !matches!(answers, Answers::Separate(_));
         let mut separate = None;
@@ -160,6 +170,7 @@ impl Scanner {
         let mut grades = Grades::new(&grader);
         grades.each_mismatch = each_mismatch;
         grades.each_input = each_input;
+        grades.each_wait = each_wait;
         grades.wrong = wrong.map(|(_, out)| Joined::new(&copies, out)).transpose()?;
         scanner.scan(inputs, &grader, &mut grades)?;
         separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;

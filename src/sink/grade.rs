@@ -19,6 +19,7 @@ use crate::source::{Compression, Locator};
 const SCREENED_AT_ONCE: usize = 256;
 
 pub(crate) type EachMismatch<'a> = Box<dyn FnMut(Mismatch) -> io::Result<()> + Send + 'a>;
+pub(crate) type EachWait<'a> = Box<dyn FnMut() -> io::Result<()> + Send + 'a>;
 pub(crate) type EachVerification<'a> =
     Box<dyn FnMut(&str, &Verification) -> io::Result<()> + Send + 'a>;
 
@@ -278,6 +279,7 @@ pub(crate) struct Grades<'a, 'o> {
     unlisted: usize,
     pub each_mismatch: Option<EachMismatch<'a>>,
     pub each_input: Option<EachVerification<'a>>,
+    pub each_wait: Option<EachWait<'a>>,
     pub wrong: Option<Joined<'o, Box<dyn Write + Send + 'a>>>,
     input: Verification,
     pub total: Verification,
@@ -291,6 +293,7 @@ impl Grades<'_, '_> {
             unlisted: grader.listed,
             each_mismatch: None,
             each_input: None,
+            each_wait: None,
             wrong: None,
             input: blank.clone(),
             total: blank,
@@ -325,6 +328,11 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
             (Some(wrong), Some(copier)) => wrong.write(copier.encoded.bytes()),
             _ => Ok(()),
         }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.each_wait.iter_mut().try_for_each(|each| each()).map_err(Error::write)?;
+        self.wrong.as_mut().map_or(Ok(()), Joined::flush)
     }
 
     fn close(&mut self, ledger: &Ledger) -> Result<()> {

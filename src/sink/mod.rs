@@ -28,7 +28,7 @@ pub use each::Record;
 pub(crate) use each::{EachRecord, EachSlice, GridList};
 pub use file::OutputFile;
 pub(crate) use filter::{Filter, Kept};
-pub(crate) use grade::{EachMismatch, EachVerification, Grader, Grades};
+pub(crate) use grade::{EachMismatch, EachVerification, EachWait, Grader, Grades};
 pub(crate) use groups::GroupTotals;
 pub(crate) use histogram::Bins;
 pub(crate) use numbered::{Backlog, Numbered};

@@ -163,4 +163,9 @@ impl<W: Write + Send> Collector<MaskList<'_>> for Numbered<'_, W> {
         }
         self.write_down_to(MAX_PIECES)
     }
+
+    fn flush(&mut self) -> Result<()> {
+        self.write_down_to(0)?;
+        self.output.flush()
+    }
 }

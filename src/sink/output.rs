@@ -31,6 +31,10 @@ impl<W: Write> Output<W> {
 
     pub fn finish(&mut self) -> Result<()> {
         self.frame.finish(&mut self.out).map_err(Error::write)?;
+        self.flush()
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
         self.out.flush().map_err(Error::write)
     }
 }
@@ -38,6 +42,10 @@ impl<W: Write> Output<W> {
 impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
         self.write(result.bytes())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Self::flush(self)
     }
 }
 
@@ -76,6 +84,10 @@ impl<'a, W: Write> Joined<'a, W> {
         self.output.write(records)
     }
 
+    pub fn flush(&mut self) -> Result<()> {
+        self.output.flush()
+    }
+
     pub fn finish(&mut self) -> Result<()> {
         self.output.finish()
     }
@@ -88,6 +100,10 @@ impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
         self.write(result.bytes())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        Self::flush(self)
     }
 }
 

@@ -9,6 +9,7 @@ use memmap2::{Mmap, MmapOptions};
 
 use super::View;
 use super::layers::{Meter, Reader};
+use super::live::is_quiet;
 
 const PAGE: usize = 4096;
 
@@ -63,6 +64,8 @@ pub(crate) struct Chunk<'a> {
     buffer: Vec<u8>,
     /// Why the input stops after this chunk, if that is not its end.
     pub failure: Option<io::Error>,
+    /// The next chunk may be long in coming.
+    pub is_quiet: bool,
 }
 
 #[derive(Default)]
@@ -99,6 +102,7 @@ impl<'a> Chunks<'a> {
             return false;
         }
         chunk.origin = self.offset;
+        chunk.is_quiet = false;
         match &mut self.supply {
             Supply::Direct(direct) => {
                 // Aligned windows let the kernel map large pages whole.
@@ -110,7 +114,7 @@ impl<'a> Chunks<'a> {
             Supply::Stream(reader) => {
                 chunk.read(reader, size);
                 self.offset += chunk.view().bytes.len() as u64;
-                self.ended = chunk.view().bytes.len() < size;
+                self.ended = chunk.view().bytes.len() < size && !chunk.is_quiet;
             }
         }
         true
@@ -118,7 +122,7 @@ impl<'a> Chunks<'a> {
 }
 
 impl Chunk<'_> {
-    /// Reads `size` bytes, or as many as come before the end or a failure.
+    /// Reads `size` bytes, or as many as come before the end, a failure or a wait.
     fn read(&mut self, mut reader: impl Read, size: usize) {
         self.buffer.resize(self.buffer.len().max(size + PAGE), 0);
         // The kernel copies three times as fast to an address that is aligned like the source.
@@ -129,7 +133,8 @@ impl Chunk<'_> {
                 Ok(0) => break,
                 Ok(len) => end += len,
                 Err(error) => {
-                    self.failure = Some(error);
+                    self.is_quiet = is_quiet(&error);
+                    self.failure = (!self.is_quiet).then_some(error);
                     break;
                 }
             }

@@ -4,6 +4,7 @@ use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::live::is_quiet;
 use crate::exec::Cancel;
 
 pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
@@ -97,7 +98,7 @@ impl<R: Read> Read for Decompressing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.read(buffer).map_err(|error| {
             let cause = match error.kind() {
-                _ if error.raw_os_error().is_some() => return error,
+                _ if error.raw_os_error().is_some() || is_quiet(&error) => return error,
                 io::ErrorKind::UnexpectedEof => "is cut short",
                 _ if error.to_string().contains("too much memory") => {
                     "has a window of more than 2 GiB, which is the limit"
@@ -141,7 +142,10 @@ pub(super) fn foreign_kind(head: &[u8]) -> Option<(&'static str, &'static str)> 
     if let [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] = head {
         return Some(("bzip2 data", "pipe it through `bzip2 -dc`"));
     }
-    if head.get(257..FOREIGN_HEAD_LEN) == Some(b"ustar") && head.contains(&0) {
+    if head.get(257..FOREIGN_HEAD_LEN) == Some(b"ustar")
+        && head.contains(&0)
+        && !head[..257].contains(&b'\n')
+    {
         return Some(("a tar archive", "unpack it, and give its folder"));
     }
     kinds

@@ -5,6 +5,7 @@ mod cursor;
 mod folder;
 mod input;
 mod layers;
+mod live;
 #[cfg(feature = "columns")]
 mod stored;
 mod view;
@@ -21,6 +22,9 @@ use input::Origin;
 pub(crate) use input::stdin_as_file;
 pub(crate) use layers::{Compression, Meter};
 use layers::{Metered, Reader};
+#[cfg(any(test, fuzzing))]
+pub(crate) use live::quiet;
+use live::{PutOff, is_quiet};
 #[cfg(feature = "columns")]
 pub(crate) use stored::{Stored, StoredReader};
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
@@ -42,6 +46,9 @@ pub(crate) struct Source<'a> {
     start: usize,
     origin: u64,
     ended: bool,
+    /// What has stopped the reading after the buffer. It is told when more is needed, since a fault
+    /// in the buffer comes first.
+    put_off: Option<io::Error>,
     /// Another way to the reader's bytes, unless a layer changes them.
     direct: Option<Direct<'a>>,
     meter: Meter,
@@ -75,13 +82,14 @@ impl<'a> Source<'a> {
             start: 0,
             origin: 0,
             ended: false,
+            put_off: None,
             direct: None,
             meter: Meter::default(),
             size_check: SizeCheck::default(),
             compression: None,
         };
         let stored: io::Result<Reader<'a>> = match origin {
-            Origin::Path(path) => File::open(path).and_then(|file| source.adopt(file)),
+            Origin::Path(path) => open_file(&path).and_then(|file| source.adopt(file)),
             Origin::Stdin => stdin_as_file().and_then(|file| source.adopt(file)),
             Origin::Reader(reader) => Ok(reader),
             Origin::Bytes(bytes) => {
@@ -92,7 +100,7 @@ impl<'a> Source<'a> {
         let stored = stored.map_err(|error| source.failed(error))?;
         source.reader = Box::new(Metered { stored, meter: source.meter(), cancel: cancel.clone() });
         for _ in 0..MAX_LAYERS {
-            let Some(compression) = Compression::of(source.peek(4)?.bytes) else { break };
+            let Some(compression) = Compression::of(source.peek_head(4)?) else { break };
             source.wrap(|stored| compression.decoder(stored))?;
             source.compression.get_or_insert(compression);
         }
@@ -104,12 +112,12 @@ impl<'a> Source<'a> {
         let Ok(metadata) = file.metadata() else { return Ok(Box::new(file)) };
         let from_start = metadata.is_file() && file.stream_position().is_ok_and(|at| at == 0);
         let file = Arc::new(file);
+        #[cfg(unix)]
+        if !metadata.is_file() {
+            return Ok(Box::new(live::Pipe::new(file)));
+        }
         if metadata.is_file() {
             self.size_check = SizeCheck(Some((file.clone(), metadata.len())));
-        } else {
-            // A larger pipe lets the writer run ahead. If this is no pipe, nothing is lost.
-            #[cfg(target_os = "linux")]
-            let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
         }
         if from_start && metadata.len() > HEAD as u64 {
             self.direct = Some(Direct::File(file.clone(), metadata.len()));
@@ -135,14 +143,39 @@ impl<'a> Source<'a> {
 
     /// What lies ahead: at least `len` bytes, unless the input ends sooner.
     pub fn peek(&mut self, len: usize) -> Result<View<'_>> {
-        if self.buffer.len() - self.start < len && !self.ended {
+        self.peek_for(len, len)
+    }
+
+    /// The same, with `wanted` bytes if they come without a wait or a failure.
+    pub fn peek_for(&mut self, len: usize, wanted: usize) -> Result<View<'_>> {
+        while self.buffer.len() - self.start < len && !self.ended {
+            if let Some(failure) = self.put_off.take().filter(|error| !is_quiet(error)) {
+                return Err(self.failed(failure));
+            }
             self.buffer.drain(..std::mem::take(&mut self.start));
-            let wanted = len.max(HEAD) - self.buffer.len();
-            self.buffer.reserve_exact(wanted);
-            let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
-            self.ended = read.map_err(|error| self.failed(error))? < wanted;
+            let missing = wanted.max(HEAD) - self.buffer.len();
+            self.buffer.reserve_exact(missing);
+            match self.reader.by_ref().take(missing as u64).read_to_end(&mut self.buffer) {
+                Ok(read) => self.ended = read < missing,
+                Err(error) => self.put_off = Some(error),
+            }
         }
         Ok(View { bytes: &self.buffer[self.start..], origin: self.origin, last: self.ended })
+    }
+
+    /// Enough to look for a magic number in the first `len` bytes. None starts with a line of
+    /// text, so one such line is enough.
+    pub fn peek_head(&mut self, len: usize) -> Result<&[u8]> {
+        let mut needed = 1;
+        loop {
+            let view = self.peek(needed)?;
+            let has_line =
+                || view.bytes.utf8_chunks().next().is_some_and(|text| text.valid().contains('\n'));
+            if view.last || view.bytes.len() >= len || has_line() {
+                return Ok(&self.buffer[self.start..]);
+            }
+            needed = view.bytes.len() + 1;
+        }
     }
 
     /// Moves past `len` bytes that were peeked at, and takes the cursor along.
@@ -154,7 +187,7 @@ impl<'a> Source<'a> {
 
     /// Makes what follows UTF-8 without a byte-order mark. The mark takes up no column.
     pub fn expect_text(&mut self) -> Result<()> {
-        let head = self.peek(layers::FOREIGN_HEAD_LEN)?.bytes;
+        let head = self.peek_head(layers::FOREIGN_HEAD_LEN)?;
         if let Some((kind, advice)) = layers::foreign_kind(head) {
             let message = format!("found {kind}, which is not read; {advice}");
             return Err(Error::invalid(message).at(Place::whole(&self.name)));
@@ -163,7 +196,7 @@ impl<'a> Source<'a> {
             self.wrap(|stored| Ok(layers::from_utf16(stored)))?;
         }
         let mark = "\u{FEFF}".as_bytes();
-        if self.peek(mark.len())?.bytes.starts_with(mark) {
+        if self.peek_head(mark.len())?.starts_with(mark) {
             self.start += mark.len();
             self.origin += mark.len() as u64;
         }
@@ -176,7 +209,11 @@ impl<'a> Source<'a> {
         ahead.set_position(std::mem::take(&mut self.start) as u64);
         let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
         // A terminal would wait for more after the end.
-        if self.ended { Box::new(ahead) } else { Box::new(ahead.chain(reader)) }
+        if self.ended {
+            Box::new(ahead)
+        } else {
+            Box::new(ahead.chain(PutOff(self.put_off.take())).chain(reader))
+        }
     }
 
     fn wrap(&mut self, layer: impl FnOnce(Reader<'a>) -> io::Result<Reader<'a>>) -> Result<()> {
@@ -221,12 +258,26 @@ impl<'a> Source<'a> {
     }
 }
 
+/// A named pipe is opened without waiting for its writer, since that could not be cancelled.
+fn open_file(path: &std::path::Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(target_os = "linux")]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    options.read(true).open(path)
+}
+
 /// Copies a stream to a temporary file, and tells its length.
 fn spool(stream: impl Read) -> io::Result<(File, u64)> {
     let mut stream = io::BufReader::with_capacity(1 << 20, stream);
     let mut file = tempfile::tempfile().map_err(in_temporary_file)?;
     loop {
-        let bytes = stream.fill_buf()?;
+        let bytes = match stream.fill_buf() {
+            Err(error) if is_quiet(&error) => continue,
+            bytes => bytes?,
+        };
         if bytes.is_empty() {
             return file.stream_position().map(|len| (file, len));
         }

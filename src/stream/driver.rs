@@ -183,10 +183,7 @@ impl<P: Parser> Pass<'_, P> {
         if !self.is_text {
             return Ok(None);
         }
-        let rest = &self.view.bytes[fault_at..];
-        let is_whole =
-            rest.len() > Excerpt::REACH || rest.iter().any(|byte| b"\r\n".contains(byte));
-        if !is_whole && !self.view.last {
+        if !Excerpt::is_whole(self.view.bytes, fault_at) && !self.view.last {
             return Err(ParseError::Incomplete);
         }
         Ok(Some(Excerpt::new(&self.view.bytes[self.at..], fault_at - self.at)))

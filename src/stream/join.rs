@@ -82,6 +82,11 @@ impl Join {
         worker: &mut Worker<'_, '_, C>,
     ) -> Result<()> {
         self.add_bytes(chunk.view().bytes, attempt, worker)?;
+        if chunk.is_quiet {
+            self.drain(false, worker)?;
+            self.ledger.is_waiting = true;
+            (worker.deliver)(worker.result, &mut self.ledger)?;
+        }
         let Some(failure) = chunk.failure.take() else { return Ok(()) };
         self.drain(false, worker)?;
         Err(Error::read(&self.ledger.cursor.name, failure))

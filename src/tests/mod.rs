@@ -8,6 +8,7 @@ mod equality;
 mod events;
 mod faults;
 mod kernels;
+mod live;
 mod many;
 mod messages;
 mod oracles;

@@ -16,6 +16,7 @@ mod generate;
 mod hints;
 mod inputs;
 mod limits;
+mod live;
 mod manual;
 mod output;
 mod stats;

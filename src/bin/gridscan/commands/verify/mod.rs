@@ -121,18 +121,21 @@ impl Verify {
             || std::mem::take(&mut *listed.lock().unwrap_or_else(PoisonError::into_inner));
         let (mut files, mut lines) = (Vec::new(), Vec::new());
 
-        let mut grading = self.grading(wrong_file.as_mut());
+        let is_terminal = out.is_terminal;
+        let shared_out = Mutex::new(&mut *out);
+        let lock_out = || shared_out.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut grading = self.grading(wrong_file.as_mut()).on_wait(|| lock_out().flush());
         if is_json {
             grading = grading.on_mismatch(WRONG_IN_JSON, |wrong| {
                 listed.lock().unwrap_or_else(PoisonError::into_inner).push(wrong);
                 Ok(())
             });
-        } else if !out.is_terminal {
+        } else if !is_terminal {
             let reasons: Vec<_> = Grid::all().map(|grid| reason(grid, rule)).collect();
-            let out = &mut *out;
+
             grading = grading.on_mismatch(usize::MAX, move |wrong| {
                 any_wrong.store(true, Ordering::Relaxed);
-                describe(out, &wrong, &reasons[usize::from(wrong.grid().mask())], paint)
+                describe(&mut lock_out(), &wrong, &reasons[usize::from(wrong.grid().mask())], paint)
             });
         }
         if self.breakdown.per_file {
