@@ -109,7 +109,8 @@ impl Converter {
             (Values::Floats(value), _) => rows.map(|row| self.number(value(row), wanted)).collect(),
             (Values::Dictionary(values, key), _) => {
                 let known = self.distinct(values, wanted);
-                let look_up = |key: usize| known.get(key).copied().unwrap_or(BAD);
+                let last = known.len().checked_sub(1).expect("it ends with `BAD`");
+                let look_up = |key: usize| known[key.min(last)];
                 match array.as_dictionary_opt::<Int32Type>() {
                     Some(usual) => {
                         usual.keys().values().iter().map(|&key| look_up(key as usize)).collect()
@@ -128,14 +129,16 @@ impl Converter {
         bits
     }
 
-    /// The bits of a dictionary's values, which are read once however many batches share them.
+    /// The bits of a dictionary's values, which are read once however many batches share them, and
+    /// then [`BAD`] for any other key.
     fn distinct(&mut self, values: &ArrayRef, wanted: usize) -> &[u16] {
         let is_known = |(known, known_wanted, _): &(ArrayRef, usize, _)| {
             *known_wanted == wanted && known.to_data().ptr_eq(&values.to_data())
         };
         let dictionary = self.dictionary.take().filter(is_known);
-        let dictionary =
-            dictionary.unwrap_or_else(|| (values.clone(), wanted, self.all(values, wanted)));
+        let dictionary = dictionary.unwrap_or_else(|| {
+            (values.clone(), wanted, [self.all(values, wanted), vec![BAD]].concat())
+        });
         &self.dictionary.insert(dictionary).2
     }
 
@@ -222,6 +225,11 @@ pub(crate) fn read_answers(column: Option<&ArrayRef>, out: &mut Records) {
     let text = column.map(|column| texts(column));
     let text = |row| text.as_ref().and_then(|text| text(row));
     match column.and_then(|column| column.as_boolean_opt()) {
+        Some(booleans) if booleans.null_count() == 0 => out
+            .answers
+            .iter_mut()
+            .zip(booleans.values())
+            .for_each(|(answer, value)| *answer = Some(value)),
         Some(booleans) => {
             out.answers.iter_mut().zip(booleans).for_each(|(answer, value)| *answer = value)
         }

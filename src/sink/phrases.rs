@@ -2,7 +2,8 @@
 
 use crate::batch::Buffer;
 
-/// The widths at which phrases are copied. The second holds a JSON grid, or eight times `false`.
+/// The widths at which phrases are copied. The last holds a JSON grid, or eight times `false`.
+const BYTE: usize = 1;
 const NARROW: usize = 16;
 const WIDE: usize = 48;
 
@@ -21,7 +22,11 @@ impl Phrases {
         let phrases: Vec<_> = phrases.collect();
         let lens: Vec<_> = phrases.iter().map(Vec::len).collect();
         let longest = lens.iter().copied().max().unwrap_or(0);
-        let width = if longest <= NARROW { NARROW } else { longest.max(WIDE) };
+        let width = match longest {
+            BYTE if !lens.contains(&0) => BYTE,
+            ..=NARROW => NARROW,
+            _ => longest.max(WIDE),
+        };
         let mut padded = Vec::new();
         for mut phrase in phrases {
             phrase.resize(width, 0);
@@ -61,6 +66,12 @@ impl Phrases {
     pub fn write<N: Copy + Into<usize>>(&self, numbers: &[N], room: &mut [u8]) -> usize {
         // A constant width makes each copy a few moves.
         match self.width {
+            BYTE => {
+                room.iter_mut()
+                    .zip(numbers)
+                    .for_each(|(byte, &number)| *byte = self.padded[number.into()]);
+                numbers.len()
+            }
             NARROW => self.copy(NARROW, numbers, room),
             WIDE => self.copy(WIDE, numbers, room),
             width => self.copy(width, numbers, room),
