@@ -52,7 +52,7 @@ mod text;
 
 pub use batch::{Note, NoteKind, Reject};
 pub use board::{
-    Color, Counts, Explanation, Grid, Histogram, Rule, Table, Window, can_make_square,
+    Color, Counts, Explanation, Grid, Histogram, Ink, Rule, Table, Window, can_make_square,
 };
 pub use error::{Error, ErrorKind, Hint, Place, Setting};
 pub use exec::Cancel;

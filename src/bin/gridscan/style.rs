@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 use clap::ColorChoice;
-use gridscan::{Color, Counts, Grid};
+use gridscan::{Color, Counts, Grid, Ink};
 
 /// Applies colour, if it is wanted. Nothing is told by colour alone.
 #[derive(Clone, Copy)]
@@ -18,9 +18,12 @@ impl Paint {
             std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
                 || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
         };
+        // A Windows console shows escapes as text until it is told otherwise.
+        let shows_colour =
+            is_terminal && anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
         Self {
             on: choice == ColorChoice::Always
-                || choice == ColorChoice::Auto && is_terminal && !refused(),
+                || choice == ColorChoice::Auto && shows_colour && !refused(),
         }
     }
 
@@ -32,8 +35,15 @@ impl Paint {
         self.apply(Style::new().bold(), text)
     }
 
-    pub fn faint(self, text: impl Display) -> String {
-        self.apply(Style::new().dimmed(), text)
+    pub fn inked(self, ink: Ink, text: &str) -> String {
+        match ink {
+            Ink::Title => self.bold(text),
+            Ink::Verdict(verdict) => self.judged(verdict, text),
+            // The greys show on a dark terminal and on a light one.
+            Ink::Cell(Color::Black) => self.apply(Ansi256Color(255).on(Ansi256Color(238)), text),
+            Ink::Cell(Color::White) => self.apply(Ansi256Color(232).on(Ansi256Color(252)), text),
+            _ => self.apply(Style::new().dimmed(), text),
+        }
     }
 
     /// Green for true, red for false.
@@ -41,19 +51,13 @@ impl Paint {
         self.apply(if verdict { AnsiColor::Green } else { AnsiColor::Red }.on_default(), text)
     }
 
-    /// A cell, three columns wide. The greys show on a dark terminal and on a light one.
-    pub fn cell(self, color: Color, marked: bool) -> String {
-        let (ink, paper) = if color == Color::Black { (255, 238) } else { (232, 252) };
-        let text = if marked { format!("[{color}]") } else { format!(" {color} ") };
-        self.apply(Ansi256Color(ink).on(Ansi256Color(paper)), text)
-    }
-
     /// A board with two lines below it, all of one width. The second has the verdict's colour.
     pub fn board(self, grid: Grid, caption: &str, verdict: bool) -> Vec<String> {
         let width = (caption.chars().count() + 1).max(9);
-        let rows = grid
-            .rows()
-            .map(|row| row.map(|cell| self.cell(cell, false)).concat() + &" ".repeat(width - 9));
+        let rows = grid.rows().map(|row| {
+            row.map(|cell| self.inked(Ink::Cell(cell), &format!(" {cell} "))).concat()
+                + &" ".repeat(width - 9)
+        });
         let verdict = self.judged(verdict, format!(" {verdict:0$}", width - 1));
         rows.into_iter().chain([format!(" {caption:0$}", width - 1), verdict]).collect()
     }

@@ -2,14 +2,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use gridscan::{Color, Explanation, Format, Grid, Input, Rule, Scanner, Window};
+use gridscan::{Color, Explanation, Format, Grid, Input, Scanner, Window};
 use serde_json::{Value, json};
 
 use crate::App;
 use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
 use crate::output::Output;
-use crate::style::{Paint, plural, side_by_side};
 
 /// Show why a grid is true or false
 #[derive(clap::Args)]
@@ -59,7 +58,7 @@ impl Explain {
                 if self.json {
                     writeln!(out, "{}", to_json(&rule.explain(grid)))?;
                 } else {
-                    let drawing = draw(grid, rule, out.paint);
+                    let drawing = rule.draw(grid, |ink, text| out.paint.inked(ink, text));
                     write!(out, "{}{drawing}", std::mem::replace(gap, "\n"))?;
                 }
             }
@@ -109,74 +108,4 @@ fn to_json(why: &Explanation) -> Value {
         "flips": why.flips().collect::<Vec<_>>(),
         "windows": why.windows().map(window),
     })
-}
-
-/// The reason for a verdict, in a sentence.
-pub fn reason(grid: Grid, rule: Rule) -> String {
-    let why = rule.explain(grid);
-    let color = if why.color() == Color::Black { "black" } else { "white" };
-    let square = format!("{color} square at {}", position(why.window().at()));
-    let flips: Vec<_> = why.flips().map(position).collect();
-    match (why.verdict(), flips.len()) {
-        (true, 0) => format!("a {square} stands as it is"),
-        (true, _) => {
-            format!("changing {} to {} gives a {square}", flips.join(" and "), why.color())
-        }
-        (false, needed) => format!(
-            "no window serves; the nearest, a {square}, needs {} and the limit is {}",
-            plural(needed as u64, "change"),
-            rule.max_changes(),
-        ),
-    }
-}
-
-fn position((row, column): (usize, usize)) -> String {
-    format!("({row},{column})")
-}
-
-fn draw(grid: Grid, rule: Rule, paint: Paint) -> String {
-    let why = rule.explain(grid);
-    let inside = |window: Window, (row, column): (usize, usize)| {
-        let (top, left) = window.at();
-        (top..top + 2).contains(&row) && (left..left + 2).contains(&column)
-    };
-    let panel = |title: &str, grid: Grid, cell: &dyn Fn(Color, (usize, usize)) -> String| {
-        let row = |row: usize| {
-            [0, 1, 2].map(|column| cell(grid.rows()[row][column], (row, column))).concat()
-        };
-        vec![format!(" {title:8}"), row(0), row(1), row(2)]
-    };
-    let window = |window: Window| {
-        let cell = |color, at| {
-            if inside(window, at) { paint.cell(color, false) } else { paint.faint(" · ") }
-        };
-        let mut lines = panel(&format!("at {}", position(window.at())), grid, &cell);
-        lines.push(format!(" {} black ", window.count(Color::Black)));
-        lines.push(format!(" {} white ", window.count(Color::White)));
-        lines
-    };
-    let mut board = panel("board", grid, &|color, _| paint.cell(color, false));
-    board.resize(6, " ".repeat(9));
-    let windows: Vec<_> = [board].into_iter().chain(why.windows().map(window)).collect();
-
-    let before =
-        panel("before", grid, &|color, at| paint.cell(color, why.flips().any(|flip| flip == at)));
-    let after =
-        panel("after", why.after(), &|color, at| paint.cell(color, inside(why.window(), at)));
-    let arrow = [" ", " ", "→", " "].map(str::to_owned).to_vec();
-    let best = if why.changes() == 0 {
-        vec![panel("square", grid, &|color, at| paint.cell(color, inside(why.window(), at)))]
-    } else {
-        vec![before, arrow, after]
-    };
-
-    let verdict = paint.judged(why.verdict(), why.verdict());
-    let name = paint.bold(format_args!("{grid:?}"));
-    format!(
-        "{name} (mask {}) is {verdict}:\n{}.\n\n{}\n{}",
-        grid.mask(),
-        reason(grid, rule),
-        side_by_side(&windows),
-        side_by_side(&best)
-    )
 }

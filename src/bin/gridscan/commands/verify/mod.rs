@@ -13,7 +13,6 @@ use gridscan::{
 };
 use report::Report;
 
-use super::explain::reason;
 use crate::job::Job;
 use crate::options::{Breakdown, Files, RuleOptions, format_of, input, is_stdin};
 use crate::output::Output;
@@ -131,7 +130,7 @@ impl Verify {
                 Ok(())
             });
         } else if !is_terminal {
-            let reasons: Vec<_> = Grid::all().map(|grid| reason(grid, rule)).collect();
+            let reasons: Vec<_> = Grid::all().map(|grid| rule.reason(grid)).collect();
 
             grading = grading.on_mismatch(usize::MAX, move |wrong| {
                 any_wrong.store(true, Ordering::Relaxed);
