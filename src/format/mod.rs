@@ -23,7 +23,7 @@ use registry::{READERS, Reader};
 use crate::batch::{Layout, Ledger, Segments};
 use crate::column::Choice;
 use crate::error::{Excerpt, ParseError, Result};
-use crate::source::{Cursor, MAX_STEP_LEN, Source, View};
+use crate::source::{Cursor, MAX_STEP_LEN, Source, Typed, View};
 use crate::stream::{Decoder, Tolerance};
 use crate::text::Cells;
 
@@ -65,6 +65,20 @@ pub(crate) fn open(
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<(Opened, Option<Format>)> {
+    match source.typed.take() {
+        Some(Typed::Array { bytes, dtype, shape, strides }) => {
+            let array = npy::InMemory { bytes, dtype: &dtype, shape: &shape, strides: &strides };
+            return Ok((array.open(source, ledger, options)?, Some(Format::Npy)));
+        }
+        #[cfg(feature = "columns")]
+        Some(Typed::Batches(schema, batches)) => {
+            return Ok((
+                columns::open_batches(schema, batches, ledger, options)?,
+                Some(Format::Arrow),
+            ));
+        }
+        None => {}
+    }
     for (format, _, reader) in READERS {
         let Reader::Binary { magic, open } = reader else { continue };
         let is_this = match options.format {

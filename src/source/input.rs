@@ -22,6 +22,19 @@ pub(super) enum Origin<'a> {
     Stdin,
     Bytes(&'a [u8]),
     Reader(Box<dyn Read + Send + 'a>),
+    Typed(Typed<'a>),
+}
+
+/// Values in memory that say what they are, so that nothing is detected.
+pub(crate) enum Typed<'a> {
+    Array {
+        bytes: &'a [u8],
+        dtype: String,
+        shape: Vec<usize>,
+        strides: Vec<isize>,
+    },
+    #[cfg(feature = "columns")]
+    Batches(arrow_schema::SchemaRef, Vec<arrow_array::RecordBatch>),
 }
 
 impl<'a> Input<'a> {
@@ -52,6 +65,46 @@ impl<'a> Input<'a> {
         Self::new(name.into(), Origin::Reader(Box::new(reader)))
     }
 
+    /// An array in memory, described as NumPy describes it, and read as its `.npy` file would be.
+    /// `dtype` is such as `<u2`, and a stride is in bytes. `bytes` starts at the element with the
+    /// lowest address. An array that does not fit its description is an error when it is read.
+    ///
+    /// ```
+    /// use gridscan::{Input, Scanner};
+    ///
+    /// // Every second mask, backwards.
+    /// let bytes = [341_u16, 999, 333].map(u16::to_le_bytes).concat();
+    /// let masks = Input::array("masks", &bytes, "<u2", &[2], &[-4]);
+    /// assert_eq!(Scanner::new().count(masks)?.falses(), 1);
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    pub fn array(
+        name: impl Into<String>,
+        bytes: &'a [u8],
+        dtype: &str,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> Self {
+        let array = Typed::Array {
+            bytes,
+            dtype: dtype.to_owned(),
+            shape: shape.to_vec(),
+            strides: strides.to_vec(),
+        };
+        Self::new(name.into(), Origin::Typed(array))
+    }
+
+    /// Arrow record batches, read as an Arrow file of them would be, without a copy. The types are
+    /// those of version 60 of the Arrow crates.
+    #[cfg(feature = "columns")]
+    pub fn batches(
+        name: impl Into<String>,
+        schema: arrow_schema::SchemaRef,
+        batches: Vec<arrow_array::RecordBatch>,
+    ) -> Self {
+        Self::new(name.into(), Origin::Typed(Typed::Batches(schema, batches)))
+    }
+
     /// Its path, if it was made from one.
     pub fn as_path(&self) -> Option<&Path> {
         match &self.origin {
@@ -74,7 +127,7 @@ impl Input<'_> {
                 path.metadata().ok().filter(Metadata::is_file).map(|file| file.len())
             }
             Origin::Bytes(bytes) => Some(bytes.len() as u64),
-            Origin::Stdin | Origin::Reader(_) => None,
+            Origin::Stdin | Origin::Reader(_) | Origin::Typed(_) => None,
         }
     }
 

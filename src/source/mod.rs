@@ -19,7 +19,7 @@ use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub use input::Input;
 use input::Origin;
-pub(crate) use input::stdin_as_file;
+pub(crate) use input::{Typed, stdin_as_file};
 pub(crate) use layers::{Compression, Meter};
 use layers::{Metered, Reader};
 #[cfg(any(test, fuzzing))]
@@ -55,6 +55,8 @@ pub(crate) struct Source<'a> {
     size_check: SizeCheck,
     /// The outermost.
     pub compression: Option<Compression>,
+    /// With this, there are no bytes until they are [given](Self::replace).
+    pub typed: Option<Typed<'a>>,
 }
 
 /// A regular file and the size that it had when it was opened.
@@ -87,11 +89,13 @@ impl<'a> Source<'a> {
             meter: Meter::default(),
             size_check: SizeCheck::default(),
             compression: None,
+            typed: None,
         };
         let stored: io::Result<Reader<'a>> = match origin {
             Origin::Path(path) => open_file(&path).and_then(|file| source.adopt(file)),
             Origin::Stdin => stdin_as_file().and_then(|file| source.adopt(file)),
             Origin::Reader(reader) => Ok(reader),
+            Origin::Typed(typed) => return Ok(Self { typed: Some(typed), ..source }),
             Origin::Bytes(bytes) => {
                 source.direct = Some(Direct::Bytes(bytes));
                 Ok(Box::new(bytes))
@@ -224,6 +228,18 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
+    /// Goes on with other bytes, such as those of an archive's member.
+    pub fn replace(&mut self, reader: impl Read + Send + 'a) -> Result<()> {
+        self.wrap(|_| Ok(Box::new(reader)))
+    }
+
+    /// The same with bytes that all threads can read where they lie.
+    pub fn replace_with_slice(&mut self, bytes: &'a [u8]) -> Result<()> {
+        self.replace(bytes)?;
+        self.direct = Some(Direct::Bytes(bytes));
+        Ok(())
+    }
+
     /// Replaces all that lies ahead with what `reorder` makes of it. That gets a file, and the
     /// offset and length of the bytes in it: the input itself, or a copy of at most `limit` bytes.
     pub fn reorder<R: Read + Send + 'a>(
@@ -238,7 +254,7 @@ impl<'a> Source<'a> {
                 spool(self.take_rest().take(limit)).map_err(|error| self.failed(error))?;
             reorder(Arc::new(file), 0, len)?
         };
-        self.wrap(|_| Ok(Box::new(reader)))
+        self.replace(reader)
     }
 
     /// The rest of the input in chunks. A file that cannot be mapped is read.

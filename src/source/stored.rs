@@ -38,11 +38,6 @@ impl Source<'_> {
         let (file, len) = spool(self.take_rest()).map_err(|error| self.failed(error))?;
         Ok(Stored::File { file: Arc::new(file), len })
     }
-
-    /// Goes on with other bytes, such as those of an archive's member.
-    pub fn replace(&mut self, reader: impl Read + Send + 'static) -> Result<()> {
-        self.wrap(|_| Ok(Box::new(reader)))
-    }
 }
 
 impl Stored {

@@ -2,6 +2,7 @@
 
 mod copy;
 mod ipc;
+mod memory;
 mod parquet;
 mod read;
 mod write;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
+pub(super) use memory::open_batches;
 
 use super::registry::{GridWriter, Reader};
 use super::{Opened, Options};

@@ -5,11 +5,13 @@ pub(super) mod archive;
 mod elements;
 mod fortran;
 mod header;
+mod memory;
 mod parser;
 mod write;
 
 pub(super) use elements::open_answers;
 use header::NpyHeader;
+pub(super) use memory::InMemory;
 use parser::Npy;
 pub(super) use write::{GRIDS, verdicts};
 
@@ -25,9 +27,12 @@ pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 pub(super) const READER: Reader = Reader::Binary { magic: &[MAGIC], open };
 
 fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Result<Opened> {
-    let npy = open_array(source, &mut ledger.cursor, options)?;
+    open_array(source, &mut ledger.cursor, options).map(opened)
+}
+
+fn opened(npy: Npy) -> Opened {
     let layout = Layout::Array { record_len: npy.record_len() };
-    Ok(Opened { body: Body::Stream(Box::new(Driver::binary(npy))), layout })
+    Opened { body: Body::Stream(Box::new(Driver::binary(npy))), layout }
 }
 
 /// Reads the header, and has the source go on with the records in C order.
