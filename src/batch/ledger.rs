@@ -163,14 +163,14 @@ impl Ledger {
         let untold = (Self::REJECTS_TOLD as u64).saturating_sub(self.skipped) as usize;
         let wanted = if self.wants_all_rejects { usize::MAX } else { untold };
         let sound_before = self.cursor.records - self.skipped;
-        let error = |locator: &mut Locator<'_>, fault, sound: u64| match locator.error(fault) {
-            error if sound_before + sound > 0 => error.after_sound_records(),
-            error => error,
+        let error = |locator: &mut Locator<'_>, fault, index: u64, skipped: u64| {
+            let error = locator.error(fault).after_records(self.cursor.records + index);
+            if sound_before + index > skipped { error.after_sound_records() } else { error }
         };
         let mut locator = self.cursor.locator(bytes, start);
         for (nth, BadRecord { index, text, value, fault }) in (0..).zip(findings.bad).take(wanted) {
             self.rejects.push(Reject {
-                error: error(&mut locator, fault, index - nth),
+                error: error(&mut locator, fault, index, nth),
                 index: self.cursor.records + index,
                 record: self
                     .cursor
@@ -180,9 +180,10 @@ impl Ledger {
             });
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));
-        let sound = findings.records - findings.skipped;
-        let fault =
-            findings.fault.map(|fault| error(&mut self.cursor.locator(bytes, start), fault, sound));
+
+        let fault = findings.fault.map(|fault| {
+            error(&mut self.cursor.locator(bytes, start), fault, findings.records, findings.skipped)
+        });
         self.remark(bytes, start, findings.remarks)?;
         self.answer_field = self.answer_field.take().or(findings.answer_field);
         self.cursor.records += findings.records;

@@ -47,6 +47,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     place: Option<Place>,
+    index: Option<u64>,
     message: String,
     hint: Option<Hint>,
     excerpt: Option<Excerpt>,
@@ -58,6 +59,7 @@ impl Error {
         Self(Box::new(Details {
             kind: ErrorKind::Invalid,
             place: None,
+            index: None,
             message: message.into(),
             hint: None,
             excerpt: None,
@@ -101,6 +103,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn after_records(mut self, records: u64) -> Self {
+        self.0.index = Some(records);
+        self
+    }
+
     /// Gives a place to bad input that has none yet.
     pub(crate) fn or_at(self, place: impl FnOnce() -> Place) -> Self {
         if self.kind() == ErrorKind::Invalid && self.place().is_none() {
@@ -131,6 +138,11 @@ impl Error {
     /// Where it went wrong, if that was in an input.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
+    }
+
+    /// How many records of its input came before it, if it is a fault among them.
+    pub fn index(&self) -> Option<u64> {
+        self.0.index
     }
 
     /// What was found and what was expected, without the place, the hint or the line.

@@ -16,6 +16,7 @@ mod histogram;
 mod numbered;
 mod output;
 mod phrases;
+mod slices;
 mod verification;
 
 pub(crate) use annotate::Annotate;
@@ -33,4 +34,5 @@ pub(crate) use groups::GroupTotals;
 pub(crate) use histogram::Bins;
 pub(crate) use numbered::{Backlog, Numbered};
 pub(crate) use output::{Joined, Output, Separate, Written};
+pub(crate) use slices::{EachValues, Slices};
 pub use verification::{Mismatch, Missing, Score, Verification};
