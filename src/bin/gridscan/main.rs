@@ -5,6 +5,8 @@ mod console;
 mod job;
 mod options;
 mod output;
+#[cfg_attr(unix, path = "signals/unix.rs")]
+#[cfg_attr(windows, path = "signals/windows.rs")]
 mod signals;
 mod style;
 mod table;

@@ -32,11 +32,6 @@ fn publish(slot: &AtomicPtr<c_char>, text: Vec<u8>) {
     }
 }
 
-/// Windows does not let a mapped file shrink.
-#[cfg(not(unix))]
-pub fn install() {}
-
-#[cfg(unix)]
 #[expect(unsafe_code, reason = "no safe interface can handle SIGBUS")]
 pub fn install() {
     extern "C" fn handle(signal: libc::c_int) {

@@ -1,0 +1,106 @@
+//! From whatever is passed as `data` to an input of the library.
+
+use std::path::PathBuf;
+
+use gridscan::{Cells, Input};
+use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
+
+use crate::errors::bad_grid;
+use crate::{arrow, grids};
+
+/// It stands for an item of a list that is passed over.
+const NO_MASK: u16 = u16::MAX;
+
+pub struct Data<'a> {
+    pub input: Input<'a>,
+    /// The most records that it can have, unless it is a file.
+    pub max_len: Option<usize>,
+    /// Its numbers are masks.
+    pub masks: bool,
+}
+
+/// How the items of a list are read.
+pub struct Items<'a> {
+    pub cells: &'a Cells,
+    pub masks: bool,
+    pub skip_invalid: bool,
+}
+
+impl<'a> Data<'a> {
+    /// The grids of a list are kept in `parsed`.
+    pub fn of(
+        object: &'a Bound<'_, PyAny>,
+        items: &Items<'_>,
+        parsed: &'a mut Vec<u8>,
+    ) -> PyResult<Self> {
+        let masks = items.masks;
+        if let Ok(array) = object.cast::<PyUntypedArray>() {
+            let max_len = Some(array.shape().first().copied().unwrap_or(1));
+            return Ok(Self { input: array_input(array)?, max_len, masks });
+        }
+        if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
+            items.parse(object, parsed)?;
+            let len = parsed.len() / 2;
+            return Ok(Self {
+                input: Input::array("<list>", parsed, "<u2", &[len], &[2]),
+                max_len: Some(len),
+                masks: true,
+            });
+        }
+        if object.is_instance_of::<PyString>() || object.hasattr("__fspath__")? {
+            return Ok(Self {
+                input: Input::path(object.extract::<PathBuf>()?),
+                max_len: None,
+                masks,
+            });
+        }
+        let Some((schema, batches)) = arrow::import(object)? else {
+            return Err(PyTypeError::new_err(format!(
+                "found an object of the type {}, expected a path, a NumPy array, Arrow data or a list of grids",
+                object.get_type().name()?
+            )));
+        };
+        let max_len = Some(batches.iter().map(arrow_array::RecordBatch::num_rows).sum());
+        Ok(Self { input: Input::batches("<arrow>", schema, batches), max_len, masks })
+    }
+}
+
+impl Items<'_> {
+    fn parse(&self, list: &Bound<'_, PyAny>, parsed: &mut Vec<u8>) -> PyResult<()> {
+        for (index, item) in list.try_iter()?.enumerate() {
+            list.py().check_signals()?;
+            let grid =
+                if self.masks { grids::mask(&item?)? } else { grids::grid(&item?, self.cells)? };
+            let mask = match grid {
+                Ok(grid) => grid.mask(),
+                Err(_) if self.skip_invalid => NO_MASK,
+                Err(message) => return Err(bad_grid(&message, Some(index))),
+            };
+            parsed.extend(mask.to_le_bytes());
+        }
+        Ok(())
+    }
+}
+
+fn array_input<'a>(array: &'a Bound<'_, PyUntypedArray>) -> PyResult<Input<'a>> {
+    let (shape, strides) = (array.shape(), array.strides());
+    let dtype: String = array.dtype().getattr("str")?.extract()?;
+    let reaches = shape.iter().zip(strides).map(|(&len, &stride)| (len as isize - 1) * stride);
+    let lowest: isize = reaches.clone().filter(|&reach| reach < 0).sum();
+    let len = reaches.map(isize::unsigned_abs).sum::<usize>() + array.dtype().itemsize();
+    if array.is_empty() {
+        return Ok(Input::array("<array>", &[], &dtype, shape, strides));
+    }
+    // SAFETY: all elements lie in one allocation, of which this is the stretch from the lowest to
+    // the highest. The borrow keeps the array alive. As with NumPy's own functions, it is up to the
+    // caller that no other thread writes to it meanwhile.
+    #[expect(unsafe_code)]
+    let bytes = unsafe {
+        let first = (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data;
+        std::slice::from_raw_parts(first.cast::<u8>().offset(lowest), len)
+    };
+    Ok(Input::array("<array>", bytes, &dtype, shape, strides))
+}

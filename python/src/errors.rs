@@ -1,0 +1,38 @@
+//! The library's errors as exceptions.
+
+use gridscan::{Error, Setting};
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+
+mod python {
+    pyo3::import_exception!(gridscan, Error);
+}
+
+/// The exception for an error. `is_file` says whether its place is in one.
+pub fn raised(error: &Error, is_file: bool) -> PyErr {
+    let name = error.place().filter(|_| is_file).map(|place| place.name().to_owned());
+    if let Some(number) = error.io_error().and_then(std::io::Error::raw_os_error) {
+        // This makes the subclass for the number, such as `FileNotFoundError`.
+        let reason = error.reason().split(" (os error").next().unwrap_or_default().to_owned();
+        return PyOSError::new_err((number, reason, name, cfg!(windows).then_some(number)));
+    }
+    let (line, column) = error.place().and_then(gridscan::Place::line_and_column).unzip();
+    python::Error::new_err((error.worded(keyword), name, line, column, error.index()))
+}
+
+/// The exception for a grid that has no place, or that is an item of a list.
+pub fn bad_grid(message: &str, index: Option<usize>) -> PyErr {
+    let place = index.map(|index| format!("<list>: grid {index}: ")).unwrap_or_default();
+    python::Error::new_err((place + message, None::<String>, None::<u64>, None::<u64>, index))
+}
+
+pub fn keyword(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Field => "field=",
+        Setting::Cells => "cells=",
+        Setting::Masks | Setting::MasksFormat => "masks=True",
+        Setting::SkipInvalid => "skip_invalid=True",
+        // No function here can meet the others.
+        _ => "the command line",
+    }
+}

@@ -1,0 +1,26 @@
+//! The native half of the Python package. `package/gridscan` has the public half, and its stubs.
+
+mod arrow;
+mod data;
+mod errors;
+mod explain;
+mod grids;
+mod scan;
+
+#[pyo3::pymodule]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::explain::{explain, holds};
+    #[pymodule_export]
+    use crate::scan::{classify, count, masks};
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // A panic comes back as an exception with its message, and need not be printed as well.
+        // The hook is this module's own.
+        std::panic::set_hook(Box::new(|_| {}));
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+}

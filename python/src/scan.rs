@@ -1,0 +1,181 @@
+//! Scans, which run without the interpreter's lock and end on Ctrl-C.
+
+use std::io;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use gridscan::{Cancel, Error, Event, Format, Input, Scanner, Table};
+use numpy::{Element, PyArray1, PyArrayMethods};
+use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::prelude::*;
+
+use crate::data::{Data, Items};
+use crate::{errors, explain};
+
+/// So few records in memory are read on the calling thread, before anyone could press Ctrl-C.
+const MAX_QUICK_LEN: usize = 1 << 20;
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The keywords of a scan.
+#[derive(FromPyObject)]
+pub struct Options {
+    max_changes: i64,
+    square: String,
+    field: Option<String>,
+    format: Option<String>,
+    cells: Option<String>,
+    masks: bool,
+    skip_invalid: bool,
+    threads: Option<i64>,
+}
+
+impl Options {
+    fn scanner(&self) -> PyResult<Scanner> {
+        let threads = self.threads.unwrap_or(0);
+        let threads = usize::try_from(threads).map_err(|_| {
+            PyValueError::new_err(format!("threads: found {threads}, expected 0 or more"))
+        })?;
+        let format = self.format.as_deref().map(str::parse::<Format>).transpose();
+        let format = format.map_err(|error| PyValueError::new_err(format!("format: {error}")))?;
+        let scanner = Scanner::new()
+            .table(Table::new(explain::rule(self.max_changes, &self.square)?))
+            .skip_invalid(self.skip_invalid)
+            .threads(threads)
+            // A mapped file that shrinks would end the interpreter.
+            .mmap(false);
+        let scanner = format.into_iter().fold(scanner, Scanner::format);
+        Ok(self.field.iter().fold(scanner, Scanner::field))
+    }
+
+    /// Has `run` scan the data, and turns the notes into warnings.
+    fn with_scan<T>(
+        &self,
+        data: &Bound<'_, PyAny>,
+        run: impl FnOnce(Scan<'_>) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let cells = explain::cells(self.cells.as_deref())?;
+        let (tell, notes) = mpsc::channel();
+        let scanner = self.scanner()?.on_event(move |event| {
+            if let Event::Noted { note, .. } = event {
+                let _ = tell.send(note.to_string());
+            }
+        });
+        let items = Items { cells: &cells, masks: self.masks, skip_invalid: self.skip_invalid };
+        let mut parsed = Vec::new();
+        let Data { input, max_len, masks } = Data::of(data, &items, &mut parsed)?;
+        let outcome = run(Scan { scanner: scanner.cells(cells).masks(masks), input, max_len });
+        for note in notes.try_iter() {
+            let category = data.py().get_type::<PyUserWarning>();
+            data.py().import("warnings")?.call_method1("warn", (note, category, 2))?;
+        }
+        outcome
+    }
+}
+
+struct Scan<'a> {
+    scanner: Scanner,
+    input: Input<'a>,
+    max_len: Option<usize>,
+}
+
+impl Scan<'_> {
+    /// Only the calling thread can look for signals, so long work goes to another.
+    fn run<T: Send>(
+        self,
+        py: Python<'_>,
+        work: impl FnOnce(&Scanner, Input<'_>) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let Self { scanner, input, max_len } = self;
+        let cancel = Cancel::new();
+        let scanner = scanner.cancel_on(cancel.clone());
+        let work = move || work(&scanner, input);
+        let outcome = match max_len {
+            Some(..MAX_QUICK_LEN) => py.detach(work),
+            _ => py.detach(|| interruptible(work, &cancel))?,
+        };
+        outcome.map_err(|error| errors::raised(&error, max_len.is_none()))
+    }
+
+    /// An array of a value for each record, which may be longer than needed; how many there are;
+    /// and the indices of the bad ones.
+    fn list<'py, T: Element + Copy + Send>(
+        self,
+        py: Python<'py>,
+        visit: Visit<T>,
+    ) -> PyResult<Listed<'py, T>> {
+        // NumPy asks for large pages, which makes its arrays far quicker to fill.
+        let array = self
+            .max_len
+            .map(|len| {
+                py.import("numpy")?
+                    .call_method1("zeros", (len, T::get_dtype(py)))?
+                    .cast_into::<PyArray1<T>>()
+                    .map_err(PyErr::from)
+            })
+            .transpose()?;
+        let mut borrowed = array.as_ref().map(PyArrayMethods::readwrite);
+        let mut room = borrowed.as_mut().map(|array| array.as_slice_mut()).transpose()?;
+        let (mut grown, mut invalid) = (Vec::new(), Vec::new());
+        let mut len = 0;
+        let mut each = |values: &[T], bad: &[usize]| {
+            match &mut room {
+                Some(room) => room[len..len + values.len()].copy_from_slice(values),
+                None => {
+                    grown.try_reserve(values.len())?;
+                    grown.extend_from_slice(values);
+                }
+            }
+            invalid.extend(bad.iter().map(|index| len + index));
+            len += values.len();
+            Ok(())
+        };
+        self.run(py, |scanner, input| visit(scanner, input, &mut each))?;
+        drop(borrowed);
+        Ok((
+            array.unwrap_or_else(|| PyArray1::from_vec(py, grown)),
+            len,
+            PyArray1::from_vec(py, invalid),
+        ))
+    }
+}
+
+type Each<'a, T> = &'a mut (dyn FnMut(&[T], &[usize]) -> io::Result<()> + Send);
+type Visit<T> = fn(&Scanner, Input<'_>, Each<'_, T>) -> Result<(), Error>;
+type Listed<'py, T> = (Bound<'py, PyArray1<T>>, usize, Bound<'py, PyArray1<usize>>);
+
+/// Runs `work` on a new thread, and cancels it if a signal's handler raises.
+fn interruptible<T: Send>(work: impl FnOnce() -> T + Send, cancel: &Cancel) -> PyResult<T> {
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
+            let _running = running;
+            work()
+        })?;
+        while ended.recv_timeout(SIGNAL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            Python::attach(|py| py.check_signals()).inspect_err(|_| cancel.cancel())?;
+        }
+        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+#[pyfunction]
+pub fn classify<'py>(data: &Bound<'py, PyAny>, options: Options) -> PyResult<Listed<'py, bool>> {
+    options.with_scan(data, |scan| {
+        scan.list(data.py(), |scanner, input, each| scanner.visit_verdicts(input, each))
+    })
+}
+
+#[pyfunction]
+pub fn masks<'py>(data: &Bound<'py, PyAny>, options: Options) -> PyResult<Listed<'py, u16>> {
+    options.with_scan(data, |scan| {
+        scan.list(data.py(), |scanner, input, each| scanner.visit_masks(input, each))
+    })
+}
+
+/// The true, the false and the bad records.
+#[pyfunction]
+pub fn count(data: &Bound<'_, PyAny>, options: Options) -> PyResult<(u64, u64, u64)> {
+    let tally = options
+        .with_scan(data, |scan| scan.run(data.py(), |scanner, input| scanner.tally(input, None)))?;
+    Ok((tally.counts().trues(), tally.counts().falses(), tally.invalid()))
+}
