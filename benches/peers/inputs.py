@@ -56,12 +56,6 @@ def any_spelling(grid: str) -> str:
     return random.choice([grid, grid.lower(), digits, "/".join(rows(grid)), " ".join(grid)])
 
 
-def free_form(grid: str) -> str:
-    tags = [number() for _ in range(random.randint(0, 9))]
-    extra = {key: score() for key in "abcdef" if random.random() < 0.3}
-    return json.dumps({"tags": tags, **extra, "grid": [list(row) for row in rows(grid)]})
-
-
 def verdict(grid: str) -> bool:
     return grid not in FALSE
 
@@ -98,6 +92,11 @@ def any_order(grid: str) -> str:
 # Each has right answers, and half of its grids are false.
 RECORDS = {
     "csv": Spelling(row, "id,grid,answer\n", half_false=True),
+    "csv, quoted line breaks": Spelling(
+        lambda grid: f'"was {score()}\nbefore",{row(grid)}',
+        "note,id,grid,answer\n",
+        half_false=True,
+    ),
     "jsonl": Spelling(line, half_false=True),
     "jsonl, grids as lists": Spelling(with_lists, half_false=True),
     "jsonl, long replies": Spelling(with_reply, half_false=True),
@@ -119,15 +118,7 @@ SPELLINGS = {
     "json, indented": Spelling(
         lambda grid: "\n" + json.dumps(json.loads(compact(grid)), indent=2) + ",", "[", "\n]"
     ),
-    "csv with ids": Spelling(lambda grid: f"{number()},{score()},{grid}\n", "id,score,grid\n"),
-    "jsonl with ids": Spelling(
-        lambda grid: f'{{"id":{number()},"score":{score()},"grid":{compact(grid)}}}\n'
-    ),
-    "csv, quoted line breaks": Spelling(
-        lambda grid: f'{number()},{grid},"was {score()}\nbefore"\n', "id,grid,note\n"
-    ),
     "spelling changes": Spelling(lambda grid: f"{any_spelling(grid)}\n"),
-    "jsonl, free-form": Spelling(lambda grid: f"{free_form(grid)}\n"),
 }
 
 

@@ -1,4 +1,4 @@
-"""The count in NumPy, Polars and DuckDB.
+"""The same work in NumPy, Polars and DuckDB.
 
 Each uses the quickest way that its users would reach for. Where a record is always spelled
 alike, that is to look for the 14 false spellings. None checks that the others are grids.
@@ -13,7 +13,7 @@ import polars as pl
 from inputs import FALSE, GRIDS, Totals, compact
 
 FALSE_JSON = [compact(grid) for grid in FALSE]
-LINE = pl.col("line")
+IS_FALSE = pl.col("grid").is_in(FALSE)
 
 
 def numpy_fixed_width(path: Path, example: str) -> Totals:
@@ -36,10 +36,10 @@ def polars_count(frame: pl.LazyFrame, is_false: pl.Expr) -> Totals:
     return Totals(*frame.select(pl.len(), is_false.sum()).collect(engine="streaming").row(0))
 
 
-def polars_lines(path: Path, false: list[str], grid: pl.Expr = LINE) -> Totals:
+def polars_lines(path: Path, false: list[str]) -> Totals:
     schema = {"line": pl.String}
     frame = pl.scan_csv(path, has_header=False, separator="\t", quote_char=None, schema=schema)
-    return polars_count(frame, grid.is_in(false))
+    return polars_count(frame, pl.col("line").is_in(false))
 
 
 def duckdb_count(table: str, false: list[str]) -> Totals:
@@ -65,17 +65,43 @@ LIBRARIES: dict[str, dict[str, Callable[[Path], Totals]]] = {
         "Polars": lambda path: polars_lines(path, FALSE_JSON),
         "DuckDB": lambda path: duckdb_lines(path, FALSE_JSON),
     },
-    "csv with ids": {
-        "Polars": lambda path: polars_count(pl.scan_csv(path), pl.col("grid").is_in(FALSE)),
+}
+
+
+def scan(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(path) if path.suffix == ".parquet" else pl.scan_csv(path)
+
+
+def polars_records(frame: pl.LazyFrame) -> Totals:
+    return polars_count(frame, IS_FALSE)
+
+
+def polars_verify(path: Path) -> Totals:
+    agree = scan(path).select((pl.col("answer") != IS_FALSE).sum())
+    return Totals(agree.collect(engine="streaming").item())
+
+
+def polars_annotate(path: Path, output: Path) -> Totals:
+    labelled = scan(path).with_columns(result=~IS_FALSE)
+    (labelled.sink_parquet if output.suffix == ".parquet" else labelled.sink_csv)(output)
+    return Totals()
+
+
+JSONL_COUNTERS: dict[str, Callable[[Path], Totals]] = {
+    "Polars": lambda path: polars_records(pl.scan_ndjson(path, schema={"grid": pl.String})),
+    "DuckDB": lambda path: duckdb_count(
+        f"read_ndjson('{path}', columns={{grid: 'VARCHAR'}})", FALSE
+    ),
+}
+
+RECORD_COUNTERS: dict[str, dict[str, Callable[[Path], Totals]]] = {
+    "csv": {
+        "Polars": lambda path: polars_records(scan(path)),
         "DuckDB": lambda path: duckdb_count(f"read_csv('{path}')", FALSE),
     },
-    "jsonl with ids": {
-        # Cutting the grid from the end of the line is far quicker than scan_ndjson.
-        "Polars": lambda path: polars_lines(path, FALSE_JSON, LINE.str.slice(-44, 43)),
-        "DuckDB": lambda path: duckdb_count(
-            f"read_ndjson('{path}', columns={{grid: 'VARCHAR'}})", FALSE_JSON
-        ),
-    },
+    "jsonl": JSONL_COUNTERS,
+    "jsonl, long replies": JSONL_COUNTERS,
+    "jsonl, keys in any order": JSONL_COUNTERS,
 }
 
 VERSIONS = f"NumPy {np.__version__}, Polars {pl.__version__}, DuckDB {duckdb.__version__}"

@@ -1,0 +1,124 @@
+"""The tables for grids with ids, answers and other fields."""
+
+import json
+import os
+import random
+import subprocess
+import tempfile
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import libraries
+import polars as pl
+from bench import Bench, Pairs, ms, print_table
+from inputs import RECORDS, SPELLINGS, Totals, write
+from race import Contender, program, race, timed
+
+
+def verify(bench: Bench, *words: str | Path) -> Contender:
+    """All answers are right, so a wrong one would fail the program."""
+
+    def parse(report: str) -> Totals:
+        return Totals(json.loads(report)["agree"])
+
+    return program(bench.gridscan, "verify", "--json", *words, parse=parse)
+
+
+def against_the_floor(bench: Bench) -> None:
+    rows = []
+    for name, spelling in RECORDS.items():
+        truth = bench.make(spelling)
+        runs = {
+            "floor": program(bench.floor, bench.file),
+            "gridscan": bench.count(bench.file),
+            "verify": verify(bench, bench.file),
+        }
+        counters = libraries.RECORD_COUNTERS.get(name, {})
+        runs |= {peer: timed(partial(count, bench.file)) for peer, count in counters.items()}
+        runs |= {"naive": bench.naive} if name == "csv" else {}
+        times = race(runs, truth, bench.rounds)
+        floor, count, verified = times["floor"], times["gridscan"], times.pop("verify")
+        peers = [f"{times[peer] / count:.1f}×" if counters else "" for peer in ("Polars", "DuckDB")]
+        rows.append([name, ms(floor), f"{count / floor:.2f}×", f"{verified / floor:.2f}×", *peers])
+        if name == "csv":
+            bench.chart("CSV of id, grid and answer", truth, times)
+    header = ["input", "floor, ms", "count ÷ floor", "verify ÷ floor"]
+    print_table([*header, "Polars ÷ count", "DuckDB ÷ count"], rows)
+
+
+def jobs(bench: Bench) -> None:
+    """Whole jobs beside Polars, and the options that must not cost the fast path."""
+    truth, file, rows = bench.make(RECORDS["csv"]), bench.file, []
+    parquet = file.with_suffix(".parquet")
+    pl.read_csv(file).write_parquet(parquet)
+    os.sync()
+
+    def beside_polars(work: str, own: Contender, polars: Contender) -> None:
+        seconds, other = race({work: own, "Polars": polars}, truth, bench.rounds).values()
+        rows.append([work, ms(seconds), ms(other), f"{other / seconds:.1f}×"])
+
+    def afresh(output: Path, contender: Contender) -> Contender:
+        def run() -> tuple[float, Totals]:
+            seconds, _ = contender()
+            totals = libraries.polars_count(libraries.scan(output), ~pl.col("result"))
+            output.unlink()
+            return seconds, totals
+
+        return run
+
+    for name, path in [("csv", file), ("parquet", parquet)]:
+        count = timed(partial(libraries.polars_records, libraries.scan(path)))
+        beside_polars(f"count of {name}", bench.count(path), count)
+        verified = timed(partial(libraries.polars_verify, path))
+        beside_polars(f"verify of {name}", verify(bench, path), verified)
+        output = file.with_name(f"labelled.{name}")
+        own = program(bench.gridscan, "annotate", path, "-o", output)
+        polars = timed(partial(libraries.polars_annotate, path, output))
+        beside_polars(f"annotate of {name}", afresh(output, own), afresh(output, polars))
+    print_table(["work", "ms", "Polars, ms", "Polars ÷ gridscan"], rows)
+
+    def with_model(grid: str) -> str:
+        model = random.choice(["small", "medium", "large", "large-tuned", "baseline"])
+        return f"{model},{RECORDS['csv'].record(grid)}"
+
+    pairs = Pairs(bench.rounds)
+    truth = bench.make(replace(RECORDS["csv"], record=with_model, head="model,id,grid,answer\n"))
+    plain = verify(bench, file)
+    pairs.add(
+        truth, {"verify --by, five groups": verify(bench, "--by=model", file), "verify": plain}
+    )
+    damaged = file.with_suffix(".damaged")
+    lines = file.read_bytes().splitlines(keepends=True)
+    lines[500::1000] = [line + b"small,7,BWBBXWBWB,True\n" for line in lines[500::1000]]
+    damaged.write_bytes(b"".join(lines))
+    os.sync()
+    skipping = verify(bench, "--quiet", "--skip-invalid", damaged)
+    pairs.add(truth, {"verify --skip-invalid, 1 bad in 1,000": skipping, "verify": plain})
+    pairs.print()
+
+
+def many_files(bench: Bench) -> None:
+    """Shards against one file of the same records, and compressed files on more threads."""
+    pairs, file = Pairs(bench.rounds), bench.file
+    write(file, RECORDS["jsonl, grids as lists"], min(bench.megabytes, 100))
+    lines = file.read_bytes().splitlines(keepends=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        starts = range(0, min(len(lines), 1_000_000), 1000)
+        shards = [Path(folder, f"{start:07}") for start in starts]
+        for shard, start in zip(shards, starts, strict=True):
+            shard.write_bytes(b"".join(lines[start : start + 1000]))
+        file.write_bytes(b"".join(shard.read_bytes() for shard in shards))
+        truth = bench.count(file)()[1]
+        os.sync()
+        work = f"{len(shards):,} files of 1,000 JSON records"
+        pairs.add(truth, {work: bench.count(folder), "one file": bench.count(file)})
+
+    truth = Totals(*(8 * (total or 0) for total in bench.make(SPELLINGS["lines"], 1 / 8)))
+    subprocess.run(["zstd", "-qf", file], check=True)
+    files = [f"{file}.zst"] * 8
+    pairs.add(
+        truth,
+        {"8 zstd files, -j 1": bench.count("-j1", *files), "-j 2": bench.count("-j2", *files)},
+    )
+    pairs.print()
