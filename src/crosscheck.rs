@@ -165,7 +165,7 @@ pub(crate) fn assert_same(
 }
 
 /// The body of each fuzz target. The first three bytes choose the settings. The rest is the
-/// input, in which the text between two bytes `0xFE` is repeated, so that templates come into play.
+/// input, in which the text between two bytes `0xFE` is repeated, so that the fast paths come into play.
 pub fn fuzz(scanner: Scanner, data: &[u8]) {
     let [flags, size, level, rest @ ..] = data else { return };
     let mut bytes = Vec::new();
@@ -174,11 +174,15 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
     }
     let levels: Vec<_> = Simd::available().collect();
     let mut scanner = scanner
-        .threads(1)
+        .threads(if level & 0x0C == 0x0C { 3 } else { 1 })
         .skip_invalid(flags & 4 != 0)
         .simd(levels[usize::from(*level) % levels.len()]);
     if flags & 8 != 0 {
         scanner = scanner.cells(if flags & 16 != 0 { "#." } else { "●○" }.parse().unwrap());
+    }
+    if size % 8 == 7 {
+        scanner.options.choice.answer = Some("a.b".to_owned());
+        scanner = scanner.field("a.grid");
     }
     let needs = ALL_NEEDS[usize::from(flags & 3 | level >> 7 << 2) % ALL_NEEDS.len()];
     scanner = scanner.strict(level & 0x70 == 0x70);
