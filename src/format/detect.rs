@@ -209,7 +209,10 @@ impl<'a> Detector<'a> {
             }
             None if damaged || text::is_number(first) => return Err(self.diagnose(start)),
             None if unread.is_some() => {
-                (format!("a grid after at most {MAX_TITLES} title lines"), None)
+                let expected = format!(
+                    "a grid after at most {MAX_TITLES} title lines, or a case after at most 1 MiB of prose"
+                );
+                (expected, None)
             }
             None => ("a grid, or a header above grids".to_owned(), None),
             Some(_) => (

@@ -103,8 +103,14 @@ impl<'a> Source<'a> {
         };
         let stored = stored.map_err(|error| source.failed(error))?;
         source.reader = Box::new(Metered { stored, meter: source.meter(), cancel: cancel.clone() });
-        for _ in 0..MAX_LAYERS {
+        for layers in 0.. {
             let Some(compression) = Compression::of(source.peek_head(4)?) else { break };
+            if layers == MAX_LAYERS {
+                let message = format!(
+                    "found more than {MAX_LAYERS} layers of compression, which is the limit"
+                );
+                return Err(Error::invalid(message).at(Place::whole(&source.name)));
+            }
             source.wrap(|stored| compression.decoder(stored))?;
             source.compression.get_or_insert(compression);
         }

@@ -80,3 +80,26 @@ fn groups_and_rejects_stay_within_memory() {
     );
     assert_eq!(sandbox.ok(&bad), "1000000\n");
 }
+
+#[test]
+fn the_other_limits_are_named() {
+    let sandbox = Sandbox::new();
+    let object = r#"printf '{"grid":"BWBBWWBWB"}\n{'; yes '"a":0,' | head -n 2000000; echo '"grid":"BWBBWWBWB"}'"#;
+    let groups = "echo id,grid; seq -f '%01000.0f,BWBBWWBWB' 99999";
+    for (input, command, message) in [
+        ("echo BWBBWWBWB | gzip | gzip | gzip | gzip | gzip", "count", "4 layers of compression"),
+        ("yes Some prose", "count", "20 title lines, or a case after at most 1 MiB of prose"),
+        ("yes Some prose", "count --format cases", "before the first record of more than 16 MiB"),
+        (object, "annotate -o out", "8 MiB of a record before its grid"),
+        (groups, "count --by id", "32 MiB of names of groups"),
+    ] {
+        sandbox.fails(
+            &format!("{{ {input}; }} 2>/dev/null | ({}; gridscan {command} -j 2)", cap()),
+            message,
+        );
+    }
+    assert_eq!(
+        sandbox.ok("echo BWBBWWBWB | gzip | gzip | gzip | gzip | gridscan classify"),
+        "true\n"
+    );
+}
