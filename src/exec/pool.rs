@@ -11,8 +11,8 @@ const MAX_THREADS: usize = 256;
 ///
 /// It is never the global pool, which does not survive a `fork` and cannot be sized for one scan.
 pub(crate) struct Pool {
-    /// With the calling thread.
-    threads: usize,
+    /// With the calling thread. Counting the cores reads several files, so it waits until they are wanted.
+    threads: OnceLock<usize>,
     is_callers: bool,
     /// Started when it is first needed. Without it, the calling thread works alone.
     own: OnceLock<Option<ThreadPool>>,
@@ -25,17 +25,16 @@ impl Pool {
         let threads = match (asked, is_callers) {
             (0, true) => rayon::current_num_threads(),
             (_, true) => rayon::current_num_threads().min(asked),
-            // Counting the cores reads several files, so it waits until they are wanted.
             (_, false) => asked,
         };
+        let threads = if threads == 0 { OnceLock::new() } else { threads.into() };
         Self { threads, is_callers, own: OnceLock::new() }
     }
 
     pub fn threads(&self) -> usize {
         let threads = match self.own.get() {
             Some(own) => own.as_ref().map_or(1, |pool| pool.current_num_threads() + 1),
-            None if self.threads == 0 => default_threads(),
-            None => self.threads,
+            None => *self.threads.get_or_init(default_threads),
         };
         threads.min(MAX_THREADS)
     }

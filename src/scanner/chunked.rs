@@ -43,7 +43,8 @@ impl<'a> Chunked<'a> {
         fixed_len: Option<usize>,
     ) -> Self {
         let for_input = match chunks.direct_len() {
-            Some(len) => (len / 16).clamp(READ_CHUNK_LEN as u64, MAX_WINDOW_LEN as u64) as usize,
+            // Few windows are quicker to map, but slow formats need enough for all threads.
+            Some(len) => (len / 8).clamp(READ_CHUNK_LEN as u64, MAX_WINDOW_LEN as u64) as usize,
             None => READ_CHUNK_LEN,
         };
         let chunk_len = fixed_len.unwrap_or(1 << for_input.min(max_len).max(1).ilog2());

@@ -120,7 +120,7 @@ impl OutDir {
     }
 }
 
-/// The ways to split a report.
+// The ways to split a report.
 #[derive(Args)]
 pub struct Breakdown {
     /// Add a row for each file

@@ -3,7 +3,6 @@ use anyhow::Result;
 use crate::App;
 use crate::options::{Files, OutDir, RuleOptions};
 
-/// Write every record back with its verdict
 #[derive(clap::Args)]
 #[command(after_help = "\
 A table gains a column and a JSON object a key. Bare grids become CSV.

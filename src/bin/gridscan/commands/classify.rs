@@ -4,7 +4,6 @@ use gridscan::{OutputFormat, VerdictFormat};
 use crate::App;
 use crate::options::{Files, RuleOptions, one_of};
 
-/// Print true or false for each grid
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -4,7 +4,6 @@ use gridscan::{OutputFormat, Rule};
 use crate::App;
 use crate::options::{Files, grid_format};
 
-/// Write the same grids in another format
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -10,7 +10,6 @@ use crate::output::Output;
 use crate::style::{grouped, percent};
 use crate::table::{self, Row};
 
-/// Count the true and the false grids
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -10,7 +10,6 @@ use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
 use crate::output::Output;
 
-/// Show why a grid is true or false
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -4,7 +4,6 @@ use gridscan::{FilterFormat, OutputFormat};
 use crate::App;
 use crate::options::{Files, OutDir, RuleOptions, grid_format};
 
-/// Keep the true grids, or the false ones
 #[derive(clap::Args)]
 #[command(after_help = "\
 Records that are whole lines or CSV rows come out as they stood. Others come out as lines.

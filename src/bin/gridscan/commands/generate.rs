@@ -7,7 +7,6 @@ use crate::App;
 use crate::console::Console;
 use crate::options::{RuleOptions, grid_format};
 
-/// Write random grids, or all 512
 #[derive(clap::Args)]
 #[group(id = "amount", required = true, multiple = false, args = ["count", "all"])]
 #[command(after_help = "\

@@ -9,7 +9,6 @@ use clap_mangen::Man as Page;
 
 use crate::{App, Cli};
 
-/// Print completions for a shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -28,7 +27,6 @@ impl Completions {
     }
 }
 
-/// Print the manual page
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -20,19 +20,33 @@ use clap::Subcommand;
 use crate::App;
 use crate::options::check_extension;
 
+// Building the options of all commands would be a fifth of the time of a small run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Count the true and the false grids
     Count(count::Count),
+    /// Print true or false for each grid
     Classify(classify::Classify),
+    /// Write every record back with its verdict
     Annotate(annotate::Annotate),
+    /// Show why a grid is true or false
     Explain(explain::Explain),
+    /// Keep the true grids, or the false ones
     Filter(filter::Filter),
+    /// Show totals, the changes that grids need, and the commonest patterns
     Stats(stats::Stats),
+    /// Grade stored answers; the exit status is 1 if any is wrong
     Verify(verify::Verify),
+    /// Write the same grids in another format
     Convert(convert::Convert),
+    /// Write random grids, or all 512
     Generate(generate::Generate),
+    /// Time the naive scanner against each step of the engine
     Bench(bench::Bench),
+    /// Print completions for a shell
     Completions(manual::Completions),
+    /// Print the manual page
     Man(manual::Man),
 }
 

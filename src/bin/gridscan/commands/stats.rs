@@ -13,7 +13,6 @@ use crate::style::{Paint, bar, grouped, percent, side_by_side};
 /// As many boards as fit in 80 columns.
 const PATTERNS_SHOWN: usize = 5;
 
-/// Show totals, the changes that grids need, and the commonest patterns
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -16,7 +16,6 @@ use crate::job::Job;
 use crate::options::{Reading, RuleOptions, is_stdin};
 use crate::style::grouped;
 
-/// Time the naive scanner against each step of the engine
 #[derive(clap::Args)]
 #[command(after_help = "\
 Every step reads, validates and counts the same file, as it is. The last is what `count` does.

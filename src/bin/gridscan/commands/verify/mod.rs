@@ -22,7 +22,6 @@ use crate::{App, is_closed_pipe};
 /// How many wrong answers the JSON report lists.
 const WRONG_IN_JSON: usize = 100;
 
-/// Grade stored answers; the exit status is 1 if any is wrong
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
