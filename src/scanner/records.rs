@@ -56,7 +56,7 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let separator = if expected == Some(OutputFormat::Tsv) { b'\t' } else { b',' };
-        let sink = Annotate { table: self.table, name, separator };
+        let sink = Annotate { table: self.table, simd: self.simd, name, separator };
         let framing = Expecting { sink: &sink, expected };
         let mut output = Joined::new(&framing, out)?;
         self.adding(name).scan(inputs, &sink, &mut output)?;
@@ -78,7 +78,7 @@ impl Scanner {
     ) -> Result<(), Error> {
         let (files, paths) =
             outputs(inputs, folder.as_ref(), &[("npy", "csv"), ("npz", "csv"), ("g9", "csv")])?;
-        let sink = Annotate { table: self.table, name, separator: b',' };
+        let sink = Annotate { table: self.table, simd: self.simd, name, separator: b',' };
         self.adding(name).scan(files, &sink, &mut Separate::new(&sink, paths, self.threads))
     }
 

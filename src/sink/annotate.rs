@@ -1,24 +1,19 @@
-//! Writing every record back with its verdict.
+//! How the records of each layout take their verdict, and what stands around them.
 
 use std::io::{self, Write};
-use std::ops::Range;
 
-use super::phrases::Phrases;
-use super::{Encoded, Written};
-use crate::batch::{
-    Batch, Buffer, ChunkResult, Frame, Framing, Headed, Layout, Needs, Plan, Sink, Slot,
-    TableHeader,
-};
+use super::Encoded;
+use super::annotated::{Annotated, NULL, Writing};
+use crate::batch::{Frame, Framing, Headed, Layout, Needs, Plan, Sink, TableHeader};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, Result};
-use crate::source::{Locator, View};
+use crate::simd::Simd;
+use crate::source::View;
 use crate::text;
-
-/// Most rows are shorter than this, and are copied as one vector.
-const SHORT_COPY: usize = 32;
 
 pub(crate) struct Annotate<'a> {
     pub table: Table,
+    pub simd: Simd,
     pub name: &'a str,
     /// That of the table which bare grids become.
     pub separator: u8,
@@ -113,25 +108,22 @@ impl Sink for Annotate<'_> {
             Shape::Rows | Shape::Objects => None,
         };
         let fields = ["false", "true", null].map(|value| format!("{opening}{value}").into_bytes());
-        let blank = Annotated {
-            table: self.table,
-            shape,
-            bare,
-            fields: std::sync::Arc::new(Phrases::new(fields.into_iter())),
-            opening: opening.into_bytes(),
-            bytes: Buffer::default(),
-            outside: None,
-        };
         let needs = Needs {
             spans: shape == Shape::Objects,
-            originals: blank.bare.is_none(),
+            originals: bare.is_none(),
             tell_dropped: shape == Shape::Bare,
             ..Needs::MASKS
         };
+        let bytes_per_grid = Layout::Lines.shortest_record() + fields[0].len();
+        let writing = match bare {
+            Some(encoded) => Writing::Phrases(encoded),
+            None if shape == Shape::Rows => Writing::Rows,
+            None => Writing::Objects,
+        };
         Plan {
             needs,
-            bytes_per_grid: Layout::Lines.shortest_record() + blank.fields.longest(),
-            blank,
+            bytes_per_grid,
+            blank: Annotated::new(self.table, self.simd, writing, fields, opening.len()),
         }
     }
 }
@@ -182,176 +174,5 @@ impl Frame for LinesApart {
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
         self.header.finish(out)
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct Annotated {
-    table: Table,
-    shape: Shape,
-    /// For records of which no text is copied.
-    bare: Option<Encoded>,
-    /// What is inserted for false, for true, and for a bad record.
-    fields: std::sync::Arc<Phrases>,
-    /// How each of those starts.
-    opening: Vec<u8>,
-    bytes: Buffer<u8>,
-    /// The first grid that stands among objects and is in none, and the length of the output there.
-    outside: Option<(usize, usize)>,
-}
-
-/// The index in `fields` for a bad record.
-const NULL: u8 = 2;
-
-impl Annotated {
-    #[inline]
-    fn verdict(&self, mask: u16) -> u8 {
-        self.table.get(Grid::from_low_bits(mask)).into()
-    }
-
-    #[inline(always)]
-    fn copy(&mut self, bytes: &[u8], range: Range<usize>) {
-        let len = copy(bytes, range.clone(), self.bytes.room(range.len() + SHORT_COPY));
-        self.bytes.advance(len);
-    }
-
-    /// Copies each row with one more field. What stands between rows is left out.
-    fn take_rows(&mut self, batch: &Batch<'_>) {
-        let (table, fields) = (self.table, &*self.fields);
-        let room = self.bytes.room(
-            batch.covered.len()
-                + batch.masks.len() * fields.longest()
-                + SHORT_COPY
-                + fields.width(),
-        );
-        let mut len = 0;
-        // The end of one row and the start of the next are copied together if they touch.
-        let mut uncopied = 0..0;
-        let mut bad = batch.invalid;
-        for (index, (original, &mask)) in (0..).zip(batch.originals.iter().zip(batch.masks)) {
-            let mut field = u8::from(table.get(Grid::from_low_bits(mask)));
-            if bad.first() == Some(&index) {
-                bad = &bad[1..];
-                field = NULL;
-                if original.slot == Slot::None {
-                    continue;
-                }
-            }
-            let row = original.text();
-            if row.start != uncopied.end {
-                len += copy(batch.bytes, uncopied, &mut room[len..]);
-                uncopied = row.start..row.start;
-            }
-            len += copy(batch.bytes, uncopied.start..original.insert(), &mut room[len..]);
-            len += fields.write(&[field], &mut room[len..]);
-            uncopied = original.insert()..row.end;
-        }
-        len += copy(batch.bytes, uncopied, &mut room[len..]);
-        self.bytes.advance(len);
-    }
-
-    /// Copies all the text but that of broken records, with a key added to each object of grids.
-    fn take_objects(&mut self, batch: &Batch<'_>) {
-        let mut copied = batch.covered.start;
-        let mut bad = batch.invalid.iter().map(|&index| index as usize).peekable();
-        for (index, original) in batch.originals.iter().enumerate() {
-            let field = if bad.next_if_eq(&index).is_some() {
-                NULL
-            } else {
-                self.verdict(batch.masks[index])
-            };
-            if original.slot == Slot::None {
-                let span = batch.spans.get(index).unwrap_or_default();
-                self.copy(batch.bytes, copied..span.start);
-                copied = span.end;
-                if field != NULL {
-                    self.outside.get_or_insert((span.start, self.bytes.len()));
-                }
-                continue;
-            }
-            let insert = original.insert();
-            self.copy(batch.bytes, copied..insert);
-            copied = insert;
-            // An empty object has no value for a comma to follow.
-            let is_empty_object = field == NULL && batch.bytes[insert - 1] == b'{';
-            match original.slot {
-                Slot::Value if is_empty_object => self.bytes.extend(&self.fields.get(field)[1..]),
-                Slot::Value => self.fields.push(field, &mut self.bytes),
-                _ => self.push_item(batch, index, field),
-            }
-        }
-        self.copy(batch.bytes, copied..batch.covered.end);
-    }
-
-    /// Adds a verdict to the array, or the object by row number, for an object with several grids.
-    fn push_item(&mut self, batch: &Batch<'_>, index: usize, field: u8) {
-        let original = batch.originals[index];
-        let is_sibling = |other: Option<usize>| {
-            other
-                .and_then(|other| batch.originals.get(other))
-                .is_some_and(|other| other.insert() == original.insert())
-        };
-        let (open, close) = if original.slot == Slot::Row { (b"{", b"}") } else { (b"[", b"]") };
-        if is_sibling(index.checked_sub(1)) {
-            self.bytes.extend(b",");
-        } else {
-            self.bytes.extend(&self.opening);
-            self.bytes.extend(open);
-        }
-        if original.slot == Slot::Row {
-            [b"\"", &batch.bytes[original.text()], b"\":"]
-                .into_iter()
-                .for_each(|part| self.bytes.extend(part));
-        }
-        self.bytes.extend(&self.fields.get(field)[self.opening.len()..]);
-        if !is_sibling(Some(index + 1)) {
-            self.bytes.extend(close);
-        }
-    }
-}
-
-/// Copies `bytes[range]` to the start of `room`, which may get more, and returns its length.
-#[inline(always)]
-fn copy(bytes: &[u8], range: Range<usize>, room: &mut [u8]) -> usize {
-    let len = range.end - range.start;
-    match bytes[range.start..].first_chunk::<SHORT_COPY>() {
-        Some(short) if len <= SHORT_COPY => room[..SHORT_COPY].copy_from_slice(short),
-        _ => room[..len].copy_from_slice(&bytes[range]),
-    }
-    len
-}
-
-impl ChunkResult for Annotated {
-    fn clear(&mut self) {
-        self.bare.iter_mut().for_each(Encoded::clear);
-        self.bytes.truncate(0);
-        self.outside = None;
-    }
-
-    fn take(&mut self, batch: &Batch<'_>) {
-        match (&mut self.bare, self.shape) {
-            (Some(bare), _) => bare.take(batch),
-            (None, Shape::Rows) => self.take_rows(batch),
-            (None, _) => self.take_objects(batch),
-        }
-    }
-
-    fn settle(&mut self, locator: &mut Locator<'_>) -> Result<()> {
-        let Some((at, len)) = self.outside else { return Ok(()) };
-        self.bytes.truncate(len);
-        Err(Error::invalid(
-            "found a bare grid among objects, expected an object to take its verdict",
-        )
-        .at(locator.place(at)))
-    }
-
-    fn size(&self) -> usize {
-        self.bytes().len()
-    }
-}
-
-impl Written for Annotated {
-    fn bytes(&self) -> &[u8] {
-        self.bare.as_ref().map_or(&self.bytes, Encoded::bytes)
     }
 }

@@ -1,6 +1,7 @@
 //! What is done with batches. A sink knows no format, and no thread.
 
 mod annotate;
+mod annotated;
 mod classify;
 mod compress;
 mod convert;

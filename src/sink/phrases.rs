@@ -44,15 +44,6 @@ impl Phrases {
         self.width
     }
 
-    pub fn get(&self, number: u8) -> &[u8] {
-        &self.padded[usize::from(number) * self.width..][..self.lens[usize::from(number)]]
-    }
-
-    #[inline(always)]
-    pub fn push(&self, number: u8, out: &mut Buffer<u8>) {
-        self.append(&[number], out);
-    }
-
     /// Appends the phrase of each number.
     #[inline(always)]
     pub fn append<N: Copy + Into<usize>>(&self, numbers: &[N], out: &mut Buffer<u8>) {
