@@ -99,8 +99,8 @@ impl Grader<'_, '_> {
     #[inline]
     fn outcome(&self, mask: u16, stored: Option<bool>) -> Outcome {
         let verdict = self.table.get(Grid::from_low_bits(mask));
-        [Outcome::Agrees, Outcome::Disagrees, Outcome::IsMissing]
-            [stored.map_or(2, |stored| usize::from(stored != verdict))]
+        let judged = if stored == Some(verdict) { Outcome::Agrees } else { Outcome::Disagrees };
+        std::hint::select_unpredictable(stored.is_none(), Outcome::IsMissing, judged)
     }
 }
 

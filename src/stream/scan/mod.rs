@@ -9,6 +9,7 @@
 //! What a value means is always asked of the format's plain code, and then remembered: a grid's
 //! spelling as a template, and a short word in a memo.
 
+mod groups;
 mod head;
 mod memo;
 mod rows;

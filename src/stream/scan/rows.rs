@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Head;
+use super::groups;
 use super::memo::Memo;
-use crate::batch::{GroupId, Groups, MarkedSpans, Original, Records, Slot};
+use crate::batch::{MarkedSpans, Original, Records, Slot};
 use crate::simd::{Simd, Template};
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
@@ -92,10 +92,24 @@ impl<'a> Rows<'a> {
         )
     }
 
-    /// The same from the first row on, in the view.
-    #[inline(always)]
-    fn in_view(&self, field: Field) -> impl Iterator<Item = Range<usize>> {
-        self.column(field, 0).map(|range| self.start + range.start..self.start + range.end)
+    /// Fills in the text of each row, and the place in it for another field.
+    #[inline(never)]
+    fn fill_originals(
+        &self,
+        Field { start, end }: Field,
+        insert: Anchor,
+        originals: &mut [Original],
+    ) {
+        let in_view =
+            |anchor: Anchor| Anchor { offset: anchor.offset + self.start as i32, ..anchor };
+        let [start, insert, end] = [start, insert, end].map(in_view);
+        let reach = start.mark.max(insert.mark).max(end.mark) + 1;
+        for (original, row) in
+            originals.iter_mut().zip(self.marks.windows(reach).step_by(self.stride))
+        {
+            let place = |anchor: Anchor| anchor.place(row[anchor.mark]);
+            *original = Original::new(place(start)..place(end), place(insert), Slot::Value);
+        }
     }
 
     /// How many rows, of at most `count`, have just the `expected` text in this field.
@@ -192,13 +206,10 @@ impl RowReader {
             );
         }
         if out.needs.groups {
-            read_groups(rows, fields.group, values, first, &mut out.groups);
+            groups::read(rows, fields.group, values, first, &mut out.groups);
         }
         if let Some((text, insert)) = fields.original.filter(|_| out.needs.originals) {
-            let places = rows.in_view(text).zip(rows.in_view(Field { start: insert, end: insert }));
-            for (original, (text, insert)) in out.originals[first..].iter_mut().zip(places) {
-                *original = Original::new(text, insert.start, Slot::Value);
-            }
+            rows.fill_originals(text, insert, &mut out.originals[first..]);
         }
         count
     }
@@ -272,37 +283,5 @@ impl RowReader {
             #[inline(always)]
             || memo.read_all(rows.text, rows.column(field, 0).zip(answers), read),
         )
-    }
-}
-
-/// Gives the records from `first` on their groups. A value that has just been seen is shared.
-fn read_groups(
-    rows: &Rows<'_>,
-    field: Field,
-    values: &dyn Values,
-    first: usize,
-    groups: &mut Groups,
-) {
-    const SLOT_BITS: u32 = 7;
-    let mut recent: [Option<(Head, Range<usize>, GroupId)>; 1 << SLOT_BITS] =
-        [const { None }; 1 << SLOT_BITS];
-    for (index, value) in (first..groups.ids.len()).zip(rows.column(field, 0)) {
-        let head = Head::of(rows.text, value.clone());
-        let slot = &mut recent[head.map_or(0, |head| head.hash(SLOT_BITS))];
-        let is_same = |(known, earlier, _): &&(Head, Range<usize>, _)| {
-            Some(*known) == head
-                && (known.is_whole() || rows.text[earlier.clone()] == rows.text[value.clone()])
-        };
-        groups.ids[index] = match slot.as_ref().filter(is_same) {
-            Some(&(.., id)) => id,
-            None => {
-                let id = values
-                    .group(&rows.text[value.clone()])
-                    .map(|group| groups.add(&group))
-                    .unwrap_or_default();
-                *slot = head.map(|head| (head, value, id));
-                id
-            }
-        };
     }
 }
