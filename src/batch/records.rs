@@ -202,8 +202,14 @@ impl Records {
     /// The first sound record from `first` on that lacks an answer which it must have.
     #[inline]
     pub fn first_unanswered(&self, first: usize) -> Option<usize> {
+        // This has no branch, so the compiler makes vector code of it.
+        let has_all =
+            self.answers.iter().skip(first).fold(true, |all, answer| all & answer.is_some());
+        if has_all || self.needs.answers_optional {
+            return None;
+        }
         let lacks = |&index: &usize| self.answers[index].is_none() && !self.is_bad(index);
-        (first..self.answers.len()).find(lacks).filter(|_| !self.needs.answers_optional)
+        (first..self.answers.len()).find(lacks)
     }
 
     /// Promises that the parser would have done just the same with any other run of the allowed

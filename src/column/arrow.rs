@@ -1,10 +1,12 @@
 //! The one conversion from Arrow arrays to records, for Parquet, IPC and arrays in memory.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, UInt16Type};
 use arrow_array::{Array, ArrayRef};
+use arrow_buffer::BooleanBuffer;
 use arrow_schema::DataType;
 
 use super::arrow_values::{Values, has_text, texts};
@@ -109,13 +111,9 @@ impl Converter {
             (Values::Floats(value), _) => rows.map(|row| self.number(value(row), wanted)).collect(),
             (Values::Dictionary(values, key), _) => {
                 let known = self.distinct(values, wanted);
-                let last = known.len().checked_sub(1).expect("it ends with `BAD`");
-                let look_up = |key: usize| known[key.min(last)];
                 match array.as_dictionary_opt::<Int32Type>() {
-                    Some(usual) => {
-                        usual.keys().values().iter().map(|&key| look_up(key as usize)).collect()
-                    }
-                    None => rows.map(|row| look_up(key(row))).collect(),
+                    Some(usual) => look_up_all(known, usual.keys().values()),
+                    None => rows.map(|row| known.get(key(row)).copied().unwrap_or(BAD)).collect(),
                 }
             }
             (Values::Lists(all, items), _) if !self.masks => {
@@ -129,16 +127,14 @@ impl Converter {
         bits
     }
 
-    /// The bits of a dictionary's values, which are read once however many batches share them, and
-    /// then [`BAD`] for any other key.
+    /// The bits of a dictionary's values, which are read once however many batches share them.
     fn distinct(&mut self, values: &ArrayRef, wanted: usize) -> &[u16] {
         let is_known = |(known, known_wanted, _): &(ArrayRef, usize, _)| {
             *known_wanted == wanted && known.to_data().ptr_eq(&values.to_data())
         };
         let dictionary = self.dictionary.take().filter(is_known);
-        let dictionary = dictionary.unwrap_or_else(|| {
-            (values.clone(), wanted, [self.all(values, wanted), vec![BAD]].concat())
-        });
+        let dictionary =
+            dictionary.unwrap_or_else(|| (values.clone(), wanted, self.all(values, wanted)));
         &self.dictionary.insert(dictionary).2
     }
 
@@ -207,6 +203,19 @@ impl Converter {
     }
 }
 
+/// The bits for each key of a dictionary.
+fn look_up_all(known: &[u16], keys: &[i32]) -> Vec<u16> {
+    const USUAL_LEN: usize = 2 * Grid::COUNT;
+    // One check of all the keys spares one for each.
+    let all_bits = keys.iter().fold(0, |bits, key| bits | key.cast_unsigned());
+    if all_bits as usize >= USUAL_LEN {
+        return keys.iter().map(|&key| known.get(key as usize).copied().unwrap_or(BAD)).collect();
+    }
+    let mut table = [BAD; USUAL_LEN];
+    table.iter_mut().zip(known).for_each(|(entry, &bits)| *entry = bits);
+    keys.iter().map(|&key| table[key as usize % USUAL_LEN]).collect()
+}
+
 /// How many masks are checked at a time, so that many bad rows do not make that quadratic.
 const RUN: usize = 1024;
 
@@ -220,16 +229,24 @@ fn cells_per_item(items: usize, wanted: usize) -> Option<usize> {
     matches!((items, wanted), (9, 9) | (3, 9 | 3)).then(|| wanted / items)
 }
 
+/// Fills the answers from their bits, eight at a time.
+fn unpack(bits: &BooleanBuffer, answers: &mut [Option<bool>]) {
+    static EIGHTS: LazyLock<[[Option<bool>; 8]; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| std::array::from_fn(|bit| Some(byte >> bit & 1 == 1)))
+    });
+    let eights = &*EIGHTS;
+    for (answers, word) in answers.chunks_mut(64).zip(bits.bit_chunks().iter_padded()) {
+        let all = word.to_le_bytes().map(|byte| eights[usize::from(byte)]);
+        answers.copy_from_slice(&all.as_flattened()[..answers.len()]);
+    }
+}
+
 /// Gives the records in `out` their answers, and ends the reading at the first that lacks one.
 pub(crate) fn read_answers(column: Option<&ArrayRef>, out: &mut Records) {
     let text = column.map(|column| texts(column));
     let text = |row| text.as_ref().and_then(|text| text(row));
     match column.and_then(|column| column.as_boolean_opt()) {
-        Some(booleans) if booleans.null_count() == 0 => out
-            .answers
-            .iter_mut()
-            .zip(booleans.values())
-            .for_each(|(answer, value)| *answer = Some(value)),
+        Some(booleans) if booleans.null_count() == 0 => unpack(booleans.values(), &mut out.answers),
         Some(booleans) => {
             out.answers.iter_mut().zip(booleans).for_each(|(answer, value)| *answer = value)
         }
