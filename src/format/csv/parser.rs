@@ -55,8 +55,10 @@ impl Parser for Csv {
             _ => {}
         }
         let checkpoint = out.checkpoint();
-        let (row, line) =
-            self.split(view, at, out).map_err(|error| resume_after_line(error, view, at))?;
+        let mut row = Row::default();
+        let line = self
+            .split(view, at, &mut row, out)
+            .map_err(|error| resume_after_line(error, view, at))?;
         let spans_lines = || line.text(view).iter().any(|byte| b"\r\n".contains(byte));
         let has_shape = row.count >= self.width && row.spare.is_none();
         let mask =
@@ -118,10 +120,9 @@ impl Parser for Csv {
 
 impl Csv {
     #[inline]
-    fn split(&self, view: View<'_>, at: usize, out: &mut Records) -> Parsed<(Row, Line)> {
+    fn split(&self, view: View<'_>, at: usize, row: &mut Row, out: &mut Records) -> Parsed<Line> {
         let Chosen { grid, answer, group } = self.columns;
-        let mut row = Row::default();
-        let line = self.separator.split(view, at, |field| {
+        self.separator.split(view, at, |field| {
             let column = row.count;
             row.count += 1;
             if column >= self.width {
@@ -132,7 +133,7 @@ impl Csv {
             row.end = field.end;
             if grid.range().contains(&column) {
                 row.grid[column - grid.first] = field.clone();
-            } else {
+            } else if out.gaps.is_some() {
                 self.pass_over(&field, view, out);
             }
             if answer == Some(column) {
@@ -141,11 +142,10 @@ impl Csv {
             if group == Some(column) {
                 row.group = Some(field);
             }
-        })?;
-        Ok((row, line))
+        })
     }
 
-    #[inline]
+    #[cold]
     fn pass_over(&self, field: &Field, view: View<'_>, out: &mut Records) {
         // These could make the row a comment.
         let signs: &[u8] = match (self.has_comments, field.quoted, self.separator) {
@@ -157,13 +157,13 @@ impl Csv {
         let mut range = field.range.clone();
         // Without its field, a run of spaces would be one separator less.
         let needs_text = self.separator == Separator::Spaces && !field.quoted;
-        if self.separator == Separator::Spaces && out.gaps.is_some() && !field.quoted {
+        if needs_text {
             let padding =
                 view.bytes[range.clone()].iter().take_while(|byte| b" \t".contains(byte)).count();
             range.start += padding;
         }
         out.pass_over(range.clone(), usize::from(needs_text), allowed);
-        if needs_text && out.gaps.is_some() {
+        if needs_text {
             let padding = view.bytes[range.end..].iter().take_while(|&&byte| byte == b' ').count();
             if padding > 0 {
                 out.pass_over(range.end..range.end + padding, 1, || ByteSet::only(*b" "));
@@ -231,7 +231,10 @@ impl Csv {
                 && self.separator.byte().is_none_or(|byte| !text.contains(&byte));
         }
         let alone = View::whole(line.text(view));
-        let Ok((row, _)) = self.split(alone, 0, &mut Records::default()) else { return true };
+        let mut row = Row::default();
+        if self.split(alone, 0, &mut row, &mut Records::default()).is_err() {
+            return true;
+        }
         // A sign that stands by itself is no field of a table that is separated by spaces.
         let stands_apart =
             text.iter().find(|byte| !b"#/".contains(byte)).is_none_or(u8::is_ascii_whitespace);

@@ -108,11 +108,10 @@ impl Separator {
     fn end_of_field(self, bytes: &[u8], mut at: usize) -> usize {
         let separator = self.byte().unwrap_or(b'\n');
         let also = if self == Self::Spaces { b'\t' } else { separator };
+        let is_end =
+            |byte: u8| (byte == separator) | (byte == also) | (byte == b'\n') | (byte == b'\r');
         loop {
-            at += bytes[at..]
-                .iter()
-                .take_while(|byte| ![separator, also, b'\n', b'\r'].contains(byte))
-                .count();
+            at += bytes[at..].iter().take_while(|&&byte| !is_end(byte)).count();
             // Markdown writes `\|` for a bar inside a field.
             if self != Self::Bars || bytes.get(at) != Some(&b'|') || !bytes[..at].ends_with(b"\\") {
                 return at;

@@ -84,6 +84,8 @@ impl Ladder<'_> {
             let counts = scanner.count(Input::path(self.path))?;
             Ok(Totals { grids: counts.grids(), trues: counts.trues() })
         };
+        // A reader hands over masks, which the naive scanner must not be charged for spelling out.
+        let spelled: Vec<_> = Grid::all().map(letters).collect();
         let steps = vec![
             Step::time(
                 "naive",
@@ -91,7 +93,7 @@ impl Ladder<'_> {
                 || {
                     self.read_plainly(
                         |rows| rule.holds_in(rows),
-                        |grid| rule.holds_in(&letters(grid)),
+                        |grid| rule.holds_in(&spelled[usize::from(grid.mask())]),
                     )
                 },
             )?,
