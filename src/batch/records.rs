@@ -6,7 +6,9 @@ use super::ledger::BadRecord;
 use super::{
     Batch, Buffer, ChunkResult, Findings, Groups, Ledger, Needs, NoteKind, Original, Remark, Spans,
 };
-use crate::error::{Fault, ParseError, Parsed};
+#[cfg(feature = "columns")]
+use crate::error::ParseError;
+use crate::error::{Fault, Parsed};
 use crate::simd::{ByteSet, Gap};
 use crate::text;
 

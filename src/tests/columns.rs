@@ -71,3 +71,21 @@ fn no_cut_and_no_changed_byte_causes_a_panic_or_a_short_count() {
         }
     }
 }
+
+#[test]
+fn batches_in_memory_are_cut_for_the_threads_and_may_have_a_large_dictionary() {
+    let grids = random_grids(&mut Rng::with_seed(3), 3000);
+    let values = StringArray::from_iter_values(grids.iter().map(Grid::to_string));
+    let keys = arrow_array::Int32Array::from_iter_values((0..300_000).map(|row| row * 7 % 3000));
+    let expected: Vec<_> = keys.values().iter().map(|&key| grids[key as usize]).collect();
+    let column: ArrayRef = Arc::new(arrow_array::DictionaryArray::new(keys, Arc::new(values)));
+    let batch = RecordBatch::try_from_iter([("grid", column)]).unwrap();
+    let input = Input::batches("in", batch.schema(), vec![batch.clone()]);
+    assert!(read(&Scanner::new().threads(3), input).unwrap() == expected);
+
+    let other = Input::batches("in", Arc::new(arrow_schema::Schema::empty()), vec![batch]);
+    assert_eq!(
+        read(&Scanner::new(), other).unwrap_err().reason(),
+        "found other columns in batch 0, expected those of the schema"
+    );
+}

@@ -10,6 +10,7 @@ mod faults;
 mod kernels;
 mod live;
 mod many;
+mod memory;
 mod messages;
 mod oracles;
 mod paths;
