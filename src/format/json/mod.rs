@@ -6,6 +6,7 @@ mod bulk;
 mod by_line;
 mod detect;
 mod fields;
+mod members;
 mod nesting;
 mod path;
 mod walk;

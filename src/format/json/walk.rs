@@ -1,11 +1,10 @@
 //! Walking a document of any size to its grids, a step at a time.
 
+use super::Json;
 use super::nesting::{AnswerValue, Bracket, MAX_DEPTH, Nesting, Role};
-use super::{Json, path};
-use crate::batch::{Original, Records, Slot};
+use crate::batch::{Records, Slot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
-use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Lexer, Line, Scalar, closer_of, is_closer};
 
@@ -185,7 +184,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     /// A value that must be a grid or hold some.
-    fn grids(&mut self, under_key: bool) -> Parsed<()> {
+    pub fn grids(&mut self, under_key: bool) -> Parsed<()> {
         self.lexer.peek()?;
         let value = self.lexer;
         let (mask, start) = match self.grid_or_list(under_key) {
@@ -285,99 +284,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.nesting.seen.record = true;
     }
 
-    fn key(&mut self) -> Parsed<Scalar<'a>> {
-        let key = self.lexer.expect_scalar("a key")?;
-        if !self.lexer.eat(b':')? {
-            return Err(self.lexer.unexpected("`:` after the key"));
-        }
-        Ok(key)
-    }
-
-    /// A member of an object that has a grid for each row number, as pandas writes a column.
-    fn row(&mut self) -> Parsed<()> {
-        let key = self.key()?;
-        if !key.is_row_number() {
-            return Err(key.unexpected("a row number"));
-        }
-        self.out.pass_over(key.range(), 1, || ByteSet::only(b'0'..=b'9'));
-        let index = self.out.len();
-        self.grids(true)?;
-        self.rows.push(key);
-        if let Some(original) = self.out.originals.get_mut(index) {
-            *original = Original::new(key.range(), 0, Slot::Row);
-        }
-        Ok(())
-    }
-
-    /// A key, and the start of its value.
-    fn member(&mut self) -> Parsed<()> {
-        let key = self.key()?;
-        let name = key.text();
-        let choice = &self.json.choice;
-        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
-        if object.role == Role::Skip {
-            return self.other_value(Role::Skip, true);
-        }
-        object.has_added_key |=
-            choice.added.as_deref().is_some_and(|added| text::same_name(&name, added));
-        let paths = [choice.grid(), &choice.grid()[object.path_len..]];
-        let is_grid = text::same_name(&name, paths[0])
-            || object.path_len > 0 && text::same_name(&name, paths[1]);
-        let has_key = object.holds.is_some();
-        if is_grid && object.found {
-            let also = if has_key {
-                "twice in an object"
-            } else {
-                "both here and deeper inside an earlier key"
-            };
-            let message = format!(
-                "found {} {also}, expected it once: which holds the grid is ambiguous",
-                quoted(&name)
-            );
-            return Err(ParseError::bad(key.token_start(), message));
-        }
-        object.holds = object.holds.or(is_grid.then_some(Slot::Value));
-        if self.out.needs.groups {
-            self.note_group(&name)?;
-        }
-        if is_grid {
-            return self.grids(true);
-        }
-        if self.out.needs.answers {
-            self.note_answer(&name)?;
-        }
-        if has_key {
-            return self.other_value(Role::Skip, true);
-        }
-        match paths.into_iter().rev().find_map(|path| text::after_key(path, &name)) {
-            Some(rest) => self.follow_path(rest),
-            None => self.other_value(Role::Search, true),
-        }
-    }
-
-    /// A value in which `rest` of the dotted name leads to the grid, unless a later key of the
-    /// object around it has that very name.
-    fn follow_path(&mut self, rest: &str) -> Parsed<()> {
-        let name = self.json.choice.grid();
-        let mut after = self.lexer;
-        if !after.opens_object()? {
-            return self.other_value(Role::Search, true);
-        }
-        after.skip_value()?;
-        after.eat(b',')?;
-        if path::in_members(name, after)?.is_some_and(|target| target.is_exact) {
-            return self.other_value(Role::Skip, true);
-        }
-        self.lexer.peek()?;
-        self.open(Role::Search, true)?;
-        if let Some(object) = self.nesting.brackets.last_mut() {
-            object.path_len = name.len() - rest.len();
-        }
-        Ok(())
-    }
-
     /// A value that is no grid.
-    fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
+    pub fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
         if self.lexer.flat_list()? {
             return self.value_ended(false);
         }
