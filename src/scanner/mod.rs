@@ -130,7 +130,7 @@ impl Scanner {
         self
     }
 
-    /// Makes an error of all that would be a [`Note`].
+    /// Makes an error of all that would be a [`Note`](crate::Note).
     pub fn strict(mut self, strict: bool) -> Self {
         self.options.tolerance.strict = strict;
         self

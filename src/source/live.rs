@@ -18,7 +18,7 @@ impl fmt::Display for Quiet {
 impl error::Error for Quiet {}
 
 /// Decompressors can go on after an error of this kind.
-#[cfg(any(unix, test, fuzzing))]
+#[cfg(any(unix, test))]
 pub(crate) fn quiet() -> io::Error {
     io::Error::new(io::ErrorKind::WouldBlock, Quiet)
 }

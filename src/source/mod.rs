@@ -22,7 +22,7 @@ use input::Origin;
 pub(crate) use input::{Typed, stdin_as_file};
 pub(crate) use layers::{Compression, Meter};
 use layers::{Metered, Reader};
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
 #[cfg(feature = "columns")]
