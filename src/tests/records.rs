@@ -59,6 +59,17 @@ fn annotating_changes_no_byte_of_a_record() {
     }
 }
 
+#[test]
+fn rows_of_any_width_are_annotated() {
+    let (mut input, mut expected) = ("id,grid\n".to_owned(), "id,grid,r\n".to_owned());
+    for (id_len, commas) in (0..80).flat_map(|id_len| (0..24).map(move |commas| (id_len, commas))) {
+        let (id, tail) = ("x".repeat(id_len), ",".repeat(commas));
+        input += &format!("{id},G{tail}\n");
+        expected += &format!("{id},G,true{tail}\n");
+    }
+    assert_eq!(annotated(&Scanner::new(), "r", &[&input]).unwrap(), expected);
+}
+
 fn annotated(scanner: &Scanner, name: &str, texts: &[&str]) -> Result<String, String> {
     let texts: Vec<_> = texts.iter().map(|text| text.replace('G', "BBBBBBBBB")).collect();
     let mut out = Vec::new();
@@ -124,6 +135,22 @@ fn groups_come_from_the_nearest_object_that_has_one() {
             Scanner::new().group_by("m").tally(Input::bytes("in", text.as_bytes()), None).unwrap();
         let groups: Vec<_> = tally.groups().map(|(name, counts)| (name, counts.grids())).collect();
         assert_eq!(groups, [("7", 1), ("a", 1), ("null", 1)], "{text}");
+    }
+}
+
+#[test]
+fn groups_may_be_many_and_differ_only_at_their_end() {
+    let forms = [("m,grid\n", "$,G\n"), ("", "{\"m\":\"$\",\"grid\":\"G\"}\n")];
+    let stems = ["", "", "a model with a long name ", "a model with a long name "];
+    for ((head, form), stem) in forms.repeat(2).into_iter().zip(stems) {
+        let names: Vec<_> = (100..400).map(|number| format!("{stem}{number}")).collect();
+        let form = form.replace('G', "BBBBBBBBB");
+        let records: String = names.iter().map(|name| form.replace('$', name)).collect();
+        let text = format!("{head}{}", records.repeat(20));
+        let tally =
+            Scanner::new().group_by("m").tally(Input::bytes("in", text.as_bytes()), None).unwrap();
+        let groups = tally.groups().map(|(name, counts)| (name, counts.grids()));
+        assert!(groups.eq(names.iter().map(|name| (name.as_str(), 20))), "{stem} in {form}");
     }
 }
 

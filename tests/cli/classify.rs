@@ -54,4 +54,8 @@ fn after_an_error_only_earlier_verdicts_are_out() {
         Sandbox::new().fails("gridscan classify data/damaged.txt", "damaged.txt:2:5"),
         "true\n"
     );
+    assert_eq!(
+        Sandbox::new().fails("gridscan classify --to csv data/damaged.txt", "damaged.txt:2:5"),
+        "index,grid,result\n0,BWBBWWBWB,true\n"
+    );
 }
