@@ -42,8 +42,9 @@ impl Head {
     }
 }
 
-/// A hash of so many bits: the top ones of a product with 2⁶⁴ ÷ the golden ratio.
+/// A hash of so many bits: the top ones of a product with the fraction of √5, which happens to
+/// give each mask a slot of its own in a memo.
 #[inline(always)]
 pub(super) fn spread(key: u64, bits: u32) -> usize {
-    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - bits)) as usize
+    (key.wrapping_mul(0x3C6E_F372_FE94_F82B) >> (u64::BITS - bits)) as usize
 }

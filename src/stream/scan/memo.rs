@@ -73,6 +73,7 @@ fn key_of(bytes: &[u8], word: Range<usize>) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
+    use std::collections::HashSet;
 
     use super::*;
 
@@ -88,5 +89,14 @@ mod tests {
         let mut lens = [0; 8];
         assert_eq!(Memo::default().read_all(text, words.into_iter().zip(&mut lens), read), 6);
         assert_eq!((lens, asked.get()), ([2, 3, 2, 3, 11, 11, 0, 0], 5));
+    }
+
+    #[test]
+    fn no_two_masks_share_a_slot() {
+        let slot = |mask: u16| {
+            let padded = format!("{mask:<8}");
+            spread(key_of(padded.as_bytes(), 0..padded.trim_end().len()).unwrap(), SLOT_BITS)
+        };
+        assert_eq!((0..512).map(slot).collect::<HashSet<_>>().len(), 512);
     }
 }
