@@ -1,8 +1,8 @@
 //! The steps between 64 bytes and 64 bits, each with its scalar twin.
 
-use fearless_simd::{prelude::*, u8x32, u16x8};
+use fearless_simd::{mask8x64, prelude::*, u8x64, u16x8};
 
-use super::{ByteSet, prefetch_ahead};
+use super::{ByteSet, has_wide_shuffles, prefetch_ahead};
 
 pub(super) const BLOCK_LEN: usize = 64;
 pub(super) type Block = [u8; BLOCK_LEN];
@@ -18,6 +18,12 @@ pub(super) trait Lanes: Copy {
     /// Writes the index of each set bit, plus `base`, to the start of `room`. What comes after
     /// them is arbitrary.
     fn write_offsets(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]);
+
+    /// Each bit xor all below it.
+    #[inline(always)]
+    fn running_xor(self, bits: u64) -> u64 {
+        [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, distance| bits ^ bits << distance)
+    }
 
     fn prefetch_after(self, _block: &Block) {}
 }
@@ -72,46 +78,10 @@ static SET_BITS: [[u16; 8]; 256] = {
 };
 
 impl<S: Simd> Vector<S> {
+    /// Eight bits at a time. How many are set is hard to predict, so eight offsets are written each
+    /// time, and the next overwrite the excess.
     #[inline(always)]
-    fn test(self, block: &Block, test: impl Fn(u8x32<S>) -> u32) -> u64 {
-        let low = test(u8x32::from_slice(self.0, &block[..32]));
-        let high = test(u8x32::from_slice(self.0, &block[32..]));
-        u64::from(low) | u64::from(high) << 32
-    }
-}
-
-impl<S: Simd> Lanes for Vector<S> {
-    #[inline(always)]
-    fn equal(self, block: &Block, byte: u8) -> u64 {
-        self.test(
-            block,
-            #[inline(always)]
-            |half| half.simd_eq(byte).to_bitmask() as u32,
-        )
-    }
-
-    #[inline(always)]
-    fn at_most(self, block: &Block, byte: u8) -> u64 {
-        self.test(
-            block,
-            #[inline(always)]
-            |half| half.simd_le(byte).to_bitmask() as u32,
-        )
-    }
-
-    #[inline(always)]
-    fn within(self, block: &Block, set: &ByteSet) -> u64 {
-        !self.test(
-            block,
-            #[inline(always)]
-            |half| set.outsiders(self.0, half),
-        )
-    }
-
-    /// Eight bits at a time, by a table. How many are set is hard to predict, so eight offsets
-    /// are written each time, and the next overwrite the excess.
-    #[inline(always)]
-    fn write_offsets(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
+    fn offsets_by_table(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
         let mut base = u16x8::splat(self.0, base);
         for shift in [0, 8, 16, 24, 32, 40, 48, 56] {
             let indices = u16x8::from_slice(self.0, &SET_BITS[usize::from((bits >> shift) as u8)]);
@@ -122,7 +92,100 @@ impl<S: Simd> Lanes for Vector<S> {
     }
 
     #[inline(always)]
+    fn offsets_by_compressing(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
+        let indices = u8x64::from_fn(self.0, |index| index as u8);
+        let (first, second) = indices.compress(mask8x64::from_bitmask(self.0, bits)).widen();
+        (first + base).store_slice(&mut room[..32]);
+        if bits.count_ones() > 32 {
+            (second + base).store_slice(&mut room[32..]);
+        }
+    }
+}
+
+impl<S: Simd> Lanes for Vector<S> {
+    #[inline(always)]
+    fn equal(self, block: &Block, byte: u8) -> u64 {
+        u8x64::from_slice(self.0, block).simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn at_most(self, block: &Block, byte: u8) -> u64 {
+        u8x64::from_slice(self.0, block).simd_le(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn within(self, block: &Block, set: &ByteSet) -> u64 {
+        !set.outsiders(self.0, u8x64::from_slice(self.0, block))
+    }
+
+    #[inline(always)]
+    fn write_offsets(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
+        if has_wide_shuffles(self.0) {
+            self.offsets_by_compressing(bits, base, room);
+        } else {
+            self.offsets_by_table(bits, base, room);
+        }
+    }
+
+    /// It is the product with all ones, if nothing is carried.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn running_xor(self, bits: u64) -> u64 {
+        use std::arch::x86_64::{
+            _mm_clmulepi64_si128, _mm_cvtsi64_si128, _mm_cvtsi128_si64, _mm_set1_epi8,
+        };
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn multiply(_token: Avx512, bits: i64) -> i64 {
+                _mm_cvtsi128_si64(_mm_clmulepi64_si128::<0>(
+                    _mm_cvtsi64_si128(bits),
+                    _mm_set1_epi8(-1),
+                ))
+            }
+        );
+        match self.0.level().as_avx512() {
+            Some(token) => multiply(token, bits.cast_signed()).cast_unsigned(),
+            None => Scalar.running_xor(bits),
+        }
+    }
+
+    #[inline(always)]
     fn prefetch_after(self, block: &Block) {
         prefetch_ahead(self.0, block, 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[inline(always)]
+    fn offsets(lanes: impl Lanes, bits: u64) -> Vec<u16> {
+        let mut room = [0; BLOCK_LEN];
+        lanes.write_offsets(bits, 1000, &mut room);
+        room[..bits.count_ones() as usize].to_vec()
+    }
+
+    #[test]
+    fn any_number_of_bits_give_their_offsets() {
+        let mut order: Vec<u16> = (0..64).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut order);
+        for simd in crate::simd::Simd::available() {
+            for count in 0..=64 {
+                let bits = order[..count].iter().map(|bit| 1 << bit).sum();
+                let mut expected: Vec<_> = order[..count].iter().map(|bit| 1000 + bit).collect();
+                expected.sort_unstable();
+                let found = dispatch!(wide simd, simd => offsets(Vector(simd), bits), else offsets(Scalar, bits));
+                assert_eq!(found, expected, "{simd}");
+            }
+        }
+    }
+
+    #[test]
+    fn wide_kernels_get_the_wide_instructions() {
+        for simd in crate::simd::Simd::available() {
+            let is_wide = dispatch!(wide simd, simd => has_wide_shuffles(simd), else false);
+            assert_eq!(is_wide, simd.name() == "avx512");
+        }
     }
 }

@@ -7,10 +7,12 @@
 //! bits 3 to 6     are the index in it, which gives a byte of eight verdicts
 //! bits 0 to 2     choose the verdict in that byte, by a fifth shuffle
 //! ```
+//!
+//! With AVX-512, one shuffle holds the whole table.
 
-use fearless_simd::{prelude::*, u8x32, u16x16};
+use fearless_simd::{prelude::*, u8x32, u8x64, u16x16, u16x32};
 
-use super::{BIT, twice};
+use super::{BIT, has_wide_shuffles, twice};
 
 /// 512 verdicts. That on mask `m` is bit `m % 8` of byte `m / 8`.
 pub(super) type BitTable = [u8; 64];
@@ -63,7 +65,7 @@ impl super::Simd {
     /// that have no mask are zero.
     #[inline(always)]
     pub(crate) fn verdicts(self, table: &BitTable, masks: &[u16], mut each: impl FnMut(u32)) {
-        dispatch!(self, simd => vector(simd, table, masks, each), else {
+        dispatch!(wide self, simd => vector(simd, table, masks, each), else {
             masks.chunks(32).for_each(|masks| each(scalar(table, masks)));
         });
     }
@@ -79,6 +81,10 @@ fn vector<S: Simd>(simd: S, table: &BitTable, masks: &[u16], mut each: impl FnMu
     let shuffles = Shuffles::new(simd, table);
     let (words, rest) = masks.as_chunks::<32>();
     for masks in words {
+        if has_wide_shuffles(simd) {
+            each(in_one_shuffle(simd, table, masks));
+            continue;
+        }
         let first = u16x16::from_slice(simd, &masks[..16]);
         let second = u16x16::from_slice(simd, &masks[16..]);
         let low = (first & 0xFF).relaxed_narrow(second & 0xFF);
@@ -88,6 +94,14 @@ fn vector<S: Simd>(simd: S, table: &BitTable, masks: &[u16], mut each: impl FnMu
     if !rest.is_empty() {
         each(scalar(table, rest));
     }
+}
+
+#[inline(always)]
+fn in_one_shuffle<S: Simd>(simd: S, table: &BitTable, masks: &[u16; 32]) -> u32 {
+    let masks = u16x32::from_slice(simd, masks);
+    let indices: u8x64<S> = (masks >> 3).bitcast();
+    let bytes: u16x32<S> = u8x64::from_slice(simd, table).swizzle_dyn(indices).bitcast();
+    ((bytes >> (masks & 7)) & 1).simd_eq(1).to_bitmask() as u32
 }
 
 /// A table as four 16-byte shuffles, one for each value of a mask's top two bits.

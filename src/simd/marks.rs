@@ -57,13 +57,13 @@ impl Marks {
     /// Marks the byte after each separator and each line end. A quote is odd unless it is the
     /// first or the last byte of a field, or doubled.
     pub fn find_fields(&mut self, simd: Simd, window: &[u8], dialect: Dialect) -> LineEnds {
-        dispatch!(simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect))
+        dispatch!(wide simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect))
     }
 
     /// Marks the first byte of each string and each word, and the byte after it. Two tokens that
     /// touch are odd, and so is a control character in a string.
     pub fn find_tokens(&mut self, simd: Simd, window: &[u8], in_word: &ByteSet) {
-        dispatch!(simd, simd => self.tokens(Vector(simd), window, in_word), else self.tokens(Scalar, window, in_word));
+        dispatch!(wide simd, simd => self.tokens(Vector(simd), window, in_word), else self.tokens(Scalar, window, in_word));
     }
 
     #[inline(always)]
@@ -88,7 +88,7 @@ impl Marks {
                 if quotes | in_quotes.0 | after_closing.0 == 0 {
                     after_end.next(ends);
                 } else {
-                    let quoted = in_quotes.next(quotes);
+                    let quoted = in_quotes.next(lanes, quotes);
                     let quoted_breaks = quoted & (feeds | returns);
                     line_ends.are_quoted_too |= quoted_breaks != 0;
                     returns &= !quoted;
@@ -121,7 +121,7 @@ impl Marks {
             #[inline(always)]
             |block| {
                 let quotes = lanes.equal(block, b'"') & !escapes.next(lanes.equal(block, b'\\'));
-                let quoted = in_quotes.next(quotes);
+                let quoted = in_quotes.next(lanes, quotes);
                 let tokens = quoted | quotes | lanes.within(block, in_word);
                 let follows_token = after_token.next(tokens);
                 let mut odd = quoted & lanes.at_most(block, b'\r');
@@ -199,11 +199,8 @@ struct Parity(u64);
 
 impl Parity {
     #[inline(always)]
-    fn next(&mut self, mut quotes: u64) -> u64 {
-        for distance in [1, 2, 4, 8, 16, 32] {
-            quotes ^= quotes << distance;
-        }
-        let quoted = quotes ^ self.0;
+    fn next(&mut self, lanes: impl Lanes, quotes: u64) -> u64 {
+        let quoted = lanes.running_xor(quotes) ^ self.0;
         self.0 = (quoted.cast_signed() >> 63).cast_unsigned();
         quoted
     }

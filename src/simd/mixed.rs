@@ -96,7 +96,7 @@ fn match_vector<S: Simd>(
             }
             loop {
                 let found = u8x32::from_slice(simd, bytes.get(loaded_at..loaded_at + WIDE)?);
-                let outsiders = gap.allowed.outsiders(simd, found) >> (at - loaded_at);
+                let outsiders = gap.allowed.outsiders(simd, found) as u32 >> (at - loaded_at);
                 if outsiders != 0 {
                     at += outsiders.trailing_zeros() as usize;
                     break;

@@ -4,14 +4,24 @@
 //! time. Kernels are `#[inline(always)]` so that they are compiled with that set enabled.
 
 /// Evaluates `$vector` with `$token` bound to the instruction set in use, or else `$scalar`.
+/// AVX-512 is used only by kernels that are `wide`, since it is slower on narrower vectors.
 macro_rules! dispatch {
+    (wide $simd:expr, $token:ident => $vector:expr, else $scalar:expr) => {
+        match $simd.level {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Level::Avx512(_, $token) => dispatch!(@run $token, $vector),
+            _ => dispatch!($simd, $token => $vector, else $scalar),
+        }
+    };
     ($simd:expr, $token:ident => $vector:expr, else $scalar:expr) => {
         match $simd.level {
             $crate::simd::Level::Scalar => $scalar,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Level::Sse4_2($token) => dispatch!(@run $token, $vector),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Level::Avx2($token) => dispatch!(@run $token, $vector),
+            $crate::simd::Level::Avx2($token) | $crate::simd::Level::Avx512($token, _) => {
+                dispatch!(@run $token, $vector)
+            }
             #[cfg(target_arch = "aarch64")]
             $crate::simd::Level::Neon($token) => dispatch!(@run $token, $vector),
         }
@@ -47,7 +57,7 @@ use crate::error::Error;
 
 /// A set of vector instructions that this processor has. Results are the same with each.
 ///
-/// It displays as `scalar`, `sse4.2`, `avx2` or `neon`.
+/// It displays as `scalar`, `sse4.2`, `avx2`, `avx512` or `neon`.
 #[derive(Clone, Copy, Debug)]
 pub struct Simd {
     level: Level,
@@ -61,6 +71,8 @@ enum Level {
     Sse4_2(fearless_simd::x86::Sse4_2),
     #[cfg(target_arch = "x86_64")]
     Avx2(fearless_simd::x86::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::x86::Avx2, fearless_simd::x86::Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::aarch64::Neon),
 }
@@ -78,14 +90,17 @@ impl Simd {
 
     /// Every set that this processor has, from `scalar` up.
     pub fn available() -> impl Iterator<Item = Self> {
+        let best = fearless_simd::Level::new();
         let levels = [
             Some(Level::Scalar),
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::new().as_sse4_2().map(Level::Sse4_2),
+            best.as_sse4_2().map(Level::Sse4_2),
             #[cfg(target_arch = "x86_64")]
-            fearless_simd::Level::new().as_avx2().map(Level::Avx2),
+            best.as_avx2().map(Level::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            best.as_avx2().zip(best.as_avx512()).map(|(avx2, avx512)| Level::Avx512(avx2, avx512)),
             #[cfg(target_arch = "aarch64")]
-            fearless_simd::Level::new().as_neon().map(Level::Neon),
+            best.as_neon().map(Level::Neon),
         ];
         levels.into_iter().flatten().map(|level| Self { level })
     }
@@ -117,6 +132,8 @@ impl Simd {
             Level::Sse4_2(_) => "sse4.2",
             #[cfg(target_arch = "x86_64")]
             Level::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(..) => "avx512",
             #[cfg(target_arch = "aarch64")]
             Level::Neon(_) => "neon",
         }
@@ -136,6 +153,16 @@ const BIT: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
 #[inline(always)]
 fn twice<S: fearless_simd::Simd>(simd: S, half: &[u8; 16]) -> u8x32<S> {
     u8x32::block_splat(u8x16::from_slice(simd, half))
+}
+
+/// Whether one instruction can shuffle or compress 64 bytes. It is known at compile time.
+#[inline(always)]
+fn has_wide_shuffles(simd: impl fearless_simd::Simd) -> bool {
+    match simd.level() {
+        #[cfg(target_arch = "x86_64")]
+        fearless_simd::Level::Avx512(_) => true,
+        _ => false,
+    }
 }
 
 /// Asks for the cache line a little after `bytes[at]`. The processor's own prefetcher stops at

@@ -39,7 +39,8 @@ Examples:
   gridscan count dump.txt.gz
 
 Exit status: 0 done, 1 verify found a wrong answer, 2 any error.
-GRIDSCAN_SIMD=scalar|sse4.2|neon|avx2 caps the vector instructions. NO_COLOR turns colour off."
+GRIDSCAN_SIMD=scalar|sse4.2|neon|avx2|avx512 caps the vector instructions.
+NO_COLOR turns colour off."
 )]
 struct Cli {
     #[command(subcommand)]
