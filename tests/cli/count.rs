@@ -73,3 +73,18 @@ fn a_terminal_gets_colour_unless_no_color_is_set() {
         assert!(shown.contains("60.0%"), "{shown}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_run_shows_its_speed_since_the_start() {
+    let sandbox = Sandbox::new();
+    let until_shown = "for _ in {1..600}; do grep -qs B/s shown && break; sleep 0.1; done";
+    sandbox.write(
+        "slow",
+        format!("{{ yes BWBBWWBWB | head -n 9000; {until_shown}; }} | gridscan count"),
+    );
+    let shown = sandbox.ok("TERM=xterm script -qfec 'bash slow' shown");
+    // The bar comes after half a second, so 90 kB cannot be a MiB a second.
+    assert!(shown.contains("B/s") && shown.contains("9,000"), "{shown}");
+    assert!(!["MiB/s", "GiB/s", "TiB/s"].iter().any(|unit| shown.contains(unit)), "{shown}");
+}

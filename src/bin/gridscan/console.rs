@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use gridscan::Event;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::signals;
 use crate::style::{as_text, plural};
@@ -58,26 +58,28 @@ impl Console {
         if self.quiet || !io::stderr().is_terminal() {
             return;
         }
-        let (console, total) = (self.clone(), total());
+        // The bar is made now and shown later, since it measures the speed from when it is made.
+        let (console, bar) = (self.clone(), hidden_bar(total()));
         // A thread of its own keeps the bar alive while the input stalls. Without one, do without.
         let _ = std::thread::Builder::new().spawn(move || {
             std::thread::sleep(BAR_DELAY);
-            while console.draw_bar(total) {
+            while console.draw_bar(&bar) {
                 std::thread::sleep(BAR_INTERVAL);
             }
         });
     }
 
-    fn draw_bar(&self, total: Option<u64>) -> bool {
+    fn draw_bar(&self, bar: &ProgressBar) -> bool {
         let mut progress = self.progress();
-        let bytes = progress.earlier_inputs + progress.this_input;
-        if !progress.ended {
-            progress
-                .bar
-                .get_or_insert_with(|| new_bar(total, bytes))
-                .update(|bar| bar.set_pos(bytes));
+        if progress.ended {
+            return false;
         }
-        !progress.ended
+        if progress.bar.is_none() {
+            bar.set_draw_target(ProgressDrawTarget::stderr());
+            progress.bar = Some(bar.clone());
+        }
+        bar.update(|bar| bar.set_pos(progress.earlier_inputs + progress.this_input));
+        true
     }
 
     /// Moves the bar to so many bytes of the current input.
@@ -121,18 +123,11 @@ impl Console {
     }
 }
 
-fn new_bar(total: Option<u64>, bytes: u64) -> ProgressBar {
-    let (bar, template) = match total {
-        Some(total) => (
-            ProgressBar::new(total),
-            "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
-        ),
-        None => (ProgressBar::no_length(), "{bytes}, {bytes_per_sec}"),
+fn hidden_bar(total: Option<u64>) -> ProgressBar {
+    let template = match total {
+        Some(_) => "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
+        None => "{bytes}, {bytes_per_sec}",
     };
-    let bar = bar
-        .with_style(ProgressStyle::with_template(template).expect("a valid template"))
-        .with_position(bytes);
-    // Otherwise the bytes so far would seem to have taken no time.
-    bar.reset_eta();
-    bar
+    let style = ProgressStyle::with_template(template).expect("a valid template");
+    ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style)
 }
