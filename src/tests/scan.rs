@@ -272,3 +272,28 @@ fn masks_and_grids_with_a_word_are_scanned() {
         assert!(paths.bulk > 4900, "{paths:?} on {form}");
     }
 }
+
+/// Each of these records looks to the scan like those around it.
+#[test]
+fn a_record_that_the_parser_treats_apart_is_left_to_it() {
+    let listed = "{\"id\": $, \"grid\": [\"@@@\", \"@@@\", \"@@@\"]}\n";
+    let cases = [
+        // The first field that is dropped gets a note.
+        ("{\"grid\": \"@@@@@@@@@\"}\n", "{\"id\": $, \"grid\": \"@@@@@@@@@\"}\n", true),
+        // A line break inside a grid moves the places of all later records.
+        (listed, &listed.replacen("@\", ", "@\",\n", 1), false),
+        // Without a header, this is a comment and then a bad row.
+        ("a$,@@@@@@@@@,b\n", "# a,@@@@@@@@@,\"b\nc\"\n", false),
+    ];
+    for (usual, apart, tell_dropped) in cases {
+        let grids = random_grids(&mut Rng::with_seed(5), 9000).into_iter().enumerate();
+        let form = |index: usize| if index % 3000 == 2900 { apart } else { usual };
+        let text: String = grids.map(|(index, grid)| filled(form(index), grid)).collect();
+        for needs in [Needs::MASKS, Needs::SPANS] {
+            let scanner = chunked(&Scanner::new().skip_invalid(true), 20_000);
+            let outcome =
+                assert_same(&scanner, Needs { tell_dropped, ..needs }, text.as_bytes(), false);
+            assert!(outcome.records.len() > 2900, "{:?} on {apart}", outcome.error);
+        }
+    }
+}
