@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use arrow_array::types::Int8Type;
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, ListArray, RecordBatch, StringArray};
 use fastrand::Rng;
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
@@ -88,4 +89,32 @@ fn batches_in_memory_are_cut_for_the_threads_and_may_have_a_large_dictionary() {
         read(&Scanner::new(), other).unwrap_err().reason(),
         "found other columns in batch 0, expected those of the schema"
     );
+}
+
+fn input_of<const N: usize>(columns: [(&str, ArrayRef); N]) -> Input<'static> {
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    Input::batches("in", batch.schema(), vec![batch])
+}
+
+#[test]
+fn a_null_among_boolean_answers_is_no_answer() {
+    let answers = vec![Some(true), None, Some(false)];
+    let input = || {
+        let grids = Arc::new(StringArray::from(vec!["BWBBWWBWB"; 3]));
+        input_of([("grid", grids), ("answer", Arc::new(BooleanArray::from(answers.clone())))])
+    };
+    let error = crosscheck::run(&Scanner::new(), Needs::ANSWERS, input()).error.unwrap();
+    assert!(error.starts_with("in: row 1: "), "{error}");
+    let optional = Needs { answers_optional: true, ..Needs::ANSWERS };
+    let records = crosscheck::run(&Scanner::new(), optional, input()).records;
+    assert_eq!(records.iter().map(|record| record.answer).collect::<Vec<_>>(), answers);
+}
+
+#[test]
+fn cells_that_are_numbers_may_have_zero_for_black() {
+    let cells = [[1, 0, 1, 1, 0, 0, 1, 0, 1].map(Some)].map(Some);
+    let column = Arc::new(ListArray::from_iter_primitive::<Int8Type, _, _>(cells));
+    let scanner = Scanner::new().cells("01".parse().unwrap());
+    let grids = read(&scanner, input_of([("grid", column)])).unwrap();
+    assert_eq!(grids, ["WBW/WBB/WBW".parse().unwrap()]);
 }
