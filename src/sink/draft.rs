@@ -1,6 +1,6 @@
 //! The file that an output is written to until it is whole.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ pub(super) struct Draft {
 
 impl Draft {
     /// A file beside `target`, with the permissions and the owner of the one that it will replace.
-    pub fn create(target: PathBuf, replaced: Option<&Metadata>) -> io::Result<(File, Self)> {
+    pub fn create(target: PathBuf, replaced: Option<&File>) -> io::Result<(File, Self)> {
         let folder = folder_of(&target);
         let (file, name) = match create_unnamed(folder) {
             Some(file) => (file, None),
@@ -25,7 +25,7 @@ impl Draft {
                 (file, Some(name))
             }
         };
-        if let Some(replaced) = replaced {
+        if let Some(replaced) = replaced.map(File::metadata).transpose()? {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};

@@ -1,24 +1,23 @@
 //! A file that appears whole or not at all.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::compress::Compressor;
 use super::draft::Draft;
+use super::identity::{Identity, is_stdout, links_from, stdout_as_file};
 use crate::error::{Error, Place, printable};
 use crate::exec::Pool;
-use crate::source::{Compression, Input, stdin_as_file};
-
-/// As many links as Linux follows.
-const MAX_LINKS: usize = 40;
+use crate::source::{Compression, Input};
 
 /// A file being written, which gets its name when it is [finished](Self::finish). If it is dropped
 /// before that, an existing file stays as it was. A name that ends in `.gz` or `.zst` compresses.
 ///
 /// A link keeps pointing at the file, and a file that is replaced keeps its permissions and its
 /// owner. A device, a pipe or an open descriptor such as `/dev/fd/3` is written to as it is.
+/// `/dev/stdout` is standard output on every system.
 ///
 /// ```
 /// use gridscan::{Generator, OutputFile, OutputFormat};
@@ -91,10 +90,12 @@ impl OutputFile {
     ///
     /// With the name of the first that is.
     pub fn check_apart(outputs: &[impl AsRef<Path>], inputs: &[Input<'_>]) -> Result<(), Error> {
-        let outputs: Vec<_> =
-            outputs.iter().map(|path| (path.as_ref(), Identity::of(path.as_ref()))).collect();
+        let outputs: Vec<_> = outputs
+            .iter()
+            .map(|path| (path.as_ref(), Identity::of_output(path.as_ref())))
+            .collect();
         let any_exists =
-            outputs.iter().any(|(_, identity)| matches!(identity, Some(Identity::File(_))));
+            outputs.iter().any(|(_, identity)| matches!(identity, Some(Identity::File { .. })));
         let read: HashSet<_> =
             inputs.iter().filter(|_| any_exists).filter_map(Identity::of_input).collect();
         let mut written = HashSet::new();
@@ -129,80 +130,24 @@ pub(super) fn named(name: &str, error: &io::Error) -> io::Error {
 }
 
 fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
-    let existing = match fs::metadata(path) {
-        Ok(metadata) => Some(metadata),
+    if is_stdout(path) {
+        return Ok((stdout_as_file()?, None));
+    }
+    let is_descriptor = links_from(path).any(|link| is_descriptor(&link));
+    // This also refuses a file that is read-only, which renaming would not.
+    let replaced = match File::options().write(true).append(is_descriptor).open(path) {
+        Ok(file) if is_descriptor || Identity::of_open(&file).is_none() => return Ok((file, None)),
+        Ok(file) => Some(file),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    if let Some(metadata) = &existing {
-        let is_descriptor = links_from(path).any(|link| is_descriptor(&link));
-        // This also refuses a file that is read-only, which renaming would not.
-        let file =
-            File::options().write(true).append(is_descriptor && metadata.is_file()).open(path)?;
-        if is_descriptor || !metadata.is_file() {
-            return Ok((file, None));
-        }
-    }
-    let (file, draft) =
-        Draft::create(links_from(path).last().unwrap_or_default(), existing.as_ref())?;
+    let target = links_from(path).last().unwrap_or_default();
+    let (file, draft) = Draft::create(target, replaced.as_ref())?;
     Ok((file, Some(draft)))
-}
-
-/// The path, and each that it leads to as a link. The last need not exist.
-fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
 }
 
 /// Such a file may have been renamed or removed since it was opened, so its name means nothing.
 fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd")
         || path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"))
-}
-
-/// What tells one regular file from another.
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Identity {
-    File(FileId),
-    /// It does not exist yet.
-    Planned(PathBuf),
-}
-
-#[cfg(unix)]
-type FileId = (u64, u64);
-#[cfg(not(unix))]
-type FileId = PathBuf;
-
-impl Identity {
-    fn of(path: &Path) -> Option<Self> {
-        if let Ok(metadata) = fs::metadata(path) {
-            return Self::of_existing(&metadata, path);
-        }
-        let path = std::path::absolute(links_from(path).last()?).ok()?;
-        let resolved = path.ancestors().find_map(|folder| {
-            Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?))
-        });
-        resolved.map(Self::Planned)
-    }
-
-    fn of_input(input: &Input<'_>) -> Option<Self> {
-        match input.as_path() {
-            Some(path) => Self::of_existing(&fs::metadata(path).ok()?, path),
-            None if input.is_stdin() => {
-                Self::of_existing(&stdin_as_file().ok()?.metadata().ok()?, Path::new(""))
-            }
-            None => None,
-        }
-    }
-
-    #[cfg(unix)]
-    fn of_existing(metadata: &Metadata, _: &Path) -> Option<Self> {
-        use std::os::unix::fs::MetadataExt;
-        metadata.is_file().then(|| Self::File((metadata.dev(), metadata.ino())))
-    }
-
-    #[cfg(not(unix))]
-    fn of_existing(metadata: &Metadata, path: &Path) -> Option<Self> {
-        path.canonicalize().ok().filter(|_| metadata.is_file()).map(Self::File)
-    }
 }

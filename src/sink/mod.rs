@@ -14,6 +14,7 @@ mod filter;
 mod grade;
 mod groups;
 mod histogram;
+mod identity;
 mod numbered;
 mod output;
 mod phrases;

@@ -126,6 +126,20 @@ fn links_modes_and_pipes_survive() {
 }
 
 #[test]
+fn all_that_goes_to_standard_output_shares_its_offset() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "grid,answer\nBWBWBWBWB,true\nx,true\n");
+    let verify = "gridscan verify -q in --wrong - --rejects -";
+    let piped = sandbox.ok(&format!("{verify} | cat"));
+    assert!(piped.contains("BWBWBWBWB,true\n") && piped.contains("\"record\""), "{piped}");
+    assert_eq!(sandbox.ok(&format!("{verify} > out || cat out")), piped);
+    let around =
+        "{ echo a; gridscan generate --count 1 -o /dev/stdout; echo z; } > out; wc -c < out";
+    assert_eq!(sandbox.ok(around).trim(), "14");
+    sandbox.fails("gridscan count in --rejects - -o report >> in", "also an input");
+}
+
+#[test]
 fn an_extension_means_what_it_says() {
     let sandbox = Sandbox::new();
     sandbox

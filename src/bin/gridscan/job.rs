@@ -8,9 +8,9 @@ use anyhow::Result;
 use gridscan::{Input, Reject, Rule, Scanner};
 use serde_json::json;
 
-use crate::App;
 use crate::options::{Reading, check_extension, input};
 use crate::output::Output;
+use crate::{App, wildcards};
 
 /// What a command reads, and what it writes besides its results.
 pub struct Job<'a> {
@@ -32,7 +32,9 @@ impl Job<'_> {
         check_extension(self.also_writes, true)?;
         let mut inputs = Vec::new();
         for path in &self.paths {
-            inputs.extend(input(path).files()?);
+            for path in wildcards::expand(path)? {
+                inputs.extend(input(&path).files()?);
+            }
         }
         let scanned = inputs.len();
         inputs.extend(self.also_reads.map(input));

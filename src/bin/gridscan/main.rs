@@ -10,6 +10,7 @@ mod output;
 mod signals;
 mod style;
 mod table;
+mod wildcards;
 
 use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};

@@ -41,8 +41,14 @@ impl App {
 
     /// Checks that the results and the `others` that are written go to files of their own.
     pub fn check_outputs(&self, others: &[&Path], inputs: &[Input<'_>]) -> Result<()> {
-        let results = self.global.output_path().unwrap_or(Path::new("/dev/stdout"));
-        Ok(OutputFile::check_apart(&[others, &[results]].concat(), inputs)?)
+        let mut outputs: Vec<_> = others.iter().copied().filter(|path| !is_stdin(path)).collect();
+        let results = self.global.output_path();
+        // All that is named `-` shares standard output.
+        if results.is_none() || outputs.len() < others.len() {
+            outputs.push(Path::new(STDOUT_PATH));
+        }
+        outputs.extend(results);
+        Ok(OutputFile::check_apart(&outputs, inputs)?)
     }
 
     /// Shows a bar over all the inputs, unless one is being typed.
@@ -57,7 +63,7 @@ impl App {
     }
 
     pub fn create_file(&self, path: &Path) -> Result<OutputFile> {
-        let path = if is_stdin(path) { Path::new("/dev/stdout") } else { path };
+        let path = if is_stdin(path) { Path::new(STDOUT_PATH) } else { path };
         let file = OutputFile::create(path, self.global.threads())?;
         file.temporary_path().into_iter().for_each(signals::remove_on_signal);
         Ok(file)
@@ -115,6 +121,8 @@ impl Write for Output {
 }
 
 const STDOUT: &str = "<stdout>";
+/// The library takes this for standard output on every system.
+const STDOUT_PATH: &str = "/dev/stdout";
 
 fn on_stdout(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{STDOUT}: {error}"))
