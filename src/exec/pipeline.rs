@@ -60,11 +60,31 @@ pub(crate) fn run<T: Send>(
     mut finish: impl FnMut(&mut T) -> Result<()> + Send,
 ) -> Result<()> {
     let threads = pool.threads().min(max_threads).max(1);
+    // Only one thread has a slot's index at a time, so these locks never wait.
+    let slots: Vec<_> =
+        std::iter::repeat_with(new_slot).map(Mutex::new).take(threads + SPARE_SLOTS).collect();
+    run_on_indices(
+        pool,
+        threads,
+        &mut |index| fill(&mut lock(&slots[index])),
+        &|index, is_due| work(&mut lock(&slots[index]), is_due),
+        &mut |index| finish(&mut lock(&slots[index])),
+    )
+}
+
+/// It knows slots only by their indices, so it is compiled once and not for each sink.
+fn run_on_indices<'a>(
+    pool: &Pool,
+    threads: usize,
+    fill: Fill<'a>,
+    work: Work<'a>,
+    finish: Finish<'a>,
+) -> Result<()> {
     let pipeline = Pipeline {
         queue: Mutex::new(SlotQueue {
-            free: std::iter::repeat_with(new_slot).take(threads + SPARE_SLOTS).collect(),
+            free: (0..threads + SPARE_SLOTS).collect(),
             done: BTreeMap::new(),
-            fill: Some(&mut fill),
+            fill: Some(fill),
             filled: 0,
             turn: 0,
             fill_from_turn: 0,
@@ -74,8 +94,8 @@ pub(crate) fn run<T: Send>(
             outcome: Ok(()),
         }),
         changed: Condvar::new(),
-        work: &work,
-        finish: Mutex::new(&mut finish),
+        work,
+        finish: Mutex::new(finish),
     };
     if threads == 1 {
         pipeline.serve(None, Duration::MAX);
@@ -85,24 +105,24 @@ pub(crate) fn run<T: Send>(
     pipeline.queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
-type Fill<'a, T> = &'a mut (dyn FnMut(&mut T) -> Filled + Send);
-type Work<'a, T> = &'a (dyn Fn(&mut T, &IsDue<'_>) + Sync);
-type Finish<'a, T> = &'a mut (dyn FnMut(&mut T) -> Result<()> + Send);
+type Fill<'a> = &'a mut (dyn FnMut(usize) -> Filled + Send);
+type Work<'a> = &'a (dyn Fn(usize, &IsDue<'_>) + Sync);
+type Finish<'a> = &'a mut (dyn FnMut(usize) -> Result<()> + Send);
 
-struct Pipeline<'a, T> {
-    queue: Mutex<SlotQueue<'a, T>>,
+struct Pipeline<'a> {
+    queue: Mutex<SlotQueue<'a>>,
     changed: Condvar,
-    work: Work<'a, T>,
+    work: Work<'a>,
     /// Only the thread that holds the slot whose turn it is locks this.
-    finish: Mutex<Finish<'a, T>>,
+    finish: Mutex<Finish<'a>>,
 }
 
-struct SlotQueue<'a, T> {
-    free: Vec<T>,
+struct SlotQueue<'a> {
+    free: Vec<usize>,
     /// Slots that wait for their turn, by number.
-    done: BTreeMap<u64, T>,
+    done: BTreeMap<u64, usize>,
     /// Absent while a thread is filling a slot.
-    fill: Option<Fill<'a, T>>,
+    fill: Option<Fill<'a>>,
     filled: u64,
     /// The number of the next slot to finish.
     turn: u64,
@@ -117,17 +137,17 @@ struct SlotQueue<'a, T> {
     outcome: Result<()>,
 }
 
-impl<T> SlotQueue<'_, T> {
+impl SlotQueue<'_> {
     fn can_fill(&self) -> bool {
         self.fill.is_some() && !self.free.is_empty() && self.turn >= self.fill_from_turn
     }
 }
 
-impl<T: Send> Pipeline<'_, T> {
+impl Pipeline<'_> {
     /// Works until there is no more to fill, or nothing to do for as long as `patience`.
     fn serve<'scope>(&'scope self, scope: Option<&Scope<'scope>>, patience: Duration) {
         let _guard = FailOnPanic(self);
-        while let Some((number, mut slot)) = self.take(patience) {
+        while let Some((number, slot)) = self.take(patience) {
             if let Some(scope) = scope {
                 self.start_helper(scope);
             }
@@ -135,7 +155,7 @@ impl<T: Send> Pipeline<'_, T> {
                 let queue = lock(&self.queue);
                 queue.turn == number || queue.has_failed
             };
-            (self.work)(&mut slot, &is_due);
+            (self.work)(slot, &is_due);
             self.hand_in(number, slot);
         }
     }
@@ -154,19 +174,19 @@ impl<T: Send> Pipeline<'_, T> {
     }
 
     /// The next slot, filled, and its number.
-    fn take(&self, patience: Duration) -> Option<(u64, T)> {
-        let must_wait = |queue: &mut SlotQueue<'_, T>| !queue.can_fill() && !queue.has_ended;
+    fn take(&self, patience: Duration) -> Option<(u64, usize)> {
+        let must_wait = |queue: &mut SlotQueue<'_>| !queue.can_fill() && !queue.has_ended;
         let (mut queue, _) =
             self.changed.wait_timeout_while(lock(&self.queue), patience, must_wait).ok()?;
         if queue.has_ended || !queue.can_fill() {
             return None;
         }
         let fill = queue.fill.take()?;
-        let mut slot = queue.free.pop()?;
+        let slot = queue.free.pop()?;
         let number = queue.filled;
         drop(queue);
 
-        let filled = fill(&mut slot);
+        let filled = fill(slot);
         let is_filled = filled != Filled::No;
 
         let mut queue = lock(&self.queue);
@@ -186,14 +206,14 @@ impl<T: Send> Pipeline<'_, T> {
     }
 
     /// Leaves a slot for its turn, and finishes all whose turn has come.
-    fn hand_in(&self, number: u64, slot: T) {
+    fn hand_in(&self, number: u64, slot: usize) {
         let mut queue = lock(&self.queue);
         queue.done.insert(number, slot);
         loop {
             let turn = queue.turn;
-            let Some(mut slot) = queue.done.remove(&turn) else { return };
+            let Some(slot) = queue.done.remove(&turn) else { return };
             drop(queue);
-            if let Err(error) = lock(&self.finish)(&mut slot) {
+            if let Err(error) = lock(&self.finish)(slot) {
                 return self.fail(Err(error));
             }
             queue = lock(&self.queue);
@@ -202,9 +222,7 @@ impl<T: Send> Pipeline<'_, T> {
             self.changed.notify_one();
         }
     }
-}
 
-impl<T> Pipeline<'_, T> {
     fn fail(&self, outcome: Result<()>) {
         let mut queue = lock(&self.queue);
         queue.outcome = outcome;
@@ -215,9 +233,9 @@ impl<T> Pipeline<'_, T> {
 }
 
 /// The other threads must not wait for one that has panicked in a callback.
-struct FailOnPanic<'p, 'a, T>(&'p Pipeline<'a, T>);
+struct FailOnPanic<'p, 'a>(&'p Pipeline<'a>);
 
-impl<T> Drop for FailOnPanic<'_, '_, T> {
+impl Drop for FailOnPanic<'_, '_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
             self.0.fail(Ok(()));
