@@ -4,11 +4,11 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
+use arrow_array::{BooleanArray, RecordBatch};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 
+use super::keep::keep;
 use super::write::BatchWriter;
 use super::{ColumnFile, Lazy, Projection, damaged, guarded};
 use crate::batch::{Frame, Layout, RowStore};
@@ -126,26 +126,13 @@ impl CopiedRows {
     }
 
     fn marked(&self, batch: &RecordBatch) -> Result<RecordBatch, arrow_schema::ArrowError> {
-        let verdicts = verdicts(&self.marks);
         let columns = if self.is_annotated {
-            [batch.columns(), &[Arc::new(verdicts)]].concat()
+            [batch.columns(), &[Arc::new(verdicts(&self.marks))]].concat()
         } else {
-            arrow_select::filter::filter_record_batch(batch, &verdicts)?
-                .columns()
-                .iter()
-                .map(compacted)
-                .collect()
+            let rows: Vec<_> = verdicts(&self.marks).values().set_indices().collect();
+            batch.columns().iter().map(|column| keep(column, &rows)).collect::<Result<_, _>>()?
         };
         RecordBatch::try_new(self.schema.clone(), columns)
-    }
-}
-
-/// An array of views still holds the text of the rows that were left out.
-fn compacted(column: &ArrayRef) -> ArrayRef {
-    match column.data_type() {
-        DataType::Utf8View => Arc::new(column.as_string_view().gc()),
-        DataType::BinaryView => Arc::new(column.as_binary_view().gc()),
-        _ => column.clone(),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod copy;
 mod ipc;
+mod keep;
 mod memory;
 mod parquet;
 mod read;
