@@ -1,14 +1,16 @@
 //! The fast paths are taken. Equal results would also come from ones that never run.
 
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 
 use super::random_grids;
-use super::spellings::SPELLINGS;
+use super::spellings::{SPELLINGS, Spelling};
 use crate::batch::Paths;
 use crate::crosscheck::chunked;
-use crate::scanner::Scanner;
+use crate::error::Result;
+use crate::scanner::{Answers, FilterFormat, Grading, Scanner};
 use crate::simd::Simd;
 use crate::source::Input;
 
@@ -21,46 +23,88 @@ pub fn paths_of(scanner: &Scanner, scan: impl FnOnce(&Scanner)) -> Paths {
     *paths.lock().unwrap()
 }
 
-/// The most records in a hundred that a spelling leaves to the parser.
-fn parser_percent(spelling: &str) -> u64 {
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Job {
+    Count,
+    Verify,
+    By,
+    Annotate,
+    Filter,
+}
+
+impl Job {
+    const ALL: [Self; 5] = [Self::Count, Self::Verify, Self::By, Self::Annotate, Self::Filter];
+
+    fn applies_to(self, spelling: &Spelling) -> bool {
+        match self {
+            Self::Verify => spelling.has_answers(),
+            Self::By => spelling.has_ids(),
+            _ => true,
+        }
+    }
+
+    fn run(self, scanner: &Scanner, input: Input<'_>) -> Result<()> {
+        match self {
+            Self::Count => scanner.count(input).map(drop),
+            Self::Verify => scanner.grade(input, Grading::new(Answers::Stored)).map(drop),
+            Self::By => scanner.clone().group_by("id").tally(input, None).map(drop),
+            Self::Annotate => scanner.annotate(input, "verdict", None, io::sink()),
+            Self::Filter => scanner.filter(input, false, FilterFormat::Original, io::sink()),
+        }
+    }
+}
+
+/// Whether the parser reads more than a twentieth of the records. This list is exact, so that it
+/// cannot hide a path that is lost, and shrinks when one is gained.
+fn is_left_to_parser(spelling: &str, job: Job) -> bool {
     match spelling {
-        // Their records have no one layout.
-        "masks" | "comments" | "mixed blocks" | "no header" | "cases" | "mixed objects"
-        | "source" => 100,
-        // Some of their layouts cannot be templates.
-        "mixed lines" | "lists" | "mixed quotes" => 75,
-        _ => 5,
+        "comments" | "mixed lines" | "mixed blocks" | "source" | "mixed objects" | "lists" => true,
+        "cases" | "mixed quotes" | "no header" | "masks" => true,
+        "bare answers" => matches!(job, Job::Verify | Job::Filter),
+        "regular cases" | "commented cases" | "html" => job == Job::Verify,
+        "nested" | "pandas" => job == Job::Annotate,
+        "markdown" | "spaces" => !matches!(job, Job::Count | Job::Filter),
+        _ => false,
     }
 }
 
 /// The most records in a hundred that are decoded twice.
-fn twice_percent(spelling: &str) -> u64 {
-    match spelling {
+fn twice_percent(spelling: &str, job: Job) -> u64 {
+    match (spelling, job) {
         // They hold decoys, which look like records to a thread that starts among them.
-        "quoted breaks" | "nested" | "strings" | "mixed objects" => 70,
+        ("quoted breaks" | "nested" | "strings" | "mixed objects" | "source", _) => 70,
+        // A guess is made without the answers, and so ends a record too soon.
+        ("bare answers" | "cases", Job::Verify) => 95,
         _ => 0,
     }
 }
 
 #[test]
-fn each_spelling_takes_its_fast_path_from_guessed_starts() {
-    const RECORDS: u64 = 40_000;
+fn each_job_takes_its_fast_path_from_guessed_starts() {
+    const RECORDS: u64 = 20_000;
     let mut rng = Rng::with_seed(1);
     let levels: Vec<_> = Simd::available().collect();
     let mut amiss = String::new();
-    for (spelling, &simd) in SPELLINGS.iter().zip(levels.iter().cycle()) {
+    for spelling in SPELLINGS {
         let text = spelling.write(&random_grids(&mut rng, RECORDS as usize), &mut rng);
-        let scanner = chunked(&spelling.scanner().threads(1).simd(simd), text.len() / 20);
-        let paths = paths_of(&scanner, |scanner| {
-            scanner.count(Input::bytes("in", &text)).unwrap();
-        });
-        let is_fast = paths.parser * 100 <= RECORDS * parser_percent(spelling.name);
-        // The first chunk of the twenty is serial, and so are the seams.
-        let twice = twice_percent(spelling.name);
-        let is_parallel =
-            paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
-        if paths.templates + paths.bulk + paths.parser != RECORDS || !is_fast || !is_parallel {
-            amiss += &format!("{} with {simd}: {paths:?}\n", spelling.name);
+        for job in Job::ALL.into_iter().filter(|job| job.applies_to(spelling)) {
+            let simd = *rng.choice(&levels).unwrap();
+            let scanner = chunked(&spelling.scanner().threads(1).simd(simd), text.len() / 20);
+            let paths = paths_of(&scanner, |scanner| {
+                job.run(scanner, Input::bytes(spelling.name, &text)).unwrap();
+            });
+            let is_slow = paths.parser * 20 > RECORDS;
+            // The first chunk of the twenty is serial, and so are the seams.
+            let twice = twice_percent(spelling.name, job);
+            let is_parallel =
+                paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
+            // The column of verdicts follows all grids, so the whole text is one record.
+            let is_one_record = (spelling.name, job) == ("pandas", Job::Annotate);
+            let has_all = paths.templates + paths.bulk + paths.parser == RECORDS;
+            let is_as_listed = is_slow == is_left_to_parser(spelling.name, job);
+            if !has_all || !is_as_listed || is_parallel == is_one_record {
+                amiss += &format!("{job:?} of {} with {simd}: {paths:?}\n", spelling.name);
+            }
         }
     }
     assert!(amiss.is_empty(), "{amiss}");

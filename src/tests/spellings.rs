@@ -93,6 +93,15 @@ impl Spelling {
         if self.records.is_empty() { Scanner::new().format(Format::Masks) } else { Scanner::new() }
     }
 
+    pub fn has_answers(&self) -> bool {
+        self.records.iter().any(|form| form.contains('?') || form.contains("Output"))
+    }
+
+    pub fn has_ids(&self) -> bool {
+        self.head.trim_start_matches(['|', ' ']).starts_with("id")
+            || self.records.iter().any(|form| form.starts_with("{\"id\""))
+    }
+
     pub fn write(&self, grids: &[Grid], rng: &mut Rng) -> Vec<u8> {
         let records: Vec<_> = grids.iter().map(|&grid| self.record(grid, rng)).collect();
         [self.head, &records.join(self.between), self.tail].concat().into_bytes()
