@@ -29,7 +29,8 @@ fn g9_reads_back_around_the_block_size() {
     for count in [0, 1, 7, 8, 9, 16383, 16384, 16385, 32768, 70_001] {
         let grids = random_grids(&mut rng, count);
         let packed = written(&grids, OutputFormat::G9);
-        for (simd, chunk) in Simd::available().zip([20_000, 5000, 18_448, 9000]) {
+        let chunks = [20_000, 5000, 18_448, 9000];
+        for (simd, chunk) in Simd::available().flat_map(|simd| chunks.map(|chunk| (simd, chunk))) {
             let scanner = chunked(&Scanner::new().threads(3).simd(simd), chunk);
             assert_eq!(read(&scanner, Input::reader("in", &packed[..])).unwrap(), grids);
             let counts: Counts = scanner.count(Input::bytes("in", &packed)).unwrap();

@@ -20,7 +20,8 @@ fn all_steps_agree_with_count() {
                 && steps.iter().all(|step| step["true"] == counts["true"])
         );
     }
-    assert!(sandbox.ok("gridscan bench --grids 1000").contains("1.0×"));
+    let text = sandbox.ok("gridscan bench --grids 1000");
+    assert!(text.lines().any(|row| row.starts_with("naive") && row.contains(" 1.0×")), "{text}");
     sandbox.fails("gridscan bench data/damaged.txt", "damaged.txt:2:5");
 }
 

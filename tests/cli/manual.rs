@@ -29,7 +29,8 @@ fn every_command_has_an_example_a_manual_section_and_a_completion() {
             "{help}"
         );
         assert!(
-            page.contains(&format!(".SS \"gridscan {command}\"")) && completions.contains(command)
+            page.contains(&format!(".SS \"gridscan {command}\""))
+                && completions.contains(&format!("gridscan,{command})"))
         );
     }
 }
