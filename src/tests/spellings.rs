@@ -85,6 +85,13 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("commented cases", "", &["// Input: grid = [[@,@,@],\n//   [@,@,@],[@,@,@]]\n// Output: ?\n"]),
     plain("html", "<ul>\n", &["<li><b>输入：</b>[&quot;@@@&quot;,&quot;@@@&quot;,&quot;@@@&quot;]</li>\n<li>输出：?</li>\n"]),
     plain("write-up", "Input: three rows.\n", &["Take this:\ngrid = [\n  '@@@',\n  '@@@',\n  '@@@',\n]\n"]),
+    plain("boolean columns", "id\ta\tb\tc\td\te\tf\tg\th\ti\tanswer\r", &["$\t!\t!\t!\t!\t!\t!\t!\t!\t!\t?\r"]),
+    plain("spare fields", "id,grid,answer\n", &["$,@@@@@@@@@,?,\n", "$,@@@@@@@@@,?\r\n\r\n"]),
+    plain("python", "", &["{'id': $, 'said': '~', 'grid': ('@@@', '@@@', '@@@'), 'answer': ?}\n", "{'id': $, 'said': \"it's\", 'grid': ('@@@', '@@@', '@@@'), 'answer': ?},\n\n"]),
+    plain("inner objects", "", &["{\"id\":$,\"in\":{\"answer\":?,\"grid\":\"@@@@@@@@@\"},\"p\":[$.$,$]}\r"]),
+    plain("two answers", "", &["{\"id\":$,\"grid\":\"@@@@@@@@@\",\"label\":$,\"expected\":?}\n"]),
+    wrapped("keyed", "{", &["\"k$\": {\"grid\": \"@@@@@@@@@\", \"answer\": ?, \"note\": \"~~~~\"}"], ", ", "}"),
+    wrapped("bare booleans", "[", &["[!,!,!,!,!,!,!,!,!]"], ",", "]"),
     plain("masks", "", &[]),
 ];
 

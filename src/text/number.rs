@@ -22,8 +22,8 @@ pub(crate) fn is_number(text: &[u8]) -> bool {
 /// Whether a number is 1, if it equals 0 or 1. Several digits alone are cells, and no number.
 pub(crate) fn zero_or_one(text: &[u8]) -> Option<bool> {
     match text {
-        b"0" => return Some(false),
-        b"1" => return Some(true),
+        b"0" | b"0.0" => return Some(false),
+        b"1" | b"1.0" => return Some(true),
         [b'0'..=b'9' | b'-' | b'+', ..] if text.iter().any(|byte| b".eE".contains(byte)) => {}
         _ => return None,
     }

@@ -22,11 +22,44 @@ pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
 /// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
 #[inline]
 pub(crate) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
-    let unseparated = (text.len() == wanted).then(|| cells.mask(text)).flatten();
-    match unseparated {
-        Some(mask) => Ok(mask),
-        None => {
-            separated(text, cells, wanted).or_else(|error| worded(text, cells, wanted).ok_or(error))
+    attempt(text, cells, wanted).map_err(|flaw| flaw.into_error(text, cells, wanted))
+}
+
+/// The mask that [`plain`] gives, for a caller that has no use for an error.
+#[inline]
+pub(crate) fn if_plain(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
+    attempt(text, cells, wanted).ok()
+}
+
+#[inline]
+fn attempt(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, Flaw> {
+    if text.len() == wanted
+        && let Some(mask) = cells.mask(text)
+    {
+        return Ok(mask);
+    }
+    separated(text, cells, wanted).or_else(|flaw| worded(text, cells, wanted).ok_or(flaw))
+}
+
+/// What is wrong with a spelling, and where. Putting it in words takes long, and waits until no
+/// other reading is left.
+#[derive(Clone, Copy)]
+enum Flaw {
+    NoCell(usize),
+    Count { spare: usize, found: usize },
+    Uneven(usize),
+}
+
+impl Flaw {
+    #[cold]
+    fn into_error(self, text: &[u8], cells: &Cells, wanted: usize) -> ParseError {
+        match self {
+            Self::NoCell(at) => not_a_cell(&text[..trim(text).end], at, cells),
+            Self::Count { spare, found } => wrong_count(trimmed(text), spare, found, wanted),
+            Self::Uneven(at) => ParseError::bad(
+                at,
+                "found unevenly separated cells, expected rows of 3: grids are 3×3",
+            ),
         }
     }
 }
@@ -51,8 +84,12 @@ pub(crate) fn is_boolean(text: &[u8]) -> bool {
 }
 
 /// Cells that are words of one kind: numbers such as `1.0`, or true and false.
-#[cold]
 fn worded(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
+    if wanted == 1
+        && let Some(bit) = cells.word(trimmed(text))
+    {
+        return Some(bit);
+    }
     let in_groups = |byte: &u8| b",;|/".contains(byte);
     let text = trimmed(text);
     let text = text.strip_prefix(b"|").unwrap_or(text);
@@ -76,7 +113,7 @@ fn worded(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
     (count == wanted).then_some(mask)
 }
 
-fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
+fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, Flaw> {
     let range = trim(text);
     let text = &text[..range.end];
     let mut mask = 0;
@@ -113,15 +150,12 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
             at += 1;
             separator = byte;
         } else {
-            return Err(not_a_cell(text, at, cells));
+            return Err(Flaw::NoCell(at));
         }
     }
     match uneven {
-        _ if count != wanted => Err(wrong_count(&text[range.start..], spare, count, wanted)),
-        Some(at) => Err(ParseError::bad(
-            at,
-            "found unevenly separated cells, expected rows of 3: grids are 3×3",
-        )),
+        _ if count != wanted => Err(Flaw::Count { spare, found: count }),
+        Some(at) => Err(Flaw::Uneven(at)),
         None => Ok(mask),
     }
 }
