@@ -176,6 +176,7 @@ fn answers_are_found_wherever_they_may_be() {
         "{'expected': [true, false], 'grid': ['BWBBWWBWB', 'BWBWBWBWB']}",
         "[BWB,BWW,BWB]\n\nTrue\n[BWB,WBW,BWB] false",
         "[[BWB,BWW,BWB], true,\n [BWB,WBW,BWB], false]",
+        "Example: grid = [BWB,BWW,BWB]\nInput: A grid of three rows.\nOutput: Return true if it can.\nExample: Output: true\nInput: [BWB,WBW,BWB]\nOutput: false",
         "Input: [BWB,BWW,BWB]\nSo:\nOutput:\n`true`\nInput: [BWB,WBW,BWB] Output: false.",
         "BWBBWWBWB yes\nBWB WBW BWB\tF",
         "1,0,1,1,0,0,1,0,1,true\n1,0,1,0,1,0,1,0,1,false",

@@ -147,7 +147,7 @@ impl Cases {
 
     fn unbracketed(&self, text: &[u8]) -> Option<u16> {
         let end = text.iter().rposition(|byte| !EMPHASIS.contains(byte))?;
-        spelling::plain(&text[..=end], &self.cells, 9).ok()
+        spelling::if_plain(&text[..=end], &self.cells, 9)
     }
 
     /// Where the text after an `Output:` starts, if the line has one that counts.
@@ -232,24 +232,46 @@ impl Cases {
                 format!("found {}, expected one grid after `Input:`", quoted(&line.text[spare..]));
             return Err(ParseError::bad(line.line.start + spare, message));
         }
-        loop {
-            if let Some(after_label) = self.output_in(view, &line) {
-                return self.answer(view, after_label, out);
+        // An `Output:` with prose after it is the answer's place only if no other follows.
+        let mut in_prose = None;
+        let next = loop {
+            let is_prose = line
+                .label(view)
+                .is_some_and(|(_, at)| self.is_prose(&line.text[at - line.line.start..]));
+            match self.output_in(view, &line) {
+                Some(after_label) if is_prose => {
+                    _ = in_prose.get_or_insert((after_label, out.checkpoint()))
+                }
+                Some(after_label) => return self.answer(view, after_label, out),
+                None => {}
             }
             let case = self.case_in(view, &line)?;
             let is_input = matches!(line.label(view), Some((Label::Input, _)))
-                && line.is_comment == (self.style == Style::Commented);
+                && line.is_comment == (self.style == Style::Commented)
+                && !is_prose;
             if is_input || case.is_some_and(|(style, _)| style == self.style) {
-                return Ok(line.line.start);
+                break line.line.start;
             }
             let next = self.pass_prose(view, line.line, case.is_some(), out);
-            // A bare grid has no `Output:` far below it, so the prose after it has no limit.
-            let is_far = self.style == Style::Bare && next - end > MAX_SHARED_LINE_LEN;
+            // No `Output:` is far below a bare grid or another one, so the prose after those has no limit.
+            let is_far = (self.style == Style::Bare || in_prose.is_some())
+                && next - end > MAX_SHARED_LINE_LEN;
             if is_far || view.get(next)?.is_none() {
-                return Ok(next);
+                break next;
             }
             line = self.cleaned(view, next)?;
-        }
+        };
+        let Some((after_label, checkpoint)) = in_prose else { return Ok(next) };
+        out.undo(checkpoint);
+        self.answer(view, after_label, out)
+    }
+
+    /// Whether the text after a label is a sentence, and no answer or grid, however damaged.
+    fn is_prose(&self, text: &[u8]) -> bool {
+        let is_word = |word: &&[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_alphabetic);
+        !has_answer(text)
+            && text.split(u8::is_ascii_whitespace).filter(is_word).count() >= 3
+            && !titles::is_suspect(text, &self.cells)
     }
 
     /// Reads what follows an `Output:`, and returns where the case ends.
