@@ -57,7 +57,7 @@ impl Spans {
             Kind::Marked { description, first } => {
                 let MarkedSpans { stride, reach, start_offset, end_offset } =
                     self.marked[description as usize];
-                let marks = &self.marks[first as usize + nth * stride..];
+                let marks = self.marks.get(first as usize + nth * stride..)?.get(..=reach)?;
                 usize::from(marks[0]).wrapping_add_signed(start_offset)
                     ..usize::from(marks[reach]).wrapping_add_signed(end_offset)
             }
