@@ -166,11 +166,18 @@ pub(crate) fn assert_same(
 
 /// The body of each fuzz target. The first three bytes choose the settings. The rest is the
 /// input, in which the text between two bytes `0xFE` is repeated, so that the fast paths come into play.
+/// A byte `0xFD` outside those stretches makes the byte before it longer than a window of the scan.
 pub fn fuzz(scanner: Scanner, data: &[u8]) {
     let [flags, size, level, rest @ ..] = data else { return };
     let mut bytes = Vec::new();
     for (index, piece) in rest.split(|&byte| byte == 0xFE).enumerate().take(5) {
-        bytes.extend(piece.repeat(if index % 2 == 1 { 24 } else { 1 }));
+        match piece.iter().position(|&byte| byte == 0xFD) {
+            _ if index % 2 == 1 => bytes.extend(piece.repeat(24)),
+            Some(at @ 1..) => {
+                bytes.extend([&piece[..at], &[piece[at - 1]; 1 << 16], &piece[at + 1..]].concat())
+            }
+            _ => bytes.extend(piece),
+        }
     }
     let levels: Vec<_> = Simd::available().collect();
     let mut scanner = scanner
@@ -180,11 +187,15 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
     if flags & 8 != 0 {
         scanner = scanner.cells(if flags & 16 != 0 { "#." } else { "●○" }.parse().unwrap());
     }
+    if size % 8 == 6 {
+        scanner.options.choice.group = Some("a.b".to_owned());
+    }
     if size % 8 == 7 {
         scanner.options.choice.answer = Some("a.b".to_owned());
         scanner = scanner.field("a.grid");
     }
     let needs = ALL_NEEDS[usize::from(flags & 3 | level >> 7 << 2) % ALL_NEEDS.len()];
+    let needs = Needs { tell_dropped: size % 16 == 5, ..needs };
     scanner = scanner.strict(level & 0x70 == 0x70);
     let chunk = ((usize::from(*size) + 1) << (3 * (flags >> 6))).max(bytes.len() / 64);
     assert_same(&chunked(&scanner, chunk), needs, &bytes, flags & 32 != 0);
