@@ -9,7 +9,6 @@ use super::{
 #[cfg(feature = "columns")]
 use crate::error::ParseError;
 use crate::error::{Fault, Parsed};
-use crate::simd::{ByteSet, Gap};
 use crate::text;
 
 /// Small enough for the first-level cache, large enough that handing it over costs nothing.
@@ -29,8 +28,6 @@ pub(crate) struct Records {
     pub originals: Vec<Original>,
     /// Those of the step under way.
     pub remarks: Vec<Remark>,
-    /// Present while a template is being learned.
-    pub gaps: Option<Vec<Gap>>,
     /// Of all batches since the chunk began.
     pub findings: Findings,
 }
@@ -39,7 +36,6 @@ pub(crate) struct Records {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {
     pub len: usize,
-    gaps: usize,
     remarks: usize,
 }
 
@@ -168,19 +164,6 @@ impl Records {
         self.masks.advance(count);
     }
 
-    /// The same for records that end so far after `first`.
-    pub fn keep_each(&mut self, first: usize, ends: &[u32]) {
-        if !self.needs.spans {
-            return self.masks.advance(ends.len());
-        }
-        let mut start = first;
-        for &end in ends {
-            let end = first + end as usize;
-            self.keep(1, start..end);
-            start = end;
-        }
-    }
-
     /// Gives the last record another span.
     pub fn respan(&mut self, span: Range<usize>) {
         if self.needs.spans {
@@ -214,38 +197,17 @@ impl Records {
         (first..self.answers.len()).find(lacks)
     }
 
-    /// Promises that the parser would have done just the same with any other run of the allowed
-    /// bytes, of at least `shortest`, in place of this `range`. Templates then allow that.
-    #[inline]
-    pub fn pass_over(
-        &mut self,
-        range: Range<usize>,
-        shortest: usize,
-        allowed: impl FnOnce() -> ByteSet,
-    ) {
-        if let Some(gaps) = &mut self.gaps {
-            gaps.push(Gap { range, bytes: allowed(), shortest });
-        }
-    }
-
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
-            len: self.len(),
-            gaps: self.gaps.as_ref().map_or(0, Vec::len),
-            remarks: self.remarks.len(),
-        }
+        Checkpoint { len: self.len(), remarks: self.remarks.len() }
     }
 
     /// Forgets all that came after the checkpoint.
-    pub fn undo(&mut self, Checkpoint { len, gaps, remarks }: Checkpoint) {
+    pub fn undo(&mut self, Checkpoint { len, remarks }: Checkpoint) {
         self.remarks.truncate(remarks);
         self.truncate(len);
         let kept = self.findings.records + len as u64;
         while self.findings.bad.pop_if(|bad| bad.index >= kept).is_some() {}
-        if let Some(all) = &mut self.gaps {
-            all.truncate(gaps);
-        }
     }
 
     /// Forgets everything.

@@ -27,7 +27,7 @@ impl ByteCells {
         let cells = cells.with_numbers();
         let first = example.map_or(0, |grid| grid[0]);
         let [black, white] = cells.pair_of(first).or(cells.pair_of(0)).unwrap_or([1, 0]);
-        let template = Template::new(&[black; 9], &[white; 9], std::array::from_fn(|bit| bit), &[]);
+        let template = Template::new(&[black; 9], &[white; 9], std::array::from_fn(|bit| bit));
         Self { cells, template }
     }
 

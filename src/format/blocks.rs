@@ -69,6 +69,10 @@ impl Parser for Blocks {
         Ok(at)
     }
 
+    fn has_few_lines(&self) -> bool {
+        true
+    }
+
     fn cells(&self) -> &Cells {
         &self.0
     }

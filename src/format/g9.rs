@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::look_ahead;
 use super::{Body, Opened, Options};
-use crate::batch::{ChunkResult, Frame, Layout, Ledger};
+use crate::batch::{ChunkResult, Frame, Layout, Ledger, Needs};
 use crate::error::{ParseError, Parsed, Result};
 use crate::simd::Packed;
 use crate::source::{Addressing, Source, View};
@@ -154,7 +154,7 @@ impl Decoder for G9 {
         Decoded { landmark: Some(landmark), ..decoded }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, Opaque)> {
+    fn guess(&self, view: View<'_>, landmark: &Landmark, _: Needs) -> Option<(usize, Opaque)> {
         let at = landmark.extrapolate(view);
         (at < view.bytes.len()).then(|| (at, Opaque::default()))
     }

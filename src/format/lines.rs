@@ -7,10 +7,8 @@ use super::registry::{GridWriter, Reader};
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::{Grid, Table};
 use crate::error::Parsed;
-use crate::simd::Simd;
 use crate::source::View;
-use crate::stream::scan::{TableScan, TableShape, Values};
-use crate::stream::{Parser, Taken};
+use crate::stream::Parser;
 use crate::text::{self, Cells, Filler, Line, spelling};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
@@ -54,18 +52,21 @@ struct Lines(OnePerLine);
 
 impl Parser for Lines {
     type State = ();
-    type Memory = TableScan;
+    type Memory = ();
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let cells = self.cells();
         let mut answer = None;
         let next = self.0.step(view, at, out, |line| {
-            spelling::plain(line, cells, 9).or_else(|error| {
-                let (grid, word) = split_answer(line).ok_or(error)?;
-                let mask = spelling::plain(grid, cells, 9)?;
-                answer = Some(word);
-                Ok(mask)
-            })
+            if let Some(mask) = spelling::if_plain(line, cells, 9) {
+                return Ok(mask);
+            }
+            let Some((grid, word)) = split_answer(line) else {
+                return spelling::plain(line, cells, 9);
+            };
+            let mask = spelling::plain(grid, cells, 9)?;
+            answer = Some(word);
+            Ok(mask)
         })?;
         if let Some(word) = answer {
             out.read_answer(out.len() - 1, word, at)?;
@@ -73,48 +74,12 @@ impl Parser for Lines {
         Ok(next)
     }
 
-    /// For a grid, a space and an answer. Templates are faster where the answer is not needed.
-    fn bulk(
-        &self,
-        simd: Simd,
-        bytes: &[u8],
-        at: usize,
-        _: &(),
-        scan: &mut TableScan,
-        out: &mut Records,
-    ) -> Taken {
-        if !out.needs.answers {
-            return Taken::NOTHING;
-        }
-        let shape = TableShape {
-            separator: Some(b' '),
-            width: 2,
-            answer: Some(1),
-            ..TableShape::ONE_COLUMN
-        };
-        scan.take(simd, bytes, at, &shape, self, out)
+    fn has_few_lines(&self) -> bool {
+        true
     }
 
     fn cells(&self) -> &Cells {
         &self.0.cells
-    }
-}
-
-impl Values for Lines {
-    fn spelled_with(&self) -> Option<&Cells> {
-        Some(self.cells())
-    }
-
-    fn grid(&self, text: &[u8]) -> Option<u16> {
-        spelling::plain(text, self.cells(), 9).ok()
-    }
-
-    fn answer(&self, text: &[u8]) -> Option<bool> {
-        text::answer_word(text)
-    }
-
-    fn may_lack_answer(&self) -> bool {
-        false
     }
 }
 

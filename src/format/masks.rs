@@ -2,10 +2,8 @@
 
 use crate::batch::{Layout, Records};
 use crate::error::Parsed;
-use crate::simd::Simd;
 use crate::source::View;
-use crate::stream::scan::{TableScan, TableShape, Values};
-use crate::stream::{Parser, Taken};
+use crate::stream::Parser;
 use crate::text::{self, Cells};
 
 use super::detect::{Detected, Detector};
@@ -29,35 +27,17 @@ struct Masks(OnePerLine);
 
 impl Parser for Masks {
     type State = ();
-    type Memory = TableScan;
+    type Memory = ();
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         self.0.step(view, at, out, text::parse_mask)
     }
 
-    fn bulk(
-        &self,
-        simd: Simd,
-        bytes: &[u8],
-        at: usize,
-        _: &(),
-        scan: &mut TableScan,
-        out: &mut Records,
-    ) -> Taken {
-        scan.take(simd, bytes, at, &TableShape::ONE_COLUMN, self, out)
+    fn has_few_lines(&self) -> bool {
+        true
     }
 
     fn cells(&self) -> &Cells {
         &self.0.cells
-    }
-}
-
-impl Values for Masks {
-    fn spelled_with(&self) -> Option<&Cells> {
-        None
-    }
-
-    fn grid(&self, text: &[u8]) -> Option<u16> {
-        text::parse_mask(text).ok()
     }
 }

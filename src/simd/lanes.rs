@@ -115,7 +115,7 @@ impl<S: Simd> Lanes for Vector<S> {
 
     #[inline(always)]
     fn within(self, block: &Block, set: &ByteSet) -> u64 {
-        !set.outsiders(self.0, u8x64::from_slice(self.0, block))
+        set.members(self.0, u8x64::from_slice(self.0, block))
     }
 
     #[inline(always)]

@@ -31,27 +31,30 @@ macro_rules! dispatch {
     };
 }
 
+mod bits;
 mod byte_set;
+mod fields;
 mod lanes;
 mod line_breaks;
 mod lookup;
 mod marks;
-mod mixed;
 mod packed;
 mod scattered;
 mod strided;
 mod template;
+mod tokens;
 
 use std::fmt;
 
 use fearless_simd::{SimdBase, u8x16, u8x32};
 
 pub(crate) use byte_set::ByteSet;
-pub(crate) use marks::{Dialect, MAX_WINDOW_LEN, Marks};
-pub(crate) use mixed::decode_mixed;
+pub(crate) use fields::{Dialect, Separator};
+pub(crate) use marks::{MAX_WINDOW_LEN, Marks};
 pub(crate) use packed::Packed;
 pub(crate) use strided::MAX_GROUP;
-pub(crate) use template::{Gap, Template};
+pub(crate) use template::Template;
+pub(crate) use tokens::Alphabet;
 
 use crate::error::Error;
 

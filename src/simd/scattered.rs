@@ -1,4 +1,4 @@
-//! The kernel for values whose places are known: a template without gaps, matched at each.
+//! The kernel for values whose places are known: a template, matched at each.
 //!
 //! No place depends on the match before it, so the processor works on many at once.
 
@@ -19,12 +19,12 @@ impl Template {
         values: impl Iterator<Item = (Range<usize>, T)>,
         each: impl Fn(T, u16),
     ) -> usize {
-        let Some(len) = self.stride() else { return 0 };
+        let len = self.stride();
         // A copied piece stays in registers.
         dispatch!(simd, simd => match &self.pieces[..] {
             &[piece] => take(values, len, each, #[inline(always)] |at| vector(simd, &[piece], bytes, at)),
             pieces => take(values, len, each, #[inline(always)] |at| vector(simd, pieces, bytes, at)),
-        }, else take(values, len, each, |at| self.match_scalar(bytes, at).map(|(mask, _)| mask)))
+        }, else take(values, len, each, |at| self.match_scalar(bytes, at)))
     }
 }
 

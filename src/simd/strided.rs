@@ -25,9 +25,10 @@ pub(crate) const MAX_GROUP: usize = 16;
 
 impl Template {
     /// Decodes matching records from the start of `bytes` into `masks`, and returns their number.
-    /// It may stop up to a group early, and takes none if the template has gaps.
+    /// It may stop up to a group early.
     pub fn decode_strided(&self, simd: super::Simd, bytes: &[u8], masks: &mut [u16]) -> usize {
-        let Some(stride) = self.stride else { return 0 };
+        // A short stride spares checks of overflow.
+        let Ok(stride) = u16::try_from(self.stride()) else { return 0 };
         // A constant stride becomes part of each load, and a copied piece stays in registers.
         dispatch!(simd, simd => match (usize::from(stride), &self.pieces[..]) {
             (9, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 9, bytes, masks),
@@ -38,7 +39,7 @@ impl Template {
             (stride, pieces) => vector::<_, 8>(simd, pieces, stride.max(LANE), bytes, masks),
         }, else {
             let records = (0..).map_while(|nth| self.match_scalar(bytes, nth * usize::from(stride)));
-            masks.iter_mut().zip(records).map(|(slot, (mask, _))| *slot = mask).count()
+            masks.iter_mut().zip(records).map(|(slot, mask)| *slot = mask).count()
         })
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Opaque;
 use super::fast_path::FastPath;
-use crate::batch::{ChunkResult, Findings, Records};
+use crate::batch::{ChunkResult, Findings, Needs, Records};
 use crate::simd::Simd;
 use crate::source::{Extent, View};
 
@@ -23,7 +23,7 @@ pub(crate) trait Decoder: Send + Sync {
 
     /// A likely start of a record in a view from further on, and the state there. A wrong guess
     /// only costs time: the join checks each one.
-    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, Opaque)>;
+    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)>;
 }
 
 /// How far a [`Decoder`] came.

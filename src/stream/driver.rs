@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::fast_path::FastPath;
 use super::guess::guess;
 use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch, Tolerance};
-use crate::batch::{BATCH_LEN, ChunkResult, Records};
+use crate::batch::{BATCH_LEN, ChunkResult, Needs, Records};
 use crate::error::{Excerpt, ParseError, Parsed};
 use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
@@ -69,8 +69,8 @@ impl<P: Parser> Decoder for Driver<P> {
         Decoded { end: pass.at, extent: pass.extent, landmark, findings, is_paused }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark) -> Option<(usize, Opaque)> {
-        guess(&self.parser, view, landmark).map(|(at, state)| (at, Opaque::new(state)))
+    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)> {
+        guess(&self.parser, view, landmark, needs).map(|(at, state)| (at, Opaque::new(state)))
     }
 }
 

@@ -1,38 +1,35 @@
-//! When to use templates or the parser's bulk reading, and when to learn another template.
+//! When to use a template or the structural scan, and when to learn another template.
 
 use std::any::Any;
 
 use super::driver::Pass;
-use super::learn::{Example, learn};
-use super::{Opaque, Parser};
-use crate::batch::{BATCH_LEN, Needs};
-use crate::simd::{MAX_GROUP, Template, decode_mixed};
+use super::learn::learn_record;
+use super::probe::Probe;
+use super::scan::LineScan;
+use super::{Opaque, Parser, Taken};
+use crate::batch::{BATCH_LEN, Needs, Records};
+use crate::simd::{MAX_GROUP, Template};
 use crate::source::Extent;
 
-/// Optional keys, quoted fields and mixed spellings each make a few layouts.
-const MAX_TEMPLATES: usize = 12;
 /// The records that the parser reads before the first template is learned.
 const FIRST_LEARN_WAIT: usize = 8;
 /// Learning costs as much as parsing some 550 records, so this bounds its share at a thirtieth.
 const MAX_LEARN_BACKOFF: usize = 16 << 10;
-/// The most records to leave to the parser between two tries of the templates.
+/// The most records to leave to the parser between two tries of the fast paths.
 const MAX_TRY_BACKOFF: usize = 15;
-
-/// Bulk reading takes about so many records in the time that the parser takes one.
+/// The scan takes about so many records in the time that the parser takes one.
 const BULK_SPEEDUP: usize = 32;
+/// After so many tries in another state, the lines that were learned are given up.
+const MAX_OTHER_STATES: usize = 64;
 
-/// A thread's templates, and how well they have served. Both learning and trying back off, so that
+/// A thread's fast paths, and how well they have served. Both learning and trying back off, so that
 /// a file without any regularity costs little more than the parser alone.
 #[derive(Clone, Default)]
 pub(super) struct FastPath {
-    /// What the templates were proved for. The state is that before and after each of them.
+    /// What all was learned for.
     parser: Opaque,
     needs: Needs,
-    state: Opaque,
-    /// The first is tried as a stride, and the last is the next to be forgotten. The kernels take
-    /// a plain slice of them, so their examples stand apart, in the same order.
-    templates: Vec<Template>,
-    examples: Vec<Example>,
+    learned: Option<Learned>,
     /// The records parsed since the last attempt to learn.
     since_learning: usize,
     /// How many more of those it takes than at first.
@@ -41,18 +38,32 @@ pub(super) struct FastPath {
     until_try: usize,
     /// How many that will be after the next try that fails.
     try_backoff: usize,
-    /// Where the mixed kernel notes the end of each record.
-    ends: Vec<u32>,
     memory: Memory,
 }
 
-/// The [`Parser::Memory`] of a thread. A copy starts afresh.
+#[derive(Clone)]
+struct Learned {
+    template: Template,
+    /// That of the parser before and after each record that matches.
+    state: Opaque,
+    /// That of each such record.
+    extent: Extent,
+}
+
+/// What a thread keeps for the scan. A copy starts afresh.
 #[derive(Default)]
-struct Memory(Option<Box<dyn Any + Send + Sync>>);
+struct Memory {
+    /// The [`Parser::Memory`].
+    own: Option<Box<dyn Any + Send + Sync>>,
+    /// With the state that the lines were read in.
+    lines: Option<(LineScan, Opaque)>,
+    other_states: usize,
+    probed: Records,
+}
 
 impl Clone for Memory {
     fn clone(&self) -> Self {
-        Self(None)
+        Self::default()
     }
 }
 
@@ -93,110 +104,74 @@ impl FastPath {
         if matched >= MAX_LEARN_BACKOFF {
             self.learn_backoff = 0;
         } else if matched == 0 {
-            self.learn_if_due(pass, true);
+            self.learn_if_due(pass);
         }
     }
 
     /// Takes up to a batch, by the fastest path that serves.
     fn take_round<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
-        let has_templates = self.state.get() == Some(&pass.state);
-        if has_templates && let matched @ 1.. = self.take_strided(pass) {
+        if let matched @ 1.. = self.take_strided(pass) {
             return Round { matched, goes_on: true };
         }
         let bulk = self.take_bulk(pass);
-        if bulk.matched == 0 && has_templates {
-            return self.take_mixed(pass);
-        }
         self.since_learning += bulk.matched / BULK_SPEEDUP;
         if bulk.goes_on {
-            // Only a template without gaps would be faster.
-            self.learn_if_due(pass, false);
+            self.learn_if_due(pass);
         }
         bulk
     }
 
-    /// If the record ahead makes a template, it goes in front of the others.
-    fn learn_if_due<P: Parser>(&mut self, pass: &Pass<'_, P>, with_gaps: bool) {
+    /// If the record ahead makes a template, that takes the place of any other.
+    fn learn_if_due<P: Parser>(&mut self, pass: &Pass<'_, P>) {
         // A template gives a record's mask and its span, and no more.
         let Needs { answers, groups, originals, .. } = self.needs;
-        if answers
-            || groups
-            || originals
-            || self.since_learning < FIRST_LEARN_WAIT + self.learn_backoff
-        {
+        let is_due = self.since_learning >= FIRST_LEARN_WAIT + self.learn_backoff;
+        if answers || groups || originals || !is_due {
             return;
         }
         self.since_learning = 0;
         self.learn_backoff = (2 * self.learn_backoff + FIRST_LEARN_WAIT).min(MAX_LEARN_BACKOFF);
-        let is_same_state = self.state.get() == Some(&pass.state);
-        let kept = if is_same_state { self.examples.len().min(MAX_TEMPLATES - 1) } else { 0 };
-        let Some((template, example)) = learn(pass, &self.examples[..kept], with_gaps) else {
-            return;
-        };
-        self.templates.truncate(kept);
-        self.examples.truncate(kept);
-        self.templates.insert(0, template);
-        self.examples.insert(0, example);
-        self.state = Opaque::new(pass.state.clone());
-        self.until_try = 0;
+        let input = &pass.view.bytes[pass.at..pass.fast_end];
+        let origin = pass.view.origin + pass.at as u64;
+        let out = &mut Records::new(self.needs);
+        let mut probe = Probe { parser: pass.parser, state: &pass.state, origin, out };
+        let first_record = &mut |bytes: &[u8]| probe.first_record(bytes);
+        if let Some(template) = learn_record(input, pass.parser.cells(), first_record) {
+            let extent = Extent::of(input, 0..template.stride(), pass.simd);
+            self.learned =
+                Some(Learned { template, state: Opaque::new(pass.state.clone()), extent });
+            self.until_try = 0;
+        }
     }
 
-    /// Moves the pass over records that match the first template, and returns how many.
+    /// Moves the pass over records that match the template, and returns how many.
     ///
-    /// What a record means can depend on the bytes after it, as with a CR. Templates are proved
-    /// only before each other, so the last match is not taken, but matched again.
+    /// What a record means can depend on the bytes after it, as with a CR. A template is proved
+    /// only before its like, so the last match is not taken, but matched again.
     fn take_strided<P: Parser>(&self, pass: &mut Pass<'_, P>) -> usize {
+        let is_for_state = |learned: &&Learned| learned.state.get() == Some(&pass.state);
+        let Some(Learned { template, extent, .. }) = self.learned.as_ref().filter(is_for_state)
+        else {
+            return 0;
+        };
         let start = pass.at;
         let wanted = BATCH_LEN - pass.out.len();
         let masks = pass.out.masks.room(wanted + MAX_GROUP);
-        let matched = self.templates[0].decode_strided(
-            pass.simd,
-            &pass.view.bytes[start..pass.fast_end],
-            masks,
-        );
-        let (Some(stride), 2..) = (self.templates[0].stride(), matched) else { return 0 };
+        let bytes = &pass.view.bytes[start..pass.fast_end];
+        let matched @ 2.. = template.decode_strided(pass.simd, bytes, masks) else { return 0 };
         let taken = wanted.min(matched - 1);
-        pass.out.keep(taken, start..start + stride);
+        pass.out.keep(taken, start..start + template.stride());
         pass.out.findings.paths.templates += taken as u64;
-        pass.advance_measured(taken * stride, self.examples[0].extent.repeated(taken as u64));
+        pass.advance_measured(taken * template.stride(), extent.repeated(taken as u64));
         taken
     }
 
-    /// The same for records that match any of the templates.
-    fn take_mixed<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
-        self.ends.resize(BATCH_LEN + 1, 0);
-        let start = pass.at;
-        let wanted = BATCH_LEN - pass.out.len();
-        let bytes = &pass.view.bytes[start..pass.fast_end];
-        let mixed = decode_mixed(
-            pass.simd,
-            &self.templates,
-            bytes,
-            pass.out.masks.room(wanted + 1),
-            &mut self.ends,
-        );
-        let taken = mixed.records.saturating_sub(1);
-        if let Some(&end) = self.ends[..taken].last() {
-            pass.out.keep_each(start, &self.ends[..taken]);
-            pass.out.findings.paths.templates += taken as u64;
-            pass.at += end as usize;
-        }
-        if let Some(index) = mixed.streak {
-            self.templates[..=index].rotate_right(1);
-            self.examples[..=index].rotate_right(1);
-        }
-        Round { matched: mixed.records, goes_on: mixed.streak.is_some() || taken == wanted }
-    }
-
-    /// The same for records that the parser is sure of.
+    /// Moves the pass over up to a batch of records that the structural scan is sure of.
     fn take_bulk<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
-        let memory = self.memory.0.get_or_insert_with(|| Box::new(P::Memory::default()));
-        let memory = memory.downcast_mut().expect("it is forgotten with its parser");
-        let bytes = &pass.view.bytes[..pass.fast_end];
         let before = pass.out.len();
         let mut goes_on = true;
         while goes_on && pass.out.len() < BATCH_LEN {
-            let taken = pass.parser.bulk(pass.simd, bytes, pass.at, &pass.state, memory, pass.out);
+            let taken = self.memory.take_window(pass);
             match taken.lines {
                 Some(lines @ 1..) => {
                     pass.advance_measured(taken.len, Extent { breaks: lines as u64, columns: 0 })
@@ -211,9 +186,34 @@ impl FastPath {
     }
 }
 
+impl Memory {
+    fn take_window<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Taken {
+        let bytes = &pass.view.bytes[..pass.fast_end];
+        if !pass.parser.has_few_lines() {
+            let own = self.own.get_or_insert_with(|| Box::new(P::Memory::default()));
+            let own = own.downcast_mut().expect("it is forgotten with its parser");
+            return pass.parser.bulk(pass.simd, bytes, pass.at, &pass.state, own, pass.out);
+        }
+        let new = || (LineScan::default(), Opaque::new(pass.state.clone()));
+        let (scan, state) = self.lines.get_or_insert_with(new);
+        if state.get() != Some(&pass.state) {
+            self.other_states += 1;
+            if self.other_states == MAX_OTHER_STATES {
+                *self = Self::default();
+            }
+            return Taken::NOTHING;
+        }
+        self.other_states = 0;
+        self.probed.needs = pass.out.needs;
+        let mut probe =
+            Probe { parser: pass.parser, state: &pass.state, origin: 0, out: &mut self.probed };
+        scan.take(pass.simd, bytes, pass.at, &mut |lines| probe.lines(lines), pass.out)
+    }
+}
+
 /// What a path has done with a batch.
 struct Round {
     matched: usize,
-    /// It stopped only because the batch is full, or to be tried in another way.
+    /// It stopped only because the batch is full.
     goes_on: bool,
 }

@@ -19,6 +19,7 @@ pub(super) fn guess<P: Parser>(
     parser: &P,
     view: View<'_>,
     landmark: &Landmark,
+    needs: Needs,
 ) -> Option<(usize, P::State)> {
     let bytes = &view.bytes[..view.bytes.len().min(MAX_GUESS_LEN)];
     let view = View { bytes, last: false, ..view };
@@ -27,7 +28,8 @@ pub(super) fn guess<P: Parser>(
     // Only arithmetic can tell the first row of a block from the second.
     let candidates = std::iter::once(landmark.extrapolate(view)).chain(starts);
 
-    let mut records = Records::new(Needs::MASKS);
+    // Where a step ends can depend on them, as when it waits for an answer.
+    let mut records = Records::new(needs);
     let mut doubtful = None;
     let mut cost = 0;
     for at in candidates {

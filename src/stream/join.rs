@@ -32,7 +32,7 @@ impl Attempt {
         scratch: &mut Scratch,
         result: &mut dyn ChunkResult,
     ) -> Option<Self> {
-        let (start, state_before) = decoder.guess(view, landmark)?;
+        let (start, state_before) = decoder.guess(view, landmark, scratch.records.needs)?;
         let mut state_after = state_before.clone();
         result.clear();
         let decoded =

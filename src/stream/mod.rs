@@ -13,6 +13,7 @@ mod join;
 mod learn;
 mod opaque;
 mod parser;
+mod probe;
 pub(crate) mod scan;
 
 pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch, Tolerance};

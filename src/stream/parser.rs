@@ -48,6 +48,12 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         Taken::NOTHING
     }
 
+    /// Whether records are whole lines, of which a file has few different ones. What the parser
+    /// makes of each is then remembered, and [`Self::bulk`] is not used.
+    fn has_few_lines(&self) -> bool {
+        false
+    }
+
     /// The fault for a grid that has no answer.
     fn no_answer(&self, at: usize) -> ParseError {
         ParseError::bad(at, NO_ANSWER).hinting(Hint::ANSWERS_APART)

@@ -58,23 +58,19 @@ impl Job {
 /// cannot hide a path that is lost, and shrinks when one is gained.
 fn is_left_to_parser(spelling: &str, job: Job) -> bool {
     match spelling {
-        "comments" | "mixed lines" | "mixed blocks" | "source" | "mixed objects" | "lists" => true,
-        "cases" | "mixed quotes" | "no header" | "masks" => true,
-        "bare answers" => matches!(job, Job::Verify | Job::Filter),
-        "regular cases" | "commented cases" | "html" => job == Job::Verify,
-        "nested" | "pandas" => job == Job::Annotate,
-        "markdown" | "spaces" => !matches!(job, Job::Count | Job::Filter),
+        // Each record has a comment, a declaration, words that are no JSON, or a numbered heading.
+        "cases" | "source" | "no header" | "lists" | "mixed objects" => true,
+        "pandas" => job == Job::Annotate,
         _ => false,
     }
 }
 
 /// The most records in a hundred that are decoded twice.
-fn twice_percent(spelling: &str, job: Job) -> u64 {
-    match (spelling, job) {
+fn twice_percent(spelling: &str) -> u64 {
+    match spelling {
         // They hold decoys, which look like records to a thread that starts among them.
-        ("quoted breaks" | "nested" | "strings" | "mixed objects" | "source", _) => 70,
-        // A guess is made without the answers, and so ends a record too soon.
-        ("bare answers" | "cases", Job::Verify) => 95,
+        "quoted breaks" | "nested" | "strings" | "mixed objects" | "source" => 70,
+        "bare booleans" => 15,
         _ => 0,
     }
 }
@@ -95,7 +91,7 @@ fn each_job_takes_its_fast_path_from_guessed_starts() {
             });
             let is_slow = paths.parser * 20 > RECORDS;
             // The first chunk of the twenty is serial, and so are the seams.
-            let twice = twice_percent(spelling.name, job);
+            let twice = twice_percent(spelling.name);
             let is_parallel =
                 paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
             // The column of verdicts follows all grids, so the whole text is one record.

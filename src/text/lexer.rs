@@ -265,8 +265,8 @@ impl<'a> Scalar<'a> {
     #[inline]
     pub fn of(text: &'a [u8]) -> Self {
         match text {
-            [b'"', raw @ .., _] => {
-                Self { raw, start: 1, quote: Some(b'"'), escaped: raw.contains(&b'\\') }
+            [quote @ (b'"' | b'\''), raw @ .., _] => {
+                Self { raw, start: 1, quote: Some(*quote), escaped: raw.contains(&b'\\') }
             }
             raw => Self { raw, start: 0, quote: None, escaped: false },
         }
@@ -330,14 +330,6 @@ impl<'a> Scalar<'a> {
             Some(bytes.into_iter().take(len).map(move |byte| (at, byte)))
         });
         pieces.flatten()
-    }
-
-    /// The bytes that could stand in its place without changing how it is read as a token.
-    pub fn alphabet(&self) -> ByteSet {
-        match self.quote {
-            Some(quote) => ByteSet::all_but([quote, b'\\', b'\r', b'\n']),
-            None => Lexer::word_alphabet(),
-        }
     }
 
     pub fn unexpected(&self, expected: &str) -> ParseError {

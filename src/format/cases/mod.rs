@@ -76,6 +76,10 @@ impl Parser for Cases {
         }
     }
 
+    fn has_few_lines(&self) -> bool {
+        true
+    }
+
     fn cells(&self) -> &Cells {
         &self.cells
     }

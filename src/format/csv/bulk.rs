@@ -1,25 +1,32 @@
-//! The rows that the structural scan takes: those with one byte between their fields.
+//! What the structural scan needs to know of a table: its shape, and what its values mean.
 
 use std::borrow::Cow;
 
 use super::parser::Csv;
-use super::row::{Field, Separator};
+use super::row::Field;
+use crate::simd::Dialect;
 use crate::source::View;
 use crate::stream::scan::{TableShape, Values};
 use crate::text::{self, Cells};
 
 impl Csv {
-    pub fn shape(&self) -> Option<TableShape> {
-        matches!(self.separator, Separator::None | Separator::Byte(_)).then(|| TableShape {
-            separator: self.separator.byte(),
-            // Whether a line is a comment is told from that line alone.
-            may_span_lines: self.separator.always_quotes() && !self.has_comments,
+    pub fn shape(&self) -> TableShape {
+        // Whether a line is a comment is told from that line alone.
+        let may_span_lines = self.separator.always_quotes() && !self.has_comments;
+        TableShape {
+            dialect: Dialect { separator: self.separator, may_span_lines },
             width: self.width,
             grid: self.columns.grid.range(),
             answer: self.columns.answer,
             group: self.columns.group,
-            has_originals: true,
-        })
+        }
+    }
+
+    /// The field that is all of `text`, apart from padding.
+    fn field(&self, text: View<'_>) -> Option<Field> {
+        let mut found = None;
+        self.separator.split(text, 0, |field| found = Some(field)).ok()?;
+        found
     }
 }
 
@@ -41,10 +48,10 @@ impl Values for Csv {
     }
 
     fn answer(&self, text: &[u8]) -> Option<bool> {
-        text::parse_answer(&Field::of(text).text(View::whole(text)))
+        text::parse_answer(&self.field(View::whole(text))?.text(View::whole(text)))
     }
 
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        Field::of(text).group(View::whole(text))
+        self.field(View::whole(text))?.group(View::whole(text))
     }
 }

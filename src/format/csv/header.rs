@@ -1,8 +1,8 @@
 //! Deciding whether the first row of a table is its header, a record, or no part of it.
 
-use super::row::Separator;
 use crate::column::{Columns, Kind, Sample};
 use crate::error::{ParseError, Parsed};
+use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Filler, Line, titles};
 

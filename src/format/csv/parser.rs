@@ -1,11 +1,11 @@
 //! Reading the rows of a table.
 
-use super::row::{Field, Separator};
+use super::row::Field;
 use crate::batch::{NoteKind, Original, Records, Remark, Slot};
 use crate::column::Chosen;
 use crate::error::{ParseError, Parsed, counted};
 use crate::format::filler::{self, Headings};
-use crate::simd::{ByteSet, Simd};
+use crate::simd::{Separator, Simd};
 use crate::source::View;
 use crate::stream::scan::TableScan;
 use crate::stream::{Parser, Taken};
@@ -54,11 +54,9 @@ impl Parser for Csv {
             }
             _ => {}
         }
-        let checkpoint = out.checkpoint();
         let mut row = Row::default();
-        let line = self
-            .split(view, at, &mut row, out)
-            .map_err(|error| resume_after_line(error, view, at))?;
+        let line =
+            self.split(view, at, &mut row).map_err(|error| resume_after_line(error, view, at))?;
         let spans_lines = || line.text(view).iter().any(|byte| b"\r\n".contains(byte));
         let has_shape = row.count >= self.width && row.spare.is_none();
         let mask =
@@ -66,7 +64,6 @@ impl Parser for Csv {
         match mask {
             Ok(mask) => out.push(mask, at..line.next),
             Err(error) => {
-                out.undo(checkpoint);
                 if self.is_rule(view, line) {
                     return Ok(line.next);
                 }
@@ -106,7 +103,7 @@ impl Parser for Csv {
         scan: &mut TableScan,
         out: &mut Records,
     ) -> Taken {
-        self.shape().map_or(Taken::NOTHING, |shape| scan.take(simd, bytes, at, &shape, self, out))
+        scan.take(simd, bytes, at, &self.shape(), self, out)
     }
 
     fn no_answer(&self, at: usize) -> ParseError {
@@ -120,7 +117,7 @@ impl Parser for Csv {
 
 impl Csv {
     #[inline]
-    fn split(&self, view: View<'_>, at: usize, row: &mut Row, out: &mut Records) -> Parsed<Line> {
+    fn split(&self, view: View<'_>, at: usize, row: &mut Row) -> Parsed<Line> {
         let Chosen { grid, answer, group } = self.columns;
         self.separator.split(view, at, |field| {
             let column = row.count;
@@ -133,8 +130,6 @@ impl Csv {
             row.end = field.end;
             if grid.range().contains(&column) {
                 row.grid[column - grid.first] = field.clone();
-            } else if out.gaps.is_some() {
-                self.pass_over(&field, view, out);
             }
             if answer == Some(column) {
                 row.answer = Some(field.clone());
@@ -143,32 +138,6 @@ impl Csv {
                 row.group = Some(field);
             }
         })
-    }
-
-    #[cold]
-    fn pass_over(&self, field: &Field, view: View<'_>, out: &mut Records) {
-        // These could make the row a comment.
-        let signs: &[u8] = match (self.has_comments, field.quoted, self.separator) {
-            (true, true, _) => b"\r\n",
-            (true, false, Separator::Spaces) => b"#/`",
-            _ => b"",
-        };
-        let allowed = || self.separator.alphabet(field, signs);
-        let mut range = field.range.clone();
-        // Without its field, a run of spaces would be one separator less.
-        let needs_text = self.separator == Separator::Spaces && !field.quoted;
-        if needs_text {
-            let padding =
-                view.bytes[range.clone()].iter().take_while(|byte| b" \t".contains(byte)).count();
-            range.start += padding;
-        }
-        out.pass_over(range.clone(), usize::from(needs_text), allowed);
-        if needs_text {
-            let padding = view.bytes[range.end..].iter().take_while(|&&byte| byte == b' ').count();
-            if padding > 0 {
-                out.pass_over(range.end..range.end + padding, 1, || ByteSet::only(*b" "));
-            }
-        }
     }
 
     #[inline]
@@ -232,7 +201,7 @@ impl Csv {
         }
         let alone = View::whole(line.text(view));
         let mut row = Row::default();
-        if self.split(alone, 0, &mut row, &mut Records::default()).is_err() {
+        if self.split(alone, 0, &mut row).is_err() {
             return true;
         }
         // A sign that stands by itself is no field of a table that is separated by spaces.

@@ -4,21 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::error::{ParseError, Parsed, quoted_character};
-use crate::simd::ByteSet;
+use crate::simd::Separator;
 use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Line};
-
-/// What stands between fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Separator {
-    /// The table has one column, so a comma is part of the grid.
-    None,
-    Byte(u8),
-    /// `|`, and also before the first field and after the last.
-    Bars,
-    /// Any run of spaces and tabs.
-    Spaces,
-}
 
 /// A field as it is written, without its quotes.
 #[derive(Clone, Default)]
@@ -30,15 +18,6 @@ pub(super) struct Field {
 }
 
 impl Separator {
-    pub fn byte(self) -> Option<u8> {
-        match self {
-            Self::None => None,
-            Self::Byte(byte) => Some(byte),
-            Self::Bars => Some(b'|'),
-            Self::Spaces => Some(b' '),
-        }
-    }
-
     /// Whether such tables are drawn for people, with rules and padding.
     pub fn is_drawn(self) -> bool {
         matches!(self.byte(), Some(b'|' | b' '))
@@ -51,7 +30,12 @@ impl Separator {
 
     /// Hands `each` the fields of the row at `start`, and returns the row as a line.
     #[inline]
-    pub fn split(self, view: View<'_>, start: usize, mut each: impl FnMut(Field)) -> Parsed<Line> {
+    pub(super) fn split(
+        self,
+        view: View<'_>,
+        start: usize,
+        mut each: impl FnMut(Field),
+    ) -> Parsed<Line> {
         let bytes = &view.bytes[..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
         let mut at = start;
         if self == Self::Bars && bytes.get(self.after_padding(bytes, at)) == Some(&b'|') {
@@ -100,8 +84,7 @@ impl Separator {
 
     #[inline]
     fn after_padding(self, bytes: &[u8], at: usize) -> usize {
-        let pads = |&&byte: &&u8| byte == b' ' || byte == b'\t' && self != Self::Byte(b'\t');
-        at + bytes[at..].iter().take_while(pads).count()
+        at + bytes[at..].iter().take_while(|&&byte| self.is_padding(byte)).count()
     }
 
     #[inline]
@@ -118,20 +101,6 @@ impl Separator {
             }
             at += 1;
         }
-    }
-
-    /// The bytes that could stand in a field without changing how its row is split.
-    pub fn alphabet(self, field: &Field, also_not: &[u8]) -> ByteSet {
-        if field.quoted {
-            let breaks: &[u8] = if self.always_quotes() { b"" } else { b"\r\n" };
-            return ByteSet::all_but([b"\"", breaks, also_not].concat());
-        }
-        let special: &[u8] = match self {
-            Self::Bars => b"\\",
-            Self::Spaces => b"\t",
-            _ => b"",
-        };
-        ByteSet::all_but([b"\"\r\n", special, also_not].concat().into_iter().chain(self.byte()))
     }
 }
 
@@ -157,17 +126,6 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
 }
 
 impl Field {
-    /// The field that is all of `text`, with no padding around any quotes.
-    #[inline]
-    pub fn of(text: &[u8]) -> Self {
-        let quoted = text.starts_with(b"\"");
-        Self {
-            range: usize::from(quoted)..text.len() - usize::from(quoted),
-            quoted,
-            end: text.len(),
-        }
-    }
-
     /// The value to group by, unless it is empty.
     #[inline]
     pub fn group<'a>(&self, view: View<'a>) -> Option<Cow<'a, [u8]>> {

@@ -2,12 +2,12 @@
 
 use super::header::{Below, Role, Rules, SplitRow};
 use super::parser::Csv;
-use super::row::Separator;
 use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Kind, Names, Sample};
 use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
 use crate::format::detect::{Detected, Detector};
+use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Line, spelling, titles};
 

@@ -5,7 +5,6 @@ use super::path;
 use super::walk::Walk;
 use crate::batch::{Original, Slot};
 use crate::error::{ParseError, Parsed, quoted};
-use crate::simd::ByteSet;
 use crate::text::{self, Scalar};
 
 impl<'a> Walk<'a, '_> {
@@ -23,7 +22,6 @@ impl<'a> Walk<'a, '_> {
         if !key.is_row_number() {
             return Err(key.unexpected("a row number"));
         }
-        self.out.pass_over(key.range(), 1, || ByteSet::only(b'0'..=b'9'));
         let index = self.out.len();
         self.grids(true)?;
         self.rows.push(key);

@@ -51,7 +51,7 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
     let strict = Json { skip_invalid: false, ..Json::new(text.options) };
     let by_line = strict.records_are_lines(text.view, start)?;
     let has_objects = detect::has_objects(text.view, start, &strict.cells)?;
-    let json = Json { by_line, ..Json::new(text.options) };
+    let json = Json { by_line, has_objects, ..Json::new(text.options) };
     let answer_field = json.choice.answer.clone();
     Ok(Detected {
         answer_field,
@@ -66,12 +66,25 @@ struct Json {
     skip_invalid: bool,
     /// Records are single lines, so they can be passed over or copied out as they stand.
     by_line: bool,
+    /// The first grid is in an object.
+    has_objects: bool,
 }
 
 impl Json {
     fn new(options: &Options) -> Self {
         let Options { cells, choice, tolerance, .. } = options.clone();
-        Self { cells, choice, skip_invalid: tolerance.skip_invalid, by_line: true }
+        Self {
+            cells,
+            choice,
+            skip_invalid: tolerance.skip_invalid,
+            by_line: true,
+            has_objects: true,
+        }
+    }
+
+    /// The bytes that may stand between the tokens of a record.
+    fn spaces(&self) -> &'static [u8] {
+        if self.by_line { b" \t" } else { b" \t\r\n" }
     }
 
     /// The grid in a string or a word. A word of cells is one only inside brackets.
@@ -99,6 +112,7 @@ impl Parser for Json {
         nesting: &mut Nesting,
         out: &mut Records,
     ) -> Parsed<usize> {
+        debug_assert!(nesting.brackets.iter().all(|open| open.local == Default::default()));
         let step = if self.by_line && nesting.brackets.is_empty() && !nesting.mid_line {
             self.line_step(view, at, nesting, out)
         } else {
@@ -119,6 +133,10 @@ impl Parser for Json {
         out: &mut Records,
     ) -> Taken {
         scan.take(self, simd, bytes, at, nesting, out)
+    }
+
+    fn has_few_lines(&self) -> bool {
+        self.by_line && !self.has_objects
     }
 
     fn finish(&self, view: View<'_>, nesting: &Nesting) -> Parsed<()> {

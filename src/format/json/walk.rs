@@ -89,7 +89,11 @@ impl<'a, 'b> Walk<'a, 'b> {
                 // An object with two records inside is none itself, so its text is not needed.
                 let has_several =
                     self.out.needs.originals && found > 1 && self.nesting.last.held_grid;
-                !top.is_object && top.found || top.role == Role::Grids || has_several
+                // Nor is one that began in an earlier step, as when records stand under their ids.
+                let is_wide = top.local.opened_at.is_none()
+                    && top.holds.is_none()
+                    && self.nesting.last.held_grid;
+                !top.is_object && top.found || top.role == Role::Grids || has_several || is_wide
             })
     }
 
@@ -297,11 +301,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 self.lexer.at += 1;
                 Ok(())
             }
-            (Some(scalar), _) => {
-                let shortest = usize::from(scalar.quote.is_none());
-                self.out.pass_over(scalar.range(), shortest, || scalar.alphabet());
-                self.value_ended(false)
-            }
+            (Some(_), _) => self.value_ended(false),
             (None, byte) if byte.and_then(closer_of).is_some() => {
                 self.open(role, self.lexer.opens_object()?)
             }

@@ -1,73 +1,177 @@
-//! What plain code has said about short words, such as answers and masks.
+//! What plain code has said about a text. A file spells a grid in few ways, so none is parsed twice.
 
 use std::ops::Range;
 
 use super::head::spread;
 
-const SLOT_BITS: u32 = 12;
+const SLOT_BITS: u32 = 14;
 const SLOTS: usize = 1 << SLOT_BITS;
+/// Padding and mixed spellings can make more than 512 texts, so these bound the memory.
+const MAX_ENTRIES: usize = SLOTS / 2;
+const MAX_TEXTS_LEN: usize = 1 << 20;
+pub(super) const MAX_TEXT_LEN: usize = 4096;
+/// It is set in a key that is only a hash of its text.
+const HASHED: u64 = 1 << 63;
 
-/// Each word has one slot, and takes it from any other.
+/// A hash table from texts, each in a numbered context, to their meanings.
 pub(super) struct Memo<T> {
-    /// The bytes of a word and its length. No word has the key 0.
-    keys: [u64; SLOTS],
-    values: [T; SLOTS],
+    /// By open addressing: the index of an entry plus one, or 0.
+    slots: Box<[u16; SLOTS]>,
+    entries: Vec<Entry<T>>,
+    texts: Vec<u8>,
 }
 
-impl<T: Copy + Default> Default for Memo<T> {
+struct Entry<T> {
+    key: u64,
+    start: u32,
+    len: u16,
+    context: u16,
+    meaning: T,
+}
+
+impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { keys: [0; SLOTS], values: [T::default(); SLOTS] }
+        Self { slots: Box::new([0; SLOTS]), entries: Vec::new(), texts: Vec::new() }
     }
 }
 
 impl<T: Copy> Memo<T> {
-    /// Fills each slot with what `read` says about its word, up to the first that it declines, and
+    /// The meaning of `bytes[range]`, if it is known.
+    #[inline(always)]
+    pub fn get(&self, context: u16, bytes: &[u8], range: Range<usize>) -> Option<T> {
+        let len = range.end.wrapping_sub(range.start);
+        if len < 8
+            && let Some(eight) = bytes.get(range.start..range.start + 8)
+        {
+            let key = short_key(eight.first_chunk()?, len);
+            return self.find(context, key, |_| true);
+        }
+        let text = &bytes[range];
+        let has_text = |entry: &Entry<T>| {
+            are_equal(&self.texts[entry.start as usize..][..entry.len.into()], text)
+        };
+        self.find(context, key_of(text), has_text)
+    }
+
+    #[inline(always)]
+    fn find(&self, context: u16, key: u64, has_text: impl Fn(&Entry<T>) -> bool) -> Option<T> {
+        let mut slot = first_slot(context, key);
+        loop {
+            let entry = self.entries.get(usize::from(self.slots[slot % SLOTS]).wrapping_sub(1))?;
+            if entry.key == key && entry.context == context && has_text(entry) {
+                return Some(entry.meaning);
+            }
+            slot += 1;
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.entries.len() == MAX_ENTRIES || self.texts.len() > MAX_TEXTS_LEN
+    }
+
+    /// Adds a text that is not known, unless it is very long. A full memo starts afresh.
+    pub fn insert(&mut self, context: u16, text: &[u8], meaning: T) {
+        if text.len() > MAX_TEXT_LEN {
+            return;
+        }
+        if self.is_full() {
+            *self = Self::default();
+        }
+        let key = key_of(text);
+        let mut slot = first_slot(context, key);
+        while self.slots[slot % SLOTS] != 0 {
+            slot += 1;
+        }
+        let (start, len) = (self.texts.len() as u32, text.len() as u16);
+        self.entries.push(Entry { key, start, len, context, meaning });
+        self.texts.extend_from_slice(text);
+        self.slots[slot % SLOTS] = self.entries.len() as u16;
+    }
+
+    /// Fills each slot with what `read` says about its value, up to the first that it declines, and
     /// returns how many came before that.
     #[inline(always)]
     pub fn read_all<'s>(
         &mut self,
         bytes: &[u8],
-        words: impl Iterator<Item = (Range<usize>, &'s mut T)>,
-        read: impl Fn(&[u8]) -> Option<T>,
+        values: impl Iterator<Item = (Range<usize>, &'s mut T)>,
+        read: &dyn Fn(&[u8]) -> Option<T>,
     ) -> usize
     where
         T: 's,
     {
-        let Self { keys, values } = self;
         let mut taken = 0;
-        for (word, meaning) in words {
-            let Some(key) = key_of(bytes, word.clone()) else {
-                let Some(value) = ask(&read, bytes, word) else { break };
-                *meaning = value;
-                taken += 1;
-                continue;
-            };
-            let slot = spread(key, SLOT_BITS);
-            if key != keys[slot] {
-                let Some(value) = ask(&read, bytes, word) else { break };
-                keys[slot] = key;
-                values[slot] = value;
-            }
-            *meaning = values[slot];
+        for (value, slot) in values {
+            let known = self.get(0, bytes, value.clone());
+            let Some(meaning) = known.or_else(|| self.ask(&bytes[value], read)) else { break };
+            *slot = meaning;
             taken += 1;
         }
         taken
     }
+
+    #[cold]
+    #[inline(never)]
+    fn ask(&mut self, text: &[u8], read: &dyn Fn(&[u8]) -> Option<T>) -> Option<T> {
+        read(text).inspect(|&meaning| self.insert(0, text, meaning))
+    }
 }
 
-#[cold]
-#[inline(never)]
-fn ask<T>(read: impl Fn(&[u8]) -> Option<T>, bytes: &[u8], word: Range<usize>) -> Option<T> {
-    read(&bytes[word])
-}
-
-/// The bytes of a word of at most seven, and a set bit above them.
 #[inline(always)]
-fn key_of(bytes: &[u8], word: Range<usize>) -> Option<u64> {
-    let len = word.end.wrapping_sub(word.start);
-    let above = (len < 8).then(|| 1 << (8 * len))?;
-    let eight = bytes.get(word.start..word.start + 8)?.first_chunk()?;
-    Some(u64::from_le_bytes(*eight) & (above - 1) | above)
+fn first_slot(context: u16, key: u64) -> usize {
+    spread(key, SLOT_BITS) + usize::from(context)
+}
+
+/// The first `len` bytes, which are at most seven, and a set bit above them.
+#[inline(always)]
+fn short_key(eight: &[u8; 8], len: usize) -> u64 {
+    let above = 1 << (8 * len);
+    u64::from_le_bytes(*eight) & (above - 1) | above
+}
+
+#[inline(always)]
+fn key_of(text: &[u8]) -> u64 {
+    let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) else {
+        let padded = std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+        return short_key(&padded, text.len());
+    };
+    let mut hash = mix(text.len() as u64, first, last);
+    if text.len() > 16 {
+        // With the first and the last eight bytes, these cover all.
+        for [a, b] in text[8..].as_chunks::<8>().0.as_chunks().0 {
+            hash = mix(hash, a, b);
+        }
+        hash = mix(hash, first, text[..text.len() - 8].last_chunk().unwrap_or(last));
+    }
+    hash | HASHED
+}
+
+/// Both halves of a product, so that every bit of the input moves the whole hash.
+#[inline(always)]
+fn mix(hash: u64, a: &[u8; 8], b: &[u8; 8]) -> u64 {
+    let a = u64::from_le_bytes(*a) ^ 0x9E37_79B9_7F4A_7C15;
+    let b = u64::from_le_bytes(*b) ^ 0xD6E8_FEB8_6659_FD93 ^ hash;
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// For the usual lengths, it spares the call that `==` makes.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn at_both_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    match b.len() {
+        len if len != a.len() => false,
+        8..16 => at_both_ends::<8>(a, b),
+        16..=32 => at_both_ends::<16>(a, b),
+        _ => a == b,
+    }
 }
 
 #[cfg(test)]
@@ -78,25 +182,51 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_short_word_is_asked_about_once() {
-        let text = b"ab\0 ab ab\0 a_long_word a_long_word";
-        let words = [0..2, 0..3, 4..6, 7..10, 11..22, 23..34, 4..4, 0..2];
+    fn a_value_of_any_length_is_asked_about_once() {
+        let text = b"ab\0 ab ab\0 a_long_word a_long_word ab";
+        let values = [0..2, 0..3, 4..6, 7..10, 11..22, 23..34, 35..37, 4..4, 0..2];
         let asked = Cell::new(0);
-        let read = |word: &[u8]| {
+        let read = |value: &[u8]| {
             asked.set(asked.get() + 1);
-            Some(word.len()).filter(|&len| len > 0)
+            Some(value.len()).filter(|&len| len > 0)
         };
-        let mut lens = [0; 8];
-        assert_eq!(Memo::default().read_all(text, words.into_iter().zip(&mut lens), read), 6);
-        assert_eq!((lens, asked.get()), ([2, 3, 2, 3, 11, 11, 0, 0], 5));
+        let mut lens = [0; 9];
+        assert_eq!(Memo::default().read_all(text, values.into_iter().zip(&mut lens), &read), 7);
+        assert_eq!((lens, asked.get()), ([2, 3, 2, 3, 11, 11, 2, 0, 0], 4));
+    }
+
+    #[test]
+    fn every_byte_and_the_context_tell_texts_apart() {
+        for len in 1..80 {
+            let text = vec![b'a'; len];
+            let mut memo = Memo::default();
+            memo.insert(1, &text, ());
+            assert_eq!([0, 1].map(|context| memo.get(context, &text, 0..len)), [None, Some(())]);
+            for at in 0..len {
+                let mut other = text.clone();
+                other[at] = b'b';
+                assert!(
+                    key_of(&other) != key_of(&text) && !are_equal(&other, &text),
+                    "{at} of {len}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn texts_that_never_repeat_take_bounded_memory() {
+        let mut memo = Memo::default();
+        for number in 0..3 * MAX_ENTRIES {
+            let text = format!("{number:width$}", width = number / MAX_ENTRIES * 500).into_bytes();
+            memo.insert(0, &text, number);
+            assert_eq!(memo.get(0, &text, 0..text.len()), Some(number));
+            assert!(memo.len() <= MAX_ENTRIES && memo.texts.len() <= MAX_TEXTS_LEN + MAX_TEXT_LEN);
+        }
     }
 
     #[test]
     fn no_two_masks_share_a_slot() {
-        let slot = |mask: u16| {
-            let padded = format!("{mask:<8}");
-            spread(key_of(padded.as_bytes(), 0..padded.trim_end().len()).unwrap(), SLOT_BITS)
-        };
+        let slot = |mask: u16| first_slot(0, key_of(mask.to_string().as_bytes()));
         assert_eq!((0..512).map(slot).collect::<HashSet<_>>().len(), 512);
     }
 }

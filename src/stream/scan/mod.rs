@@ -7,15 +7,18 @@
 //! ```
 //!
 //! What a value means is always asked of the format's plain code, and then remembered: a grid's
-//! spelling as a template, and a short word in a memo.
+//! spelling as a template, and any other text in a memo. Where
+//! whole lines come again and again, they are the values.
 
 mod groups;
 mod head;
+mod lines;
 mod memo;
 mod rows;
 mod table;
 
 pub(crate) use head::Head;
+pub(crate) use lines::{LineRecord, LineScan, Reading};
 pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, Values};
 pub(crate) use table::{TableScan, TableShape};
 

@@ -10,8 +10,10 @@ use crate::simd::{Simd, Template};
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
 
-/// Learning costs as much as reading some 550 grids without a template.
+/// Learning costs as much as parsing some 550 grids.
 const MAX_LEARN_BACKOFF: usize = 16 << 10;
+/// The memo takes about so many grids in the time that plain code takes one.
+const MEMO_SPEEDUP: usize = 16;
 
 /// A place in each record: at a fixed distance from one of its marks.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +28,7 @@ impl Anchor {
     }
 
     #[inline(always)]
-    fn place(self, mark: u16) -> usize {
+    pub fn place(self, mark: u16) -> usize {
         u32::from(mark).wrapping_add_signed(self.offset) as usize
     }
 }
@@ -51,8 +53,9 @@ pub(crate) struct Fields {
     pub answer: Field,
     pub group: Field,
     pub span: Field,
-    /// Its text, and the place for another field, unless it is a bare grid.
-    pub original: Option<(Field, Anchor)>,
+    /// Its text, and the place in that for another field.
+    pub original: Field,
+    pub insert: Anchor,
 }
 
 /// Records that have equally many marks. The marks of a row may reach into the next.
@@ -72,7 +75,7 @@ impl<'a> Rows<'a> {
         &self,
         Field { start, end }: Field,
         first: usize,
-    ) -> impl Iterator<Item = Range<usize>> + use<'a> {
+    ) -> impl Iterator<Item = Range<usize>> + Clone + use<'a> {
         let from = |anchor: Anchor| {
             self.marks.get(first * self.stride + anchor.mark..).unwrap_or_default()
         };
@@ -90,6 +93,11 @@ impl<'a> Rows<'a> {
                 Some(start..end)
             },
         )
+    }
+
+    /// Where the field ends in the last of so many rows.
+    pub fn end_of(&self, field: Field, count: usize) -> Option<usize> {
+        Some(self.column(field, count.checked_sub(1)?).next()?.end)
     }
 
     /// Fills in the text of each row, and the place in it for another field.
@@ -133,18 +141,9 @@ pub(crate) trait Values {
     fn grid(&self, text: &[u8]) -> Option<u16>;
 
     /// The answer, if it is readable.
-    fn answer(&self, _text: &[u8]) -> Option<bool> {
-        None
-    }
+    fn answer(&self, text: &[u8]) -> Option<bool>;
 
-    /// Whether a record is sound without a readable answer.
-    fn may_lack_answer(&self) -> bool {
-        true
-    }
-
-    fn group<'a>(&self, _text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        None
-    }
+    fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>>;
 }
 
 /// Reads the values of one parser, and remembers what they meant.
@@ -154,8 +153,8 @@ pub(crate) struct RowReader {
     /// How many more grids the template may miss before another is learned, and how many then.
     until_learning: usize,
     learn_backoff: usize,
-    masks: Option<Box<Memo<u16>>>,
-    answers: Option<Box<Memo<Option<bool>>>>,
+    masks: Option<Memo<u16>>,
+    answers: Option<Memo<Option<bool>>>,
 }
 
 impl RowReader {
@@ -171,21 +170,17 @@ impl RowReader {
         out: &mut Records,
     ) -> usize {
         let first = out.len();
-        let masks = out.masks.room(count);
-        let mut count = match values.spelled_with() {
-            None => self.read_masks(simd, rows, fields.grid, values, masks),
-            Some(_) => self.read_grids(simd, rows, fields.grid, values, masks),
-        };
+        let mut count = self.read_grids(simd, rows, fields.grid, values, out.masks.room(count));
         if out.needs.answers {
-            let may_lack = out.needs.answers_optional && values.may_lack_answer();
+            let may_lack = out.needs.answers_optional;
+            let read =
+                |text: &[u8]| Some(values.answer(text)).filter(|found| found.is_some() || may_lack);
             out.answers.resize(first + count, None);
-            count = self.read_answers(
-                simd,
-                rows,
-                fields.answer,
-                values,
-                may_lack,
-                &mut out.answers[first..],
+            let answers = rows.column(fields.answer, 0).zip(&mut out.answers[first..]);
+            let memo = self.answers.get_or_insert_default();
+            count = simd.vectorized(
+                #[inline(always)]
+                || memo.read_all(rows.text, answers, &read),
             );
         }
         out.masks.advance(count);
@@ -208,12 +203,13 @@ impl RowReader {
         if out.needs.groups {
             groups::read(rows, fields.group, values, first, &mut out.groups);
         }
-        if let Some((text, insert)) = fields.original.filter(|_| out.needs.originals) {
-            rows.fill_originals(text, insert, &mut out.originals[first..]);
+        if out.needs.originals {
+            rows.fill_originals(fields.original, fields.insert, &mut out.originals[first..]);
         }
         count
     }
 
+    /// By the template as far as that fits, and from there on by the memo.
     fn read_grids(
         &mut self,
         simd: Simd,
@@ -222,66 +218,34 @@ impl RowReader {
         values: &dyn Values,
         masks: &mut [u16],
     ) -> usize {
-        let mut done = 0;
-        loop {
-            if let Some(template) = &self.template {
-                let rest = rows.column(field, done).zip(&mut masks[done..]);
-                done += template.decode_at(simd, rows.text, rest, |slot, mask| *slot = mask);
-            }
-            let Some((value, slot)) = rows.column(field, done).zip(&mut masks[done..]).next()
-            else {
-                return done;
-            };
-            let Some(mask) = values.grid(&rows.text[value.clone()]) else { return done };
-            *slot = mask;
-            done += 1;
-            self.note_miss(&rows.text[value], values);
+        let matched = self.template.as_ref().map_or(0, |template| {
+            let all = rows.column(field, 0).zip(&mut *masks);
+            template.decode_at(simd, rows.text, all, |slot, mask| *slot = mask)
+        });
+        if matched == masks.len() {
+            return matched;
         }
+        let rest = rows.column(field, matched).zip(&mut masks[matched..]);
+        let memo = self.masks.get_or_insert_default();
+        let missed = simd.vectorized(
+            #[inline(always)]
+            || memo.read_all(rows.text, rest, &|text| values.grid(text)),
+        );
+        self.until_learning = self.until_learning.saturating_sub(missed / MEMO_SPEEDUP + 1);
+        if self.until_learning == 0 && missed > 0 {
+            self.learn(
+                rows.column(field, matched + missed - 1).next().map(|last| &rows.text[last]),
+                values,
+            );
+        }
+        matched + missed
     }
 
-    fn note_miss(&mut self, value: &[u8], values: &dyn Values) {
-        if self.until_learning > 0 {
-            self.until_learning -= 1;
-            return;
-        }
+    fn learn(&mut self, example: Option<&[u8]>, values: &dyn Values) {
         self.learn_backoff = (4 * self.learn_backoff + 64).min(MAX_LEARN_BACKOFF);
         self.until_learning = self.learn_backoff;
-        let learned = values
-            .spelled_with()
-            .and_then(|cells| learn_value(value, cells, &mut |text| values.grid(text)));
+        let (Some(example), Some(cells)) = (example, values.spelled_with()) else { return };
+        let learned = learn_value(example, cells, &mut |text| values.grid(text));
         self.template = learned.or(self.template.take());
-    }
-
-    fn read_masks(
-        &mut self,
-        simd: Simd,
-        rows: &Rows<'_>,
-        field: Field,
-        values: &dyn Values,
-        masks: &mut [u16],
-    ) -> usize {
-        let memo = &mut **self.masks.get_or_insert_default();
-        simd.vectorized(
-            #[inline(always)]
-            || memo.read_all(rows.text, rows.column(field, 0).zip(masks), |text| values.grid(text)),
-        )
-    }
-
-    fn read_answers(
-        &mut self,
-        simd: Simd,
-        rows: &Rows<'_>,
-        field: Field,
-        values: &dyn Values,
-        may_lack: bool,
-        answers: &mut [Option<bool>],
-    ) -> usize {
-        let memo = &mut **self.answers.get_or_insert_default();
-        let read =
-            |text: &[u8]| Some(values.answer(text)).filter(|answer| answer.is_some() || may_lack);
-        simd.vectorized(
-            #[inline(always)]
-            || memo.read_all(rows.text, rows.column(field, 0).zip(answers), read),
-        )
     }
 }

@@ -3,54 +3,98 @@
 use std::ops::Range;
 
 use super::{Anchor, Field, Fields, RowReader, Rows, Values, Window};
-use crate::batch::Records;
-use crate::simd::{Dialect, Marks, Simd};
+use crate::batch::{Original, Records};
+use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
 
 /// What a format says about its rows.
 pub(crate) struct TableShape {
-    pub separator: Option<u8>,
-    pub may_span_lines: bool,
+    pub dialect: Dialect,
     pub width: usize,
     pub grid: Range<usize>,
     pub answer: Option<usize>,
     pub group: Option<usize>,
-    /// A row can take another field.
-    pub has_originals: bool,
 }
 
 impl TableShape {
-    /// Lines that are a grid and nothing else.
-    pub const ONE_COLUMN: Self = Self {
-        separator: None,
-        may_span_lines: false,
-        width: 1,
-        grid: 0..1,
-        answer: None,
-        group: None,
-        has_originals: false,
-    };
+    /// To the kernel, a bar at each end of a row is a separator beside an empty field.
+    fn margin(&self) -> usize {
+        (self.dialect.separator == Separator::Bars).into()
+    }
 
-    fn fields(&self, is_crlf: bool) -> Fields {
-        let line_end_len = 1 + i32::from(is_crlf);
-        let end_before =
-            |mark| Anchor { mark, offset: if mark == self.width { -line_end_len } else { -1 } };
+    /// The fields of rows whose line ends at this mark. The last keeps any CR before an LF.
+    fn fields(&self, line_end: usize) -> Fields {
         let columns = |range: Range<usize>| Field {
-            start: Anchor::at(range.start),
-            end: end_before(range.end),
+            start: Anchor::at(self.margin() + range.start),
+            end: Anchor { mark: self.margin() + range.end, offset: -1 },
         };
         let one = |column: Option<usize>| {
             column.map(|column| columns(column..column + 1)).unwrap_or_default()
         };
-        let span = Field::between(0, self.width);
+        let span = Field::between(0, line_end);
         Fields {
             grid: columns(self.grid.clone()),
             answer: one(self.answer),
             group: one(self.group),
             span,
-            original: self.has_originals.then(|| (span, end_before(self.width))),
+            original: span,
+            insert: columns(0..self.width).end,
         }
     }
+
+    /// Whether each of so many lines has `stride` marks, with nothing outside any outer bars.
+    fn is_regular(&self, text: &[u8], marks: &[u16], stride: usize, lines: usize) -> bool {
+        let Some(marks) = marks.get(..=lines * stride) else { return false };
+        let mut rows = marks.windows(stride + 1).step_by(stride);
+        let byte_at = |mark: u16| text[usize::from(mark)];
+        // If each line ends where a row should, no line end is left for any other place.
+        match self.dialect.separator {
+            Separator::None => true,
+            Separator::Bars => {
+                rows.all(|row| byte_at(row[0]) == b'|' && is_break(byte_at(row[stride - 1])))
+            }
+            _ => rows.all(|row| is_break(byte_at(row[stride] - 1))),
+        }
+    }
+
+    /// Adds the marks of each row's columns and that of its line end to `rows`, for as long as the
+    /// parser would drop the others in silence: those of empty lines, and of empty fields at the end.
+    fn gather(&self, text: &[u8], mut marks: &[u16], rows: &mut Vec<u16>) -> Gathered {
+        let separator = self.dialect.separator;
+        let is_blank = |from: u16, to: u16| {
+            let is_spare =
+                |&byte: &u8| byte == b' ' || is_break(byte) || Some(byte) == separator.byte();
+            text[from.into()..to.into()].iter().all(is_spare)
+        };
+        let last = self.margin() + self.width;
+        while let Some(fields) =
+            marks[1..].iter().position(|&end| is_break(text[usize::from(end) - 1]))
+        {
+            let line = &marks[..fields + 2];
+            let end = line[fields + 1];
+            let is_row = line.len() > last + self.margin()
+                && is_blank(line[last], end)
+                && (self.margin() == 0 || text[usize::from(line[0])] == b'|');
+            if is_row {
+                rows.extend_from_slice(&line[..=last]);
+                rows.push(end);
+            } else if fields > 0 || self.width == 1 || !is_blank(line[0], end) {
+                return Gathered::UpToOddLine;
+            }
+            marks = &marks[fields + 1..];
+        }
+        Gathered::All
+    }
+}
+
+#[derive(PartialEq)]
+enum Gathered {
+    All,
+    UpToOddLine,
+}
+
+fn is_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }
 
 /// What is kept from one window of a table to the next.
@@ -58,6 +102,7 @@ impl TableShape {
 pub(crate) struct TableScan {
     window: Window,
     marks: Marks,
+    gathered: Vec<u16>,
     reader: RowReader,
 }
 
@@ -73,32 +118,38 @@ impl TableScan {
         out: &mut Records,
     ) -> Taken {
         let text = &bytes[start..];
-        let dialect = Dialect {
-            separator: shape.separator.unwrap_or(b'\n'),
-            is_crlf: bytes[..start].ends_with(b"\r\n"),
-            may_span_lines: shape.may_span_lines,
-        };
-        let line_ends = self.marks.find_fields(simd, self.window.of(text), dialect);
-        let marks = self.marks.offsets();
-        let sound = count_sound(text, &marks[1..], shape.width, line_ends.count);
-        let rows = Rows { text, start, marks, stride: shape.width };
-        let taken =
-            self.reader.read(simd, &rows, sound, &shape.fields(dialect.is_crlf), values, out);
+        let line_ends = self.marks.find_fields(simd, self.window.of(text), shape.dialect);
+        let stride = shape.width + 2 * shape.margin();
+        let mut rows = Rows { text, start, marks: self.marks.offsets(), stride };
+        let (mut count, mut fields) = (line_ends.count, shape.fields(stride));
+        let mut has_declined = self.marks.is_cut;
+        let is_regular = shape.is_regular(text, rows.marks, stride, count);
+        if !is_regular {
+            self.gathered.clear();
+            has_declined |= shape.gather(text, rows.marks, &mut self.gathered) != Gathered::All;
+            rows = Rows { marks: &self.gathered, stride: shape.margin() + shape.width + 2, ..rows };
+            count = rows.marks.len() / rows.stride;
+            fields = shape.fields(rows.stride - 1);
+        }
+        let first = out.len();
+        let taken = self.reader.read(simd, &rows, count, &fields, values, out);
+        let has_spaces = shape.dialect.separator == Separator::Spaces;
+        if out.needs.originals && (line_ends.have_returns || has_spaces) {
+            insert_before_blanks(bytes, has_spaces, &mut out.originals[first..]);
+        }
         Taken {
-            len: marks[taken * shape.width].into(),
-            lines: (!line_ends.are_quoted_too).then_some(taken),
-            goes_on: self.window.goes_on(text, taken, self.marks.is_cut || taken < line_ends.count),
+            len: rows.end_of(fields.span, taken).unwrap_or(0),
+            lines: (is_regular && !line_ends.are_quoted_too).then_some(taken),
+            goes_on: self.window.goes_on(text, taken, has_declined || taken < count),
         }
     }
 }
 
-/// How many lines at the start have `width` fields, given where each field's separator ends.
-fn count_sound(text: &[u8], ends: &[u16], width: usize, lines: usize) -> usize {
-    let ends_line = |end: &u16| text[usize::from(*end) - 1] == b'\n';
-    let rows = ends.chunks_exact(width);
-    // If each line ends where a row should, no line end is left for any other place.
-    if width == 1 || rows.clone().take_while(|row| ends_line(&row[width - 1])).count() == lines {
-        return lines;
+/// Moves the place for another field back over what is no part of the last one.
+fn insert_before_blanks(bytes: &[u8], has_spaces: bool, rows: &mut [Original]) {
+    let is_blank = |&&byte: &&u8| byte == b'\r' || has_spaces && matches!(byte, b' ' | b'\t');
+    for row in rows {
+        let blanks = bytes[..row.insert()].iter().rev().take_while(is_blank).count();
+        *row = Original::new(row.text(), row.insert() - blanks, row.slot);
     }
-    rows.take_while(|row| row.iter().position(ends_line) == Some(width - 1)).count()
 }

@@ -1,48 +1,35 @@
-//! What the text between two values of strict JSON means. That text is a *lead*, such as
-//! `, "grid": ` or `}\n{"id": `.
+//! What the text between two values of JSON means. That text is a *lead*, such as `, "grid": ` or
+//! `}\n{"id": `.
 //!
 //! This is slow code that runs once for each lead. It declines whatever would make the plain parser
-//! do more than take one grid, one answer and one group from an object.
+//! do more than take one grid, one answer and one group from a record.
 
-use crate::batch::Needs;
+use super::context::{Context, Object, Open, Purpose, Stage, Wanted};
 use crate::format::json::Json;
 use crate::source::View;
-use crate::text::{self, Lexer};
+use crate::text::{self, Lexer, closer_of};
 
 /// Deeper records are left to the parser.
 pub(super) const MAX_RECORD_DEPTH: usize = 16;
 
-/// What a value is to its record.
+/// What the records may be, where they stand.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Purpose {
-    #[default]
-    Other,
-    Grid,
-    Answer,
-    Group,
-}
-
-/// All that matters of a record up to the end of a value. The default is that between records.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Context {
-    open: Vec<Open>,
-    /// For each purpose, whether a value has served it.
-    has: [bool; 4],
-}
-
-/// An open bracket.
-#[derive(Clone, PartialEq)]
-enum Open {
-    /// With the key that it stands under.
-    Object(Vec<u8>),
-    Array,
-    /// That of a grid, or of one of its rows.
-    Grid,
+pub(super) struct Setting {
+    /// Each has a key before it.
+    pub has_keys: bool,
+    pub takes_objects: bool,
+    pub takes_bare_grids: bool,
+    /// A bare grid would stand in no bracket.
+    pub is_outside: bool,
 }
 
 /// What may come next.
 #[derive(Clone, Copy, PartialEq)]
 enum Expected {
+    /// All that stands between two records.
+    Gap,
+    Colon,
+    Record,
     /// The first of a bracket, which may also close.
     FirstKey,
     FirstValue,
@@ -56,206 +43,201 @@ enum Expected {
 pub(super) struct Meaning {
     /// That of the value after it.
     pub purpose: Purpose,
-    /// If that starts a grid in brackets: how many there are, and the bytes from the first on.
+    /// If a grid's brackets open in it: how many, and the bytes from the first on.
     pub grid_depth: usize,
     pub grid_opening_len: usize,
-    /// If a record starts in it: the bytes from its brace on.
+    /// If they close in it: the bytes up to the last.
+    pub grid_closing_len: usize,
+    /// If a record's object opens in it: the bytes from its brace on.
     pub opening_len: usize,
+    /// If the object with the grid's key closes in it: the offset at which its last value ends.
+    pub insert: Option<u16>,
     pub ending: Option<Ending>,
+    pub has_empty_lines: bool,
 }
 
-/// The offsets in a lead at which parts of a record end.
+/// The offsets in a lead at which a record ends.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ending {
-    last_value: u16,
-    object: u16,
+    pub value: u16,
     /// With its line end, if it has a line.
-    record: u16,
-}
-
-impl Ending {
-    pub fn offsets(self) -> [u16; 3] {
-        [self.last_value, self.object, self.record]
-    }
-}
-
-/// How a key stands to a name that the user has given, which may be a path.
-#[derive(Clone, Copy, PartialEq)]
-enum Relation {
-    Unrelated,
-    Is,
-    /// It has the name or starts the path, but in another object than the outermost.
-    Elsewhere,
+    pub record: u16,
 }
 
 /// The rules for the records of one input.
 #[derive(Clone, Copy)]
 pub(super) struct Grammar<'a> {
     pub json: &'a Json,
-    pub needs: Needs,
-    /// The rank of the usual name that the answers have had so far.
-    pub answer_rank: Option<usize>,
+    pub wanted: Wanted<'a>,
+    pub setting: Setting,
 }
 
 impl Grammar<'_> {
     /// Reads a lead, and leaves `context` as it is after the next value.
     pub fn read(&self, lead: &[u8], context: &mut Context) -> Option<Meaning> {
-        let mut meaning = Meaning::default();
-        let mut expected = Expected::Separator;
-        let mut key = Vec::new();
-        let mut value_end = 0;
-        let mut at = 0;
+        let mut reading = Reading {
+            grammar: self,
+            lead,
+            at: 0,
+            value_end: 0,
+            key: Vec::new(),
+            meaning: Meaning::default(),
+        };
+        let mut expected = match context.stage {
+            Stage::Before => Expected::Gap,
+            Stage::AfterKey => Expected::Colon,
+            Stage::Inside => Expected::Separator,
+        };
         loop {
-            if context.open.is_empty() {
-                at = self.record_start(lead, at)?;
-                meaning.opening_len = lead.len() - at;
-                expected = Expected::Value;
+            if expected == Expected::Separator && context.open.is_empty() {
+                reading.end_record(&std::mem::take(context))?;
+                expected = Expected::Gap;
             }
-            at = self.after_spaces(lead, at);
-            let Some(&byte) = lead.get(at) else { break };
-            at += 1;
-            expected = match (expected, byte, context.open.last()) {
-                (Expected::Separator, b',', Some(Open::Object(_))) => Expected::Key,
-                (Expected::Separator, b',', Some(Open::Array)) => Expected::Value,
-                (Expected::Separator, b'}', _) if context.open.len() == 1 => {
-                    let object = at;
-                    at = self.record_end(lead, at, std::mem::take(context))?;
-                    meaning.ending = Some(Ending {
-                        last_value: value_end as u16,
-                        object: object as u16,
-                        record: at as u16,
-                    });
-                    expected
+            if expected == Expected::Gap {
+                reading.pass_gap();
+                if self.setting.has_keys {
+                    context.stage = Stage::AfterKey;
+                    return (reading.at == lead.len())
+                        .then_some(Meaning { purpose: Purpose::Key, ..reading.meaning });
                 }
-                (Expected::Separator | Expected::FirstKey, b'}', Some(Open::Object(_)))
-                | (Expected::Separator | Expected::FirstValue, b']', Some(Open::Array))
-                | (Expected::Separator, b']', Some(Open::Grid))
-                    if context.open.len() > 1 =>
-                {
-                    context.open.pop();
-                    value_end = at;
-                    Expected::Separator
-                }
-                (Expected::FirstKey | Expected::Key, b'"', _) => {
-                    let mut lexer =
-                        Lexer { view: View::whole(lead), at: at - 1, cells: &self.json.cells };
-                    key = lexer.scalar().ok()??.text().into_owned();
-                    at = lexer.at + lead[lexer.at..].starts_with(b":").then_some(1)?;
-                    meaning.purpose = self.purpose(&key, context)?;
-                    Expected::Value
-                }
-                (Expected::FirstValue | Expected::Value, b'{', _)
-                    if meaning.purpose == Purpose::Other =>
-                {
-                    context.open.push(Open::Object(std::mem::take(&mut key)));
-                    Expected::FirstKey
-                }
-                (Expected::FirstValue | Expected::Value, b'[', _)
-                    if meaning.purpose == Purpose::Other =>
-                {
-                    context.open.push(Open::Array);
-                    Expected::FirstValue
-                }
-                (Expected::Value, b'[', _) if meaning.purpose == Purpose::Grid => {
-                    context.open.push(Open::Grid);
-                    meaning.grid_depth += 1;
-                    meaning.grid_opening_len = meaning.grid_opening_len.max(lead.len() + 1 - at);
-                    Expected::Value
-                }
-                _ => return None,
-            };
-            if context.open.len() > MAX_RECORD_DEPTH {
-                return None;
+                expected = Expected::Record;
             }
+            if expected == Expected::Record {
+                expected = reading.start_record(context)?;
+            }
+            reading.pass_spaces();
+            if reading.at == lead.len() {
+                let is_before_value = matches!(expected, Expected::FirstValue | Expected::Value);
+                return is_before_value.then_some(reading.meaning);
+            }
+            expected = reading
+                .token(expected, context)
+                .filter(|_| context.open.len() <= MAX_RECORD_DEPTH)?;
         }
-        matches!(expected, Expected::FirstValue | Expected::Value).then_some(meaning)
-    }
-
-    fn after_spaces(&self, lead: &[u8], at: usize) -> usize {
-        let spaces: &[u8] = if self.json.by_line { b" \t" } else { b" \t\r\n" };
-        at + lead[at..].iter().take_while(|byte| spaces.contains(byte)).count()
-    }
-
-    /// Where the brace of the next record is.
-    fn record_start(&self, lead: &[u8], mut at: usize) -> Option<usize> {
-        if !self.json.by_line {
-            at = self.after_spaces(lead, at);
-            at = self.after_spaces(lead, at + usize::from(lead.get(at) == Some(&b',')));
-        }
-        (lead.get(at) == Some(&b'{')).then_some(at)
-    }
-
-    /// Where a record ends whose object ends at `at`, if it is whole.
-    fn record_end(&self, lead: &[u8], at: usize, record: Context) -> Option<usize> {
-        let has = |purpose: Purpose| record.has[purpose as usize];
-        // In a document, an object further out may give what is lacking.
-        let lacks_field = self.needs.answers && !has(Purpose::Answer)
-            || self.needs.groups && !has(Purpose::Group);
-        match lead[at..] {
-            _ if !has(Purpose::Grid) => None,
-            _ if !self.json.by_line => (!lacks_field).then_some(at),
-            [b'\n', ..] => Some(at + 1),
-            [b'\r', b'\n', ..] => Some(at + 2),
-            _ => None,
-        }
-    }
-
-    /// What the value under this key is for.
-    fn purpose(&self, key: &[u8], context: &mut Context) -> Option<Purpose> {
-        let choice = &self.json.choice;
-        if choice.added.as_deref().is_some_and(|added| text::same_name(key, added)) {
-            return None;
-        }
-        let is_outermost = context.open.len() == 1;
-        let grid = match context.relation(choice.grid(), key) {
-            // The verdict would go into an inner object.
-            Relation::Is | Relation::Elsewhere if self.needs.originals && !is_outermost => {
-                return None;
-            }
-            // The grid's key is searched for at any depth.
-            Relation::Elsewhere
-                if text::same_name(key, choice.grid()) && !context.open.contains(&Open::Array) =>
-            {
-                Relation::Is
-            }
-            relation => relation,
-        };
-        let answer = match (choice.answer.as_deref(), text::answer_rank(key, None)) {
-            _ if !self.needs.answers => Relation::Unrelated,
-            (Some(name), _) => context.relation(name, key),
-            (None, None) => Relation::Unrelated,
-            (None, rank) if is_outermost && rank == self.answer_rank => Relation::Is,
-            (None, Some(_)) => return None,
-        };
-        let group = choice.group.as_deref().filter(|_| self.needs.groups);
-        let group = group.map_or(Relation::Unrelated, |name| context.relation(name, key));
-        let purpose = match [grid, answer, group] {
-            [Relation::Unrelated, Relation::Unrelated, Relation::Unrelated] => {
-                return Some(Purpose::Other);
-            }
-            [Relation::Is, Relation::Unrelated, Relation::Unrelated] => Purpose::Grid,
-            [Relation::Unrelated, Relation::Is, Relation::Unrelated] => Purpose::Answer,
-            [Relation::Unrelated, Relation::Unrelated, Relation::Is] => Purpose::Group,
-            _ => return None,
-        };
-        let is_second = std::mem::replace(&mut context.has[purpose as usize], true);
-        (!is_second).then_some(purpose)
     }
 }
 
-impl Context {
-    fn relation(&self, name: &str, key: &[u8]) -> Relation {
-        let rest = self.open[1..].iter().try_fold(name, |rest, open| match open {
-            Open::Object(key) => text::after_key(rest, key),
-            Open::Array | Open::Grid => None,
-        });
-        let starts_path = text::after_key(name, key).is_some();
-        match rest {
-            Some(rest) if text::same_name(key, rest) => Relation::Is,
-            _ if self.open.len() > 1 && (starts_path || text::same_name(key, name)) => {
-                Relation::Elsewhere
-            }
-            _ => Relation::Unrelated,
+/// A lead that is being read.
+struct Reading<'a> {
+    grammar: &'a Grammar<'a>,
+    lead: &'a [u8],
+    at: usize,
+    /// Where the last value ended.
+    value_end: usize,
+    key: Vec<u8>,
+    meaning: Meaning,
+}
+
+impl Reading<'_> {
+    fn pass(&mut self, bytes: &[u8]) {
+        self.at += self.lead[self.at..].iter().take_while(|byte| bytes.contains(byte)).count();
+    }
+
+    fn pass_spaces(&mut self) {
+        self.pass(self.grammar.json.spaces());
+    }
+
+    /// Passes over the comma between two items, or over empty lines between two lines.
+    fn pass_gap(&mut self) {
+        if self.grammar.json.by_line {
+            let start = self.at;
+            self.pass(b" \t\r\n");
+            let last_break = memchr::memrchr2(b'\n', b'\r', &self.lead[start..self.at]);
+            self.meaning.has_empty_lines = last_break.is_some();
+            self.at = start + last_break.map_or(0, |end| end + 1);
+            return;
         }
+        self.pass_spaces();
+        self.at += usize::from(self.lead.get(self.at) == Some(&b','));
+        self.pass_spaces();
+    }
+
+    fn start_record(&mut self, context: &mut Context) -> Option<Expected> {
+        let Grammar { json, setting, .. } = self.grammar;
+        if !json.by_line {
+            self.pass_spaces();
+        }
+        context.stage = Stage::Inside;
+        if self.lead.get(self.at) == Some(&b'{') {
+            self.meaning.opening_len = self.lead.len() - self.at;
+            return setting.takes_objects.then_some(Expected::Value);
+        }
+        self.meaning.purpose = context.serve(Purpose::Grid)?;
+        setting.takes_bare_grids.then_some(Expected::Value)
+    }
+
+    /// Takes what is left of a record whose value has ended, if it is whole.
+    fn end_record(&mut self, record: &Context) -> Option<()> {
+        let Grammar { json, wanted: Wanted { needs, .. }, .. } = self.grammar;
+        let value = self.at as u16;
+        if json.by_line {
+            self.pass(b" \t,;");
+            self.lead.get(self.at).filter(|byte| b"\r\n".contains(byte))?;
+            self.at = text::after_line_end(View::whole(self.lead), self.at).ok()?;
+        }
+        self.meaning.ending = Some(Ending { value, record: self.at as u16 });
+        // In a document, an object further out may give what is lacking.
+        let lacks_field = needs.answers && !record.has(Purpose::Answer)
+            || needs.groups && !record.has(Purpose::Group);
+        (record.has(Purpose::Grid) && (json.by_line || !lacks_field)).then_some(())
+    }
+
+    /// Takes a key or one byte of punctuation.
+    fn token(&mut self, expected: Expected, context: &mut Context) -> Option<Expected> {
+        use Expected::{Colon, FirstKey, FirstValue, Key, Record, Separator, Value};
+        let byte = self.lead[self.at];
+        self.at += 1;
+        let is_other = self.meaning.purpose == Purpose::Other;
+        // A list's token takes the comma after it along.
+        let is_item = expected == Separator && matches!(context.open.last(), Some(Open::List(_)));
+        let may_open = is_other && (is_item || matches!(expected, FirstValue | Value));
+        Some(match (expected, byte, context.open.last()) {
+            (Colon, b':', _) => Record,
+            (Separator, b',', Some(Open::Object(_))) => Key,
+            (Separator, b',', Some(Open::List(_))) => Value,
+            (Separator | FirstKey, b'}', Some(Open::Object(object))) if object.is_as_assumed() => {
+                if object.has_key_of_grid() {
+                    self.meaning.insert = Some(self.value_end as u16);
+                }
+                self.close(context)
+            }
+            (Separator | FirstValue, _, Some(&Open::List(closer))) if byte == closer => {
+                self.close(context)
+            }
+            (FirstKey | Key, b'"' | b'\'', _) => {
+                let cells = &self.grammar.json.cells;
+                let mut lexer = Lexer { view: View::whole(self.lead), at: self.at - 1, cells };
+                self.key = lexer.scalar().ok()??.text().into_owned();
+                self.at = lexer.at + self.lead[lexer.at..].starts_with(b":").then_some(1)?;
+                self.meaning.purpose = context.read_key(&self.key, &self.grammar.wanted)?;
+                Value
+            }
+            (_, b'{', _) if may_open => {
+                context.open.push(Open::Object(Object::under(std::mem::take(&mut self.key))));
+                FirstKey
+            }
+            (_, b'[' | b'(', _) if may_open => {
+                context.open.push(Open::List(closer_of(byte)?));
+                FirstValue
+            }
+            (Value, b'[' | b'(', _) if self.meaning.purpose == Purpose::Grid => {
+                context.open.push(Open::Grid(closer_of(byte)?));
+                self.meaning.grid_depth += 1;
+                self.meaning.grid_opening_len =
+                    self.meaning.grid_opening_len.max(self.lead.len() + 1 - self.at);
+                Value
+            }
+            (Separator, _, Some(&Open::Grid(closer))) if byte == closer => {
+                self.meaning.grid_closing_len = self.at;
+                self.close(context)
+            }
+            _ => return None,
+        })
+    }
+
+    fn close(&mut self, context: &mut Context) -> Expected {
+        context.open.pop();
+        self.value_end = self.at;
+        Expected::Separator
     }
 }

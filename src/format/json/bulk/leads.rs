@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use super::grammar::{Context, Ending, Grammar, Purpose};
+use super::context::{Context, Purpose};
+use super::grammar::{Ending, Grammar};
 use crate::simd::Template;
 use crate::stream::scan::Head;
-use crate::text::Cells;
 
 const SLOT_BITS: u32 = 12;
 const SLOTS: usize = 1 << SLOT_BITS;
@@ -24,7 +24,9 @@ pub(super) struct Position {
     pub purpose: Purpose,
     /// How many marks after its first the value ends. A grid in brackets is one value.
     pub reach: u8,
-    /// If it is the first of its record: the bytes from the brace to it.
+    /// The bytes before its first mark that belong to it.
+    pub grid_opening_len: u16,
+    /// If it is the first in its record's object: the bytes from the brace to it.
     pub opening_len: u16,
 }
 
@@ -35,18 +37,12 @@ pub(super) struct Lead {
     text: Box<[u8]>,
     /// The record is left to the parser.
     pub is_declined: bool,
+    /// How many of its bytes belong to the value before it.
+    pub closing_len: u16,
     pub to: Position,
+    pub insert: Option<u16>,
     pub ending: Option<Ending>,
     pub template: Template,
-}
-
-/// How the grids of an input are bracketed. Those that differ are left to the parser.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Bracketing {
-    pub depth: usize,
-    /// The bytes from the first bracket to the first cell.
-    pub opening_len: usize,
-    tokens: u8,
 }
 
 pub(super) struct Leads {
@@ -54,7 +50,8 @@ pub(super) struct Leads {
     slots: Box<[Option<Box<Lead>>; SLOTS]>,
     len: usize,
     contexts: Vec<Context>,
-    pub bracketing: Option<Bracketing>,
+    pub have_empty_lines: bool,
+    pub have_rivals: bool,
 }
 
 impl Default for Leads {
@@ -63,7 +60,8 @@ impl Default for Leads {
             slots: Box::new([const { None }; SLOTS]),
             len: 0,
             contexts: vec![Context::default()],
-            bracketing: None,
+            have_empty_lines: false,
+            have_rivals: false,
         }
     }
 }
@@ -84,14 +82,13 @@ impl Leads {
         }
     }
 
-    /// Adds the lead `text[range]`, which stands before the token `next`, if that can be done.
+    /// Adds the lead `text[range]`, if that can be done.
     #[cold]
     pub fn learn(
         &mut self,
         from: u16,
         text: &[u8],
         range: Range<usize>,
-        next: &[u8],
         grammar: &Grammar<'_>,
     ) -> Option<()> {
         let head = Head::of(text, range.clone())?;
@@ -102,25 +99,24 @@ impl Leads {
         let mut context = self.contexts[usize::from(from)].clone();
         let read = grammar.read(text, &mut context);
         let meaning = read.unwrap_or_default();
-        let own = Bracketing {
-            depth: meaning.grid_depth,
-            opening_len: meaning.grid_opening_len,
-            tokens: count_tokens(meaning.grid_depth, next, &grammar.json.cells),
-        };
-        let is_declined = read.is_none()
-            || meaning.purpose == Purpose::Grid && *self.bracketing.get_or_insert(own) != own;
+        self.have_empty_lines |= meaning.has_empty_lines;
+        self.have_rivals |= meaning.purpose == Purpose::Rival;
         let to = Position {
             context: self.number(context),
             purpose: meaning.purpose,
-            reach: 2 * own.tokens - 1,
+            // Each row in brackets is a token. A wrong guess leaves no grid.
+            reach: if meaning.grid_depth == 2 { 5 } else { 1 },
+            grid_opening_len: meaning.grid_opening_len as u16,
             opening_len: meaning.opening_len as u16,
         };
         let lead = Lead {
             from,
             head,
             text: text.into(),
-            is_declined,
+            is_declined: read.is_none(),
+            closing_len: meaning.grid_closing_len as u16,
             to,
+            insert: meaning.insert,
             ending: meaning.ending,
             template: Template::literal(text),
         };
@@ -140,19 +136,9 @@ impl Leads {
 
 impl Lead {
     /// It is kept out of line so that the lookup's values stay in registers.
-    #[cold]
     #[inline(never)]
     fn is_at(&self, text: &[u8], at: usize) -> bool {
         text[at..].starts_with(&self.text)
-    }
-}
-
-/// How many tokens a value has inside so many brackets of a grid. A wrong guess leaves no grid.
-fn count_tokens(depth: usize, first: &[u8], cells: &Cells) -> u8 {
-    match depth {
-        0 => 1,
-        1 if cells.count_in(first) >= 3 && cells.word(first).is_none() => 3,
-        _ => 9,
     }
 }
 

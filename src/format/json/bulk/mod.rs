@@ -1,4 +1,4 @@
-//! The objects that the structural scan takes: on lines, or as the items of an array.
+//! The records that the structural scan takes: on lines, in an array, or each under a key.
 //!
 //! ```text
 //! {"id": 7, "grid": "BWBBWWBWB"}\n{"id": 8, …
@@ -11,54 +11,45 @@
 //!     walk the others one by one
 //! ```
 
+mod context;
 mod grammar;
 mod leads;
 mod values;
 mod walker;
 
-use grammar::{Grammar, MAX_RECORD_DEPTH};
+use context::{Purpose, Wanted};
+use grammar::{Grammar, MAX_RECORD_DEPTH, Setting};
 use leads::Leads;
 use values::JsonValues;
-use walker::{Stop, Walker};
+use walker::{Run, Stop, Walker};
 
 use super::Json;
 use super::nesting::{LastValue, MAX_COUNTED, MAX_DEPTH, Nesting, Role};
-use crate::batch::{Buffer, Records};
-use crate::simd::{ByteSet, Marks, Simd};
+use crate::batch::{Buffer, Needs, NoteKind, Records};
+use crate::simd::{Alphabet, ByteSet, Marks, Simd};
 use crate::stream::Taken;
 use crate::stream::scan::{RowReader, Rows, Window};
-use crate::text::Lexer;
+use crate::text::{Lexer, Scalar};
 
 /// After so many tries in a row that take nothing, the records may have changed for good.
 const MAX_FAILURES: usize = 256;
 
-/// What is kept from one window to the next.
-pub(super) struct JsonScan {
-    in_word: ByteSet,
+/// What is kept from one window to the next, once there has been one.
+#[derive(Default)]
+pub(super) struct JsonScan(Option<Learned>);
+
+struct Learned {
+    /// All else holds only for these.
+    setting: Setting,
+    answer_rank: Option<usize>,
+    alphabet: Alphabet,
     window: Window,
     marks: Marks,
     leads: Leads,
-    /// What the leads were read with.
-    answer_rank: Option<usize>,
     reader: RowReader,
     /// The marks that matter of the records that were walked.
     walked: Buffer<u16>,
     failures: usize,
-}
-
-impl Default for JsonScan {
-    fn default() -> Self {
-        Self {
-            in_word: Lexer::word_alphabet(),
-            window: Window::default(),
-            marks: Marks::default(),
-            leads: Leads::default(),
-            answer_rank: None,
-            reader: RowReader::default(),
-            walked: Buffer::default(),
-            failures: 0,
-        }
-    }
 }
 
 impl JsonScan {
@@ -72,62 +63,98 @@ impl JsonScan {
         nesting: &Nesting,
         out: &mut Records,
     ) -> Taken {
-        let would_remark = out.needs.tell_dropped
-            && !nesting.seen.dropped_fields
-            && !(json.by_line && out.needs.spans);
-        if would_remark || !is_steady(nesting, json.by_line) {
+        let Some(setting) = setting(nesting, json.by_line, out.needs) else {
             return Taken::NOTHING;
-        }
-        if self.answer_rank != nesting.seen.answer_rank || self.failures == MAX_FAILURES {
-            *self = Self { answer_rank: nesting.seen.answer_rank, ..Self::default() };
-        }
+        };
+        let answer_rank = nesting.seen.answer_rank;
+        self.0.take_if(|old| {
+            (old.setting, old.answer_rank) != (setting, answer_rank) || old.failures == MAX_FAILURES
+        });
+        let learned = self.0.get_or_insert_with(|| Learned {
+            setting,
+            answer_rank,
+            alphabet: Alphabet {
+                in_word: Lexer::word_alphabet(),
+                spaces: ByteSet::only(json.spaces().iter().copied()),
+            },
+            window: Window::default(),
+            marks: Marks::default(),
+            leads: Leads::default(),
+            reader: RowReader::default(),
+            walked: Buffer::default(),
+            failures: 0,
+        });
         let text = &bytes[start..];
-        self.marks.find_tokens(simd, self.window.of(text), &self.in_word);
+        learned.marks.find_tokens(simd, learned.window.of(text), &learned.alphabet);
+        let wanted = Wanted { choice: &json.choice, needs: out.needs, answer_rank };
         let first = out.len();
         let mut len = 0;
-        let stop = self.take_marked(json, simd, text, start, &mut len, out);
+        let stop = learned.take_marked(
+            &Grammar { json, wanted, setting },
+            simd,
+            text,
+            start,
+            &mut len,
+            out,
+        );
         let taken = out.len() - first;
-        self.failures = if taken == 0 { self.failures + 1 } else { 0 };
-        let has_declined = self.marks.is_cut || stop == Err(Stop::Declined);
+        learned.failures = if taken == 0 { learned.failures + 1 } else { 0 };
+        let has_declined = learned.marks.is_cut || stop == Err(Stop::Declined);
         Taken {
             len,
-            lines: json.by_line.then_some(taken),
-            goes_on: self.window.goes_on(text, taken, has_declined),
+            lines: (json.by_line && !learned.leads.have_empty_lines).then_some(taken),
+            goes_on: learned.window.goes_on(text, taken, has_declined),
         }
     }
+}
 
+impl Learned {
     /// Adds records to `out`, and keeps `len` at their end.
     fn take_marked(
         &mut self,
-        json: &Json,
+        grammar: &Grammar<'_>,
         simd: Simd,
         text: &[u8],
         start: usize,
         len: &mut usize,
         out: &mut Records,
     ) -> Result<(), Stop> {
-        let grammar = Grammar { json, needs: out.needs, answer_rank: self.answer_rank };
         let marks = self.marks.offsets();
-        let mut walker = Walker::new(text, marks);
-        walker.learning(&mut self.leads, &grammar, Walker::start)?;
+        let mut walker = Walker::new(text, marks, self.setting.has_keys);
+        walker.learning(&mut self.leads, grammar, Walker::start)?;
         let first_mark = walker.mark;
         let alike = walker
-            .learning(&mut self.leads, &grammar, |walker, leads| walker.take_alike(simd, leads))?;
+            .learning(&mut self.leads, grammar, |walker, leads| walker.take_alike(simd, leads))?;
         self.walked.truncate(0);
-        let stop = walker.learning(&mut self.leads, &grammar, |walker, leads| {
+        let stop = walker.learning(&mut self.leads, grammar, |walker, leads| {
             Err(walker.take_each(leads, &mut self.walked))
         });
 
-        let bracketing = self.leads.bracketing.unwrap_or_default();
-        let values = JsonValues { json, depth: bracketing.depth };
+        let json = grammar.json;
+        let values = JsonValues { json, is_in_brackets: !self.setting.is_outside };
         for (marks, run) in
             [(&marks[first_mark..], alike), (&self.walked, Walker::run_of(&self.walked))]
         {
             let rows = Rows { text, start, marks, stride: run.stride };
-            let fields = run.fields(json.by_line, bracketing.opening_len);
-            let taken = self.reader.read(simd, &rows, run.count, &fields, &values, out);
-            let last = taken.checked_sub(1).and_then(|last| rows.column(run.whole(), last).next());
-            *len = last.map_or(*len, |last| last.end);
+            let count = count_with_plain_keys(&rows, &run, grammar);
+            let rivals = rows.column(run.value(Purpose::Rival), 0).map(|rival| !rival.is_empty());
+            // The parser words the first remark, and the others only add to its count.
+            let remark =
+                out.findings.remarks.iter().position(|remark| remark.kind == NoteKind::OtherAnswer);
+            let may_have_rivals = self.leads.have_rivals;
+            let count = match remark {
+                None if may_have_rivals => {
+                    rivals.clone().take(count).take_while(|rival| !rival).count()
+                }
+                _ => count,
+            };
+            let fields = run.fields(json.by_line);
+            let taken = self.reader.read(simd, &rows, count, &fields, &values, out);
+            if let Some(remark) = remark.filter(|_| may_have_rivals) {
+                out.findings.remarks[remark].count +=
+                    rivals.take(taken).map(u64::from).sum::<u64>();
+            }
+            *len = rows.end_of(run.whole(), taken).unwrap_or(*len);
             if taken < run.count {
                 return Err(Stop::Declined);
             }
@@ -136,17 +163,47 @@ impl JsonScan {
     }
 }
 
-/// Whether one more object with a grid would leave the parser's state as it is.
-fn is_steady(nesting: &Nesting, by_line: bool) -> bool {
-    let takes_items = nesting.brackets.last().is_none_or(|array| {
-        let has_all_counts =
-            array.role == Role::Search || array.role == Role::Grids && array.count == MAX_COUNTED;
-        !by_line && !array.is_object && array.found && has_all_counts
-    });
-    let waits =
-        nesting.brackets.iter().any(|bracket| bracket.holds.is_some() || bracket.answer.is_some());
+/// How many records come before the first whose key means something to the parser.
+fn count_with_plain_keys(rows: &Rows<'_>, run: &Run, grammar: &Grammar<'_>) -> usize {
+    let Setting { has_keys, takes_objects, .. } = grammar.setting;
+    if !has_keys {
+        return run.count;
+    }
+    let is_plain = |key: &Scalar<'_>| {
+        if takes_objects { grammar.wanted.ignores(&key.text()) } else { key.is_row_number() }
+    };
+    let keys = rows.column(run.value(Purpose::Key), 0).map(|key| Scalar::of(&rows.text[key]));
+    keys.take(run.count).take_while(is_plain).count()
+}
+
+/// What the next record may be, if one more would leave the parser's state as it is.
+fn setting(nesting: &Nesting, by_line: bool, needs: Needs) -> Option<Setting> {
+    let (has_keys, takes_objects, takes_bare_grids) = match nesting.brackets.last() {
+        None => (false, true, !by_line),
+        Some(top) if by_line || !top.found => return None,
+        Some(top) if top.role == Role::Grids && top.count == MAX_COUNTED => {
+            (top.is_object, !top.is_object, true)
+        }
+        Some(top) if top.role == Role::Search && top.holds.is_none() && top.path_len == 0 => {
+            (top.is_object, true, false)
+        }
+        Some(_) => return None,
+    };
+    let would_remark =
+        needs.tell_dropped && !nesting.seen.dropped_fields && !(by_line && needs.spans);
+    let setting = Setting {
+        has_keys,
+        takes_objects: takes_objects && !would_remark,
+        takes_bare_grids: takes_bare_grids && !needs.originals,
+        is_outside: nesting.brackets.is_empty() && !by_line,
+    };
+    let waits = nesting
+        .brackets
+        .iter()
+        .any(|open| open.answer.is_some() || needs.originals && open.holds.is_some());
     let has_room = nesting.brackets.len() + MAX_RECORD_DEPTH < MAX_DEPTH;
     let is_after_record =
         nesting.last == LastValue::GRID && nesting.seen.record && !nesting.mid_line;
-    takes_items && !waits && has_room && is_after_record
+    let takes_any = setting.takes_objects || setting.takes_bare_grids;
+    (takes_any && !waits && has_room && is_after_record).then_some(setting)
 }

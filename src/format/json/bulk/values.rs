@@ -9,8 +9,7 @@ use crate::text::{self, Cells, Lexer, Scalar};
 
 pub(super) struct JsonValues<'a> {
     pub json: &'a Json,
-    /// How many brackets stand around the text of a grid, which goes from its first cell to its last.
-    pub depth: usize,
+    pub is_in_brackets: bool,
 }
 
 impl JsonValues<'_> {
@@ -23,9 +22,8 @@ impl JsonValues<'_> {
         if self.json.choice.masks || self.json.by_line && spans_lines {
             return None;
         }
-        let whole = [b"[[".get(..self.depth)?, text, &b"]]"[..self.depth]].concat();
-        let mut lexer = self.lexer(&whole);
-        lexer.grid().ok().filter(|_| lexer.at == whole.len())
+        let mut lexer = self.lexer(text);
+        lexer.grid().ok().filter(|_| lexer.at == text.len())
     }
 }
 
@@ -35,12 +33,12 @@ impl Values for JsonValues<'_> {
     }
 
     fn grid(&self, text: &[u8]) -> Option<u16> {
-        if self.depth > 0 {
+        if text.first().copied().and_then(text::closer_of).is_some() {
             return self.bracketed_grid(text);
         }
         let mut lexer = self.lexer(text);
         let scalar = lexer.scalar().ok()?.filter(|_| lexer.at == text.len())?;
-        self.json.grid_in(scalar, true).ok()
+        self.json.grid_in(scalar, self.is_in_brackets).ok()
     }
 
     fn answer(&self, text: &[u8]) -> Option<bool> {

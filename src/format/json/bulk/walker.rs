@@ -1,6 +1,7 @@
 //! Going from value to value through the marks of a window.
 
-use super::grammar::{Ending, Grammar, Purpose};
+use super::context::{PURPOSES, Purpose};
+use super::grammar::Grammar;
 use super::leads::{Lead, Leads, Position};
 use crate::batch::Buffer;
 use crate::simd::Simd;
@@ -12,47 +13,53 @@ pub(super) enum Stop {
     OutOfMarks,
     /// The record is left to the parser.
     Declined,
-    /// The lead from this mark on has not been seen in this context.
-    Unknown { mark: usize, context: u16 },
+    /// The lead between these marks has not been seen in this context.
+    Unknown { start: usize, end: usize, context: u16 },
 }
+
+/// Where a record's object opens, where it takes another field, where its value ends, and where
+/// any line end does.
+type Outline = [Anchor; 4];
 
 /// Records as rows of marks.
 #[derive(Clone, Copy)]
 pub(super) struct Run {
     pub stride: usize,
     pub count: usize,
-    /// For each purpose.
-    values: [Field; 4],
-    /// The places of the brace, and of an [`Ending`].
-    opening: Anchor,
-    ends: [Anchor; 3],
+    values: [Field; PURPOSES],
+    outline: Outline,
 }
 
 impl Run {
-    /// From the brace to the end of the record.
-    pub fn whole(&self) -> Field {
-        Field { start: self.opening, end: self.ends[2] }
+    /// It is empty in a record that has no such value.
+    pub fn value(&self, purpose: Purpose) -> Field {
+        self.values[purpose as usize]
     }
 
-    /// A record that has no line is known by the start of its grid, so far before the first cell.
-    pub fn fields(&self, by_line: bool, grid_opening_len: usize) -> Fields {
-        let [last_value, object, _] = self.ends;
-        let grid = self.values[Purpose::Grid as usize];
-        let grid_start = Anchor { offset: -(grid_opening_len as i32), ..grid.start };
+    /// From the brace to the end of the record.
+    pub fn whole(&self) -> Field {
+        let [start, .., end] = self.outline;
+        Field { start, end }
+    }
+
+    /// A record that has no line is known by the start of its grid.
+    pub fn fields(&self, by_line: bool) -> Fields {
+        let [start, insert, end, _] = self.outline;
+        let grid = self.value(Purpose::Grid);
         Fields {
             grid,
-            answer: self.values[Purpose::Answer as usize],
-            group: self.values[Purpose::Group as usize],
-            span: if by_line { self.whole() } else { Field { start: grid_start, end: grid_start } },
-            original: Some((Field { start: self.opening, end: object }, last_value)),
+            answer: self.value(Purpose::Answer),
+            group: self.value(Purpose::Group),
+            span: if by_line { self.whole() } else { Field { end: grid.start, ..grid } },
+            original: Field { start, end },
+            insert,
         }
     }
 }
 
-/// The row of a record that is walked has two marks for each purpose, and then these.
-const OPENING: usize = 8;
-const ENDS: [usize; 3] = [9, 10, 11];
-const ROW_LEN: usize = 12;
+/// The row of a record that is walked has two marks for each purpose, and then its outline.
+const OUTLINE: usize = 2 * PURPOSES;
+const ROW_LEN: usize = OUTLINE + 4;
 
 /// A value and the lead after it.
 #[derive(Clone, Copy)]
@@ -60,6 +67,7 @@ struct Member<'a> {
     purpose: Purpose,
     /// The marks around the value, and then their indices.
     value: [u16; 2],
+    grid_opening_len: u16,
     start: usize,
     end: usize,
     next_start: usize,
@@ -74,12 +82,14 @@ pub(super) struct Walker<'a> {
     marks: &'a [u16],
     pub mark: usize,
     position: Position,
+    /// The key before a record is a value, and no part of a lead.
+    has_keys: bool,
 }
 
 impl<'a> Walker<'a> {
     /// It has yet to [`start`](Self::start).
-    pub fn new(text: &'a [u8], marks: &'a [u16]) -> Self {
-        Self { text, marks, mark: 0, position: Position::default() }
+    pub fn new(text: &'a [u8], marks: &'a [u16], has_keys: bool) -> Self {
+        Self { text, marks, mark: 0, position: Position::default(), has_keys }
     }
 
     /// Repeats a walk for as long as it stops at a lead that can be learned.
@@ -90,16 +100,12 @@ impl<'a> Walker<'a> {
         mut walk: impl FnMut(&mut Self, &Leads) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
         loop {
-            let (mark, context) = match walk(self, leads) {
-                Err(Stop::Unknown { mark, context }) => (mark, context),
+            let (start, end, context) = match walk(self, leads) {
+                Err(Stop::Unknown { start, end, context }) => (start, end, context),
                 outcome => return outcome,
             };
-            let next = self.next_value(mark)?;
-            let [start, end, next_end] =
-                [mark, next, next + 1].map(|mark| usize::from(self.marks[mark]));
-            leads
-                .learn(context, self.text, start..end, &self.text[end..next_end], grammar)
-                .ok_or(Stop::Declined)?;
+            let lead = self.marks[start].into()..self.marks[end].into();
+            leads.learn(context, self.text, lead, grammar).ok_or(Stop::Declined)?;
         }
     }
 
@@ -133,11 +139,19 @@ impl<'a> Walker<'a> {
         leads: &'l Leads,
     ) -> Result<(usize, &'l Lead), Stop> {
         let next = self.next_value(mark)?;
-        match leads.find(context, self.text, self.marks[mark].into()..self.marks[next].into()) {
-            None => Err(Stop::Unknown { mark, context }),
-            Some(lead) if lead.is_declined => Err(Stop::Declined),
-            Some(lead) => Ok((next, lead)),
+        let lead_to = |end: usize| {
+            let found =
+                leads.find(context, self.text, self.marks[mark].into()..self.marks[end].into());
+            found.ok_or(Stop::Unknown { start: mark, end, context })
+        };
+        if self.has_keys
+            && let lead = lead_to(mark + 1)?
+            && lead.to.purpose == Purpose::Key
+        {
+            return Ok((mark + 1, lead));
         }
+        let lead = lead_to(next)?;
+        if lead.is_declined { Err(Stop::Declined) } else { Ok((next, lead)) }
     }
 
     /// The member at `start`, if its value is one token and its lead is known and has one key. Where
@@ -153,6 +167,7 @@ impl<'a> Walker<'a> {
         let lead = leads.find(position.context, self.text, after.into()..next.into())?;
         let member = Member {
             purpose: position.purpose,
+            grid_opening_len: position.grid_opening_len,
             value: [first, after],
             start,
             end: start + 1,
@@ -173,6 +188,7 @@ impl<'a> Walker<'a> {
         let (next_start, lead) = self.lead_from(end, position.context, leads)?;
         Ok(Member {
             purpose: position.purpose,
+            grid_opening_len: position.grid_opening_len,
             value: [self.marks[start], self.marks[end]],
             start,
             end,
@@ -181,18 +197,21 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// Moves over a record and calls `each` with its members. Returns the mark at which the last
-    /// value ends, and how the record ends from there.
+    /// Moves over a record and calls `each` with its members.
     #[inline(always)]
     fn walk_record<'l>(
         &mut self,
         leads: &'l Leads,
         mut each: impl FnMut(Member<'l>),
-    ) -> Result<(usize, Ending), Stop> {
+    ) -> Result<Outline, Stop> {
         let mut start = self.mark;
         let first = self.position;
         let mut position = &first;
+        let [mut opening, mut insert] = [Anchor::at(start); 2];
         loop {
+            if position.opening_len > 0 {
+                opening = Anchor { mark: start, offset: -i32::from(position.opening_len) };
+            }
             let member = match self.usual_member(start, position, leads) {
                 Some(member) => member,
                 None => self.any_member(start, *position, leads)?,
@@ -201,10 +220,12 @@ impl<'a> Walker<'a> {
             let Member { end, next_start, lead, .. } = member;
             start = next_start;
             position = &lead.to;
+            let in_lead = |offset: u16| Anchor { mark: end, offset: offset.into() };
+            insert = lead.insert.map_or(insert, in_lead);
             if let Some(ending) = lead.ending {
                 self.mark = start;
                 self.position = lead.to;
-                return Ok((end, ending));
+                return Ok([opening, insert, in_lead(ending.value), in_lead(ending.record)]);
             }
         }
     }
@@ -214,21 +235,22 @@ impl<'a> Walker<'a> {
     pub fn take_alike(&mut self, simd: Simd, leads: &Leads) -> Result<Run, Stop> {
         let Self { mark: first, position, .. } = *self;
         let mut members = Vec::with_capacity(16);
-        let (last_end, ending) = self.walk_record(leads, |member| members.push(member))?;
+        let outline = self.walk_record(leads, |member| members.push(member))?;
         let stride = self.mark - first;
         let rows = Rows { text: self.text, start: 0, marks: &self.marks[first..], stride };
         let mut count = if self.position == position { usize::MAX } else { 1 };
-        let mut values = [Field::default(); 4];
-        for Member { purpose, start, end, next_start, lead, .. } in members {
-            values[purpose as usize] = Field::between(start - first, end - first);
+        let mut values = [Field::default(); PURPOSES];
+        for Member { purpose, grid_opening_len, start, end, next_start, lead, .. } in members {
+            values[purpose as usize] = Field {
+                start: Anchor { mark: start - first, offset: -i32::from(grid_opening_len) },
+                end: Anchor { mark: end - first, offset: lead.closing_len.into() },
+            };
             let field = Field::between(end - first, next_start - first);
             count = rows.count_matching(simd, field, &lead.template, count).max(1);
         }
         self.mark = first + count * stride;
-        let opening = Anchor { mark: 0, offset: -i32::from(position.opening_len) };
-        let ends =
-            ending.offsets().map(|offset| Anchor { mark: last_end - first, offset: offset.into() });
-        Ok(Run { stride, count, values, opening, ends })
+        let outline = outline.map(|anchor| Anchor { mark: anchor.mark - first, ..anchor });
+        Ok(Run { stride, count, values, outline })
     }
 
     /// Moves over records one by one until it must stop, and adds a row to `rows` for each.
@@ -238,26 +260,25 @@ impl<'a> Walker<'a> {
         let mut walker = *self;
         let marks = walker.marks;
         let mut len = 0;
-        // A record has at least a key and a value.
-        let room = rows.room((marks.len() / 4 + 1) * ROW_LEN).as_chunks_mut::<ROW_LEN>().0;
+        let room = rows.room((marks.len() / 2 + 1) * ROW_LEN).as_chunks_mut::<ROW_LEN>().0;
         let stop = loop {
             let row = &mut room[len];
             *row = [0; ROW_LEN];
-            row[OPENING] =
-                marks.get(walker.mark).map_or(0, |first| first - walker.position.opening_len);
             let walked = walker.walk_record(
                 leads,
                 #[inline(always)]
                 |member| {
-                    row.as_chunks_mut().0[member.purpose as usize] = member.value;
+                    let [start, end] = member.value;
+                    row.as_chunks_mut().0[member.purpose as usize] =
+                        [start - member.grid_opening_len, end + member.lead.closing_len];
                 },
             );
-            let (last_end, ending) = match walked {
-                Ok(walked) => walked,
+            let outline = match walked {
+                Ok(outline) => outline,
                 Err(stop) => break stop,
             };
-            for (column, offset) in ENDS.into_iter().zip(ending.offsets()) {
-                row[column] = marks[last_end] + offset;
+            for (place, anchor) in row[OUTLINE..].iter_mut().zip(outline) {
+                *place = anchor.place(marks[anchor.mark]) as u16;
             }
             len += 1;
         };
@@ -272,8 +293,7 @@ impl<'a> Walker<'a> {
             stride: ROW_LEN,
             count: rows.len() / ROW_LEN,
             values: std::array::from_fn(|purpose| Field::between(2 * purpose, 2 * purpose + 1)),
-            opening: Anchor::at(OPENING),
-            ends: ENDS.map(Anchor::at),
+            outline: std::array::from_fn(|nth| Anchor::at(OUTLINE + nth)),
         }
     }
 }

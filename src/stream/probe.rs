@@ -1,0 +1,63 @@
+//! Asking a parser what it would make of some bytes, without keeping anything.
+
+use super::Parser;
+use super::scan::{LineRecord, Reading};
+use crate::batch::{Original, Records};
+use crate::error::ParseError;
+use crate::source::View;
+
+pub(super) struct Probe<'a, P: Parser> {
+    pub parser: &'a P,
+    /// The parser starts in it, and has to come back to it.
+    pub state: &'a P::State,
+    pub origin: u64,
+    pub out: &'a mut Records,
+}
+
+impl<P: Parser> Probe<'_, P> {
+    /// The mask and the end of the first record, if that is all that a template would give.
+    pub fn first_record(&mut self, bytes: &[u8]) -> Option<(u16, usize)> {
+        let end = self.steps(bytes, 1).ok()??;
+        let spans_all = self.out.spans.get(0).is_none_or(|span| span == (0..end));
+        (self.out.len() == 1 && self.is_plain() && spans_all).then(|| (self.out.masks[0], end))
+    }
+
+    /// What whole lines mean, whatever follows them.
+    pub fn lines(&mut self, bytes: &[u8]) -> Reading {
+        match self.steps(bytes, 2) {
+            Err(ParseError::Bad(_)) => Reading::Declined,
+            _ if self.out.len() > 1 => Reading::Declined,
+            Ok(None) | Err(ParseError::Incomplete) => Reading::Unfinished,
+            _ if !self.is_plain() => Reading::Declined,
+            _ if self.out.len() == 0 => Reading::Filler,
+            _ => {
+                let span = self.out.spans.get(0).unwrap_or_default();
+                Reading::Record(LineRecord {
+                    mask: self.out.masks[0],
+                    answer: self.out.answers.first().copied().flatten(),
+                    span: [span.start, span.end].map(|at| (bytes.len() - at) as u16),
+                })
+            }
+        }
+    }
+
+    /// Takes steps up to so many records, and tells where they end if the state is as before.
+    fn steps(&mut self, bytes: &[u8], records: usize) -> Result<Option<usize>, ParseError> {
+        let view = View { bytes, origin: self.origin, last: false };
+        let mut state = self.state.clone();
+        let mut at = 0;
+        self.out.clear();
+        while self.out.len() < records && at < bytes.len() {
+            at = self.parser.step(view, at, &mut state, self.out)?;
+        }
+        Ok((state == *self.state).then_some(at))
+    }
+
+    /// Whether there is nothing to tell but a mask, its span and its answer.
+    fn is_plain(&self) -> bool {
+        let out = &self.out;
+        let is_sound = !out.is_bad(0) && out.first_unanswered(0).is_none();
+        let has_no_text = out.originals.iter().all(|original| *original == Original::default());
+        is_sound && has_no_text && out.groups.get(0).is_none() && out.remarks.is_empty()
+    }
+}

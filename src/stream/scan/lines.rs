@@ -1,0 +1,213 @@
+//! Records that are one line or a few, of which a file has few different ones.
+//!
+//! Each line is looked up in the memo, in the context of the record's lines before it:
+//!
+//! ```text
+//! context   line                   meaning
+//! 0         Input: [BWB,BWW,BWB]   goes on, in context 1
+//! 1         Output: true           ends a record with the mask 333 and the answer true
+//! 0                                ends some filler
+//! ```
+//!
+//! On a miss, the parser is shown the lines so far and nothing after them. What it makes of them
+//! without asking for more, it makes of them anywhere.
+
+use super::Window;
+use super::memo::{MAX_TEXT_LEN, Memo};
+use crate::batch::{Buffer, MarkedSpans, Records};
+use crate::simd::{Marks, Simd};
+use crate::stream::Taken;
+
+const MAX_LINES: usize = 16;
+/// Filler such as `# grid 17` may never come again, so it must not crowd the records out.
+const MAX_ENTRIES_FOR_FILLER: usize = 1024;
+/// A memo that is full before it has served this many lines does more harm than good.
+const WORTHWHILE_LINES: usize = 1 << 16;
+/// So many tries are then declined.
+const REST: usize = 1 << 14;
+
+/// What the parser makes of some whole lines.
+#[derive(Clone, Copy)]
+pub(crate) enum Reading {
+    Record(LineRecord),
+    Filler,
+    /// It wants more.
+    Unfinished,
+    /// It refuses them, remarks on them, or finds several records.
+    Declined,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LineRecord {
+    pub mask: u16,
+    pub answer: Option<bool>,
+    /// How far before the end of the lines its span starts and ends.
+    pub span: [u16; 2],
+}
+
+/// A reading, and if it is unfinished the context of the next line.
+type Meaning = (Reading, u16);
+
+/// The line of a window at which the next record starts, and that which has no known meaning.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    first: usize,
+    line: usize,
+    context: u16,
+}
+
+/// What is kept from one window to the next.
+#[derive(Default)]
+pub(crate) struct LineScan {
+    window: Window,
+    marks: Marks,
+    memo: Memo<Meaning>,
+    /// The lines that the memo has served since it was new.
+    served: usize,
+    tries_to_decline: usize,
+    /// The start and the end of each record.
+    spans: Buffer<u16>,
+    /// The lines that the parser is shown.
+    shown: Vec<u8>,
+}
+
+impl LineScan {
+    /// Takes the records of a window from `bytes[start]` on.
+    pub fn take(
+        &mut self,
+        simd: Simd,
+        bytes: &[u8],
+        start: usize,
+        read: &mut dyn FnMut(&[u8]) -> Reading,
+        out: &mut Records,
+    ) -> Taken {
+        if self.tries_to_decline > 0 {
+            self.tries_to_decline -= 1;
+            return Taken::NOTHING;
+        }
+        let text = &bytes[start..];
+        self.marks.find_lines(simd, self.window.of(text));
+        self.spans.truncate(0);
+        let first_record = out.len();
+        let lines = self.marks.offsets().len() - 1;
+        let mut progress = Progress::default();
+        loop {
+            progress = self.take_known(simd, text, progress.first, out);
+            if progress.line == lines {
+                break;
+            }
+            match self.learn(text, progress, read) {
+                Reading::Declined => break,
+                Reading::Filler => progress.first = progress.line + 1,
+                Reading::Record(_) | Reading::Unfinished => {}
+            }
+        }
+        out.fill_up();
+        if out.needs.spans {
+            let offset = start as isize;
+            let spans =
+                MarkedSpans { stride: 2, reach: 1, start_offset: offset, end_offset: offset };
+            out.spans.push_marked(first_record..out.len(), &self.spans, spans);
+        }
+        self.served += progress.first;
+        Taken {
+            len: self.marks.offsets()[progress.first].into(),
+            lines: Some(progress.first),
+            goes_on: self.window.goes_on(text, progress.first, progress.line < lines),
+        }
+    }
+
+    /// Adds the records from line `first` on, as far as the memo knows them.
+    fn take_known(&mut self, simd: Simd, text: &[u8], first: usize, out: &mut Records) -> Progress {
+        let (memo, marks) = (&self.memo, self.marks.offsets());
+        let Records { needs, masks, answers, .. } = out;
+        let room = masks.room(marks.len());
+        let mut count = 0;
+        let progress = if needs.spans || needs.answers {
+            let spans = self.spans.room(2 * marks.len()).as_chunks_mut::<2>().0;
+            follow(simd, memo, text, marks, first, |record, end| {
+                room[count] = record.mask;
+                spans[count] = record.span.map(|distance| end - distance);
+                count += 1;
+                if needs.answers {
+                    answers.push(record.answer);
+                }
+            })
+        } else {
+            follow(simd, memo, text, marks, first, |record, _| {
+                room[count] = record.mask;
+                count += 1;
+            })
+        };
+        masks.advance(count);
+        self.spans.advance(if needs.spans { 2 * count } else { 0 });
+        progress
+    }
+
+    /// Asks the parser about the lines of a record up to one that has no known meaning.
+    #[cold]
+    fn learn(
+        &mut self,
+        text: &[u8],
+        Progress { first, line, context }: Progress,
+        read: &mut dyn FnMut(&[u8]) -> Reading,
+    ) -> Reading {
+        let marks = &self.marks.offsets()[first..line + 2];
+        let [start, last_start, end] =
+            [0, line - first, line - first + 1].map(|nth| usize::from(marks[nth]));
+        let is_too_long = marks.len() > MAX_LINES || end - start > MAX_TEXT_LEN;
+        if is_too_long || self.memo.get(context, text, last_start..end - 1).is_some() {
+            return Reading::Declined;
+        }
+        if self.memo.is_full() {
+            self.tries_to_decline = if self.served < WORTHWHILE_LINES { REST } else { 0 };
+            self.memo = Memo::default();
+            self.served = 0;
+            return Reading::Declined;
+        }
+        self.shown.clear();
+        self.shown.extend_from_slice(&text[start..end]);
+        // After a CR, a parser has to see the next byte. An LF means the same without that.
+        marks[1..].iter().for_each(|&end| self.shown[usize::from(end) - start - 1] = b'\n');
+        let reading = read(&self.shown);
+        if !matches!(reading, Reading::Filler) || self.memo.len() < MAX_ENTRIES_FOR_FILLER {
+            let next_context = self.memo.len() as u16 + 1;
+            self.memo.insert(context, &text[last_start..end - 1], (reading, next_context));
+        }
+        reading
+    }
+}
+
+/// Hands `each` the records from line `first` on, each with its end.
+#[inline(always)]
+fn follow(
+    simd: Simd,
+    memo: &Memo<Meaning>,
+    text: &[u8],
+    marks: &[u16],
+    first: usize,
+    mut each: impl FnMut(LineRecord, u16),
+) -> Progress {
+    simd.vectorized(
+        #[inline(always)]
+        || {
+            let mut progress = Progress { first, line: first, context: 0 };
+            for &[start, end] in marks[first..].array_windows() {
+                // Branches, and not a context that is loaded, let the processor look up several lines at once.
+                match memo.get(progress.context, text, start.into()..usize::from(end) - 1) {
+                    Some((Reading::Record(record), _)) => each(record, end),
+                    Some((Reading::Filler, _)) => {}
+                    Some((Reading::Unfinished, context)) => {
+                        progress.line += 1;
+                        progress.context = context;
+                        continue;
+                    }
+                    Some((Reading::Declined, _)) | None => break,
+                }
+                progress =
+                    Progress { first: progress.line + 1, line: progress.line + 1, context: 0 };
+            }
+            progress
+        },
+    )
+}
