@@ -26,6 +26,7 @@ pub(crate) enum Separator {
 }
 
 impl Separator {
+    #[inline]
     pub fn byte(self) -> Option<u8> {
         match self {
             Self::None => None,
@@ -36,6 +37,7 @@ impl Separator {
     }
 
     /// Whether a byte may stand between a separator and a quote.
+    #[inline]
     pub fn is_padding(self, byte: u8) -> bool {
         byte == b' ' || byte == b'\t' && self != Self::Byte(b'\t')
     }
@@ -60,11 +62,35 @@ pub(crate) struct LineEnds {
 impl Marks {
     /// Odd are text after a closing quote, Markdown's `\|`, and among spaces a line that may be a comment.
     pub fn find_fields(&mut self, simd: Simd, window: &[u8], dialect: Dialect) -> LineEnds {
-        dispatch!(wide simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect))
+        // The kernel for tidy tables has half the instructions. It stops where they might differ.
+        self.is_untidy |= !matches!(dialect.separator, Separator::None | Separator::Byte(_));
+        if !self.is_untidy {
+            let found = self.find_fields_if::<true>(simd, window, dialect);
+            if !self.is_cut {
+                return found;
+            }
+            self.is_untidy = true;
+        }
+        self.find_fields_if::<false>(simd, window, dialect)
     }
 
+    fn find_fields_if<const TIDY: bool>(
+        &mut self,
+        simd: Simd,
+        window: &[u8],
+        dialect: Dialect,
+    ) -> LineEnds {
+        dispatch!(wide simd, simd => self.fields::<TIDY>(Vector(simd), window, dialect), else self.fields::<TIDY>(Scalar, window, dialect))
+    }
+
+    /// A tidy table has one byte between fields, and quotes only right around them.
     #[inline(always)]
-    fn fields(&mut self, lanes: impl Lanes, window: &[u8], dialect: Dialect) -> LineEnds {
+    fn fields<const TIDY: bool>(
+        &mut self,
+        lanes: impl Lanes,
+        window: &[u8],
+        dialect: Dialect,
+    ) -> LineEnds {
         let Dialect { separator, may_span_lines } = dialect;
         let byte = separator.byte().unwrap_or(b'\n');
         let mut found = LineEnds::default();
@@ -80,7 +106,7 @@ impl Marks {
             |at, block, next| {
                 let (mut line_ends, in_breaks) = breaks.next(lanes, block, next);
                 let mut separators = lanes.equal(block, byte);
-                if separator == Separator::Spaces {
+                if !TIDY && separator == Separator::Spaces {
                     separators |= lanes.equal(block, b'\t');
                 }
                 let quotes = lanes.equal(block, b'"');
@@ -89,17 +115,18 @@ impl Marks {
                 }
                 let mut odd = 0;
                 if let Some(quoting) = &mut quoting {
-                    let padding = padding(lanes, block, separator);
+                    let padding = if TIDY { 0 } else { padding(lanes, block, separator) };
                     let quoted;
-                    (quoted, odd) = quoting.next(lanes, quotes, separators | in_breaks, padding);
+                    (quoted, odd) =
+                        quoting.next::<TIDY>(lanes, quotes, separators | in_breaks, padding);
                     found.are_quoted_too |= quoted & in_breaks != 0;
                     odd |= if may_span_lines { 0 } else { quoted & in_breaks };
                     line_ends &= !quoted;
                     separators &= !quoted;
                 }
-                if separator == Separator::Bars {
+                if !TIDY && separator == Separator::Bars {
                     odd |= after_backslash.next(lanes.equal(block, b'\\')) & separators;
-                } else if separator == Separator::Spaces {
+                } else if !TIDY && separator == Separator::Spaces {
                     let line_starts = indent.next(line_ends, separators);
                     odd |= line_starts & may_start_comment(lanes, block);
                     separators &= !line_starts & before_word(separators | in_breaks, next);
@@ -161,18 +188,26 @@ impl Quoting {
 
     /// The bytes from each opening quote up to its closing one, which is left out, and the odd ones.
     #[inline(always)]
-    fn next(&mut self, lanes: impl Lanes, mut quotes: u64, ends: u64, padding: u64) -> (u64, u64) {
+    fn next<const TIDY: bool>(
+        &mut self,
+        lanes: impl Lanes,
+        mut quotes: u64,
+        ends: u64,
+        padding: u64,
+    ) -> (u64, u64) {
         let may_open = self.field_start.next(ends, padding) | self.after_closing.0;
         let mut quoted = lanes.running_xor(quotes) ^ self.open;
         let doubled = (quotes & !quoted) << 1;
-        if quotes & quoted & !(may_open | doubled) != 0 {
+        let stray = quotes & quoted & !(may_open | doubled);
+        if !TIDY && stray != 0 {
             quotes = without_text(quotes, may_open, self.open != 0);
             quoted = lanes.running_xor(quotes) ^ self.open;
         }
         self.open = spread_last(quoted);
         let closing = quotes & !quoted;
         let doubled = self.after_closing.next(closing) & quotes;
-        (quoted, self.field_end.next(closing, padding) & !(padding | ends | doubled))
+        let odd = self.field_end.next(closing, padding) & !(padding | ends | doubled);
+        (quoted, if TIDY { odd | stray } else { odd })
     }
 }
 

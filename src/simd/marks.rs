@@ -33,6 +33,8 @@ pub(crate) struct Marks {
     len: usize,
     /// They stop at an odd place, and not at the end of the window.
     pub is_cut: bool,
+    /// A table has needed the kernel that knows all dialects.
+    pub(super) is_untidy: bool,
 }
 
 /// What a kernel finds in a block.
@@ -78,11 +80,11 @@ impl Marks {
         self.bits.resize(shifted.len(), 0);
         self.is_cut = false;
         let mut scanned = 0;
-        for ((block, [.., a, b]), bits) in
-            window.as_chunks().0.iter().zip(shifted).zip(&mut self.bits)
+        for ((block, shifted), bits) in window.as_chunks().0.iter().zip(shifted).zip(&mut self.bits)
         {
             lanes.prefetch_after(block);
-            let Found { marks, odd } = find(scanned * BLOCK_LEN, block, &[*a, *b]);
+            let next = shifted.last_chunk().expect("a block is longer");
+            let Found { marks, odd } = find(scanned * BLOCK_LEN, block, next);
             *bits = marks;
             scanned += 1;
             if odd != 0 {

@@ -21,19 +21,25 @@ pub(crate) struct Alphabet {
     pub in_word: ByteSet,
     /// Those that may stand between the items of a list.
     pub spaces: ByteSet,
+    /// Without them, each item of a list is a token, and a single quote is punctuation.
+    pub has_lists_or_single_quotes: bool,
 }
 
 impl Marks {
     /// Odd are two scalars that touch, a control character in a string, and two commas in a list.
     pub fn find_tokens(&mut self, simd: Simd, window: &[u8], alphabet: &Alphabet) {
-        dispatch!(wide simd, simd => self.tokens(Vector(simd), window, alphabet), else self.tokens(Scalar, window, alphabet));
+        if alphabet.has_lists_or_single_quotes {
+            dispatch!(wide simd, simd => self.tokens::<true>(Vector(simd), window, alphabet), else self.tokens::<true>(Scalar, window, alphabet));
+        } else {
+            dispatch!(wide simd, simd => self.tokens::<false>(Vector(simd), window, alphabet), else self.tokens::<false>(Scalar, window, alphabet));
+        }
     }
 
+    /// Without `FULL` it knows no lists or single quotes, and has half the instructions.
     #[inline(always)]
-    fn tokens(&mut self, lanes: impl Lanes, window: &[u8], alphabet: &Alphabet) {
+    fn tokens<const FULL: bool>(&mut self, lanes: impl Lanes, window: &[u8], alphabet: &Alphabet) {
         let mut strings = Strings::default();
         let mut lists = Lists::default();
-        let mut has_lists = false;
         let mut after_scalar = Shift::default();
         let mut after_closing = Shift::default();
         let mut after_token = Shift::default();
@@ -43,15 +49,13 @@ impl Marks {
             0,
             #[inline(always)]
             |_, block, _| {
-                let (quotes, quoted) = strings.next(lanes, block);
+                let (quotes, quoted) = strings.next::<FULL>(lanes, block);
                 let mut tokens = quoted | quotes | lanes.within(block, &alphabet.in_word);
                 let mut odd = quoted & lanes.at_most(block, b'\r');
                 odd |= quotes & quoted & after_scalar.next(tokens);
                 odd |= after_closing.next(quotes & !quoted) & tokens;
-                let openers = (lanes.equal(block, b'[') | lanes.equal(block, b'(')) & !quoted;
-                // Once it is set, the branch on it stays predictable.
-                has_lists |= openers != 0;
-                if has_lists {
+                if FULL {
+                    let openers = (lanes.equal(block, b'[') | lanes.equal(block, b'(')) & !quoted;
                     let commas = lanes.equal(block, b',') & !quoted;
                     let spaces = lanes.within(block, &alphabet.spaces);
                     let items = lists.items(openers, tokens, commas, spaces);
@@ -95,13 +99,13 @@ impl Strings {
     /// The quotes that open or close a string, and the bytes from each opening one up to its
     /// closing one, which is left out.
     #[inline(always)]
-    fn next(&mut self, lanes: impl Lanes, block: &Block) -> (u64, u64) {
+    fn next<const FULL: bool>(&mut self, lanes: impl Lanes, block: &Block) -> (u64, u64) {
         let escaped = self.escapes.next(lanes.equal(block, b'\\'));
         let doubles = lanes.equal(block, b'"') & !escaped;
-        let singles = lanes.equal(block, b'\'') & !escaped;
-        let mut quotes = if self.is_single { singles } else { doubles };
+        let singles = if FULL { lanes.equal(block, b'\'') & !escaped } else { 0 };
+        let mut quotes = if FULL && self.is_single { singles } else { doubles };
         let mut quoted = lanes.running_xor(quotes) ^ self.open;
-        if (doubles | singles) & !(quotes | quoted) != 0 {
+        if FULL && (doubles | singles) & !(quotes | quoted) != 0 {
             (quotes, self.is_single) =
                 of_both_kinds(doubles, singles, self.open != 0, self.is_single);
             quoted = lanes.running_xor(quotes) ^ self.open;
@@ -164,7 +168,11 @@ mod tests {
 
     #[test]
     fn tokens_are_where_a_loop_over_the_bytes_finds_them() {
-        let alphabet = Alphabet { in_word: ByteSet::only(*b"a"), spaces: ByteSet::only(*b" ") };
+        let alphabet = Alphabet {
+            in_word: ByteSet::only(*b"a"),
+            spaces: ByteSet::only(*b" "),
+            has_lists_or_single_quotes: true,
+        };
         let strings = [r#""é[,,'","#, r#""\"\\","#, r#""\\\"\n\\\\" "#, r#"'"\'',"#];
         let sound = [&strings[..], &["aa,", ": ", "\n", "[", "]", "  "]].concat();
         for text in texts(&sound, &["\"", "'", "a", "\\", ",", "\"a\""]) {
@@ -173,6 +181,25 @@ mod tests {
                 marks.find_tokens(simd, &text, &alphabet);
                 let found = (marks.offsets().to_vec(), marks.is_cut);
                 assert_eq!(found, one_by_one(&text), "{simd} {}", text.escape_ascii());
+            }
+        }
+    }
+
+    #[test]
+    fn the_short_kernel_agrees_on_text_without_lists_or_single_quotes() {
+        let marks_of = |simd, text: &[u8], has_lists_or_single_quotes| {
+            let [in_word, spaces] = [b"a", b" "].map(|bytes| ByteSet::only(*bytes));
+            let mut marks = Marks::default();
+            marks.find_tokens(
+                simd,
+                text,
+                &Alphabet { in_word, spaces, has_lists_or_single_quotes },
+            );
+            (marks.offsets().to_vec(), marks.is_cut)
+        };
+        for text in texts(&[r#""é\"","#, "aa,", ": ", "\n", "{", "}"], &["\"", "a", "\\"]) {
+            for simd in Simd::available() {
+                assert_eq!(marks_of(simd, &text, false), one_by_one(&text));
             }
         }
     }

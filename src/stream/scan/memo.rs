@@ -170,6 +170,7 @@ fn are_equal(a: &[u8], b: &[u8]) -> bool {
         len if len != a.len() => false,
         8..16 => at_both_ends::<8>(a, b),
         16..=32 => at_both_ends::<16>(a, b),
+        33..=64 => at_both_ends::<32>(a, b),
         _ => a == b,
     }
 }

@@ -45,15 +45,15 @@ impl TableShape {
     /// Whether each of so many lines has `stride` marks, with nothing outside any outer bars.
     fn is_regular(&self, text: &[u8], marks: &[u16], stride: usize, lines: usize) -> bool {
         let Some(marks) = marks.get(..=lines * stride) else { return false };
-        let mut rows = marks.windows(stride + 1).step_by(stride);
+        let (mut starts, mut ends) = (marks.chunks_exact(stride), marks[1..].chunks_exact(stride));
         let byte_at = |mark: u16| text[usize::from(mark)];
         // If each line ends where a row should, no line end is left for any other place.
         match self.dialect.separator {
             Separator::None => true,
             Separator::Bars => {
-                rows.all(|row| byte_at(row[0]) == b'|' && is_break(byte_at(row[stride - 1])))
+                starts.all(|row| byte_at(row[0]) == b'|' && is_break(byte_at(row[stride - 1])))
             }
-            _ => rows.all(|row| is_break(byte_at(row[stride] - 1))),
+            _ => ends.all(|row| is_break(byte_at(row[stride - 1] - 1))),
         }
     }
 
@@ -93,6 +93,7 @@ enum Gathered {
     UpToOddLine,
 }
 
+#[inline]
 fn is_break(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }

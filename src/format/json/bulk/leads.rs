@@ -52,6 +52,7 @@ pub(super) struct Leads {
     contexts: Vec<Context>,
     pub have_empty_lines: bool,
     pub have_rivals: bool,
+    pub have_lists_or_single_quotes: bool,
 }
 
 impl Default for Leads {
@@ -62,6 +63,7 @@ impl Default for Leads {
             contexts: vec![Context::default()],
             have_empty_lines: false,
             have_rivals: false,
+            have_lists_or_single_quotes: false,
         }
     }
 }
@@ -101,6 +103,7 @@ impl Leads {
         let meaning = read.unwrap_or_default();
         self.have_empty_lines |= meaning.has_empty_lines;
         self.have_rivals |= meaning.purpose == Purpose::Rival;
+        self.have_lists_or_single_quotes |= memchr::memchr3(b'[', b'(', b'\'', text).is_some();
         let to = Position {
             context: self.number(context),
             purpose: meaning.purpose,

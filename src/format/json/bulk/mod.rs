@@ -76,6 +76,7 @@ impl JsonScan {
             alphabet: Alphabet {
                 in_word: Lexer::word_alphabet(),
                 spaces: ByteSet::only(json.spaces().iter().copied()),
+                has_lists_or_single_quotes: false,
             },
             window: Window::default(),
             marks: Marks::default(),
@@ -85,6 +86,7 @@ impl JsonScan {
             failures: 0,
         });
         let text = &bytes[start..];
+        learned.alphabet.has_lists_or_single_quotes = learned.leads.have_lists_or_single_quotes;
         learned.marks.find_tokens(simd, learned.window.of(text), &learned.alphabet);
         let wanted = Wanted { choice: &json.choice, needs: out.needs, answer_rank };
         let first = out.len();
