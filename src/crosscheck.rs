@@ -22,7 +22,7 @@ pub(crate) const ALL_NEEDS: [Needs; 5] = [
 pub(crate) struct Seen {
     pub mask: Option<u16>,
     pub answer: Option<bool>,
-    pub group: Option<Vec<u8>>,
+    pub groups: [Option<Vec<u8>>; 2],
     text: Vec<u8>,
     /// Its text, and what comes before the place for another field.
     original: Option<(Vec<u8>, Vec<u8>, Slot)>,
@@ -59,7 +59,7 @@ impl ChunkResult for Log {
                 mask: batch.invalid.binary_search(&(index as u32)).is_err().then_some(mask),
                 answer: batch.answers.get(index).copied().flatten(),
                 text: batch.bytes[span.unwrap_or_default()].to_vec(),
-                group: batch.groups.get(index).map(<[u8]>::to_vec),
+                groups: [0, 1].map(|nth| batch.groups.field(nth).get(index).map(<[u8]>::to_vec)),
                 original: batch
                     .originals
                     .get(index)
@@ -110,8 +110,8 @@ pub(crate) fn run<'a>(
     let told = notes.clone();
     let mut scanner = scanner.clone();
     scanner.options.choice.has_answers = needs.answers;
-    if needs.groups {
-        scanner.options.choice.group.get_or_insert_with(|| "id".to_owned());
+    if needs.groups && scanner.options.choice.groups.is_empty() {
+        scanner.options.choice.groups = vec!["id".to_owned()];
     }
     let scanner = scanner.on_event(move |event| match event {
         Event::Started { .. } | Event::Progress { .. } => {}
@@ -188,7 +188,7 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
         scanner = scanner.cells(if flags & 16 != 0 { "#." } else { "●○" }.parse().unwrap());
     }
     if size % 8 == 6 {
-        scanner.options.choice.group = Some("a.b".to_owned());
+        scanner.options.choice.groups = vec!["a.b".to_owned(), "a.1.b".to_owned()];
     }
     if size % 8 == 7 {
         scanner.options.choice.answer = Some("a.b".to_owned());

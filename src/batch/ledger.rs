@@ -44,6 +44,8 @@ pub(crate) struct Findings {
     pub remarks: Vec<Remark>,
     /// The key that answers are taken from, when the first is found.
     pub answer_field: Option<String>,
+    /// An object has had a key for its answer, with whatever value.
+    pub has_answer_key: bool,
     /// Why the reading ends here.
     pub fault: Option<Fault>,
     pub paths: Paths,
@@ -95,6 +97,7 @@ pub(crate) struct Ledger {
     /// A note is an error.
     is_strict: bool,
     pub answer_field: Option<String>,
+    pub has_answer_key: bool,
     pub paths: Paths,
 }
 
@@ -113,6 +116,7 @@ impl Ledger {
             is_waiting: false,
             is_strict,
             answer_field: None,
+            has_answer_key: false,
             paths: Paths::default(),
         }
     }
@@ -186,6 +190,7 @@ impl Ledger {
         });
         self.remark(bytes, start, findings.remarks)?;
         self.answer_field = self.answer_field.take().or(findings.answer_field);
+        self.has_answer_key |= findings.has_answer_key;
         self.cursor.records += findings.records;
         self.skipped += findings.skipped;
         self.paths += findings.paths;

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
-pub(crate) use groups::{GroupId, Groups};
+pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
 pub(crate) use layout::{Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{Findings, Ledger, Paths};
@@ -103,10 +103,6 @@ impl<'a> Batch<'a> {
             start = sound.end + 1;
             (sound, bad)
         })
-    }
-
-    pub fn sound_indices(&self) -> impl Iterator<Item = usize> + use<'a> {
-        self.stretches().flat_map(|(sound, _)| sound)
     }
 
     /// The masks of the sound records, a stretch at a time.

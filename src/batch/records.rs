@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::ledger::BadRecord;
 use super::{
-    Batch, Buffer, ChunkResult, Findings, Groups, Ledger, Needs, NoteKind, Original, Remark, Spans,
+    Batch, Buffer, ChunkResult, Findings, GroupField, Groups, Ledger, Needs, NoteKind, Original,
+    Remark, Spans,
 };
 #[cfg(feature = "columns")]
 use crate::error::ParseError;
@@ -60,9 +61,6 @@ impl Records {
         if self.needs.answers {
             self.answers.push(None);
         }
-        if self.needs.groups {
-            self.groups.resize(self.len() + 1);
-        }
         if self.needs.originals {
             self.originals.push(Original::default());
         }
@@ -105,14 +103,11 @@ impl Records {
         self.fill_up();
     }
 
-    /// Gives each record that lacks them an empty answer, group and original.
+    /// Gives each record that lacks them an empty answer and original.
     pub fn fill_up(&mut self) {
         let len = self.len();
         if self.needs.answers {
             self.answers.resize(len, None);
-        }
-        if self.needs.groups {
-            self.groups.resize(len);
         }
         if self.needs.originals {
             self.originals.resize(len, Original::default());
@@ -162,6 +157,11 @@ impl Records {
             self.spans.push(self.len(), first);
         }
         self.masks.advance(count);
+    }
+
+    /// The values of the records so far in one of the fields that they are grouped by.
+    pub fn group_field(&mut self, nth: usize) -> &mut GroupField {
+        self.groups.field_mut(nth, self.masks.len())
     }
 
     /// Gives the last record another span.
@@ -222,9 +222,7 @@ impl Records {
         self.spans.truncate(len);
         self.answers.truncate(len);
         self.originals.truncate(len);
-        if self.needs.groups {
-            self.groups.resize(len);
-        }
+        self.groups.truncate(len);
     }
 
     /// Hands the batch over, and starts the next.

@@ -277,22 +277,10 @@ pub(crate) fn check_groups(data_type: &DataType) -> Parsed<()> {
     ))
 }
 
-pub(crate) fn read_groups(column: &ArrayRef, out: &mut Records) {
+pub(crate) fn read_groups(column: &ArrayRef, nth: usize, out: &mut Records) {
     let text = texts(column);
-    // Rows that share an entry of a small dictionary share their value.
-    let (mut shared, key) = match Values::of(column) {
-        Values::Dictionary(values, key) if values.len() <= out.len() => {
-            (vec![None; values.len()], Some(key))
-        }
-        _ => (Vec::new(), None),
-    };
-    for row in (0..out.len()).filter(|&row| column.is_valid(row)) {
-        let mut add = || text(row).map(|value| out.groups.add(&value)).unwrap_or_default();
-        let id = match key.as_ref().and_then(|key| shared.get_mut(key(row))) {
-            Some(known) => *known.get_or_insert_with(add),
-            None => add(),
-        };
-        out.groups.ids[row] = id;
+    for row in 0..out.len() {
+        out.group_field(nth).set([row], &text(row).unwrap_or(crate::batch::NULL_GROUP.into()));
     }
 }
 

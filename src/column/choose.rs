@@ -14,7 +14,10 @@ pub(crate) struct Choice {
     /// Answers are read from the records.
     pub has_answers: bool,
     pub answer: Option<String>,
-    pub group: Option<String>,
+    /// The fields to group by, the outermost first.
+    pub groups: Vec<String>,
+    /// Those of them that the input's path gives, so that a table need not have them.
+    pub partitioned: Vec<String>,
     /// The field that will be added, and so must not be there.
     pub added: Option<String>,
 }
@@ -48,7 +51,8 @@ pub(crate) struct Names<'a> {
 pub(crate) struct Chosen {
     pub grid: Columns,
     pub answer: Option<usize>,
-    pub group: Option<usize>,
+    /// For each field to group by, unless only the path has it.
+    pub groups: Vec<Option<usize>>,
 }
 
 impl Names<'_> {
@@ -158,12 +162,12 @@ impl Names<'_> {
             None if self.choice.has_answers => self.usual_answer(grid, remarks)?,
             None => None,
         };
-        let group = self
-            .choice
-            .group
-            .as_deref()
-            .map(|name| self.required(name, "groups", Hint::CHECK_BY, None));
-        Ok(Chosen { grid, answer, group: group.transpose()? })
+        let group = |name: &String| match self.choice.partitioned.contains(name) {
+            true => self.only(name, None),
+            false => self.required(name, "groups", Hint::CHECK_BY, None).map(Some),
+        };
+        let groups = self.choice.groups.iter().map(group).collect::<Parsed<_>>()?;
+        Ok(Chosen { grid, answer, groups })
     }
 
     /// The column that the user has named or numbered.

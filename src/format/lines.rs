@@ -18,7 +18,8 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
     let Options { cells, choice, .. } = text.options;
     let line = text.line(at)?;
     // With a separator before the answer, or with columns to choose, the line is a table's row.
-    let is_chosen = choice.grid.is_some() || choice.answer.is_some() || choice.group.is_some();
+    let has_groups = choice.groups.len() > choice.partitioned.len();
+    let is_chosen = choice.grid.is_some() || choice.answer.is_some() || has_groups;
     let has_answer = |(grid, _): (&[u8], _)| {
         grid.ends_with(b" ") && !is_chosen && spelling::plain(grid, cells, 9).is_ok()
     };

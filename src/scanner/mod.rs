@@ -57,7 +57,7 @@ pub struct Scanner {
     mmap: bool,
     tell_dropped: bool,
     whole_records: bool,
-    group: Option<String>,
+    groups: Vec<String>,
     cancel: Cancel,
     each_reject: Option<Arc<EachReject>>,
     listener: Option<Arc<Listener>>,
@@ -87,7 +87,7 @@ impl Scanner {
             mmap: true,
             tell_dropped: false,
             whole_records: false,
-            group: None,
+            groups: Vec::new(),
             cancel: Cancel::new(),
             each_reject: None,
             listener: None,
@@ -160,7 +160,23 @@ impl Scanner {
     /// Has [`Self::tally`] and [`Self::grade`] also count for each value of this key or column.
     /// Records without one form the group `null`.
     pub fn group_by(self, field: impl Into<String>) -> Self {
-        Self { group: Some(field.into()), ..self }
+        Self { groups: vec![field.into()], ..self }
+    }
+
+    /// Divides each group by one more field.
+    ///
+    /// ```
+    /// use gridscan::{Input, Scanner};
+    ///
+    /// let log = Input::bytes("log", b"model,temp,grid\na,0,BWBWBWBWB\na,1,BBBBBBBBB\n");
+    /// let tally = Scanner::new().group_by("model").then_by("temp").tally(log, None)?;
+    /// let names: Vec<_> = tally.nested_groups(2).map(|(names, _)| names).collect();
+    /// assert_eq!(names, [["a", "0"], ["a", "1"]]);
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    pub fn then_by(mut self, field: impl Into<String>) -> Self {
+        self.groups.push(field.into());
+        self
     }
 
     /// Has [`Self::filter`] copy JSON objects even where they are not whole lines, as JSON Lines.

@@ -13,9 +13,8 @@ impl Scanner {
     ///
     /// If an input cannot be read or is bad.
     pub fn count<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Counts, Error> {
-        let mut tallies =
-            Tallies { each_input: None, input: Tally::default(), total: Tally::default() };
-        self.scan(inputs, &Counter::new(self.table, self.simd, false), &mut tallies)?;
+        let mut tallies = Tallies::new(None, 0);
+        self.scan(inputs, &Counter::new(self.table, self.simd, 0), &mut tallies)?;
         Ok(tallies.total.counts())
     }
 
@@ -41,10 +40,10 @@ impl Scanner {
         inputs: impl IntoIterator<Item = Input<'a>>,
         each_input: Option<EachTally<'_>>,
     ) -> Result<Tally, Error> {
-        let mut tallies = Tallies { each_input, input: Tally::default(), total: Tally::default() };
+        let mut tallies = Tallies::new(each_input, self.groups.len());
         self.grouping().scan(
             inputs,
-            &Counter::new(self.table, self.simd, self.group.is_some()),
+            &Counter::new(self.table, self.simd, self.groups.len()),
             &mut tallies,
         )?;
         Ok(tallies.total)
@@ -53,7 +52,7 @@ impl Scanner {
     /// The scanner for a method that has groups.
     pub(super) fn grouping(&self) -> Self {
         let mut scanner = self.clone();
-        scanner.options.choice.group.clone_from(&self.group);
+        scanner.options.choice.groups.clone_from(&self.groups);
         scanner
     }
 

@@ -162,7 +162,7 @@ impl Scanner {
             table: self.table,
             simd: self.simd,
             policy: missing,
-            is_grouped: self.group.is_some(),
+            group_fields: self.groups.len(),
             listed,
             separate: separate.as_ref(),
             copier: wrong.is_some().then_some(&copier),

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::GroupTotals;
+use super::{Fallback, GroupTotals};
 use crate::batch::{Batch, ChunkResult, Collector, Layout, Ledger, Needs, Plan, Reject, Sink};
-use crate::board::{Counts, Grid, Table};
+use crate::board::{Counts, Table};
 use crate::error::{Error, Result};
 use crate::simd::{Packed, Simd};
 
@@ -28,11 +28,18 @@ impl Tally {
         self.invalid
     }
 
-    /// Each value of the field that records were grouped by, in order, with its counts.
+    /// Each value of the outermost field that records were grouped by, in order, with its counts.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = (&str, Counts)> {
-        self.groups
-            .sorted()
-            .map(|(value, [falses, trues])| (value, Counts::new(falses + trues, trues)))
+        self.nested_groups(1).map(|(names, counts)| (names[0], counts))
+    }
+
+    /// Each combination of values in the outermost `depth` fields, in order, with its counts.
+    pub fn nested_groups(
+        &self,
+        depth: usize,
+    ) -> impl ExactSizeIterator<Item = (Vec<&str>, Counts)> {
+        let groups = self.groups.sorted(depth);
+        groups.map(|(names, [falses, trues])| (names, Counts::new(falses + trues, trues)))
     }
 }
 
@@ -40,13 +47,21 @@ impl Tally {
 pub(crate) struct Counter {
     table: Table,
     simd: Simd,
-    is_grouped: bool,
+    /// How many fields records are grouped by.
+    group_fields: usize,
     tally: Tally,
 }
 
 impl Counter {
-    pub fn new(table: Table, simd: Simd, is_grouped: bool) -> Self {
-        Self { table, simd, is_grouped, tally: Tally::default() }
+    pub fn new(table: Table, simd: Simd, group_fields: usize) -> Self {
+        Self { table, simd, group_fields, tally: Tally::default() }
+    }
+
+    /// Adds records that have none of the fields to group by.
+    fn add_ungrouped(&mut self, counts: Counts) {
+        if self.group_fields > 0 {
+            self.tally.groups.add_ungrouped(self.group_fields, [counts.falses(), counts.trues()]);
+        }
     }
 }
 
@@ -55,7 +70,7 @@ impl Sink for Counter {
 
     fn plan(&self, _: &Layout) -> Plan<Self> {
         Plan {
-            needs: Needs { groups: self.is_grouped, ..Needs::MASKS },
+            needs: Needs { groups: self.group_fields > 0, ..Needs::MASKS },
             bytes_per_grid: 0,
             blank: self.clone(),
         }
@@ -69,27 +84,26 @@ impl ChunkResult for Counter {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
+        let mut counts = Counts::default();
         for masks in batch.sound_masks() {
-            let trues = self.simd.count(self.table.bits(), masks);
-            self.tally.counts += Counts::new(masks.len() as u64, trues);
+            counts += Counts::new(masks.len() as u64, self.simd.count(self.table.bits(), masks));
         }
-        if self.is_grouped {
-            let table = &self.table;
-            let verdict =
-                |index: usize| (index, table.get(Grid::from_low_bits(batch.masks[index])).into());
-            self.tally.groups.count(batch.groups, batch.sound_indices().map(verdict));
+        self.tally.counts += counts;
+        if batch.groups.is_empty() {
+            return self.add_ungrouped(counts);
         }
+        let mut verdicts = vec![false; batch.masks.len()];
+        self.simd.classify(self.table.bits(), batch.masks, &mut verdicts);
+        let mut which: Vec<u8> = verdicts.into_iter().map(u8::from).collect();
+        batch.invalid.iter().for_each(|&index| which[index as usize] = 2);
+        self.tally.groups.count(batch.groups, self.group_fields, &which);
     }
 
     fn take_packed(&mut self, grids: Packed<'_>) {
         let counts =
             Counts::new(grids.low.len() as u64, self.simd.count_packed(self.table.bits(), grids));
         self.tally.counts += counts;
-        if self.is_grouped && counts.grids() > 0 {
-            let [falses, trues] = self.tally.groups.entry(None);
-            *falses += counts.falses();
-            *trues += counts.trues();
-        }
+        self.add_ungrouped(counts);
     }
 
     fn size(&self) -> usize {
@@ -105,13 +119,21 @@ pub(crate) struct Tallies<'a> {
     pub each_input: Option<EachTally<'a>>,
     pub input: Tally,
     pub total: Tally,
+    pub fallback: Fallback,
+}
+
+impl<'a> Tallies<'a> {
+    pub fn new(each_input: Option<EachTally<'a>>, group_fields: usize) -> Self {
+        let fallback = Fallback::new(group_fields);
+        Self { each_input, input: Tally::default(), total: Tally::default(), fallback }
+    }
 }
 
 impl Collector<Counter> for Tallies<'_> {
     fn collect(&mut self, counter: &mut Counter, _: &[Reject]) -> Result<()> {
         let sum = if self.each_input.is_some() { &mut self.input } else { &mut self.total };
         sum.counts += counter.tally.counts;
-        sum.groups.add(&counter.tally.groups)
+        sum.groups.add(&counter.tally.groups, &mut self.fallback)
     }
 
     fn close(&mut self, ledger: &Ledger) -> Result<()> {

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::verification::Outcome;
-use super::{Copier, GroupTotals, Joined, Mismatch, Missing, Verification, Written};
+use super::verification::{CASES, Outcome};
+use super::{
+    Copier, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification, Written,
+};
 use crate::batch::{
     AnswerSource, Batch, ChunkResult, Collector, Layout, Ledger, Needs, Plan, Reject, Sink,
 };
@@ -28,7 +30,8 @@ pub(crate) struct Grader<'a, 'b> {
     pub table: Table,
     pub simd: Simd,
     pub policy: Missing,
-    pub is_grouped: bool,
+    /// How many fields records are grouped by.
+    pub group_fields: usize,
     /// How many mismatches are wanted, with their places.
     pub listed: usize,
     pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
@@ -45,7 +48,7 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
             spans: true,
             answers: self.separate.is_none(),
             answers_optional: self.policy != Missing::Error,
-            groups: self.is_grouped,
+            groups: self.group_fields > 0,
             ..copier.as_ref().map_or(Needs::MASKS, Copier::needs)
         };
         let keeps_many = self.listed == usize::MAX || self.separate.is_some() || copier.is_some();
@@ -85,23 +88,14 @@ pub(crate) struct Graded<'a, 'b> {
     grader: Grader<'a, 'b>,
     /// For each mask, how often the answer was false, true and missing.
     bins: Box<[[u64; 3]; Grid::COUNT]>,
-    groups: GroupTotals<3>,
+    groups: GroupTotals<CASES>,
     /// How many records have been taken since the last settling.
     unsettled: usize,
     /// The wrong ones of those, or all if their answers are yet to come.
     cases: Vec<Case>,
-    case_groups: Vec<Option<Vec<u8>>>,
+    case_groups: Vec<GroupKey>,
     mismatches: Vec<Mismatch>,
     copier: Option<Copier>,
-}
-
-impl Grader<'_, '_> {
-    #[inline]
-    fn outcome(&self, mask: u16, stored: Option<bool>) -> Outcome {
-        let verdict = self.table.get(Grid::from_low_bits(mask));
-        let judged = if stored == Some(verdict) { Outcome::Agrees } else { Outcome::Disagrees };
-        std::hint::select_unpredictable(stored.is_none(), Outcome::IsMissing, judged)
-    }
 }
 
 impl Graded<'_, '_> {
@@ -113,7 +107,7 @@ impl Graded<'_, '_> {
     /// Whether the record must be looked at again, because it is wrong or an error.
     #[inline]
     fn stands_out(&self, mask: u16, stored: Option<bool>) -> bool {
-        let outcome = self.grader.outcome(mask, stored);
+        let outcome = Outcome::of(self.grader.table.get(Grid::from_low_bits(mask)), stored);
         outcome == Outcome::Disagrees
             || outcome == Outcome::IsMissing && self.grader.policy != Missing::Skip
     }
@@ -163,6 +157,27 @@ impl Graded<'_, '_> {
         }
     }
 
+    fn count_groups(&mut self, batch: &Batch<'_>) {
+        let Grader { table, simd, group_fields, .. } = self.grader;
+        let mut verdicts = vec![false; batch.masks.len()];
+        simd.classify(table.bits(), batch.masks, &mut verdicts);
+        let case = |verdict, stored| Outcome::of(verdict, stored).case(verdict) as u8;
+        let mut cases: Vec<u8> = match batch.answers {
+            [] => verdicts.iter().map(|&verdict| case(verdict, None)).collect(),
+            answers => verdicts
+                .iter()
+                .zip(answers)
+                .map(|(&verdict, &stored)| case(verdict, stored))
+                .collect(),
+        };
+        batch.invalid.iter().for_each(|&index| cases[index as usize] = CASES as u8);
+        if batch.groups.is_empty() {
+            let count = |case| cases.iter().filter(|&&own| usize::from(own) == case).count() as u64;
+            return self.groups.add_ungrouped(group_fields, std::array::from_fn(count));
+        }
+        self.groups.count(batch.groups, group_fields, &cases);
+    }
+
     /// This has no branch on any record.
     fn all_agree(&self, masks: &[u16], answers: &[Option<bool>]) -> bool {
         let mut verdicts = [false; SCREENED_AT_ONCE];
@@ -196,20 +211,13 @@ impl ChunkResult for Graded<'_, '_> {
             sound.for_each(|index| self.keep(batch, index, true));
             bad.into_iter().for_each(|index| self.keep(batch, index, false));
         }
-        if self.grader.is_grouped && self.grader.separate.is_none() {
-            let grader = &self.grader;
-            let outcome = |index: usize| {
-                (
-                    index,
-                    grader.outcome(batch.masks[index], batch.answers.get(index).copied().flatten())
-                        as usize,
-                )
-            };
-            self.groups.count(batch.groups, batch.sound_indices().map(outcome));
-        } else if self.grader.is_grouped {
-            self.case_groups.extend(
-                (0..batch.masks.len()).map(|index| batch.groups.get(index).map(<[u8]>::to_vec)),
-            );
+        let fields = self.grader.group_fields;
+        if fields > 0 && self.grader.separate.is_some() {
+            let records = 0..batch.masks.len();
+            self.case_groups
+                .extend(records.map(|index| GroupKey::of_record(batch.groups, fields, index)));
+        } else if fields > 0 {
+            self.count_groups(batch);
         }
         self.unsettled += batch.masks.len();
     }
@@ -231,8 +239,8 @@ impl ChunkResult for Graded<'_, '_> {
                 let Some(mask) = grid.map(Grid::mask) else { continue };
                 self.add_to_bins(mask, stored);
                 if let Some(group) = groups.get(index as usize) {
-                    let outcome = self.grader.outcome(mask, stored);
-                    self.groups.entry(group.as_deref())[outcome as usize] += 1;
+                    let verdict = self.grader.table.get(Grid::from_low_bits(mask));
+                    self.groups.entry(group)[Outcome::of(verdict, stored).case(verdict)] += 1;
                 }
             }
             let Some(grid) = grid.filter(|grid| self.stands_out(grid.mask(), stored)) else {
@@ -283,6 +291,7 @@ pub(crate) struct Grades<'a, 'o> {
     pub wrong: Option<Joined<'o, Box<dyn Write + Send + 'a>>>,
     input: Verification,
     pub total: Verification,
+    pub fallback: Fallback,
 }
 
 impl Grades<'_, '_> {
@@ -297,6 +306,7 @@ impl Grades<'_, '_> {
             wrong: None,
             input: blank.clone(),
             total: blank,
+            fallback: Fallback::new(grader.group_fields),
         }
     }
 }
@@ -312,13 +322,13 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
             sum.record(
                 grid,
                 if self.table.get(grid) {
-                    [trues, falses, missing]
+                    [0, 0, 0, trues, falses, missing]
                 } else {
-                    [falses, trues, missing]
+                    [falses, trues, missing, 0, 0, 0]
                 },
             );
         }
-        sum.groups.add(&graded.groups)?;
+        sum.groups.add(&graded.groups, &mut self.fallback)?;
         graded.mismatches.truncate(self.unlisted);
         self.unlisted -= graded.mismatches.len();
         if let Some(each) = &mut self.each_mismatch {

@@ -1,93 +1,193 @@
-//! Totals for each value of a field.
+//! Totals for each combination of values in the fields that records are grouped by.
 
 use std::hash::BuildHasher;
+use std::io::Write;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::batch::Groups;
+use crate::batch::{Groups, NULL_GROUP};
 use crate::error::{Error, Result};
 
 const MAX_GROUPS: usize = 1_000_000;
 const MAX_TEXT_LEN: usize = 32 << 20;
-/// The group of the records that have no value.
-const NULL: &[u8] = b"null";
+/// A batch whose fields make more combinations than this is counted record by record.
+const MAX_COMBINATIONS: usize = 1 << 13;
 
-/// `N` counts for each value. A million of them must fit in memory, so the values share one buffer.
+/// It stands between the names in a key. Names are UTF-8, which has no such byte.
+const SEPARATOR: u8 = 0xFF;
+/// In place of a name, for a record that lacks the field.
+const ABSENT: &[u8] = &[0xFE];
+
+/// The name of a group in each field, the outermost first.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct GroupKey(Vec<u8>);
+
+impl GroupKey {
+    pub fn of_record(groups: &Groups, fields: usize, record: usize) -> Self {
+        let mut key = Self::default();
+        key.set((0..fields).map(|nth| groups.field(nth).get(record)));
+        key
+    }
+
+    fn set<'a>(&mut self, names: impl Iterator<Item = Option<&'a [u8]>>) {
+        self.0.clear();
+        for name in names {
+            match name {
+                None => self.0.extend(ABSENT),
+                Some(name) if str::from_utf8(name).is_ok() => self.0.extend(name),
+                Some(bytes) => bytes.iter().for_each(|byte| _ = write!(self.0, "{byte:02x}")),
+            }
+            self.0.push(SEPARATOR);
+        }
+    }
+}
+
+fn names_in(key: &[u8]) -> impl Iterator<Item = &[u8]> {
+    key.split_inclusive(|&byte| byte == SEPARATOR).map(|name| &name[..name.len() - 1])
+}
+
+/// What stands in for the fields that records lack.
+#[derive(Clone, Default)]
+pub(crate) struct Fallback {
+    /// For each field, the value that the current input's path gives it.
+    pub from_path: Vec<Option<Vec<u8>>>,
+    /// For each field, whether any record or path has had it.
+    pub is_found: Vec<bool>,
+}
+
+impl Fallback {
+    pub fn new(fields: usize) -> Self {
+        Self { from_path: vec![None; fields], is_found: vec![false; fields] }
+    }
+}
+
+/// `N` counts for each key. A million of them must fit in memory, so the keys share one buffer.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GroupTotals<const N: usize> {
     /// Indices of `counts` and `ends`.
     table: HashTable<u32>,
     hasher: DefaultHashBuilder,
     counts: Vec<[u64; N]>,
-    /// Where each value ends in `text`.
+    /// Where each key ends in `text`.
     ends: Vec<u32>,
     text: Vec<u8>,
 }
 
-fn value_of<'a>(text: &'a [u8], ends: &[u32], index: u32) -> &'a [u8] {
+fn key_at<'a>(text: &'a [u8], ends: &[u32], index: u32) -> &'a [u8] {
     let start = index.checked_sub(1).map_or(0, |before| ends[before as usize]);
     &text[start as usize..ends[index as usize] as usize]
 }
 
+fn add_counts<const N: usize>(sums: &mut [u64; N], counts: [u64; N]) {
+    sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+}
+
 impl<const N: usize> GroupTotals<N> {
     #[inline]
-    pub fn entry(&mut self, value: Option<&[u8]>) -> &mut [u64; N] {
-        let value = value.unwrap_or(NULL);
-        let hash = self.hasher.hash_one(value);
-        let found =
-            self.table.find(hash, |&index| value_of(&self.text, &self.ends, index) == value);
-        let index = found.copied().unwrap_or_else(|| self.insert(hash, value));
+    pub fn entry(&mut self, key: &GroupKey) -> &mut [u64; N] {
+        let hash = self.hasher.hash_one(&key.0[..]);
+        let found = self.table.find(hash, |&index| key_at(&self.text, &self.ends, index) == key.0);
+        let index = found.copied().unwrap_or_else(|| self.insert(hash, &key.0));
         &mut self.counts[index as usize]
     }
 
-    /// Adds 1 for each of these records of a batch, to the count that comes with it.
-    pub fn count(&mut self, groups: &Groups, records: impl Iterator<Item = (usize, usize)>) {
-        let mut by_id = vec![[0_u32; N]; groups.id_count()];
-        records.for_each(|(index, which)| by_id[groups.id(index).index()][which] += 1);
-        for (id, counts) in by_id.into_iter().enumerate().filter(|(_, counts)| *counts != [0; N]) {
-            let sums = self.entry(groups.value(id));
-            sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += u64::from(count));
-        }
-    }
-
-    fn insert(&mut self, hash: u64, value: &[u8]) -> u32 {
+    fn insert(&mut self, hash: u64, key: &[u8]) -> u32 {
         let index = self.counts.len() as u32;
-        self.text.extend_from_slice(value);
+        self.text.extend_from_slice(key);
         self.ends.push(self.text.len() as u32);
         self.counts.push([0; N]);
         self.table.insert_unique(hash, index, |&index| {
-            self.hasher.hash_one(value_of(&self.text, &self.ends, index))
+            self.hasher.hash_one(key_at(&self.text, &self.ends, index))
         });
         index
     }
 
-    /// Adds the other's counts. Values that are not UTF-8 become text here.
-    pub fn add(&mut self, other: &Self) -> Result<()> {
-        for (index, counts) in (0..).zip(&other.counts) {
-            let value = String::from_utf8_lossy(value_of(&other.text, &other.ends, index));
-            self.entry(Some(value.as_bytes()))
-                .iter_mut()
-                .zip(counts)
-                .for_each(|(sum, count)| *sum += count);
-            if self.counts.len() > MAX_GROUPS {
-                return Err(Error::invalid("found more than 1,000,000 groups, which is the limit"));
+    /// Adds the counts of records that have none of the fields.
+    pub fn add_ungrouped(&mut self, fields: usize, counts: [u64; N]) {
+        if counts != [0; N] {
+            add_counts(self.entry(&GroupKey::of_record(Groups::NONE, fields, 0)), counts);
+        }
+    }
+
+    /// Adds 1 for each record of a batch, to the count that `which` names for it. A record whose
+    /// number there is `N` is left out.
+    pub fn count(&mut self, groups: &Groups, fields: usize, which: &[u8]) {
+        let fields: Vec<_> = (0..fields).map(|nth| groups.field(nth)).collect();
+        let mut key = GroupKey::default();
+        let combinations =
+            fields.iter().fold(1, |all, field| field.names.id_count().saturating_mul(all));
+        if combinations > MAX_COMBINATIONS {
+            for (record, &which) in which.iter().enumerate().filter(|(_, which)| **which < N as u8)
+            {
+                key.set(fields.iter().map(|field| field.get(record)));
+                self.entry(&key)[usize::from(which)] += 1;
             }
-            if self.text.len() > MAX_TEXT_LEN {
-                return Err(Error::invalid(
-                    "found more than 32 MiB of names of groups, which is the limit",
-                ));
+            return;
+        }
+        // A record's counter is a number with a digit for `which`, and one for each field's id.
+        let mut counters: Vec<u32> = which.iter().map(|&which| which.into()).collect();
+        let mut weight = N + 1;
+        let mut weights = Vec::new();
+        for field in &fields {
+            for (counter, id) in counters.iter_mut().zip(&field.ids) {
+                *counter += id.index() as u32 * weight as u32;
             }
+            weights.push(weight / (N + 1));
+            weight *= field.names.id_count();
+        }
+        let mut counts = vec![0_u32; weight];
+        counters.iter().for_each(|&counter| counts[counter as usize] += 1);
+        for (combination, counts) in counts.chunks(N + 1).enumerate() {
+            let counts = std::array::from_fn(|which| counts[which].into());
+            if counts != [0; N] {
+                key.set(fields.iter().zip(&weights).map(|(field, weight)| {
+                    field.names.get(combination / weight % field.names.id_count())
+                }));
+                add_counts(self.entry(&key), counts);
+            }
+        }
+    }
+
+    /// Adds the counts of a part of an input, whose records get a value in each field here.
+    pub fn add(&mut self, part: &Self, fallback: &mut Fallback) -> Result<()> {
+        let mut key = GroupKey::default();
+        for (index, &counts) in (0..).zip(&part.counts) {
+            let names = names_in(key_at(&part.text, &part.ends, index));
+            let fields = names.zip(&fallback.from_path).zip(&mut fallback.is_found);
+            key.set(fields.map(|((own, from_path), is_found)| {
+                let name = Some(own).filter(|&own| own != ABSENT).or(from_path.as_deref());
+                *is_found |= name.is_some();
+                name.or(Some(NULL_GROUP))
+            }));
+            self.add_within_limits(&key, counts)?;
         }
         Ok(())
     }
 
-    /// The same, without a copy if this has none.
+    /// Adds the totals of a whole input, without a copy if this has none.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         if self.counts.is_empty() {
             *self = other;
             return Ok(());
         }
-        self.add(&other)
+        for (index, &counts) in (0..).zip(&other.counts) {
+            let key = GroupKey(key_at(&other.text, &other.ends, index).to_vec());
+            self.add_within_limits(&key, counts)?;
+        }
+        Ok(())
+    }
+
+    fn add_within_limits(&mut self, key: &GroupKey, counts: [u64; N]) -> Result<()> {
+        add_counts(self.entry(key), counts);
+        if self.counts.len() > MAX_GROUPS {
+            return Err(Error::invalid("found more than 1,000,000 groups, which is the limit"));
+        }
+        // Each key has at least one separator.
+        if self.text.len() - self.counts.len() > MAX_TEXT_LEN {
+            let message = "found more than 32 MiB of names of groups, which is the limit";
+            return Err(Error::invalid(message));
+        }
+        Ok(())
     }
 
     pub fn clear(&mut self) {
@@ -101,43 +201,56 @@ impl<const N: usize> GroupTotals<N> {
         self.counts.len() * size_of::<([u64; N], u32, u64)>() + self.text.len()
     }
 
-    /// Whole numbers come first and in their order, then other values, and `null` last.
-    pub fn sorted(&self) -> impl ExactSizeIterator<Item = (&str, [u64; N])> {
-        let value = |index| value_of(&self.text, &self.ends, index);
+    /// The totals by the outermost `depth` fields. In each field, whole numbers come first and in
+    /// their order, then other values, and `null` last.
+    pub fn sorted(&self, depth: usize) -> impl ExactSizeIterator<Item = (Vec<&str>, [u64; N])> {
+        let names = move |index| names_in(key_at(&self.text, &self.ends, index)).take(depth);
+        let rank = |name: &[u8]| {
+            let digits = if name.iter().all(u8::is_ascii_digit) { name.len() } else { usize::MAX };
+            (name == NULL_GROUP, digits)
+        };
+        let ranked = |index| names(index).map(|name| (rank(name), name));
         let mut order: Vec<u32> = (0..self.counts.len() as u32).collect();
-        order.sort_unstable_by_key(|&index| {
-            let value = value(index);
-            let digits =
-                if value.iter().all(u8::is_ascii_digit) { value.len() } else { usize::MAX };
-            (value == NULL, digits, value)
-        });
-        order.into_iter().map(move |index| {
-            (str::from_utf8(value(index)).unwrap_or_default(), self.counts[index as usize])
+        order.sort_unstable_by(|&a, &b| ranked(a).cmp(ranked(b)));
+        let alike = order.chunk_by(|&a, &b| names(a).eq(names(b)));
+        let lens: Vec<u32> = alike.map(|members| members.len() as u32).collect();
+        let mut start = 0;
+        lens.into_iter().map(move |len| {
+            let members = &order[start..start + len as usize];
+            start += members.len();
+            let mut sums = [0; N];
+            members.iter().for_each(|&index| add_counts(&mut sums, self.counts[index as usize]));
+            (names(members[0]).map(|name| str::from_utf8(name).unwrap_or_default()).collect(), sums)
         })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::GroupTotals;
+    use super::*;
 
     #[test]
     fn totals_add_up_and_come_in_reading_order() {
         let (mut part, mut all) = (GroupTotals::<1>::default(), GroupTotals::default());
-        for value in [
-            Some(&b"b"[..]),
-            None,
-            Some(b"10"),
-            Some(b"9"),
-            Some(b"\xFF"),
-            Some(b"\xFE"),
-            Some(b"b"),
-        ] {
-            part.entry(value)[0] += 1;
+        let names: [&[u8]; 6] = [b"b", b"10", b"9", b"\xFF", b"\xFE", b"b"];
+        for (row, name) in names.map(Some).into_iter().chain([None]).enumerate() {
+            let mut key = GroupKey::default();
+            key.set([name, (row == 0).then_some(&b"own"[..])].into_iter());
+            part.entry(&key)[0] += 1;
         }
-        all.add(&part).unwrap();
-        all.add(&part).unwrap();
-        let expected = [("9", [2]), ("10", [2]), ("b", [4]), ("\u{FFFD}", [4]), ("null", [2])];
-        assert_eq!(all.sorted().collect::<Vec<_>>(), expected);
+        let mut fallback = Fallback::new(2);
+        fallback.from_path[1] = Some(b"path".to_vec());
+        all.add(&part, &mut fallback).unwrap();
+        all.absorb(all.clone()).unwrap();
+        let listed = |depth| {
+            let groups =
+                all.sorted(depth).map(|(names, [count])| format!("{}:{count}", names.join("/")));
+            groups.collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(listed(1), "9:2 10:2 b:4 fe:2 ff:2 null:2");
+        assert_eq!(
+            listed(2),
+            "9/path:2 10/path:2 b/own:2 b/path:2 fe/path:2 ff/path:2 null/path:2"
+        );
     }
 }

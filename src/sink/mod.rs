@@ -32,7 +32,7 @@ pub(crate) use each::{EachRecord, EachSlice, GridList};
 pub use file::OutputFile;
 pub(crate) use filter::{Filter, Kept};
 pub(crate) use grade::{EachMismatch, EachVerification, EachWait, Grader, Grades};
-pub(crate) use groups::GroupTotals;
+pub(crate) use groups::{Fallback, GroupKey, GroupTotals};
 pub(crate) use histogram::Bins;
 pub(crate) use numbered::{Backlog, Numbered};
 pub(crate) use output::{Joined, Output, Separate, Written};

@@ -50,7 +50,7 @@ impl Mismatch {
     }
 }
 
-/// How an answer turned out. It is an index of the counts in a [`Score`].
+/// How an answer turned out.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Agrees,
@@ -58,10 +58,27 @@ pub(super) enum Outcome {
     IsMissing,
 }
 
+/// The counts of a [`Score`]: each outcome on false grids, and then on true ones.
+pub(super) const CASES: usize = 6;
+
+impl Outcome {
+    #[inline]
+    pub fn of(verdict: bool, stored: Option<bool>) -> Self {
+        let judged = if stored == Some(verdict) { Self::Agrees } else { Self::Disagrees };
+        std::hint::select_unpredictable(stored.is_none(), Self::IsMissing, judged)
+    }
+
+    /// The index of its count, on a grid with this verdict.
+    #[inline]
+    pub fn case(self, verdict: bool) -> usize {
+        3 * usize::from(verdict) + self as usize
+    }
+}
+
 /// How many answers are right, wrong and missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
-    pub(super) counts: [u64; 3],
+    pub(super) counts: [u64; CASES],
     pub(super) policy: Missing,
 }
 
@@ -73,17 +90,17 @@ impl Score {
 
     /// How many answers are right.
     pub fn agree(&self) -> u64 {
-        self.counts[Outcome::Agrees as usize]
+        self.count(Outcome::Agrees)
     }
 
     /// How many are there, and wrong.
     pub fn disagree(&self) -> u64 {
-        self.counts[Outcome::Disagrees as usize]
+        self.count(Outcome::Disagrees)
     }
 
     /// How many are absent, null or unreadable.
     pub fn missing(&self) -> u64 {
-        self.counts[Outcome::IsMissing as usize]
+        self.count(Outcome::IsMissing)
     }
 
     /// How many count as wrong.
@@ -96,6 +113,32 @@ impl Score {
         let counted = self.agree() + self.wrong();
         (counted > 0).then(|| self.agree() as f64 / counted as f64)
     }
+
+    /// The accuracy on the grids that are true, if any of them count.
+    pub fn accuracy_true(&self) -> Option<f64> {
+        self.on(true).accuracy()
+    }
+
+    /// The accuracy on the grids that are false, if any of them count.
+    pub fn accuracy_false(&self) -> Option<f64> {
+        self.on(false).accuracy()
+    }
+
+    /// The mean of the accuracies on true and on false grids. 97% of all grids are true, so always
+    /// answering true has a high accuracy, but a balanced one of 0.5.
+    pub fn balanced_accuracy(&self) -> Option<f64> {
+        Some(self.accuracy_true()?.midpoint(self.accuracy_false()?))
+    }
+
+    fn count(&self, outcome: Outcome) -> u64 {
+        self.counts[outcome.case(false)] + self.counts[outcome.case(true)]
+    }
+
+    /// The score on the grids that have this verdict.
+    fn on(mut self, verdict: bool) -> Self {
+        self.counts.as_chunks_mut::<3>().0[usize::from(!verdict)].fill(0);
+        self
+    }
 }
 
 /// The totals of checking the answers of one input, or of several.
@@ -105,7 +148,7 @@ pub struct Verification {
     pub(super) invalid: u64,
     pub(super) checked: Histogram,
     pub(super) wrong: Histogram,
-    pub(super) groups: GroupTotals<3>,
+    pub(super) groups: GroupTotals<CASES>,
     pub(super) answer_field: Option<String>,
 }
 
@@ -143,9 +186,14 @@ impl Verification {
         grids
     }
 
-    /// Each value of the field that records were grouped by, in order, with its score.
+    /// Each value of the outermost field that records were grouped by, in order, with its score.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = (&str, Score)> {
-        self.groups.sorted().map(|(value, counts)| (value, Score { counts, ..self.score }))
+        self.nested_groups(1).map(|(names, score)| (names[0], score))
+    }
+
+    /// Each combination of values in the outermost `depth` fields, in order, with its score.
+    pub fn nested_groups(&self, depth: usize) -> impl ExactSizeIterator<Item = (Vec<&str>, Score)> {
+        self.groups.sorted(depth).map(|(names, counts)| (names, Score { counts, ..self.score }))
     }
 
     /// The key or column that the first answers came from, if they came from one.
@@ -158,7 +206,7 @@ impl Verification {
     }
 
     /// Adds so many answers for one grid.
-    pub(super) fn record(&mut self, grid: Grid, counts: [u64; 3]) {
+    pub(super) fn record(&mut self, grid: Grid, counts: [u64; CASES]) {
         let score = Score { counts, ..self.score };
         self.checked.record(grid, score.agree() + score.wrong());
         self.wrong.record(grid, score.wrong());
@@ -174,7 +222,7 @@ impl Verification {
         self.groups.absorb(other.groups)
     }
 
-    fn add_counts(&mut self, counts: [u64; 3]) {
+    fn add_counts(&mut self, counts: [u64; CASES]) {
         self.score.counts.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
     }
 }

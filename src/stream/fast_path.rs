@@ -126,7 +126,7 @@ impl FastPath {
         // A template gives a record's mask and its span, and no more.
         let Needs { answers, groups, originals, .. } = self.needs;
         let is_due = self.since_learning >= FIRST_LEARN_WAIT + self.learn_backoff;
-        if answers || groups || originals || !is_due {
+        if answers || groups && pass.parser.has_groups() || originals || !is_due {
             return;
         }
         self.since_learning = 0;

@@ -54,6 +54,11 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         false
     }
 
+    /// Whether a record can have a field that records are grouped by.
+    fn has_groups(&self) -> bool {
+        false
+    }
+
     /// The fault for a grid that has no answer.
     fn no_answer(&self, at: usize) -> ParseError {
         ParseError::bad(at, NO_ANSWER).hinting(Hint::ANSWERS_APART)

@@ -37,7 +37,8 @@ pub(super) fn open(
     ledger.answer_field =
         chosen.answer.map(|column| String::from_utf8_lossy(&table.names[column]).into_owned());
 
-    let used = chosen.grid.range().chain(chosen.answer).chain(chosen.group);
+    let used =
+        chosen.grid.range().chain(chosen.answer).chain(chosen.groups.iter().flatten().copied());
     let projection = Projection {
         paths: used.map(|column| table.paths[column].clone()).collect(),
         allows_dictionaries: !options.is_plain,
@@ -48,6 +49,7 @@ pub(super) fn open(
         name,
         projection,
         grid_columns: chosen.grid.count,
+        groups: (0..chosen.groups.len()).filter(|&nth| chosen.groups[nth].is_some()).collect(),
         has_answers: chosen.answer.is_some(),
         skip_invalid: options.tolerance.skip_invalid,
         converter: table.converter,
@@ -86,7 +88,7 @@ impl<'a> Columnar<'a> {
         let mut types: Vec<_> =
             schema.fields().iter().map(|field| field.data_type().clone()).collect();
         let mut paths = Projection::all(&schema).paths;
-        for name in [&choice.grid, &choice.answer, &choice.group].into_iter().flatten() {
+        for name in choice.grid.iter().chain(&choice.answer).chain(&choice.groups) {
             if !names.iter().any(|own| text::same_name(own, name))
                 && let Some((path, data_type)) = follow(schema.fields(), name)
             {
@@ -131,7 +133,11 @@ impl<'a> Columnar<'a> {
             Ok(None) => self.by_content(names, &self.sample(0..width)?, remarks),
         };
         Ok(grid.and_then(|grid| names.choose(grid, remarks)).and_then(|chosen| {
-            chosen.group.map_or(Ok(()), |column| arrow::check_groups(&self.types[column]))?;
+            chosen
+                .groups
+                .iter()
+                .flatten()
+                .try_for_each(|&column| arrow::check_groups(&self.types[column]))?;
             Ok(chosen)
         }))
     }
@@ -208,6 +214,7 @@ struct Rows {
     projection: Projection,
     grid_columns: usize,
     has_answers: bool,
+    groups: Vec<usize>,
     skip_invalid: bool,
     converter: Converter,
 }
@@ -223,8 +230,8 @@ impl Rows {
         let (grid, others) = columns.split_at(self.grid_columns);
         let (answer, group) = others.split_at(self.has_answers.into());
         self.converter.read_grids(grid, self.skip_invalid, out);
-        if let Some(group) = group.first().filter(|_| out.needs.groups) {
-            arrow::read_groups(group, out);
+        for (&nth, column) in self.groups.iter().zip(group) {
+            arrow::read_groups(column, nth, out);
         }
         if out.needs.answers {
             arrow::read_answers(answer.first(), out);

@@ -10,7 +10,7 @@ use crate::stream::scan::{TableShape, Values};
 use crate::text::{self, Cells};
 
 impl Csv {
-    pub fn shape(&self) -> TableShape {
+    pub fn shape(&self) -> TableShape<'_> {
         // Whether a line is a comment is told from that line alone.
         let may_span_lines = self.separator.always_quotes() && !self.has_comments;
         TableShape {
@@ -18,7 +18,7 @@ impl Csv {
             width: self.width,
             grid: self.columns.grid.range(),
             answer: self.columns.answer,
-            group: self.columns.group,
+            groups: &self.columns.groups,
         }
     }
 
@@ -52,6 +52,6 @@ impl Values for Csv {
     }
 
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        self.field(View::whole(text))?.group(View::whole(text))
+        Some(self.field(View::whole(text))?.group(View::whole(text)))
     }
 }

@@ -34,7 +34,8 @@ pub(super) struct Csv {
 struct Row {
     grid: [Field; 9],
     answer: Option<Field>,
-    group: Option<Field>,
+    /// Each with its number among those that records are grouped by.
+    groups: Vec<(usize, Field)>,
     count: usize,
     /// Where the table's last column ends.
     end: usize,
@@ -106,6 +107,10 @@ impl Parser for Csv {
         scan.take(simd, bytes, at, &self.shape(), self, out)
     }
 
+    fn has_groups(&self) -> bool {
+        self.columns.groups.iter().any(Option::is_some)
+    }
+
     fn no_answer(&self, at: usize) -> ParseError {
         ParseError::no_answer(at, None)
     }
@@ -118,7 +123,7 @@ impl Parser for Csv {
 impl Csv {
     #[inline]
     fn split(&self, view: View<'_>, at: usize, row: &mut Row) -> Parsed<Line> {
-        let Chosen { grid, answer, group } = self.columns;
+        let Chosen { grid, answer, ref groups } = self.columns;
         self.separator.split(view, at, |field| {
             let column = row.count;
             row.count += 1;
@@ -134,8 +139,8 @@ impl Csv {
             if answer == Some(column) {
                 row.answer = Some(field.clone());
             }
-            if group == Some(column) {
-                row.group = Some(field);
+            for nth in (0..groups.len()).filter(|&nth| groups[nth] == Some(column)) {
+                row.groups.push((nth, field.clone()));
             }
         })
     }
@@ -169,10 +174,10 @@ impl Csv {
         if let Some(original) = out.originals.get_mut(index) {
             *original = Original::new(line.start..line.next, row.end, Slot::Value);
         }
-        if out.needs.groups
-            && let Some(value) = row.group.as_ref().and_then(|field| field.group(view))
-        {
-            out.groups.set([index], &value);
+        if out.needs.groups {
+            for (nth, field) in &row.groups {
+                out.group_field(*nth).set([index], &field.group(view));
+            }
         }
         match &row.answer {
             Some(field) if out.needs.answers && !out.is_bad(index) => {

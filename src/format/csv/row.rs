@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::batch::NULL_GROUP;
 use crate::error::{ParseError, Parsed, quoted_character};
 use crate::simd::Separator;
 use crate::source::{MAX_RECORD_LEN, View};
@@ -126,14 +127,14 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
 }
 
 impl Field {
-    /// The value to group by, unless it is empty.
+    /// The name of its group.
     #[inline]
-    pub fn group<'a>(&self, view: View<'a>) -> Option<Cow<'a, [u8]>> {
+    pub fn group<'a>(&self, view: View<'a>) -> Cow<'a, [u8]> {
         let value = match self.quoted {
             true => self.text(view),
             false => Cow::Borrowed(text::trimmed(&view.bytes[self.range.clone()])),
         };
-        (!value.is_empty()).then_some(value)
+        if value.is_empty() { NULL_GROUP.into() } else { value }
     }
 
     /// The text, with doubled quotes made single.

@@ -81,6 +81,7 @@ impl<'a> Walk<'a, '_> {
             None => text::answer_rank(key, None).map(|rank| (rank, self.lexer)),
         };
         let Some((rank, mut lexer)) = found else { return Ok(()) };
+        self.out.findings.has_answer_key = true;
         lexer.peek()?;
         let value = answer_value(lexer)?;
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };

@@ -59,7 +59,7 @@ impl Walk<'_, '_> {
         }
         if is_object {
             self.assign_answers(&bracket)?;
-            self.assign_groups(&bracket)?;
+            (0..self.ungrouped.len()).try_for_each(|nth| self.assign_group(&bracket, nth))?;
         }
         self.lexer.at += 1;
         if is_object && bracket.found {

@@ -1,76 +1,77 @@
 //! What the objects around a grid give its record besides the answer: its group, and its text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::nesting::Bracket;
+use super::nesting::{Bracket, GroupValue};
 use super::path;
 use super::walk::Walk;
-use crate::batch::{Original, Records, Remark, Slot};
+use crate::batch::{NULL_GROUP, Original, Records, Remark, Slot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::source::View;
 use crate::text::{Lexer, Scalar};
 
 impl Walk<'_, '_> {
-    /// Remembers the value ahead if it is the one to group by.
-    pub fn note_group(&mut self, key: &[u8]) -> Parsed<()> {
-        let Some(name) = self.json.choice.group.as_deref() else { return Ok(()) };
+    /// Remembers the value ahead if it is that of the `nth` field to group by.
+    pub fn note_group(&mut self, key: &[u8], nth: usize) -> Parsed<()> {
+        let name = &self.json.choice.groups[nth];
         let Some(mut target) = path::in_member(name, key, self.lexer)? else { return Ok(()) };
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         target.value.peek()?;
         let start = target.value.at;
-        if object.group_is_exact && target.is_exact {
+        let has_exact = object.group(nth).is_some_and(|known| known.is_exact);
+        if has_exact && target.is_exact {
             return Err(ParseError::bad(
                 start,
                 format!("found {} twice in an object, expected it once", quoted(key)),
             ));
         }
         target.value.skip_value()?;
-        if !object.group_is_exact {
-            object.local.group = Some(start..target.value.at);
-            object.group_is_exact = target.is_exact;
+        if !has_exact {
+            let text = self.lexer.view.bytes[start..target.value.at].into();
+            object.groups.resize(object.groups.len().max(nth + 1), None);
+            object.groups[nth] = Some(GroupValue { text, is_exact: target.is_exact });
         }
         Ok(())
     }
 
-    /// Gives the grids in an object that is closing their group. An item of an array that has
-    /// none takes that of the nearest object around it, if one is known by now.
-    pub fn assign_groups(&mut self, object: &Bracket) -> Parsed<()> {
-        let bytes = self.lexer.view.bytes;
-        let has_group =
-            |bracket: &&Bracket| bracket.local.group.is_some() || bracket.group.is_some();
-        if object.is_too_long && has_group(&object) {
+    /// Gives the grids in an object that is closing their value of the `nth` field to group by. An
+    /// item of an array that has none takes that of the nearest object around it, if one is known by now.
+    pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
+        if object.is_too_long && object.group(nth).is_some() {
             return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its group"));
         }
-        let outside = self.ungrouped.partition_point(|&index| index < object.local.first_grid);
         let around = &self.nesting.brackets;
         let is_item = around.last().is_some_and(|parent| !parent.is_object);
-        let owner = Some(object)
-            .filter(has_group)
-            .or_else(|| around.iter().rfind(has_group).filter(|_| is_item));
-        let Some(owner) = owner.filter(|_| outside < self.ungrouped.len()) else { return Ok(()) };
+        let value_of = |owner: &Bracket| Some((owner.group(nth)?.text.clone(), owner.holds));
+        let found =
+            value_of(object).or_else(|| around.iter().rev().filter(|_| is_item).find_map(value_of));
+        let outside = self.ungrouped[nth].partition_point(|&index| index < object.local.first_grid);
+        let Some((value, holds)) = found.filter(|_| outside < self.ungrouped[nth].len()) else {
+            return Ok(());
+        };
 
-        let (range, kept) = (owner.local.group.clone(), owner.group.clone());
-        let has_list = matches!(owner.holds, Some(Slot::Item | Slot::Row));
-        let value = range.map(|range| &bytes[range]).or(kept.as_deref()).unwrap_or_default();
-        let mut lexer = Lexer { view: View::whole(value), at: 0, ..self.lexer };
-        let mut waiting = std::mem::take(&mut self.ungrouped);
-        let inside = &waiting[outside..];
+        let mut lexer = Lexer { view: View::whole(&value), at: 0, cells: &self.json.cells };
+        let mut waiting = std::mem::take(&mut self.ungrouped[nth]);
+        let inside = waiting[outside..].iter().copied();
         match lexer.scalar()? {
-            Some(scalar) if lexer.at == value.len() => set_group(self.out, inside, scalar),
-            None if has_list => {
+            Some(scalar) if lexer.at == value.len() => {
+                self.out.group_field(nth).set(inside, &group_name(scalar));
+            }
+            None if matches!(holds, Some(Slot::Item | Slot::Row)) => {
                 let each = |out: &mut Records, index, item| {
-                    set_group(out, &[index], item);
+                    out.group_field(nth).set([index], &group_name(item));
                     Ok(())
                 };
                 let at = self.lexer.at;
-                self.for_each_item(lexer, inside, "group", each)
+                self.for_each_item(lexer, &waiting[outside..], "group", each)
                     .map_err(|error| error.edit(|fault| fault.at = at))?;
             }
-            _ => self.out.groups.set(inside.iter().copied(), value),
+            _ => self.out.group_field(nth).set(inside, &value),
         }
         waiting.truncate(outside);
-        self.ungrouped = waiting;
+        self.ungrouped[nth] = waiting;
         Ok(())
     }
 
@@ -126,8 +127,6 @@ impl Walk<'_, '_> {
     }
 }
 
-fn set_group(out: &mut Records, records: &[usize], value: Scalar<'_>) {
-    if !value.is_null() {
-        out.groups.set(records.iter().copied(), &value.text());
-    }
+pub(super) fn group_name(value: Scalar<'_>) -> Cow<'_, [u8]> {
+    if value.is_null() { NULL_GROUP.into() } else { value.text() }
 }

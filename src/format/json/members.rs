@@ -59,9 +59,7 @@ impl<'a> Walk<'a, '_> {
             return Err(ParseError::bad(key.token_start(), message));
         }
         object.holds = object.holds.or(is_grid.then_some(Slot::Value));
-        if self.out.needs.groups {
-            self.note_group(&name)?;
-        }
+        (0..self.ungrouped.len()).try_for_each(|nth| self.note_group(&name, nth))?;
         if is_grid {
             return self.grids(true);
         }

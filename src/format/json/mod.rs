@@ -139,6 +139,10 @@ impl Parser for Json {
         self.by_line && !self.has_objects
     }
 
+    fn has_groups(&self) -> bool {
+        true
+    }
+
     fn finish(&self, view: View<'_>, nesting: &Nesting) -> Parsed<()> {
         let Some(bracket) = nesting.brackets.last() else { return Ok(()) };
         Err(ParseError::bad(

@@ -1,6 +1,5 @@
 //! The brackets that are open, and what else the JSON parser remembers between steps.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::batch::Slot;
@@ -49,19 +48,30 @@ pub(super) struct Bracket {
     pub rival: Option<usize>,
     /// The same for the array or object being read, unless that turns out to hold grids.
     pub may_be_rival: Option<usize>,
-    /// The value to group by, as it is written, once the step that found it has ended.
-    pub group: Option<Arc<[u8]>>,
-    /// That value is under the very name, and not at the end of a path.
-    pub group_is_exact: bool,
+    /// The value of each field to group by, as far as the last that it has had.
+    pub groups: Vec<Option<GroupValue>>,
     /// Grids inside no longer wait for it to close, since it is too long.
     pub is_too_long: bool,
     pub local: Local,
 }
 
 impl Bracket {
+    pub fn group(&self, nth: usize) -> Option<&GroupValue> {
+        self.groups.get(nth)?.as_ref()
+    }
+
     pub fn expected_closer(&self) -> String {
         format!("`{}`", char::from(self.closer))
     }
+}
+
+/// A value to group by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct GroupValue {
+    /// A copy of it as it is written, since it may outlast the view.
+    pub text: Arc<[u8]>,
+    /// It is under the very name, and not at the end of a path.
+    pub is_exact: bool,
 }
 
 /// What a bracket knows only during one step, since it refers to that step's view and batch.
@@ -70,7 +80,6 @@ pub(super) struct Local {
     pub opened_at: Option<usize>,
     pub lacking_at: Option<usize>,
     pub answer_at: Option<usize>,
-    pub group: Option<Range<usize>>,
     /// Where the last value ended.
     pub value_end: usize,
     /// The index in the batch of the first grid inside.

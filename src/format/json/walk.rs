@@ -1,7 +1,7 @@
 //! Walking a document of any size to its grids, a step at a time.
 
 use super::Json;
-use super::nesting::{AnswerValue, Bracket, MAX_DEPTH, Nesting, Role};
+use super::nesting::{AnswerValue, Bracket, Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Records, Slot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
@@ -20,9 +20,10 @@ pub(super) struct Walk<'a, 'b> {
     pub out: &'b mut Records,
     /// How many records the batch held before this step.
     pub first_grid: usize,
-    /// The records that still lack their answer, and their group, in order.
+    /// The records that still lack their answer, in order.
     pub unanswered: Vec<usize>,
-    pub ungrouped: Vec<usize>,
+    /// For each field to group by, the records that still lack it.
+    pub ungrouped: Vec<Vec<usize>>,
     /// The key of each record of the step, if they stand by row number.
     pub rows: Vec<Scalar<'a>>,
     /// An object has had a value that is no grid.
@@ -43,9 +44,12 @@ impl<'a, 'b> Walk<'a, 'b> {
             lexer,
             nesting,
             first_grid: out.len(),
+            ungrouped: vec![
+                Vec::new();
+                if out.needs.groups { json.choice.groups.len() } else { 0 }
+            ],
             out,
             unanswered: Vec::new(),
-            ungrouped: Vec::new(),
             rows: Vec::new(),
             has_other_fields: false,
         }
@@ -75,9 +79,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
         self.tell_dropped(self.out.spans.get(self.first_grid).map_or(start, |span| span.start));
         for bracket in &mut self.nesting.brackets {
-            let group = std::mem::take(&mut bracket.local).group;
-            bracket.group =
-                group.map(|value| self.lexer.view.bytes[value].into()).or(bracket.group.take());
+            bracket.local = Local::default();
         }
         Ok(())
     }
@@ -97,8 +99,12 @@ impl<'a, 'b> Walk<'a, 'b> {
             })
     }
 
+    fn lacks_groups(&self) -> bool {
+        self.ungrouped.iter().any(|waiting| !waiting.is_empty())
+    }
+
     fn is_waiting(&self) -> bool {
-        !self.unanswered.is_empty() || !self.ungrouped.is_empty()
+        !self.unanswered.is_empty() || self.lacks_groups()
     }
 
     /// Whether an object is open that may still give the waiting grids what they lack.
@@ -113,7 +119,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             has_list || self.out.needs.originals && bracket.holds.is_some()
         };
         !self.unanswered.is_empty()
-            || !self.ungrouped.is_empty() && self.may_be_served()
+            || self.lacks_groups() && self.may_be_served()
             || self.nesting.brackets.iter().any(holds_step)
     }
 
@@ -284,7 +290,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     pub fn await_fields(&mut self) {
         let index = self.out.len() - 1;
         self.unanswered.extend(self.out.needs.answers.then_some(index));
-        self.ungrouped.extend(self.out.needs.groups.then_some(index));
+        self.ungrouped.iter_mut().for_each(|waiting| waiting.push(index));
         self.nesting.seen.record = true;
     }
 

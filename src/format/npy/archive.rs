@@ -23,15 +23,15 @@ fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Resu
     let name = source.name().to_owned();
     let mut archive = Archive::new(&name, source.take_stored()?)?;
     let mut remarks = Vec::new();
-    let Chosen { grid, answer, group } =
+    let Chosen { grid, answer, groups } =
         archive.choose(&options.choice, &mut remarks).map_err(|error| archive.refused(error))?;
     ledger.answer_field =
         answer.map(|array| String::from_utf8_lossy(&archive.names[array]).into_owned());
     source.meter().raise_to(archive.stored.len());
-    if answer.is_some() || group.is_some() {
+    if answer.is_some() || groups.iter().any(Option::is_some) {
         ledger.cursor.addressing = Addressing::Rows;
         ledger.remark(&[], 0, remarks)?;
-        let rows = Rows::new(&mut archive, grid.first, answer, group, options)?;
+        let rows = Rows::new(&mut archive, grid.first, answer, &groups, options)?;
         let layout = Layout::Array { record_len: rows.npy.record_len() };
         return Ok(Opened {
             body: Body::Segments(Box::new(std::iter::once(Ok(Box::new(rows) as Box<dyn Segment>)))),
@@ -147,7 +147,7 @@ struct Rows {
     npy: Npy,
     left: u64,
     answers: Option<Elements<'static>>,
-    groups: Option<Elements<'static>>,
+    groups: Vec<Option<Elements<'static>>>,
     skip_invalid: bool,
 }
 
@@ -156,7 +156,7 @@ impl Rows {
         archive: &mut Archive<'_>,
         grid: usize,
         answer: Option<usize>,
-        group: Option<usize>,
+        groups: &[Option<usize>],
         options: &Options,
     ) -> Result<Self> {
         let mut grids = archive.source(grid)?;
@@ -176,7 +176,8 @@ impl Rows {
             Ok(elements)
         };
         let answers = answer.map(&mut beside).transpose()?;
-        let groups = group.map(&mut beside).transpose()?;
+        let groups =
+            groups.iter().map(|group| group.map(&mut beside).transpose()).collect::<Result<_>>()?;
         Ok(Self {
             grids,
             cursor,
@@ -207,8 +208,10 @@ impl Rows {
             return Ok(false);
         }
         let index = out.len() - 1;
-        if let Some(groups) = &mut self.groups {
-            out.groups.set([index], &groups.next_text()?);
+        for (nth, group) in self.groups.iter_mut().enumerate() {
+            if let Some(group) = group {
+                out.group_field(nth).set([index], &group.next_text()?);
+            }
         }
         let answer = self.answers.as_mut().map(Elements::next_text).transpose()?;
         let read = match answer {
@@ -229,7 +232,10 @@ impl Segment for Rows {
             if !self.grids.peek(1)?.bytes.is_empty() {
                 return Err(Error::invalid(self.npy.overlong()).at(self.cursor.place()));
             }
-            self.answers.iter_mut().chain(&mut self.groups).try_for_each(Elements::check_end)?;
+            self.answers
+                .iter_mut()
+                .chain(self.groups.iter_mut().flatten())
+                .try_for_each(Elements::check_end)?;
             return Ok(false);
         }
         while self.left > 0 && out.len() < BATCH_LEN && self.read_row(out)? {}

@@ -159,7 +159,7 @@ impl Parser for Npy {
         _: &mut (),
         out: &mut Records,
     ) -> Taken {
-        if self.element.is_text() || out.needs.answers || out.needs.groups || out.needs.originals {
+        if self.element.is_text() || out.needs.answers || out.needs.originals {
             return Taken::NOTHING;
         }
         let Element { size, big_endian, .. } = self.element;

@@ -1,13 +1,14 @@
-//! The groups of the rows of a window. Most files have few, so each is read and stored once.
+//! The groups of many records at once. Most files have few, so each is named and stored once.
 
 use std::ops::Range;
 
-use super::{Field, Head, Rows, Values};
-use crate::batch::{GroupId, Groups};
+use super::Head;
+use crate::batch::GroupId;
 
-const SLOT_BITS: u32 = u8::BITS;
-/// Any further values are read each time.
-const MAX_KNOWN: usize = 64;
+const SLOT_BITS: u32 = 11;
+const SLOTS: usize = 1 << SLOT_BITS;
+/// Any further values are named each time.
+const MAX_KNOWN: usize = SLOTS / 2;
 
 struct Known {
     head: Head,
@@ -15,45 +16,39 @@ struct Known {
     id: GroupId,
 }
 
-/// Gives the records from `first` on their groups.
+/// Fills `ids` for the `values` in `text`. It calls `add` with each value that it has not seen.
 #[inline(never)]
-pub(super) fn read(
-    rows: &Rows<'_>,
-    field: Field,
-    values: &dyn Values,
-    first: usize,
-    groups: &mut Groups,
+pub(crate) fn read_groups(
+    text: &[u8],
+    values: impl Iterator<Item = Range<usize>>,
+    add: &mut dyn FnMut(&[u8]) -> GroupId,
+    ids: &mut [GroupId],
 ) {
-    let text = rows.text;
-    let mut known: Vec<Known> = Vec::with_capacity(MAX_KNOWN);
+    let mut known: Vec<Known> = Vec::with_capacity(16);
     // Indices of `known`, by open addressing. An empty slot is beyond them.
-    let mut slots = [u8::MAX; 1 << SLOT_BITS];
-    let mut ids = std::mem::take(&mut groups.ids);
-    'rows: for (id, value) in ids[first..].iter_mut().zip(rows.column(field, 0)) {
+    let mut slots = [u16::MAX; SLOTS];
+    'values: for (id, value) in ids.iter_mut().zip(values) {
         let Some(head) = Head::of(text, value.clone()) else {
-            *id = add(&text[value], values, groups);
+            *id = add(&text[value]);
             continue;
         };
-        let mut slot = head.hash(SLOT_BITS) as u8;
-        while let Some(other) = known.get(usize::from(slots[usize::from(slot)])) {
+        let mut slot = head.hash(SLOT_BITS);
+        let mut rivals = 0;
+        while let Some(other) = known.get(usize::from(slots[slot % SLOTS])) {
             if other.head == head
                 && (head.is_whole() || text[other.value.clone()] == text[value.clone()])
             {
                 *id = other.id;
-                continue 'rows;
+                continue 'values;
             }
-            slot = slot.wrapping_add(1);
+            slot += 1;
+            rivals += 1;
         }
-        *id = add(&text[value.clone()], values, groups);
-        if known.len() < MAX_KNOWN {
-            slots[usize::from(slot)] = known.len() as u8;
+        *id = add(&text[value.clone()]);
+        // Long values with one head would make a chain that every lookup has to follow.
+        if known.len() < MAX_KNOWN && rivals < 16 {
+            slots[slot % SLOTS] = known.len() as u16;
             known.push(Known { head, value, id: *id });
         }
     }
-    groups.ids = ids;
-}
-
-#[inline(never)]
-fn add(value: &[u8], values: &dyn Values, groups: &mut Groups) -> GroupId {
-    values.group(value).map(|group| groups.add(&group)).unwrap_or_default()
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::groups;
+use super::groups::read_groups;
 use super::memo::Memo;
-use crate::batch::{MarkedSpans, Original, Records, Slot};
+use crate::batch::{GroupField, MarkedSpans, Original, Records, Slot};
 use crate::simd::{Simd, Template};
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
@@ -47,11 +47,12 @@ impl Field {
 }
 
 /// Where each record has what a sink may need.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Fields {
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<'a> {
     pub grid: Field,
     pub answer: Field,
-    pub group: Field,
+    /// For each field that records are grouped by, unless none of them has it.
+    pub groups: &'a [Option<Field>],
     pub span: Field,
     /// Its text, and the place in that for another field.
     pub original: Field,
@@ -143,6 +144,7 @@ pub(crate) trait Values {
     /// The answer, if it is readable.
     fn answer(&self, text: &[u8]) -> Option<bool>;
 
+    /// The name of the group, unless the record lacks the field.
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>>;
 }
 
@@ -165,7 +167,7 @@ impl RowReader {
         simd: Simd,
         rows: &Rows<'_>,
         count: usize,
-        fields: &Fields,
+        fields: &Fields<'_>,
         values: &dyn Values,
         out: &mut Records,
     ) -> usize {
@@ -200,8 +202,12 @@ impl RowReader {
                 spans,
             );
         }
-        if out.needs.groups {
-            groups::read(rows, fields.group, values, first, &mut out.groups);
+        for (nth, &field) in fields.groups.iter().enumerate() {
+            let Some(field) = field.filter(|_| out.needs.groups) else { continue };
+            let GroupField { ids, names } = out.group_field(nth);
+            let mut add =
+                |text: &[u8]| values.group(text).map(|name| names.add(&name)).unwrap_or_default();
+            read_groups(rows.text, rows.column(field, 0), &mut add, &mut ids[first..]);
         }
         if out.needs.originals {
             rows.fill_originals(fields.original, fields.insert, &mut out.originals[first..]);

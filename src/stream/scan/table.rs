@@ -8,37 +8,42 @@ use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
 
 /// What a format says about its rows.
-pub(crate) struct TableShape {
+pub(crate) struct TableShape<'a> {
     pub dialect: Dialect,
     pub width: usize,
     pub grid: Range<usize>,
     pub answer: Option<usize>,
-    pub group: Option<usize>,
+    pub groups: &'a [Option<usize>],
 }
 
-impl TableShape {
+impl TableShape<'_> {
     /// To the kernel, a bar at each end of a row is a separator beside an empty field.
     fn margin(&self) -> usize {
         (self.dialect.separator == Separator::Bars).into()
     }
 
-    /// The fields of rows whose line ends at this mark. The last keeps any CR before an LF.
-    fn fields(&self, line_end: usize) -> Fields {
-        let columns = |range: Range<usize>| Field {
+    /// The text of these columns. The last of a row keeps any CR before an LF.
+    fn columns(&self, range: Range<usize>) -> Field {
+        Field {
             start: Anchor::at(self.margin() + range.start),
             end: Anchor { mark: self.margin() + range.end, offset: -1 },
-        };
-        let one = |column: Option<usize>| {
-            column.map(|column| columns(column..column + 1)).unwrap_or_default()
-        };
+        }
+    }
+
+    fn column(&self, column: Option<usize>) -> Option<Field> {
+        column.map(|column| self.columns(column..column + 1))
+    }
+
+    /// The fields of rows whose line ends at this mark.
+    fn fields<'f>(&self, line_end: usize, groups: &'f [Option<Field>]) -> Fields<'f> {
         let span = Field::between(0, line_end);
         Fields {
-            grid: columns(self.grid.clone()),
-            answer: one(self.answer),
-            group: one(self.group),
+            grid: self.columns(self.grid.clone()),
+            answer: self.column(self.answer).unwrap_or_default(),
+            groups,
             span,
             original: span,
-            insert: columns(0..self.width).end,
+            insert: self.columns(0..self.width).end,
         }
     }
 
@@ -114,7 +119,7 @@ impl TableScan {
         simd: Simd,
         bytes: &[u8],
         start: usize,
-        shape: &TableShape,
+        shape: &TableShape<'_>,
         values: &dyn Values,
         out: &mut Records,
     ) -> Taken {
@@ -122,7 +127,8 @@ impl TableScan {
         let line_ends = self.marks.find_fields(simd, self.window.of(text), shape.dialect);
         let stride = shape.width + 2 * shape.margin();
         let mut rows = Rows { text, start, marks: self.marks.offsets(), stride };
-        let (mut count, mut fields) = (line_ends.count, shape.fields(stride));
+        let groups: Vec<_> = shape.groups.iter().map(|&column| shape.column(column)).collect();
+        let (mut count, mut fields) = (line_ends.count, shape.fields(stride, &groups));
         let mut has_declined = self.marks.is_cut;
         let is_regular = shape.is_regular(text, rows.marks, stride, count);
         if !is_regular {
@@ -130,7 +136,7 @@ impl TableScan {
             has_declined |= shape.gather(text, rows.marks, &mut self.gathered) != Gathered::All;
             rows = Rows { marks: &self.gathered, stride: shape.margin() + shape.width + 2, ..rows };
             count = rows.marks.len() / rows.stride;
-            fields = shape.fields(rows.stride - 1);
+            fields = shape.fields(rows.stride - 1, &groups);
         }
         let first = out.len();
         let taken = self.reader.read(simd, &rows, count, &fields, values, out);

@@ -14,13 +14,19 @@ pub(super) enum Purpose {
     Grid,
     Answer,
     Group,
+    SecondGroup,
+    ThirdGroup,
+    FourthGroup,
     /// It has a less likely name for the answer, which gets a remark.
     Rival,
     /// The record stands under it, as under its id.
     Key,
 }
 
-pub(super) const PURPOSES: usize = 6;
+pub(super) const PURPOSES: usize = Purpose::Key as usize + 1;
+/// With more fields to group by, records are left to the parser.
+pub(super) const GROUPS: [Purpose; 4] =
+    [Purpose::Group, Purpose::SecondGroup, Purpose::ThirdGroup, Purpose::FourthGroup];
 
 /// How far a record has come.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -106,8 +112,15 @@ impl Wanted<'_> {
         self.choice.answer.as_deref().filter(|_| self.needs.answers)
     }
 
-    fn group(&self) -> Option<&str> {
-        self.choice.group.as_deref().filter(|_| self.needs.groups)
+    pub fn groups(&self) -> impl Iterator<Item = (Purpose, &str)> {
+        let names = self.choice.groups.iter().filter(|_| self.needs.groups);
+        GROUPS.into_iter().zip(names.map(String::as_str))
+    }
+
+    /// The names of the grid, the answer and the groups, as far as they are known.
+    fn names(&self) -> impl Iterator<Item = (Purpose, &str)> {
+        let answer = self.answer().map(|name| (Purpose::Answer, name));
+        [(Purpose::Grid, self.choice.grid())].into_iter().chain(answer).chain(self.groups())
     }
 
     fn rank(&self, key: &[u8]) -> Option<usize> {
@@ -117,10 +130,9 @@ impl Wanted<'_> {
 
     /// Whether the parser would only look for grids under this key.
     pub fn ignores(&self, key: &[u8]) -> bool {
-        let names =
-            [Some(self.choice.grid()), self.choice.added.as_deref(), self.answer(), self.group()];
+        let mut names = self.names().map(|(_, name)| name).chain(self.choice.added.as_deref());
         let is_related = |name| text::same_name(key, name) || text::after_key(name, key).is_some();
-        !names.into_iter().flatten().any(is_related) && self.rank(key).is_none()
+        !names.any(is_related) && self.rank(key).is_none()
     }
 }
 
@@ -142,23 +154,18 @@ impl Context {
             return None;
         }
         let rank = wanted.rank(key);
-        let relation = |name: Option<&str>| name.map_or(Unrelated, |name| self.relation(name, key));
-        let answer = match rank {
-            Some(_) if self.open.len() == 1 => Is,
-            Some(_) => Inner,
-            None => relation(wanted.answer()),
+        let by_rank = rank.map(|_| {
+            let purpose = if rank == wanted.answer_rank { Purpose::Answer } else { Purpose::Rival };
+            (purpose, if self.open.len() == 1 { Is } else { Inner })
+        });
+        let by_name = wanted.names().map(|(purpose, name)| (purpose, self.relation(name, key)));
+        let related: Vec<_> =
+            by_name.chain(by_rank).filter(|&(_, relation)| relation != Unrelated).collect();
+        let (purpose, relation) = match related[..] {
+            [] => return Some(Purpose::Other),
+            [only] => only,
+            _ => return None,
         };
-        let (purpose, relation) =
-            match [relation(Some(wanted.choice.grid())), answer, relation(wanted.group())] {
-                [Unrelated, Unrelated, Unrelated] => return Some(Purpose::Other),
-                [grid, Unrelated, Unrelated] => (Purpose::Grid, grid),
-                [Unrelated, answer, Unrelated] if rank.is_some() && rank != wanted.answer_rank => {
-                    (Purpose::Rival, answer)
-                }
-                [Unrelated, answer, Unrelated] => (Purpose::Answer, answer),
-                [Unrelated, Unrelated, group] => (Purpose::Group, group),
-                _ => return None,
-            };
         let is_in_list = self.open.iter().any(|open| matches!(open, Open::List(_)));
         let may_be_first = !is_in_list && !self.has(Purpose::Grid) && !self.has(purpose);
         let Some(Open::Object(object)) = self.open.last_mut() else { return None };
@@ -169,7 +176,7 @@ impl Context {
             Purpose::Grid if is_in_list => return None,
             Purpose::Grid => self.objects().for_each(|object| object.has_grid = true),
             _ if relation == Is => {}
-            Purpose::Answer | Purpose::Group if object.has_grid || may_be_first => {
+            _ if purpose != Purpose::Rival && (object.has_grid || may_be_first) => {
                 object.must_have_grid = true
             }
             _ => {

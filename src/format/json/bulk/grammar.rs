@@ -21,6 +21,8 @@ pub(super) struct Setting {
     pub takes_bare_grids: bool,
     /// A bare grid would stand in no bracket.
     pub is_outside: bool,
+    /// An object further out may give a record what it lacks.
+    pub may_inherit: bool,
 }
 
 /// What may come next.
@@ -168,7 +170,7 @@ impl Reading<'_> {
 
     /// Takes what is left of a record whose value has ended, if it is whole.
     fn end_record(&mut self, record: &Context) -> Option<()> {
-        let Grammar { json, wanted: Wanted { needs, .. }, .. } = self.grammar;
+        let Grammar { json, wanted, setting } = self.grammar;
         let value = self.at as u16;
         if json.by_line {
             self.pass(b" \t,;");
@@ -176,10 +178,12 @@ impl Reading<'_> {
             self.at = text::after_line_end(View::whole(self.lead), self.at).ok()?;
         }
         self.meaning.ending = Some(Ending { value, record: self.at as u16 });
-        // In a document, an object further out may give what is lacking.
-        let lacks_field = needs.answers && !record.has(Purpose::Answer)
-            || needs.groups && !record.has(Purpose::Group);
-        (record.has(Purpose::Grid) && (json.by_line || !lacks_field)).then_some(())
+        // In a document, a bare answer may also follow.
+        let waits_for_answer =
+            wanted.needs.answers && !record.has(Purpose::Answer) && !json.by_line;
+        let waits_for_group =
+            setting.may_inherit && wanted.groups().any(|(purpose, _)| !record.has(purpose));
+        (record.has(Purpose::Grid) && !waits_for_answer && !waits_for_group).then_some(())
     }
 
     /// Takes a key or one byte of punctuation.

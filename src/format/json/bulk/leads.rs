@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::context::{Context, Purpose};
+use super::context::{Context, PURPOSES, Purpose};
 use super::grammar::{Ending, Grammar};
 use crate::simd::Template;
 use crate::stream::scan::Head;
@@ -51,7 +51,8 @@ pub(super) struct Leads {
     len: usize,
     contexts: Vec<Context>,
     pub have_empty_lines: bool,
-    pub have_rivals: bool,
+    /// For each purpose, whether one of them comes before such a value.
+    served: [bool; PURPOSES],
     pub have_lists_or_single_quotes: bool,
 }
 
@@ -62,13 +63,17 @@ impl Default for Leads {
             len: 0,
             contexts: vec![Context::default()],
             have_empty_lines: false,
-            have_rivals: false,
+            served: [false; PURPOSES],
             have_lists_or_single_quotes: false,
         }
     }
 }
 
 impl Leads {
+    pub fn serve(&self, purpose: Purpose) -> bool {
+        self.served[purpose as usize]
+    }
+
     /// The lead `text[range]` in this context, if it is known.
     #[inline(always)]
     pub fn find(&self, context: u16, text: &[u8], range: Range<usize>) -> Option<&Lead> {
@@ -102,7 +107,7 @@ impl Leads {
         let read = grammar.read(text, &mut context);
         let meaning = read.unwrap_or_default();
         self.have_empty_lines |= meaning.has_empty_lines;
-        self.have_rivals |= meaning.purpose == Purpose::Rival;
+        self.served[meaning.purpose as usize] = true;
         self.have_lists_or_single_quotes |= memchr::memchr3(b'[', b'(', b'\'', text).is_some();
         let to = Position {
             context: self.number(context),

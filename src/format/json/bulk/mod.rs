@@ -17,7 +17,7 @@ mod leads;
 mod values;
 mod walker;
 
-use context::{Purpose, Wanted};
+use context::{GROUPS, Purpose, Wanted};
 use grammar::{Grammar, MAX_RECORD_DEPTH, Setting};
 use leads::Leads;
 use values::JsonValues;
@@ -63,7 +63,7 @@ impl JsonScan {
         nesting: &Nesting,
         out: &mut Records,
     ) -> Taken {
-        let Some(setting) = setting(nesting, json.by_line, out.needs) else {
+        let Some(setting) = setting(nesting, json, out.needs) else {
             return Taken::NOTHING;
         };
         let answer_rank = nesting.seen.answer_rank;
@@ -143,19 +143,22 @@ impl Learned {
             // The parser words the first remark, and the others only add to its count.
             let remark =
                 out.findings.remarks.iter().position(|remark| remark.kind == NoteKind::OtherAnswer);
-            let may_have_rivals = self.leads.have_rivals;
+            let may_have_rivals = self.leads.serve(Purpose::Rival);
             let count = match remark {
                 None if may_have_rivals => {
                     rivals.clone().take(count).take_while(|rival| !rival).count()
                 }
                 _ => count,
             };
-            let fields = run.fields(json.by_line);
+            let groups =
+                GROUPS.map(|purpose| self.leads.serve(purpose).then(|| run.value(purpose)));
+            let fields = run.fields(json.by_line, &groups);
             let taken = self.reader.read(simd, &rows, count, &fields, &values, out);
             if let Some(remark) = remark.filter(|_| may_have_rivals) {
                 out.findings.remarks[remark].count +=
                     rivals.take(taken).map(u64::from).sum::<u64>();
             }
+            out.findings.has_answer_key |= taken > 0 && self.leads.serve(Purpose::Answer);
             *len = rows.end_of(run.whole(), taken).unwrap_or(*len);
             if taken < run.count {
                 return Err(Stop::Declined);
@@ -179,7 +182,8 @@ fn count_with_plain_keys(rows: &Rows<'_>, run: &Run, grammar: &Grammar<'_>) -> u
 }
 
 /// What the next record may be, if one more would leave the parser's state as it is.
-fn setting(nesting: &Nesting, by_line: bool, needs: Needs) -> Option<Setting> {
+fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
+    let by_line = json.by_line;
     let (has_keys, takes_objects, takes_bare_grids) = match nesting.brackets.last() {
         None => (false, true, !by_line),
         Some(top) if by_line || !top.found => return None,
@@ -197,13 +201,15 @@ fn setting(nesting: &Nesting, by_line: bool, needs: Needs) -> Option<Setting> {
         has_keys,
         takes_objects: takes_objects && !would_remark,
         takes_bare_grids: takes_bare_grids && !needs.originals,
+        may_inherit: nesting.brackets.iter().any(|open| open.is_object),
         is_outside: nesting.brackets.is_empty() && !by_line,
     };
     let waits = nesting
         .brackets
         .iter()
         .any(|open| open.answer.is_some() || needs.originals && open.holds.is_some());
-    let has_room = nesting.brackets.len() + MAX_RECORD_DEPTH < MAX_DEPTH;
+    let has_room = nesting.brackets.len() + MAX_RECORD_DEPTH < MAX_DEPTH
+        && json.choice.groups.len() <= GROUPS.len();
     let is_after_record =
         nesting.last == LastValue::GRID && nesting.seen.record && !nesting.mid_line;
     let takes_any = setting.takes_objects || setting.takes_bare_grids;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::format::json::Json;
+use crate::format::json::fields::group_name;
 use crate::source::View;
 use crate::stream::scan::Values;
 use crate::text::{self, Cells, Lexer, Scalar};
@@ -46,8 +47,6 @@ impl Values for JsonValues<'_> {
     }
 
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        Some(Scalar::of(text))
-            .filter(|value| !text.is_empty() && !value.is_null())
-            .map(|value| value.text())
+        (!text.is_empty()).then(|| group_name(Scalar::of(text)))
     }
 }

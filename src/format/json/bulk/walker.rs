@@ -43,13 +43,13 @@ impl Run {
     }
 
     /// A record that has no line is known by the start of its grid.
-    pub fn fields(&self, by_line: bool) -> Fields {
+    pub fn fields<'f>(&self, by_line: bool, groups: &'f [Option<Field>]) -> Fields<'f> {
         let [start, insert, end, _] = self.outline;
         let grid = self.value(Purpose::Grid);
         Fields {
             grid,
             answer: self.value(Purpose::Answer),
-            group: self.value(Purpose::Group),
+            groups,
             span: if by_line { self.whole() } else { Field { end: grid.start, ..grid } },
             original: Field { start, end },
             insert,
