@@ -5,6 +5,7 @@ mod console;
 mod job;
 mod options;
 mod output;
+mod report;
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
 mod signals;

@@ -10,6 +10,7 @@ use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
 
 use crate::App;
 use crate::job::Job;
+use crate::report::ReportFormat;
 
 const BINARY_EXTENSIONS: &str = "g9 npy npz parquet pq arrow arrows feather ipc orc avro h5 hdf5 pkl pickle \
     xlsx xls xlsm ods sqlite duckdb pdf zip 7z rar tar tgz xz lzma bz2 lz4 br sz zstd";
@@ -46,9 +47,13 @@ impl Global {
         format_of(self.output_path()?)
     }
 
-    /// Whether a report is to be JSON, which the extension may say as well as the option.
-    pub fn wants_json(&self, asked: bool) -> bool {
-        asked || self.output_format() == Some(OutputFormat::Json)
+    /// The format of a report, which the extension may say as well as the option for JSON.
+    pub fn report_format(&self, is_json: bool) -> ReportFormat {
+        match self.output_path() {
+            Some(path) if !is_json => ReportFormat::named_by(path),
+            _ if is_json => ReportFormat::Json,
+            _ => ReportFormat::Text,
+        }
     }
 }
 
@@ -126,14 +131,14 @@ pub struct Breakdown {
     /// Add a row for each file
     #[arg(long)]
     pub per_file: bool,
-    /// Add a row for each value of this key or column
+    /// Add a row for each value of this key, column or partition; repeat it for groups in groups
     #[arg(long, value_name = "FIELD")]
-    pub by: Option<String>,
+    pub by: Vec<String>,
 }
 
 impl Breakdown {
     pub fn apply(&self, scanner: Scanner) -> Scanner {
-        self.by.iter().fold(scanner, Scanner::group_by)
+        self.by.iter().fold(scanner, Scanner::then_by)
     }
 }
 

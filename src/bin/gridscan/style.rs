@@ -105,7 +105,13 @@ pub fn plural(count: u64, noun: &str) -> String {
 
 /// Six columns wide.
 pub fn percent(part: u64, whole: u64) -> String {
-    format!("{:5.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+    format!("{:>6}", as_percent(part as f64 / whole.max(1) as f64))
+}
+
+/// A share from 0 to 1, rounded to the nearest tenth of a percent, but to 0 or 100 only if it is that.
+pub fn as_percent(share: f64) -> String {
+    let shown = if share == 0.0 || share == 1.0 { share } else { share.clamp(0.001, 0.999) };
+    format!("{:.1}%", 100.0 * shown)
 }
 
 /// A bar that is 32 columns long for a share of 1, and visible for any share above 0.

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::App;
 use crate::options::{Breakdown, Files, RuleOptions};
 use crate::output::Output;
+use crate::report::{Report, ReportFormat, Totals};
 use crate::style::{grouped, percent};
 use crate::table::{self, Row};
 
@@ -29,39 +30,45 @@ pub struct Count {
 
 impl Count {
     pub fn run(self, app: &App) -> Result<()> {
-        let is_json = app.global.wants_json(self.json);
+        let format = app.global.report_format(self.json);
+        let report =
+            Report { format, breakdown: &self.breakdown, columns: &["grids", "true", "false"] };
         self.files.job(self.rule.get()).run(app, |scanner, inputs, out| {
             // Nothing is printed before all is read, so that an error leaves no part of a report.
             let (mut files, mut lines) = (Vec::new(), Vec::new());
             let mut each_file = |name: &str, tally: &Tally| {
                 files.push((name.to_owned(), tally.counts()));
-                if is_json { self.write_json(&mut lines, Some(name), tally) } else { Ok(()) }
+                self.write_totals(report, &mut lines, Some(name), tally)
             };
             let total = self
                 .breakdown
                 .apply(scanner)
                 .tally(inputs, self.breakdown.per_file.then_some(&mut each_file))?;
-            match (is_json, self.breakdown.per_file) {
-                (true, true) => out.write_all(&lines)?,
-                (true, false) => self.write_json(out, None, &total)?,
-                (false, _) => self.write_text(out, &files, &total)?,
+            report.write_header(out)?;
+            match (format, self.breakdown.per_file) {
+                (ReportFormat::Text, _) => self.write_text(out, &files, &total)?,
+                (_, true) => out.write_all(&lines)?,
+                (_, false) => self.write_totals(report, out, None, &total)?,
             }
             anyhow::Ok(())
         })
     }
 
-    fn write_json(
+    fn write_totals(
         &self,
-        out: &mut impl Write,
+        report: Report<'_>,
+        out: &mut dyn Write,
         file: Option<&str>,
         tally: &Tally,
     ) -> io::Result<()> {
-        let mut report = to_json(file, tally.counts());
+        let mut sums = to_json(file, tally.counts());
         if self.files.reading.skips_invalid() {
-            report["invalid"] = tally.invalid().into();
+            sums["invalid"] = tally.invalid().into();
         }
-        let groups = || tally.groups().map(|(name, counts)| (name, to_json(None, counts)));
-        table::write_json(out, &report, self.breakdown.by.is_some().then(groups))
+        let groups = &|depth| {
+            tally.nested_groups(depth).map(|(names, counts)| (names, to_json(None, counts)))
+        };
+        report.write(out, Totals { file, sums, groups })
     }
 
     fn write_text(
@@ -71,27 +78,28 @@ impl Count {
         total: &Tally,
     ) -> io::Result<()> {
         const COLUMNS: [&str; 4] = ["grids", "true", "false", "% true"];
-        let row = |(name, counts): (&str, Counts)| {
-            let numbers = [counts.grids(), counts.trues(), counts.falses()].map(grouped);
-            let numbers =
-                numbers.into_iter().chain([percent(counts.trues(), counts.grids())]).collect();
-            Row { name: name.to_owned(), numbers, bar: String::new() }
-        };
-        let (paint, sum) = (out.paint, [("total", total.counts())]);
-        if self.breakdown.per_file {
-            let files =
-                || files.iter().map(|(name, counts)| (name.as_str(), *counts)).chain(sum).map(row);
-            table::write(out, paint, "file", &COLUMNS, files)?;
+        let Breakdown { per_file, by } = &self.breakdown;
+        let (paint, sum) = (out.paint, || [(vec!["total"], total.counts())]);
+        if *per_file {
+            let files = || files.iter().map(|(name, counts)| (vec![name.as_str()], *counts));
+            table::write(out, paint, &["file"], &COLUMNS, || files().chain(sum()).map(row))?;
         }
-        match (&self.breakdown.by, self.breakdown.per_file) {
-            (Some(field), has_files) => {
-                write!(out, "{}", if has_files { "\n" } else { "" })?;
-                table::write(out, paint, field, &COLUMNS, || total.groups().chain(sum).map(row))
+        match (by.len(), per_file) {
+            (0, false) => out.write_all(paint.totals(total.counts()).as_bytes()),
+            (0, true) => Ok(()),
+            (depth, _) => {
+                write!(out, "{}", if *per_file { "\n" } else { "" })?;
+                let rows = || total.nested_groups(depth).chain(sum()).map(row);
+                table::write(out, paint, by, &COLUMNS, rows)
             }
-            (None, false) => out.write_all(paint.totals(total.counts()).as_bytes()),
-            (None, true) => Ok(()),
         }
     }
+}
+
+fn row((names, counts): (Vec<&str>, Counts)) -> Row<'_> {
+    let mut numbers = [counts.grids(), counts.trues(), counts.falses()].map(grouped).to_vec();
+    numbers.push(percent(counts.trues(), counts.grids()));
+    Row { names, numbers, bar: String::new() }
 }
 
 pub fn to_json(file: Option<&str>, counts: Counts) -> Value {

@@ -1,5 +1,5 @@
 use std::cmp::Reverse;
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::Result;
 use gridscan::{Grid, Histogram, Rule, Table};
@@ -8,6 +8,8 @@ use serde_json::json;
 use super::count;
 use crate::App;
 use crate::options::{Files, RuleOptions};
+use crate::output::Output;
+use crate::report::ReportFormat;
 use crate::style::{Paint, bar, grouped, percent, side_by_side};
 
 /// As many boards as fit in 80 columns.
@@ -29,29 +31,31 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn run(mut self, app: &App) -> Result<()> {
-        self.json = app.global.wants_json(self.json);
+    pub fn run(self, app: &App) -> Result<()> {
+        let format = app.global.report_format(self.json);
         let rule = self.rule.get();
         self.files.job(rule).run(app, |scanner, inputs, out| {
             let histogram = scanner.histogram(inputs)?;
             let invalid = self.files.reading.skips_invalid().then(|| app.console.skipped());
-            anyhow::Ok(out.write_all(self.report(&histogram, invalid, rule, out.paint).as_bytes())?)
+            anyhow::Ok(write_report(out, format, &histogram, invalid, rule)?)
         })
     }
+}
 
-    fn report(
-        &self,
-        histogram: &Histogram,
-        invalid: Option<u64>,
-        rule: Rule,
-        paint: Paint,
-    ) -> String {
-        let counts = histogram.counts(&Table::new(rule));
-        let mut changes = [0; 5];
-        for (grid, count) in histogram.iter() {
-            changes[usize::from(rule.changes_needed(grid))] += count;
-        }
-        if self.json {
+fn write_report(
+    out: &mut Output,
+    format: ReportFormat,
+    histogram: &Histogram,
+    invalid: Option<u64>,
+    rule: Rule,
+) -> io::Result<()> {
+    let (counts, paint) = (histogram.counts(&Table::new(rule)), out.paint);
+    let mut changes = [0; 5];
+    for (grid, count) in histogram.iter() {
+        changes[usize::from(rule.changes_needed(grid))] += count;
+    }
+    match format {
+        ReportFormat::Json => {
             let mut report = count::to_json(None, counts);
             if let Some(invalid) = invalid {
                 report["invalid"] = invalid.into();
@@ -59,12 +63,23 @@ impl Stats {
             report["changes"] = json!(changes);
             report["distinct"] = json!(histogram.iter().count());
             report["histogram"] = Grid::all().map(|grid| histogram.get(grid)).collect();
-            format!("{report}\n")
-        } else if counts.grids() == 0 {
-            paint.totals(counts)
-        } else {
-            [paint.totals(counts), chart(changes, rule, paint), patterns(histogram, rule, paint)]
-                .join("\n")
+            writeln!(out, "{report}")
+        }
+        ReportFormat::Table(separator) => {
+            separator.write_header(out, &["changes", "grids"])?;
+            let mut rows = (0..).zip(changes);
+            rows.try_for_each(|(needed, grids)| {
+                separator.write_row(out, [json!(needed), json!(grids)])
+            })
+        }
+        ReportFormat::Text if counts.grids() == 0 => write!(out, "{}", paint.totals(counts)),
+        ReportFormat::Text => {
+            let parts = [
+                paint.totals(counts),
+                chart(changes, rule, paint),
+                patterns(histogram, rule, paint),
+            ];
+            write!(out, "{}", parts.join("\n"))
         }
     }
 }

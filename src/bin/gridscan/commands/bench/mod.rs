@@ -14,6 +14,7 @@ use report::{Machine, Report};
 use crate::App;
 use crate::job::Job;
 use crate::options::{Reading, RuleOptions, is_stdin};
+use crate::report::ReportFormat;
 use crate::style::grouped;
 
 #[derive(clap::Args)]
@@ -70,12 +71,11 @@ impl Bench {
                 allows_letters: self.reading.allows_letters(),
             };
             let report = Report { steps: ladder.climb()?, machine: Machine::of(app), subject };
-            let text = if app.global.wants_json(self.json) {
-                report.to_json()
-            } else {
-                report.to_text(out.paint)
-            };
-            anyhow::Ok(out.write_all(text.as_bytes())?)
+            anyhow::Ok(match app.global.report_format(self.json) {
+                ReportFormat::Text => out.write_all(report.to_text(out.paint).as_bytes()),
+                ReportFormat::Json => out.write_all(report.to_json().as_bytes()),
+                ReportFormat::Table(separator) => report.write_table(out, separator),
+            }?)
         })
     }
 

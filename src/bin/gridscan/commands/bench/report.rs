@@ -1,10 +1,13 @@
 //! What `bench` prints, which says all that a reader needs to judge it.
 
-use serde_json::json;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
 
 use super::Subject;
 use super::ladder::Step;
 use crate::App;
+use crate::report::Separator;
 use crate::style::{Paint, as_text, bar, grouped, plural};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -41,15 +44,21 @@ pub struct Report {
 impl Report {
     pub fn to_json(&self) -> String {
         let Self { machine: Machine { cpu, threads, simd }, subject, steps } = self;
-        let step = |step: &Step| json!({ "name": step.name, "seconds": step.best(), "true": step.totals.trues, "median": step.median(), "slowest": step.slowest() });
         let format = subject.format.map(|format| format.to_string());
         let report = json!({
             "grids": steps[0].totals.grids,
-            "steps": steps.iter().map(step).collect::<Vec<_>>(),
+            "steps": steps.iter().map(step_to_json).collect::<Vec<_>>(),
             "machine": { "cpu": cpu, "threads": threads, "simd": simd, "version": VERSION },
             "input": { "name": subject.name, "format": format, "bytes": subject.bytes },
         });
         format!("{report}\n")
+    }
+
+    pub fn write_table(&self, out: &mut dyn Write, separator: Separator) -> io::Result<()> {
+        const COLUMNS: [&str; 4] = ["name", "seconds", "median", "slowest"];
+        separator.write_header(out, &COLUMNS)?;
+        let mut steps = self.steps.iter().map(step_to_json);
+        steps.try_for_each(|step| separator.write_row(out, COLUMNS.map(|key| step[key].clone())))
     }
 
     pub fn to_text(&self, paint: Paint) -> String {
@@ -83,4 +92,14 @@ impl Report {
         lines.extend(steps.iter().map(|step| format!("{:9} {}", step.name, step.description)));
         lines.join("\n") + "\n"
     }
+}
+
+fn step_to_json(step: &Step) -> Value {
+    json!({
+        "name": step.name,
+        "seconds": step.best(),
+        "true": step.totals.trues,
+        "median": step.median(),
+        "slowest": step.slowest(),
+    })
 }

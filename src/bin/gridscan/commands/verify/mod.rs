@@ -11,11 +11,12 @@ use clap::ValueEnum;
 use gridscan::{
     Answers, FilterFormat, Grading, Grid, Input, Mismatch, Missing, OutputFile, Scanner,
 };
-use report::Report;
+use report::{Grades, SCORE_KEYS};
 
 use crate::job::Job;
 use crate::options::{Breakdown, Files, RuleOptions, format_of, input, is_stdin};
 use crate::output::Output;
+use crate::report::{Report, ReportFormat};
 use crate::style::Paint;
 use crate::{App, is_closed_pipe};
 
@@ -107,12 +108,10 @@ impl Verify {
         out: &mut Output,
         any_wrong: &AtomicBool,
     ) -> Result<()> {
-        let (rule, is_json, paint) = (self.rule.get(), app.global.wants_json(self.json), out.paint);
-        let report = Report {
-            rule,
-            has_invalid: self.files.reading.skips_invalid(),
-            by: self.breakdown.by.as_deref(),
-        };
+        let (rule, format, paint) =
+            (self.rule.get(), app.global.report_format(self.json), out.paint);
+        let report = Report { format, breakdown: &self.breakdown, columns: &SCORE_KEYS };
+        let grades = Grades { rule, has_invalid: self.files.reading.skips_invalid(), report };
         let mut wrong_file = self.wrong.as_deref().map(|path| app.create_file(path)).transpose()?;
         let listed = Mutex::new(Vec::new());
         let take_listed =
@@ -123,12 +122,12 @@ impl Verify {
         let shared_out = Mutex::new(&mut *out);
         let lock_out = || shared_out.lock().unwrap_or_else(PoisonError::into_inner);
         let mut grading = self.grading(wrong_file.as_mut()).on_wait(|| lock_out().flush());
-        if is_json {
+        if format == ReportFormat::Json {
             grading = grading.on_mismatch(WRONG_IN_JSON, |wrong| {
                 listed.lock().unwrap_or_else(PoisonError::into_inner).push(wrong);
                 Ok(())
             });
-        } else if !is_terminal {
+        } else if format == ReportFormat::Text && !is_terminal {
             let reasons: Vec<_> = Grid::all().map(|grid| rule.reason(grid)).collect();
 
             grading = grading.on_mismatch(usize::MAX, move |wrong| {
@@ -139,20 +138,17 @@ impl Verify {
         if self.breakdown.per_file {
             grading = grading.on_input(|name, totals| {
                 files.push((name.to_owned(), totals.score()));
-                if is_json {
-                    report.write_json(&mut lines, Some(name), totals, &take_listed())
-                } else {
-                    Ok(())
-                }
+                grades.write_totals(&mut lines, Some(name), totals, &take_listed())
             });
         }
         let totals = scanner.grade(inputs, grading)?;
         any_wrong.store(totals.score().wrong() > 0, Ordering::Relaxed);
         wrong_file.map_or(Ok(()), OutputFile::finish)?;
-        match (is_json, self.breakdown.per_file) {
-            (true, true) => out.write_all(&lines)?,
-            (true, false) => report.write_json(out, None, &totals, &take_listed())?,
-            (false, _) => report.write_text(out, &files, &totals)?,
+        report.write_header(out)?;
+        match (format, self.breakdown.per_file) {
+            (ReportFormat::Text, _) => grades.write_text(out, &files, &totals)?,
+            (_, true) => out.write_all(&lines)?,
+            (_, false) => grades.write_totals(out, None, &totals, &take_listed())?,
         }
         Ok(())
     }

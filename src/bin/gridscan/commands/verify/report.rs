@@ -6,24 +6,36 @@ use gridscan::{Grid, Mismatch, Rule, Score, Verification};
 use serde_json::{Value, json};
 
 use crate::output::Output;
-use crate::style::{Paint, as_text, bar, grouped, plural, side_by_side};
+use crate::report::{Report, Totals};
+use crate::style::{Paint, as_percent, as_text, bar, grouped, plural, side_by_side};
 use crate::table::{self, Row};
 
 /// Two rows of as many boards as fit in 80 columns.
 const BOARDS_IN_ROW: usize = 5;
 const BOARDS_SHOWN: usize = 2 * BOARDS_IN_ROW;
 
-pub struct Report<'a> {
+/// The keys of a score, in the order of a table's columns.
+pub const SCORE_KEYS: [&str; 8] = [
+    "grids",
+    "agree",
+    "disagree",
+    "missing",
+    "accuracy",
+    "accuracy_true",
+    "accuracy_false",
+    "balanced_accuracy",
+];
+
+pub struct Grades<'a> {
     pub rule: Rule,
     pub has_invalid: bool,
-    /// The field that records are grouped by.
-    pub by: Option<&'a str>,
+    pub report: Report<'a>,
 }
 
-impl Report<'_> {
-    pub fn write_json(
+impl Grades<'_> {
+    pub fn write_totals(
         &self,
-        out: &mut impl Write,
+        out: &mut dyn Write,
         file: Option<&str>,
         totals: &Verification,
         listed: &[Mismatch],
@@ -49,8 +61,13 @@ impl Report<'_> {
         if self.has_invalid {
             report["invalid"] = totals.invalid().into();
         }
-        let groups = || totals.groups().map(|(name, score)| (name, score_to_json(score)));
-        table::write_json(out, &report, self.by.is_some().then(groups))
+        for (key, share) in SCORE_KEYS[5..].iter().zip(&accuracies(score)[1..]) {
+            report[key] = json!(share);
+        }
+        let groups = &|depth| {
+            totals.nested_groups(depth).map(|(names, score)| (names, score_to_json(score)))
+        };
+        self.report.write(out, Totals { file, sums: report, groups })
     }
 
     pub fn write_text(
@@ -59,28 +76,21 @@ impl Report<'_> {
         files: &[(String, Score)],
         totals: &Verification,
     ) -> io::Result<()> {
-        const COLUMNS: [&str; 5] = ["grids", "agree", "disagree", "missing", "accuracy"];
-        let paint = out.paint;
-        let row = |(name, score): (&str, Score)| {
-            let numbers =
-                [score.grids(), score.agree(), score.disagree(), score.missing()].map(grouped);
-            // Half the usual length keeps the row within 80 columns.
-            let bar = paint.judged(true, bar(score.accuracy().unwrap_or(0.0) / 2.0));
-            Row {
-                name: name.to_owned(),
-                numbers: numbers.into_iter().chain([accuracy(score)]).collect(),
-                bar,
-            }
-        };
-        let sum = [("total", totals.score())];
+        const COLUMNS: [&str; 8] = [
+            "grids", "agree", "disagree", "missing", "accuracy", "on true", "on false", "balanced",
+        ];
+        let (paint, by) = (out.paint, &self.report.breakdown.by);
+        let sum = || [(vec!["total"], totals.score())];
         if !files.is_empty() {
-            let files =
-                || files.iter().map(|(name, score)| (name.as_str(), *score)).chain(sum).map(row);
-            table::write(out, paint, "file", &COLUMNS, files)?;
+            let files = || files.iter().map(|(name, score)| (vec![name.as_str()], *score));
+            let rows = || files().chain(sum()).map(|group| row(group, paint));
+            table::write(out, paint, &["file"], &COLUMNS, rows)?;
             writeln!(out)?;
         }
-        if let Some(field) = self.by {
-            table::write(out, paint, field, &COLUMNS, || totals.groups().chain(sum).map(row))?;
+        if !by.is_empty() {
+            let rows =
+                || totals.nested_groups(by.len()).chain(sum()).map(|group| row(group, paint));
+            table::write(out, paint, by, &COLUMNS, rows)?;
             writeln!(out)?;
         }
         if out.is_terminal {
@@ -137,7 +147,11 @@ impl Report<'_> {
                 .answer_field()
                 .map(|field| format!(" of `{}`", as_text(field)))
                 .unwrap_or_default();
-            text += &format!("\nThe accuracy{field} is {}.", accuracy(score));
+            let [all, on_true, on_false, balanced] = accuracies(score).map(shown);
+            text += &format!("\nThe accuracy{field} is {all}.");
+            text += &format!(
+                "\nOn true grids: {on_true}, on false ones: {on_false}, balanced: {balanced}."
+            );
         }
         let (distinct, distinct_false) = self.coverage(totals);
         let possible_false = Grid::all().filter(|&grid| !self.rule.holds(grid)).count();
@@ -151,13 +165,26 @@ impl Report<'_> {
     }
 }
 
-/// It is rounded down, so that only a perfect score shows as 100%.
-fn accuracy(score: Score) -> String {
-    let tenths =
-        (u128::from(score.agree()) * 1000).checked_div((score.agree() + score.wrong()).into());
-    tenths.map_or("-".to_owned(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
+fn counts(score: Score) -> [u64; 4] {
+    [score.grids(), score.agree(), score.disagree(), score.missing()]
+}
+
+fn accuracies(score: Score) -> [Option<f64>; 4] {
+    [score.accuracy(), score.accuracy_true(), score.accuracy_false(), score.balanced_accuracy()]
+}
+
+fn shown(share: Option<f64>) -> String {
+    share.map_or("-".to_owned(), as_percent)
+}
+
+fn row((names, score): (Vec<&str>, Score), paint: Paint) -> Row<'_> {
+    let numbers = [counts(score).map(grouped), accuracies(score).map(shown)].concat();
+    // It stands for the last number. A quarter of the usual length is what the row has room for.
+    let bar = paint.judged(true, bar(score.balanced_accuracy().unwrap_or(0.0) / 4.0));
+    Row { names, numbers, bar }
 }
 
 fn score_to_json(score: Score) -> Value {
-    json!({ "grids": score.grids(), "agree": score.agree(), "disagree": score.disagree(), "missing": score.missing(), "accuracy": score.accuracy() })
+    let values = [counts(score).map(Value::from), accuracies(score).map(Value::from)];
+    SCORE_KEYS.into_iter().zip(values.into_iter().flatten()).collect()
 }

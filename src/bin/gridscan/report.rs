@@ -1,0 +1,141 @@
+//! Reports for programs: JSON, and tables with separators.
+
+use std::io::{self, Write};
+use std::iter::Peekable;
+use std::path::Path;
+
+use gridscan::OutputFormat;
+use serde_json::Value;
+
+use crate::options::{Breakdown, format_of};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Table(Separator),
+}
+
+impl ReportFormat {
+    pub fn named_by(path: &Path) -> Self {
+        match format_of(path) {
+            Some(OutputFormat::Json | OutputFormat::Jsonl) => Self::Json,
+            Some(OutputFormat::Csv) => Self::Table(Separator(',')),
+            Some(OutputFormat::Tsv) => Self::Table(Separator('\t')),
+            _ => Self::Text,
+        }
+    }
+}
+
+/// What stands between the fields of a table.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Separator(char);
+
+impl Separator {
+    pub fn write_header(self, out: &mut dyn Write, names: &[&str]) -> io::Result<()> {
+        self.write_row(out, names.iter().map(|&name| name.into()))
+    }
+
+    pub fn write_row(
+        self,
+        out: &mut dyn Write,
+        values: impl IntoIterator<Item = Value>,
+    ) -> io::Result<()> {
+        let fields: Vec<_> = values.into_iter().map(|value| self.field(value)).collect();
+        writeln!(out, "{}", fields.join(self.0.encode_utf8(&mut [0; 4])))
+    }
+
+    fn field(self, value: Value) -> String {
+        let mut text = match value {
+            Value::Null => return String::new(),
+            Value::String(text) => text,
+            other => return other.to_string(),
+        };
+        let is_number = text.parse().is_ok_and(f64::is_finite);
+        // A spreadsheet would take it for a formula.
+        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number {
+            text.insert(0, '\'');
+        }
+        if text.is_empty() || text.contains([self.0, '"', '\r', '\n']) {
+            return format!("\"{}\"", text.replace('"', "\"\""));
+        }
+        text
+    }
+}
+
+/// A group's name in each field, and its totals as a JSON object.
+pub type Group<'a> = (Vec<&'a str>, Value);
+
+/// The totals of a file, or of all files.
+pub struct Totals<'a, I> {
+    pub file: Option<&'a str>,
+    pub sums: Value,
+    /// The groups by so many of the outermost fields.
+    pub groups: &'a dyn Fn(usize) -> I,
+}
+
+/// The report of a command that has totals for each file and group.
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    pub format: ReportFormat,
+    pub breakdown: &'a Breakdown,
+    /// The keys of the totals that a table has.
+    pub columns: &'a [&'a str],
+}
+
+impl Report<'_> {
+    pub fn write_header(self, out: &mut dyn Write) -> io::Result<()> {
+        let ReportFormat::Table(separator) = self.format else { return Ok(()) };
+        let file = self.breakdown.per_file.then_some("file");
+        let names = file.into_iter().chain(self.breakdown.by.iter().map(String::as_str));
+        separator.write_header(out, &names.chain(self.columns.iter().copied()).collect::<Vec<_>>())
+    }
+
+    /// Writes a line of JSON, or a row for each innermost group. Text has no such part.
+    pub fn write<'g, I: Iterator<Item = Group<'g>>>(
+        self,
+        out: &mut dyn Write,
+        Totals { file, sums, groups }: Totals<'_, I>,
+    ) -> io::Result<()> {
+        let depth = self.breakdown.by.len();
+        let separator = match self.format {
+            ReportFormat::Text => return Ok(()),
+            ReportFormat::Table(separator) => separator,
+            ReportFormat::Json => {
+                let mut levels: Vec<_> =
+                    (1..=depth).map(|depth| groups(depth).peekable()).collect();
+                write_nested(out, &(Vec::new(), sums), &mut levels)?;
+                return writeln!(out);
+            }
+        };
+        let mut write_row = |(names, sums): Group<'_>| {
+            let names =
+                names.into_iter().map(|name| Some(name).filter(|&name| name != "null").into());
+            let numbers = self.columns.iter().map(|&key| sums[key].clone());
+            separator.write_row(out, file.map(Value::from).into_iter().chain(names).chain(numbers))
+        };
+        if depth == 0 {
+            write_row((Vec::new(), sums))
+        } else {
+            groups(depth).try_for_each(write_row)
+        }
+    }
+}
+
+/// Writes an object whose `groups` come last. There may be a million, so they are not kept.
+fn write_nested<'g>(
+    out: &mut dyn Write,
+    (names, sums): &Group<'_>,
+    levels: &mut [Peekable<impl Iterator<Item = Group<'g>>>],
+) -> io::Result<()> {
+    let Some((level, deeper)) = levels.split_first_mut() else { return write!(out, "{sums}") };
+    let sums = sums.to_string();
+    write!(out, "{},\"groups\":{{", sums.strip_suffix('}').unwrap_or(&sums))?;
+    let mut comma = "";
+    while let Some(group) = level.next_if(|(own, _)| own.starts_with(names)) {
+        write!(out, "{comma}{}:", Value::from(group.0[names.len()]))?;
+        write_nested(out, &group, deeper)?;
+        comma = ",";
+    }
+    write!(out, "}}}}")
+}
