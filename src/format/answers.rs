@@ -29,7 +29,8 @@ pub(super) fn too_few(name: &str) -> Error {
     Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
 }
 
-/// Opens a text or an array of answers. If they are optional, any other word is a missing one.
+/// Opens a text or an array of answers. If they are optional, any other word is a missing one, and so
+/// are all after the last.
 pub(crate) fn open_answers<'a>(
     mut source: Source<'a>,
     simd: Simd,
@@ -92,8 +93,10 @@ impl AnswerFile<'_> {
 
 impl AnswerSource for AnswerFile<'_> {
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
-        let Some((word, answer)) = self.next_word()? else {
-            return Err(too_few(&self.cursor.name).at(place()));
+        let (word, answer) = match self.next_word()? {
+            Some(found) => found,
+            None if self.is_optional => return Ok(None),
+            None => return Err(too_few(&self.cursor.name).at(place())),
         };
         if unused || self.is_optional || answer.is_some() {
             return Ok(answer);

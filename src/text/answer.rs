@@ -49,8 +49,10 @@ pub(crate) fn answer(text: &[u8], at: usize) -> Parsed<bool> {
     })
 }
 
+/// White space around it, and one final full stop, do not count.
 pub(crate) fn parse_answer(text: &[u8]) -> Option<bool> {
-    let text = trimmed(text);
+    let text = trimmed(text.trim_ascii());
+    let text = text.strip_suffix(b".").filter(|rest| !rest.ends_with(b".")).unwrap_or(text);
     answer_word(text).or_else(|| zero_or_one(text))
 }
 
@@ -68,9 +70,9 @@ mod tests {
     #[test]
     fn answers_are_read_as_other_tools_write_them() {
         for (answer, words) in [
-            (Some(true), "true TRUE Yes t T 1 1.0 1. 1.000e+00"),
+            (Some(true), "true TRUE Yes t T 1 1.0 1. 1.000e+00 True. \tyes.\r\n"),
             (Some(false), "false No f 0 0.0 -0.0 0e0"),
-            (None, "maybe 2 0.5 01 10 tr nan inf null y - ."),
+            (None, "maybe 2 0.5 01 10 tr nan inf null y - . true.. 1.. .true"),
         ] {
             words
                 .split(' ')

@@ -366,10 +366,19 @@ fn escape(text: &[u8]) -> (char, usize) {
             .iter()
             .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
     };
+    let in_hex = |len: usize| {
+        let mut digits = text.get(2..2 + len)?.iter().map(|&digit| char::from(digit).to_digit(16));
+        char::from_u32(digits.try_fold(0, |code, digit| Some(code << 4 | digit?))?)
+    };
     match text.get(1) {
         Some(b'n') => ('\n', 2),
         Some(b'r') => ('\r', 2),
         Some(b't') => ('\t', 2),
+        Some(b'b') => ('\x08', 2),
+        Some(b'f') => ('\x0C', 2),
+        // Python writes these for what it cannot print.
+        Some(b'x') => in_hex(2).map_or(('\\', 1), |character| (character, 4)),
+        Some(b'U') => in_hex(8).map_or(('\\', 1), |character| (character, 10)),
         Some(&byte @ (b'"' | b'\'' | b'/' | b'\\')) => (char::from(byte), 2),
         _ => match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
             Some(Ok(character)) => (character, 6 * character.len_utf16()),

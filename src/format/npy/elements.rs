@@ -75,7 +75,9 @@ struct NpyAnswers<'a> {
 
 impl AnswerSource for NpyAnswers<'_> {
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
-        if self.elements.left() == 0 {
+        if self.elements.left() == 0 && self.is_optional {
+            return Ok(None);
+        } else if self.elements.left() == 0 {
             return Err(answers::too_few(&self.elements.cursor.name).at(place()));
         }
         let own_place = self.elements.cursor.place();
