@@ -29,6 +29,14 @@ pub(crate) fn after_key<'a>(name: &'a str, key: &[u8]) -> Option<&'a str> {
     same_name(key, &name[..key.len()]).then_some(rest)
 }
 
+/// The index that a dotted name starts with, and what is left of the name if there is more.
+pub(crate) fn first_index(name: &str) -> Option<(usize, Option<&str>)> {
+    let (digits, rest) =
+        name.split_once('.').map_or((name, None), |(first, rest)| (first, Some(rest)));
+    let index = digits.parse().ok().filter(|index: &usize| index.to_string() == digits)?;
+    Some((index, rest))
+}
+
 /// Whether a variable has this name. `grids` and `grid2` are as good as `grid`.
 pub(crate) fn is_named_like(variable: &[u8], name: &str) -> bool {
     let numbering =

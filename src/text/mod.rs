@@ -10,8 +10,8 @@ pub(crate) mod spelling;
 pub(crate) mod titles;
 
 pub(crate) use answer::{
-    after_key, answer, answer_names, answer_rank, answer_word, is_named_like, parse_answer,
-    same_name,
+    after_key, answer, answer_names, answer_rank, answer_word, first_index, is_named_like,
+    parse_answer, same_name,
 };
 pub(crate) use bracketed::{embedded_grid, lone_grid, starts_like_grid};
 pub use cells::Cells;

@@ -80,7 +80,8 @@ impl<'a> Walk<'a, '_> {
     fn follow_path(&mut self, rest: &str) -> Parsed<()> {
         let name = self.json.choice.grid();
         let mut after = self.lexer;
-        if !after.opens_object()? {
+        let is_indexed = text::first_index(rest).is_some() && after.peek()? == Some(b'[');
+        if !is_indexed && !after.opens_object()? {
             return self.other_value(Role::Search, true);
         }
         after.skip_value()?;
@@ -88,11 +89,44 @@ impl<'a> Walk<'a, '_> {
         if path::in_members(name, after)?.is_some_and(|target| target.is_exact) {
             return self.other_value(Role::Skip, true);
         }
-        self.lexer.peek()?;
-        self.open(Role::Search, true)?;
-        if let Some(object) = self.nesting.brackets.last_mut() {
-            object.path_len = name.len() - rest.len();
+        if is_indexed
+            && text::first_index(rest).is_some_and(|(_, rest)| rest.is_none())
+            && let Some(object) = self.nesting.brackets.last_mut()
+        {
+            object.holds = Some(Slot::Value);
+        }
+        self.enter_path(rest)
+    }
+
+    /// Opens the object or the array ahead, in which `rest` of the grid's dotted name goes on.
+    fn enter_path(&mut self, rest: &str) -> Parsed<()> {
+        let index = text::first_index(rest).map(|(index, _)| index);
+        let items_before = match self.lexer.peek()? {
+            Some(b'[') if index.is_some() => index,
+            _ if self.lexer.opens_object()? => None,
+            _ => return self.other_value(Role::Skip, false),
+        };
+        self.open(
+            if items_before.is_some() { Role::Skip } else { Role::Search },
+            items_before.is_none(),
+        )?;
+        if let Some(bracket) = self.nesting.brackets.last_mut() {
+            bracket.path_len = self.json.choice.grid().len() - rest.len();
+            bracket.items_before_path = items_before;
         }
         Ok(())
+    }
+
+    /// An item of an array that is passed over, unless the grid's dotted name has its index.
+    pub fn skipped_item(&mut self) -> Parsed<()> {
+        let Some(array) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        let is_on_path = array.items_before_path == Some(0);
+        array.items_before_path = array.items_before_path.and_then(|items| items.checked_sub(1));
+        let name = &self.json.choice.grid()[array.path_len..];
+        match text::first_index(name).filter(|_| is_on_path) {
+            Some((_, Some(rest))) => self.enter_path(rest),
+            Some((_, None)) => self.grids(true),
+            None => self.other_value(Role::Skip, false),
+        }
     }
 }

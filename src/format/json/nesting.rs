@@ -29,8 +29,10 @@ pub(super) struct Bracket {
     pub closer: u8,
     pub role: Role,
     pub is_object: bool,
-    /// How much of a dotted name for the grid's key leads to this object.
+    /// How much of a dotted name for the grid's key leads to it.
     pub path_len: usize,
+    /// In an array on that path, how many more items come before the one that the name has.
+    pub items_before_path: Option<usize>,
     /// An object has had the grid's key, with one grid or several.
     pub holds: Option<Slot>,
     /// Some item has held a grid.

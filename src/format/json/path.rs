@@ -1,4 +1,4 @@
-//! Finding the value that a name such as `parsed.answer` stands for.
+//! Finding the value that a name such as `parsed.answer` or `choices.0.text` stands for.
 
 use crate::error::{ParseError, Parsed};
 use crate::text::{self, Lexer};
@@ -23,12 +23,34 @@ pub(super) fn in_member<'a>(
         return Ok(Some(Target { value, is_exact: true }));
     }
     let Some(rest) = text::after_key(name, key) else { return Ok(None) };
-    let mut inside = value;
-    let found = if inside.eat(b'{')? { in_members(rest, inside)? } else { None };
-    Ok(found.map(|target| Target { is_exact: false, ..target }))
+    Ok(in_value(rest, value)?.map(|value| Target { value, is_exact: false }))
 }
 
-/// The same among all the members from here to the end of their object. Faults are left to the walk.
+/// A lexer before the value that `name` leads to inside the object or the array ahead.
+fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
+    if lexer.eat(b'{')? {
+        return Ok(in_members(name, lexer)?.map(|target| target.value));
+    }
+    let Some((index, rest)) = text::first_index(name) else { return Ok(None) };
+    let mut find_item = || {
+        if !lexer.eat(b'[')? && !lexer.eat(b'(')? {
+            return Ok(false);
+        }
+        for _ in 0..index {
+            lexer.skip_value()?;
+            lexer.eat(b',')?;
+        }
+        Ok(lexer.peek()?.is_some_and(|byte| !text::is_closer(byte)))
+    };
+    match (find_item(), rest) {
+        (Err(ParseError::Incomplete), _) => Err(ParseError::Incomplete),
+        (Ok(true), Some(rest)) => in_value(rest, lexer),
+        (Ok(true), None) => Ok(Some(lexer)),
+        _ => Ok(None),
+    }
+}
+
+/// The value of this name among all the members from here to the end of their object. Faults are left to the walk.
 pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Target<'a>>> {
     let mut best: Option<Target<'a>> = None;
     let mut search = || {

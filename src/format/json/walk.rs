@@ -168,9 +168,8 @@ impl<'a, 'b> Walk<'a, 'b> {
             (_, Some((true, _))) => self.member()?,
             (_, Some((false, Role::Answers))) => self.unused_answer()?,
             (_, Some((false, Role::Search))) if self.ends_waiting() => return Ok(false),
-            (_, Some((false, role @ (Role::Search | Role::Skip)))) => {
-                self.other_value(role, false)?
-            }
+            (_, Some((false, Role::Search))) => self.other_value(Role::Search, false)?,
+            (_, Some((false, Role::Skip))) => self.skipped_item()?,
             _ if self.bare_answer()? => {}
             // The driver reports that, unless answers are optional.
             _ if self.ends_waiting() => return Ok(false),

@@ -50,10 +50,16 @@ pub(super) struct Context {
 #[derive(Clone, PartialEq)]
 pub(super) enum Open {
     Object(Object),
-    /// With the bracket that closes it.
-    List(u8),
+    List(List),
     /// That of a grid, or of one of its rows.
     Grid(u8),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct List {
+    pub closer: u8,
+    /// If a dotted name leads into it: the key that it stands under, and how many items it has had.
+    on_path: Option<(Vec<u8>, usize)>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -71,10 +77,6 @@ pub(super) struct Object {
 }
 
 impl Object {
-    pub fn under(key: Vec<u8>) -> Self {
-        Self { key, ..Self::default() }
-    }
-
     pub fn has_key_of_grid(&self) -> bool {
         self.names.contains(&(Purpose::Grid, None))
     }
@@ -112,13 +114,13 @@ impl Wanted<'_> {
         self.choice.answer.as_deref().filter(|_| self.needs.answers)
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = (Purpose, &str)> {
+    pub fn groups(&self) -> impl Iterator<Item = (Purpose, &str)> + Clone {
         let names = self.choice.groups.iter().filter(|_| self.needs.groups);
         GROUPS.into_iter().zip(names.map(String::as_str))
     }
 
     /// The names of the grid, the answer and the groups, as far as they are known.
-    fn names(&self) -> impl Iterator<Item = (Purpose, &str)> {
+    fn names(&self) -> impl Iterator<Item = (Purpose, &str)> + Clone {
         let answer = self.answer().map(|name| (Purpose::Answer, name));
         [(Purpose::Grid, self.choice.grid())].into_iter().chain(answer).chain(self.groups())
     }
@@ -199,12 +201,55 @@ impl Context {
         })
     }
 
-    fn relation(&self, name: &str, key: &[u8]) -> Relation {
-        let rest = self.open[1..].iter().try_fold(name, |rest, open| match open {
-            Open::Object(object) => text::after_key(rest, &object.key),
-            Open::List(_) | Open::Grid(_) => None,
+    /// Opens an object under this key, or as the next item of a list.
+    pub fn open_object(&mut self, key: Vec<u8>) {
+        let key = self.next_index().unwrap_or(key);
+        self.open.push(Open::Object(Object { key, ..Object::default() }));
+    }
+
+    /// Opens a list under this key, or as the next item of a list.
+    pub fn open_list(&mut self, key: Vec<u8>, closer: u8, wanted: &Wanted<'_>) -> Option<()> {
+        let key = self.next_index().unwrap_or(key);
+        let mut inside = wanted.names().filter_map(|(purpose, name)| {
+            let index = text::first_index(text::after_key(self.rest_of(name)?, &key)?)?;
+            Some((purpose, index.1))
         });
-        match rest {
+        let is_on_path = inside.clone().next().is_some();
+        // The items of a list of scalars have no marks of their own.
+        if inside.any(|(purpose, rest)| purpose == Purpose::Grid || rest.is_none()) {
+            return None;
+        }
+        drop(inside);
+        self.open.push(Open::List(List { closer, on_path: is_on_path.then_some((key, 0)) }));
+        Some(())
+    }
+
+    /// Whether a scalar here would be an item that has to be counted.
+    pub fn counts_items(&self) -> bool {
+        matches!(self.open.last(), Some(Open::List(List { on_path: Some(_), .. })))
+    }
+
+    /// The index of the next item as a key, if items are counted here.
+    fn next_index(&mut self) -> Option<Vec<u8>> {
+        let Some(Open::List(List { on_path: Some((_, items)), .. })) = self.open.last_mut() else {
+            return None;
+        };
+        *items += 1;
+        Some((*items - 1).to_string().into())
+    }
+
+    /// What is left of a dotted name that leads into the innermost bracket.
+    fn rest_of<'n>(&self, name: &'n str) -> Option<&'n str> {
+        self.open.iter().skip(1).try_fold(name, |rest, open| match open {
+            Open::Object(Object { key, .. }) | Open::List(List { on_path: Some((key, _)), .. }) => {
+                text::after_key(rest, key)
+            }
+            Open::List(_) | Open::Grid(_) => None,
+        })
+    }
+
+    fn relation(&self, name: &str, key: &[u8]) -> Relation {
+        match self.rest_of(name) {
             Some(rest) if text::same_name(key, rest) => Relation::Is,
             _ if self.open.len() == 1 => Relation::Unrelated,
             _ if text::same_name(key, name) => Relation::Inner,

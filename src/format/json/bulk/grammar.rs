@@ -4,7 +4,7 @@
 //! This is slow code that runs once for each lead. It declines whatever would make the plain parser
 //! do more than take one grid, one answer and one group from a record.
 
-use super::context::{Context, Object, Open, Purpose, Stage, Wanted};
+use super::context::{Context, List, Open, Purpose, Stage, Wanted};
 use crate::format::json::Json;
 use crate::source::View;
 use crate::text::{self, Lexer, closer_of};
@@ -110,7 +110,7 @@ impl Grammar<'_> {
             reading.pass_spaces();
             if reading.at == lead.len() {
                 let is_before_value = matches!(expected, Expected::FirstValue | Expected::Value);
-                return is_before_value.then_some(reading.meaning);
+                return (is_before_value && !context.counts_items()).then_some(reading.meaning);
             }
             expected = reading
                 .token(expected, context)
@@ -205,7 +205,9 @@ impl Reading<'_> {
                 }
                 self.close(context)
             }
-            (Separator | FirstValue, _, Some(&Open::List(closer))) if byte == closer => {
+            (Separator | FirstValue, _, Some(&Open::List(List { closer, .. })))
+                if byte == closer =>
+            {
                 self.close(context)
             }
             (FirstKey | Key, b'"' | b'\'', _) => {
@@ -217,11 +219,12 @@ impl Reading<'_> {
                 Value
             }
             (_, b'{', _) if may_open => {
-                context.open.push(Open::Object(Object::under(std::mem::take(&mut self.key))));
+                context.open_object(std::mem::take(&mut self.key));
                 FirstKey
             }
             (_, b'[' | b'(', _) if may_open => {
-                context.open.push(Open::List(closer_of(byte)?));
+                let key = std::mem::take(&mut self.key);
+                context.open_list(key, closer_of(byte)?, &self.grammar.wanted)?;
                 FirstValue
             }
             (Value, b'[' | b'(', _) if self.meaning.purpose == Purpose::Grid => {

@@ -204,10 +204,11 @@ fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
         may_inherit: nesting.brackets.iter().any(|open| open.is_object),
         is_outside: nesting.brackets.is_empty() && !by_line,
     };
-    let waits = nesting
-        .brackets
-        .iter()
-        .any(|open| open.answer.is_some() || needs.originals && open.holds.is_some());
+    let waits = nesting.brackets.iter().any(|open| {
+        open.answer.is_some()
+            || open.items_before_path.is_some()
+            || needs.originals && open.holds.is_some()
+    });
     let has_room = nesting.brackets.len() + MAX_RECORD_DEPTH < MAX_DEPTH
         && json.choice.groups.len() <= GROUPS.len();
     let is_after_record =
