@@ -60,7 +60,7 @@ pub use format::{Format, OutputFormat, VerdictFormat};
 pub use scanner::{Answers, Event, FilterFormat, Generator, Grading, Scanner};
 pub use simd::Simd;
 pub use sink::{Mismatch, Missing, OutputFile, Record, Score, Tally, Verification};
-pub use source::Input;
+pub use source::{Input, Selection};
 pub use text::Cells;
 
 /// Runs the README's Rust example as a test.

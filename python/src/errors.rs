@@ -32,6 +32,8 @@ pub fn keyword(setting: Setting) -> &'static str {
         Setting::Cells => "cells=",
         Setting::Masks | Setting::MasksFormat => "masks=True",
         Setting::SkipInvalid => "skip_invalid=True",
+        Setting::Include => "include=",
+        Setting::Exclude => "exclude=",
         // No function here can meet the others.
         _ => "the command line",
     }

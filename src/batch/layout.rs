@@ -1,10 +1,36 @@
 //! What the records of an input look like, as far as a sink cares.
 
-use super::RowStore;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-#[derive(Clone, Debug)]
+use super::{NULL_GROUP, RowStore};
+use crate::source::{Compression, Partition};
+use crate::text;
+
+/// What is known of an input when it has been opened.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct InputInfo {
+    pub layout: Layout,
+    pub compression: Option<Compression>,
+    /// The innermost first.
+    pub partitions: Vec<Partition>,
+    /// Where its records go, if it has an output to itself.
+    pub output: Option<PathBuf>,
+}
+
+impl InputInfo {
+    /// The group that its path gives its records in this field.
+    pub fn partition(&self, field: &str) -> Option<&[u8]> {
+        let found =
+            self.partitions.iter().find(|partition| text::same_name(&partition.key, field))?;
+        Some(found.value.as_deref().unwrap_or(NULL_GROUP))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Layout {
     /// There are no records, and nothing that tells a format.
+    #[default]
     Empty,
     /// A grid on each line.
     Lines,
@@ -24,7 +50,7 @@ pub(crate) enum Layout {
     },
     Packed,
     #[cfg_attr(not(feature = "columns"), expect(dead_code))]
-    Columns(std::sync::Arc<dyn RowStore>),
+    Columns(Arc<dyn RowStore>),
 }
 
 impl Layout {

@@ -20,7 +20,7 @@ use std::ops::Range;
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
 pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
-pub(crate) use layout::{Layout, TableHeader};
+pub(crate) use layout::{InputInfo, Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{Findings, Ledger, Paths};
 pub(crate) use note::Remark;

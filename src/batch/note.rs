@@ -26,10 +26,16 @@ pub enum NoteKind {
     OtherAnswer,
     /// Fields that the output leaves out.
     DroppedFields,
+    /// A folder that is a Delta, Hudi or Iceberg table, and may hold files that are no part of it.
+    TableLog,
+    /// A file without records that has the extension of a binary format.
+    EmptyFile,
+    /// A field that was named for the groups or the answers, and that no record has.
+    AbsentField,
 }
 
-/// Something in an input that was passed over or inferred. There is at most one of each kind for
-/// an input. It displays as `FILE:LINE: note: …`.
+/// Something in an input that was passed over or inferred. Those of one kind on the lines of an
+/// input make one note. It displays as `FILE:LINE: note: …`.
 #[derive(Clone, Debug)]
 pub struct Note {
     pub(super) place: Place,
@@ -37,6 +43,11 @@ pub struct Note {
 }
 
 impl Note {
+    /// One on an input or a folder as a whole.
+    pub(crate) fn on(name: &str, kind: NoteKind, detail: String) -> Self {
+        Self { place: Place::whole(name), remark: Remark::new(kind, 0, detail) }
+    }
+
     /// What it is about.
     pub fn kind(&self) -> NoteKind {
         self.remark.kind
@@ -132,9 +143,7 @@ impl fmt::Display for Remark {
                 so_many("row")
             ),
             NoteKind::OtherAnswer if *count > 1 => write!(f, "{detail}, in {}", so_many("record")),
-            NoteKind::Inferred | NoteKind::OtherAnswer | NoteKind::DroppedFields => {
-                f.write_str(detail)
-            }
+            _ => f.write_str(detail),
         }
     }
 }

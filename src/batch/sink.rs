@@ -1,9 +1,9 @@
 //! What a sink must do, and what it may assume.
 
-use super::{BATCH_LEN, Batch, Frame, Layout, Ledger, Needs, Reject};
+use super::{BATCH_LEN, Batch, Frame, InputInfo, Layout, Ledger, Needs, Reject};
 use crate::error::{Place, Result};
 use crate::simd::Packed;
-use crate::source::{Compression, Locator};
+use crate::source::Locator;
 
 /// The settings of a job, which all threads share.
 pub(crate) trait Sink: Sync {
@@ -74,7 +74,7 @@ pub(crate) trait ChunkResult: Send {
 /// Gets the results one at a time and in input order, on any thread. An error ends the scan.
 pub(crate) trait Collector<C>: Send {
     /// An input starts. An error without a place gets that of the input's first record.
-    fn open(&mut self, _layout: &Layout, _compression: Option<Compression>) -> Result<()> {
+    fn open(&mut self, _input: &InputInfo) -> Result<()> {
         Ok(())
     }
 

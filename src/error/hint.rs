@@ -35,6 +35,10 @@ pub enum Setting {
     Name,
     /// A folder with an output for each input.
     OutDir,
+    /// A glob for the files of a folder to read.
+    Include,
+    /// A glob for the files of a folder to leave out.
+    Exclude,
 }
 
 /// Writes the option of the command line, such as `--field`.
@@ -55,6 +59,8 @@ impl fmt::Display for Setting {
             Self::By => "--by",
             Self::Name => "--name",
             Self::OutDir => "--out-dir",
+            Self::Include => "--include",
+            Self::Exclude => "--exclude",
         })
     }
 }
@@ -138,6 +144,10 @@ hints! {
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
     ALLOW_NOTES = "without {} that is only a note", Strict;
     WRITE_APART = "{} writes a file for each", OutDir;
+    CHECK_INCLUDE = "check {}", Include;
+    CHECK_EXCLUDE = "check {}", Exclude;
+    CHECK_GLOBS = "check {} and {}", Include, Exclude;
+    LEAVE_OUT = "if it holds no records, leave it out with {}", Exclude;
     CHECK_BY = "check {}", By;
     CHOOSE_NAME = "choose another with {}", Name;
     CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;

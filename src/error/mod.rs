@@ -50,6 +50,8 @@ struct Details {
     index: Option<u64>,
     message: String,
     hint: Option<Hint>,
+    /// It is about a file of a folder, which may not be meant to be read.
+    may_be_stray: bool,
     excerpt: Option<Excerpt>,
     io: Option<io::Error>,
 }
@@ -62,6 +64,7 @@ impl Error {
             index: None,
             message: message.into(),
             hint: None,
+            may_be_stray: false,
             excerpt: None,
             io: None,
         }))
@@ -96,6 +99,12 @@ impl Error {
     pub(crate) fn after_sound_records(self) -> Self {
         let hint = self.hint().filter(|hint| !hint.rereads_input());
         self.hinting(hint)
+    }
+
+    /// Adds the hint to leave the file out, if it is bad input.
+    pub(crate) fn of_stray_file(mut self) -> Self {
+        self.0.may_be_stray = self.kind() == ErrorKind::Invalid;
+        self
     }
 
     pub(crate) fn at(mut self, place: Place) -> Self {
@@ -152,16 +161,20 @@ impl Error {
 
     /// What to try next, if a setting could help.
     pub fn hint(&self) -> Option<Hint> {
-        self.0.hint
+        self.hints().next()
+    }
+
+    fn hints(&self) -> impl Iterator<Item = Hint> {
+        self.0.hint.into_iter().chain(self.0.may_be_stray.then_some(Hint::LEAVE_OUT))
     }
 
     /// The error as it displays, but with each setting in its hint called what `name` calls it.
     pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
         let mut text = self.place().map(|place| format!("{place}: ")).unwrap_or_default();
         text += self.reason();
-        if let Some(hint) = self.hint() {
+        for hint in self.hints() {
             text += "; ";
-            text += &hint.worded(name);
+            text += &hint.worded(&name);
         }
         if let Some(Excerpt { before, after }) = &self.0.excerpt
             && before.len() + after.len() > 0

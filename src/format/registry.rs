@@ -1,6 +1,7 @@
 //! The one list of formats: their names, and how each is found, read and written.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use super::detect::{Detected, Detector};
@@ -10,7 +11,7 @@ use super::{blocks, cases, csv, g9, json, masks, npy};
 use crate::batch::{Encoding, Frame, Headed, Layout, Ledger};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Parsed, Result, quoted};
-use crate::source::Source;
+use crate::source::{Compression, Source};
 
 /// The format of an input. `docs/formats.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +116,7 @@ pub(super) const READERS: &[Entry<Format, Reader>] = &[
     (Format::Npy, &["npy"], npy::READER),
     (Format::G9, &["g9"], g9::READER),
     #[cfg(feature = "columns")]
-    (Format::Parquet, &["parquet"], super::columns::PARQUET),
+    (Format::Parquet, &["parquet", "pq"], super::columns::PARQUET),
     #[cfg(feature = "columns")]
     (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], super::columns::ARROW),
     #[cfg(feature = "columns")]
@@ -234,6 +235,23 @@ macro_rules! registered {
 registered!(Format, Reader, READERS);
 registered!(OutputFormat, GridWriter, GRID_WRITERS);
 registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
+
+/// The format that a file's extension names, apart from that of a compressor.
+fn named_by<F: FromStr>(path: &Path) -> Option<F> {
+    let name =
+        if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
+    name.extension()?.to_str()?.parse().ok()
+}
+
+impl Format {
+    pub(crate) fn named_by(path: &Path) -> Option<Self> {
+        named_by(path)
+    }
+
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self.entry().2, Reader::Binary { .. })
+    }
+}
 
 impl OutputFormat {
     /// Whether records of this layout already have this format.

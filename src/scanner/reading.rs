@@ -4,11 +4,13 @@ use super::chunked::Chunked;
 use super::report::Report;
 use super::segmented::Segmented;
 use super::{Event, Scanner};
-use crate::batch::{ChunkResult, Deliver, Layout, Ledger, NoteKind, Plan, Remark, Sink};
+use crate::batch::{
+    ChunkResult, Deliver, InputInfo, Layout, Ledger, Note, NoteKind, Plan, Remark, Sink,
+};
 use crate::error::{ErrorKind, Place, Result};
 use crate::exec::{Pool, pipeline};
 use crate::format::{self, Body, Format, Opened, Options};
-use crate::source::{Chunk, Compression, Cursor, Input, Meter, SizeCheck, Source};
+use crate::source::{Chunk, Cursor, Input, Meter, Partition, SizeCheck, Source, TableLog};
 use crate::stream::{Scratch, Worker};
 
 /// An input is read ahead of its turn until it has this much output, or this many rejects.
@@ -42,14 +44,17 @@ pub(super) trait Flow<'a, C>: Send {
 pub(super) struct Reading<'a, C> {
     name: String,
     size_check: SizeCheck,
+    /// Those on its path, which hold however the reading goes.
+    notes: Vec<Note>,
     /// An error in detection also waits for the input's turn.
     detected: Result<Detected<'a, C>>,
 }
 
 struct Detected<'a, C> {
     format: Option<Format>,
-    layout: Layout,
-    compression: Option<Compression>,
+    info: InputInfo,
+    /// It was found in a folder.
+    is_found: bool,
     first_record: Place,
     plan: Plan<C>,
     /// What has been read ahead.
@@ -67,10 +72,29 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         sink: &impl Sink<Chunk = C>,
         may_map: bool,
     ) -> Result<Self> {
+        let on_log = |log: &TableLog| {
+            Note::on(&log.table.display().to_string(), NoteKind::TableLog, log.warning())
+        };
+        let mut notes: Vec<_> = input.logs.iter().map(on_log).collect();
+        let binary_name =
+            input.as_path().and_then(Format::named_by).filter(|format| format.is_binary());
+        let is_found = input.is_found();
+        let info = InputInfo {
+            partitions: input.as_path().map(Partition::all_of).unwrap_or_default(),
+            output: input.output.clone(),
+            ..InputInfo::default()
+        };
         let source = Source::open(input, &scanner.cancel)?;
         let name = source.name().to_owned();
         let size_check = source.size_check();
-        Ok(Self { name, size_check, detected: Detected::new(scanner, source, sink, may_map) })
+        let detected = Detected::new(scanner, source, info, is_found, sink, may_map);
+        if let (Some(format), Ok(Detected { info: InputInfo { layout: Layout::Empty, .. }, .. })) =
+            (binary_name, &detected)
+        {
+            let detail = format!("it is empty, which no whole {format} file is");
+            notes.push(Note::on(&name, NoteKind::EmptyFile, detail));
+        }
+        Ok(Self { name, size_check, notes, detected })
     }
 
     /// Reads on this thread and keeps the results, until they are due or take too much memory.
@@ -95,6 +119,7 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
     ) -> Result<()> {
         let format = self.detected.as_ref().ok().and_then(|input| input.format);
         report.notify(Event::Started { name: &self.name, format });
+        self.notes.iter().for_each(|note| report.notify(Event::Noted { note }));
         let finished =
             self.detected.and_then(|mut input| input.finish(report, tools, pool).map(|()| input));
         // A file that shrank is the cause of whatever else went wrong.
@@ -107,13 +132,18 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
     fn new(
         scanner: &Scanner,
         mut source: Source<'a>,
+        mut info: InputInfo,
+        is_found: bool,
         sink: &impl Sink<Chunk = C>,
         may_map: bool,
     ) -> Result<Self> {
-        let options = Options { may_map, ..scanner.options.clone() };
+        let mut options = Options { may_map, ..scanner.options.clone() };
+        let in_path = options.choice.groups.iter().filter(|field| info.partition(field).is_some());
+        options.choice.partitioned = in_path.cloned().collect();
         let mut ledger =
             Ledger::new(Cursor::new(source.name(), scanner.simd), options.tolerance.strict);
-        let (Opened { body, layout }, format) = format::open(&mut source, &mut ledger, &options)?;
+        let (Opened { body, layout }, format) = format::open(&mut source, &mut ledger, &options)
+            .map_err(|error| if is_found { error.of_stray_file() } else { error })?;
         let first_record = ledger.cursor.place();
         let mut plan = sink.plan(&layout);
         plan.needs.rejects |= scanner.each_reject.is_some();
@@ -121,7 +151,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
         if layout.has_other_columns() && plan.needs.tell_dropped && !plan.needs.spans {
             ledger.remark(&[], 0, vec![Remark::dropped_fields(0)])?;
         }
-        let compression = source.compression;
+        info.compression = source.compression;
         let meter = source.meter();
         let flow: Box<dyn Flow<'a, C> + 'a> = match body {
             Body::Stream(decoder) => {
@@ -140,8 +170,8 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
         let result = plan.blank.clone();
         Ok(Self {
             format,
-            layout,
-            compression,
+            info: InputInfo { layout, ..info },
+            is_found,
             first_record,
             plan,
             result,
@@ -174,7 +204,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
                 lines: titles.count() as usize,
             });
         }
-        let opened = report.collector.open(&self.layout, self.compression);
+        let opened = report.collector.open(&self.info);
         opened.map_err(|error| error.or_at(|| self.first_record.clone()))?;
         report.deliver(&mut self.result, self.flow.ledger())?;
 
@@ -208,6 +238,9 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
             Err(_) => {}
         }
         report.tell_notes(ledger);
-        outcome.inspect(|()| on_progress())
+        match outcome {
+            Err(error) if self.is_found && ledger.cursor.records == 0 => Err(error.of_stray_file()),
+            outcome => outcome.inspect(|()| on_progress()),
+        }
     }
 }

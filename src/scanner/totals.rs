@@ -1,8 +1,9 @@
 //! The methods that add grids up.
 
-use super::Scanner;
+use super::{Event, Scanner};
+use crate::batch::{Note, NoteKind};
 use crate::board::{Counts, Histogram};
-use crate::error::Error;
+use crate::error::{Error, quoted};
 use crate::sink::{Bins, Counter, EachTally, Tallies, Tally};
 use crate::source::Input;
 
@@ -13,7 +14,7 @@ impl Scanner {
     ///
     /// If an input cannot be read or is bad.
     pub fn count<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<Counts, Error> {
-        let mut tallies = Tallies::new(None, 0);
+        let mut tallies = Tallies::new(None, &[]);
         self.scan(inputs, &Counter::new(self.table, self.simd, 0), &mut tallies)?;
         Ok(tallies.total.counts())
     }
@@ -40,13 +41,24 @@ impl Scanner {
         inputs: impl IntoIterator<Item = Input<'a>>,
         each_input: Option<EachTally<'_>>,
     ) -> Result<Tally, Error> {
-        let mut tallies = Tallies::new(each_input, self.groups.len());
+        let mut tallies = Tallies::new(each_input, &self.groups);
         self.grouping().scan(
             inputs,
             &Counter::new(self.table, self.simd, self.groups.len()),
             &mut tallies,
         )?;
+        if tallies.total.counts().grids() > 0 {
+            tallies.fallback.absent().for_each(|field| self.note_absent(field));
+        }
         Ok(tallies.total)
+    }
+
+    /// Tells that no record of the whole scan has had this field.
+    pub(super) fn note_absent(&self, field: &str) {
+        let detail = format!("no record has the field {}", quoted(field.as_bytes()));
+        self.notify(Event::Noted {
+            note: &Note::on("<all inputs>", NoteKind::AbsentField, detail),
+        });
     }
 
     /// The scanner for a method that has groups.

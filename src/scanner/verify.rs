@@ -167,7 +167,7 @@ impl Scanner {
             separate: separate.as_ref(),
             copier: wrong.is_some().then_some(&copier),
         };
-        let mut grades = Grades::new(&grader);
+        let mut grades = Grades::new(&grader, &self.groups);
         grades.each_mismatch = each_mismatch;
         grades.each_input = each_input;
         grades.each_wait = each_wait;
@@ -175,6 +175,15 @@ impl Scanner {
         scanner.scan(inputs, &grader, &mut grades)?;
         separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;
         grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;
+        let score = grades.total.score();
+        if score.grids() > 0 {
+            let lacks_answers = !grades.has_answer_field && score.missing() == score.grids();
+            let answers = scanner.options.choice.answer.as_deref().filter(|_| lacks_answers);
+            answers
+                .into_iter()
+                .chain(grades.fallback.absent())
+                .for_each(|field| self.note_absent(field));
+        }
         Ok(grades.total)
     }
 }

@@ -3,7 +3,9 @@
 use std::io;
 
 use super::{Fallback, GroupTotals};
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Ledger, Needs, Plan, Reject, Sink};
+use crate::batch::{
+    Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject, Sink,
+};
 use crate::board::{Counts, Table};
 use crate::error::{Error, Result};
 use crate::simd::{Packed, Simd};
@@ -123,13 +125,18 @@ pub(crate) struct Tallies<'a> {
 }
 
 impl<'a> Tallies<'a> {
-    pub fn new(each_input: Option<EachTally<'a>>, group_fields: usize) -> Self {
+    pub fn new(each_input: Option<EachTally<'a>>, group_fields: &[String]) -> Self {
         let fallback = Fallback::new(group_fields);
         Self { each_input, input: Tally::default(), total: Tally::default(), fallback }
     }
 }
 
 impl Collector<Counter> for Tallies<'_> {
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
+        self.fallback.open(input);
+        Ok(())
+    }
+
     fn collect(&mut self, counter: &mut Counter, _: &[Reject]) -> Result<()> {
         let sum = if self.each_input.is_some() { &mut self.input } else { &mut self.total };
         sum.counts += counter.tally.counts;

@@ -9,13 +9,14 @@ use super::{
     Copier, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification, Written,
 };
 use crate::batch::{
-    AnswerSource, Batch, ChunkResult, Collector, Layout, Ledger, Needs, Plan, Reject, Sink,
+    AnswerSource, Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject,
+    Sink,
 };
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, NO_ANSWER, Result};
 use crate::exec;
 use crate::simd::Simd;
-use crate::source::{Compression, Locator};
+use crate::source::Locator;
 
 /// So many records are checked together, and one by one only if an answer among them is not right.
 const SCREENED_AT_ONCE: usize = 256;
@@ -292,10 +293,12 @@ pub(crate) struct Grades<'a, 'o> {
     input: Verification,
     pub total: Verification,
     pub fallback: Fallback,
+    /// Some record has had the field of the answers, with whatever value.
+    pub has_answer_field: bool,
 }
 
 impl Grades<'_, '_> {
-    pub fn new(grader: &Grader<'_, '_>) -> Self {
+    pub fn new(grader: &Grader<'_, '_>, group_fields: &[String]) -> Self {
         let blank = Verification::new(grader.policy);
         Self {
             table: grader.table,
@@ -306,14 +309,18 @@ impl Grades<'_, '_> {
             wrong: None,
             input: blank.clone(),
             total: blank,
-            fallback: Fallback::new(grader.group_fields),
+            fallback: Fallback::new(group_fields),
+            has_answer_field: false,
         }
     }
 }
 
 impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
-    fn open(&mut self, layout: &Layout, _: Option<Compression>) -> Result<()> {
-        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(layout))
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
+        self.fallback.open(input);
+        // One that lacks the column is refused.
+        self.has_answer_field |= matches!(input.layout, Layout::Table(_) | Layout::Columns(_));
+        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(&input.layout))
     }
 
     fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {
@@ -349,6 +356,7 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
         let mut input =
             std::mem::replace(&mut self.input, Verification::new(self.total.score.policy));
         input.invalid = ledger.skipped;
+        self.has_answer_field |= ledger.has_answer_key;
         input.answer_field.clone_from(&ledger.answer_field);
         if let Some(each) = &mut self.each_input {
             each(&ledger.cursor.name, &input).map_err(Error::write)?;

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use crate::batch::{Groups, NULL_GROUP};
+use crate::batch::{Groups, InputInfo, NULL_GROUP};
 use crate::error::{Error, Result};
 
 const MAX_GROUPS: usize = 1_000_000;
@@ -47,17 +47,32 @@ fn names_in(key: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// What stands in for the fields that records lack.
-#[derive(Clone, Default)]
-pub(crate) struct Fallback {
-    /// For each field, the value that the current input's path gives it.
-    pub from_path: Vec<Option<Vec<u8>>>,
-    /// For each field, whether any record or path has had it.
-    pub is_found: Vec<bool>,
+pub(crate) struct Fallback(Vec<FallbackField>);
+
+struct FallbackField {
+    name: String,
+    /// The value that the current input's path gives it.
+    from_path: Option<Vec<u8>>,
+    /// Some record or path has had it.
+    is_found: bool,
 }
 
 impl Fallback {
-    pub fn new(fields: usize) -> Self {
-        Self { from_path: vec![None; fields], is_found: vec![false; fields] }
+    pub fn new(fields: &[String]) -> Self {
+        let field =
+            |name: &String| FallbackField { name: name.clone(), from_path: None, is_found: false };
+        Self(fields.iter().map(field).collect())
+    }
+
+    pub fn open(&mut self, input: &InputInfo) {
+        for field in &mut self.0 {
+            field.from_path = input.partition(&field.name).map(<[u8]>::to_vec);
+        }
+    }
+
+    /// The fields that no record has had.
+    pub fn absent(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|field| !field.is_found).map(|field| field.name.as_str())
     }
 }
 
@@ -153,12 +168,13 @@ impl<const N: usize> GroupTotals<N> {
         let mut key = GroupKey::default();
         for (index, &counts) in (0..).zip(&part.counts) {
             let names = names_in(key_at(&part.text, &part.ends, index));
-            let fields = names.zip(&fallback.from_path).zip(&mut fallback.is_found);
-            key.set(fields.map(|((own, from_path), is_found)| {
-                let name = Some(own).filter(|&own| own != ABSENT).or(from_path.as_deref());
-                *is_found |= name.is_some();
-                name.or(Some(NULL_GROUP))
-            }));
+            key.set(names.zip(&mut fallback.0).map(
+                |(own, FallbackField { from_path, is_found, .. })| {
+                    let name = Some(own).filter(|&own| own != ABSENT).or(from_path.as_deref());
+                    *is_found |= name.is_some();
+                    name.or(Some(NULL_GROUP))
+                },
+            ));
             self.add_within_limits(&key, counts)?;
         }
         Ok(())
@@ -238,8 +254,8 @@ mod tests {
             key.set([name, (row == 0).then_some(&b"own"[..])].into_iter());
             part.entry(&key)[0] += 1;
         }
-        let mut fallback = Fallback::new(2);
-        fallback.from_path[1] = Some(b"path".to_vec());
+        let mut fallback = Fallback::new(&["a".to_owned(), "b".to_owned()]);
+        fallback.0[1].from_path = Some(b"path".to_vec());
         all.add(&part, &mut fallback).unwrap();
         all.absorb(all.clone()).unwrap();
         let listed = |depth| {

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use super::file::named;
 
 use super::OutputFile;
-use crate::batch::{Collector, Frame, Framing, Layout, Ledger, Reject};
+use crate::batch::{Collector, Frame, Framing, InputInfo, Layout, Ledger, Reject};
 use crate::error::{Error, Result, printable};
-use crate::source::Compression;
 
 /// A result that is bytes to write.
 pub(crate) trait Written {
@@ -94,8 +93,8 @@ impl<'a, W: Write> Joined<'a, W> {
 }
 
 impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
-    fn open(&mut self, layout: &Layout, _: Option<Compression>) -> Result<()> {
-        Self::open(self, layout)
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
+        Self::open(self, &input.layout)
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
@@ -123,8 +122,8 @@ impl<'a> Separate<'a> {
 }
 
 impl<C: Written> Collector<C> for Separate<'_> {
-    fn open(&mut self, layout: &Layout, compression: Option<Compression>) -> Result<()> {
-        let frame = self.framing.frame(layout)?;
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
+        let frame = self.framing.frame(&input.layout)?;
         let path = self
             .paths
             .next()
@@ -133,7 +132,8 @@ impl<C: Written> Collector<C> for Separate<'_> {
             let name = printable(folder.display().to_string().as_bytes());
             std::fs::create_dir_all(folder).map_err(|error| Error::write(named(&name, &error)))?;
         }
-        let out = OutputFile::compressed(&path, compression, self.threads).map_err(Error::write)?;
+        let out =
+            OutputFile::compressed(&path, input.compression, self.threads).map_err(Error::write)?;
         self.current = Some(Output { frame, out });
         Ok(())
     }

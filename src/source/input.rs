@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::layers::Compression;
+use super::{Selection, TableLog};
 
 /// Something to read grids from, with a name for errors.
 ///
@@ -15,6 +16,11 @@ pub struct Input<'a> {
     pub(super) origin: Origin<'a>,
     /// For a file that was found in a folder: its path inside that.
     pub(super) inside: Option<PathBuf>,
+    pub(super) selection: Selection,
+    /// Those of the tables of which it is the first file.
+    pub(crate) logs: Vec<TableLog>,
+    /// Where its records go, if it has an output to itself.
+    pub(crate) output: Option<PathBuf>,
 }
 
 pub(super) enum Origin<'a> {
@@ -39,7 +45,14 @@ pub(crate) enum Typed<'a> {
 
 impl<'a> Input<'a> {
     fn new(name: String, origin: Origin<'a>) -> Self {
-        Self { name, origin, inside: None }
+        Self {
+            name,
+            origin,
+            inside: None,
+            selection: Selection::new(),
+            logs: Vec::new(),
+            output: None,
+        }
     }
 
     /// A file, which is opened when its turn is near, or [a folder](Self::files). A regular file is

@@ -50,7 +50,7 @@ impl<R: Read> Read for Metered<R> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Compression {
     Gzip,
     Zstd,

@@ -6,8 +6,11 @@ mod folder;
 mod input;
 mod layers;
 mod live;
+mod partition;
+mod selection;
 #[cfg(feature = "columns")]
 mod stored;
+mod table_log;
 mod view;
 
 use std::fs::File;
@@ -25,8 +28,11 @@ use layers::{Metered, Reader};
 #[cfg(test)]
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
+pub(crate) use partition::Partition;
+pub use selection::Selection;
 #[cfg(feature = "columns")]
 pub(crate) use stored::{Stored, StoredReader};
+pub(crate) use table_log::TableLog;
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
 use crate::error::{Error, Place, Result, printable};

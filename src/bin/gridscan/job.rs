@@ -1,15 +1,16 @@
 //! A run that reads files: its inputs, its scanner, and the file of its rejects.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use gridscan::{Input, Reject, Rule, Scanner};
 use serde_json::json;
 
 use crate::options::{Reading, check_extension, input};
 use crate::output::Output;
+use crate::style::as_text;
 use crate::{App, wildcards};
 
 /// What a command reads, and what it writes besides its results.
@@ -30,18 +31,18 @@ impl Job<'_> {
     ) -> Result<T> {
         check_extension(self.reading.rejects.as_deref(), false)?;
         check_extension(self.also_writes, true)?;
-        let mut inputs = Vec::new();
-        for path in &self.paths {
-            for path in wildcards::expand(path)? {
-                inputs.extend(input(&path).files()?);
-            }
-        }
+        let mut inputs = self.inputs()?;
         let scanned = inputs.len();
         inputs.extend(self.also_reads.map(input));
         let written: Vec<_> =
             self.reading.rejects.as_deref().into_iter().chain(self.also_writes).collect();
         app.check_outputs(&written, &inputs)?;
         inputs.truncate(scanned);
+
+        if inputs.iter().any(Input::is_stdin) && io::stdin().is_terminal() {
+            app.console
+                .note("waiting for grids from the terminal; end them with Ctrl-D, or name a file");
+        }
 
         let mut scanner = self.reading.scanner(app, self.rule);
         let rejects =
@@ -62,6 +63,30 @@ impl Job<'_> {
             rejects.map_or(Ok(()), gridscan::OutputFile::finish)?;
             anyhow::Ok(outcome)
         })
+    }
+
+    /// The files that the arguments stand for.
+    fn inputs(&self) -> Result<Vec<Input<'static>>> {
+        let selection = self.reading.selection()?;
+        let mut inputs = Vec::new();
+        for path in &self.paths {
+            self.check_is_no_grid(path)?;
+            for path in wildcards::expand(path)? {
+                inputs.extend(input(&path).select(selection.clone()).files()?);
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn check_is_no_grid(&self, path: &Path) -> Result<()> {
+        let cells = self.reading.cells.clone().unwrap_or_default();
+        match path.to_str().filter(|text| cells.parse_grid(text).is_ok()) {
+            Some(text) if !path.exists() => bail!(
+                "{}: found a grid, expected the name of a file; `gridscan explain` takes grids",
+                as_text(text)
+            ),
+            _ => Ok(()),
+        }
     }
 }
 

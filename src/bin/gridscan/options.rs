@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
-use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Table};
+use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection, Table};
 
 use crate::App;
 use crate::job::Job;
@@ -158,7 +158,7 @@ pub struct Reading {
     #[arg(long, value_name = "NAME", value_parser = one_of(Format::all(), Format::names), help_heading = "Input")]
     format: Option<Format>,
     /// The key, path (a.b) or column (name or number) of the grid [default: grid]
-    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    #[arg(long, alias = "column", value_name = "NAME", help_heading = "Input")]
     field: Option<String>,
     /// The characters for black and white, such as '#.' or xo
     #[arg(long, value_name = "XY", allow_hyphen_values = true, help_heading = "Input")]
@@ -178,6 +178,12 @@ pub struct Reading {
     /// Pass over bad records, and write each to FILE as a line of JSON
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub rejects: Option<PathBuf>,
+    /// In folders, read only what matches GLOB, such as '*.parquet' or 'train/*'
+    #[arg(long, value_name = "GLOB", help_heading = "Input")]
+    include: Vec<String>,
+    /// In folders, leave out what matches GLOB
+    #[arg(long, value_name = "GLOB", help_heading = "Input")]
+    exclude: Vec<String>,
     /// Read files instead of mapping them
     #[arg(long, help_heading = "Input")]
     pub no_mmap: bool,
@@ -196,6 +202,14 @@ impl Reading {
     pub fn allows_letters(&self) -> bool {
         self.cells.is_none() && self.format.is_none_or(|format| format == Format::Lines)
     }
+
+    pub fn selection(&self) -> Result<Selection> {
+        let included =
+            self.include.iter().try_fold(Selection::new(), |all, glob| all.include(glob));
+        let included = included.context("--include")?;
+        self.exclude.iter().try_fold(included, |all, glob| all.exclude(glob)).context("--exclude")
+    }
+
     /// It tells the console what happens on the way.
     pub fn scanner(&self, app: &App, rule: Rule) -> Scanner {
         let console = app.console.clone();

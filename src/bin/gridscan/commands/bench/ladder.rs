@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use gridscan::{Color, Grid, Input, Rule, Scanner, Table};
+use gridscan::{Color, Grid, Input, Rule, Scanner, Selection, Table};
 
 /// A step is repeated for this long, and some times in any case.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
@@ -71,6 +71,7 @@ pub struct Ladder<'a> {
     pub scanner: Scanner,
     pub rule: Rule,
     pub path: &'a Path,
+    pub selection: Selection,
     /// The file may be tried as nine letters on each line.
     pub allows_letters: bool,
 }
@@ -81,7 +82,7 @@ impl Ladder<'_> {
         self.allows_letters &= each_line(self.path, |_| true).is_ok();
         let (rule, table) = (self.rule, Table::new(self.rule));
         let engine = |scanner: Scanner| {
-            let counts = scanner.count(Input::path(self.path))?;
+            let counts = scanner.count(self.input())?;
             Ok(Totals { grids: counts.grids(), trues: counts.trues() })
         };
         // A reader hands over masks, which the naive scanner must not be charged for spelling out.
@@ -124,6 +125,10 @@ impl Ladder<'_> {
         Ok(steps)
     }
 
+    fn input(&self) -> Input<'static> {
+        Input::path(self.path).select(self.selection.clone())
+    }
+
     /// Plain lines need no parser, and a fair baseline has none. All else gets its format's.
     fn read_plainly(
         &self,
@@ -135,7 +140,7 @@ impl Ladder<'_> {
         }
         let mut totals = Totals::default();
         let reader = self.scanner.clone().fast_paths(false).threads(1).mmap(false);
-        reader.for_each(Input::path(self.path), |grids| {
+        reader.for_each(self.input(), |grids| {
             grids.iter().for_each(|&grid| totals.add(of_grid(grid)));
             Ok(())
         })?;

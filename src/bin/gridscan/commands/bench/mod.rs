@@ -68,6 +68,7 @@ impl Bench {
                 scanner,
                 rule,
                 path: &subject.path,
+                selection: self.reading.selection()?,
                 allows_letters: self.reading.allows_letters(),
             };
             let report = Report { steps: ladder.climb()?, machine: Machine::of(app), subject };
@@ -102,7 +103,7 @@ impl Bench {
             copy.as_ref().map(|copy| copy.path.clone()).or(self.file.clone()).unwrap_or_default();
         let input = match copy {
             Some(_) => Input::reader(&name, File::open(&path)?),
-            None => Input::path(&path),
+            None => Input::path(&path).select(self.reading.selection()?),
         };
         let first_format = Arc::new(OnceLock::new());
         let (console, found) = (app.console.clone(), first_format.clone());
@@ -116,7 +117,8 @@ impl Bench {
         let size = |file: &Input<'_>| {
             fs::metadata(file.as_path().unwrap_or(&path)).map(|found| found.len())
         };
-        let bytes = Input::path(&path).files()?.iter().map(size).sum::<io::Result<_>>()?;
+        let files = Input::path(&path).select(self.reading.selection()?).files()?;
+        let bytes = files.iter().map(size).sum::<io::Result<_>>()?;
         Ok(Subject { name, path, format: first_format.get().copied(), bytes, _copy: copy })
     }
 }
