@@ -1,0 +1,152 @@
+//! The type of a single value in an array or a column, and what its bytes say.
+
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ElementKind {
+    /// A byte that is 0 or 1.
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    /// Text or other bytes, of any length.
+    #[cfg(feature = "columns")]
+    Text,
+    /// Text in bytes, filled up with zeros.
+    PaddedBytes,
+    /// Text in code points, filled up with zeros.
+    PaddedCharacters,
+    #[cfg(feature = "columns")]
+    Logical(super::Logical),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Element {
+    pub kind: ElementKind,
+    /// In bytes, or 0 if values differ in length. That of a number is 1, 2, 4 or 8.
+    pub size: usize,
+    pub big_endian: bool,
+}
+
+impl Element {
+    #[cfg(feature = "columns")]
+    pub const BOOL: Self = Self::new(ElementKind::Bool, 1);
+    #[cfg(feature = "columns")]
+    pub const TEXT: Self = Self::new(ElementKind::Text, 0);
+
+    pub const fn new(kind: ElementKind, size: usize) -> Self {
+        Self { kind, size, big_endian: false }
+    }
+
+    pub fn is_text(self) -> bool {
+        match self.kind {
+            #[cfg(feature = "columns")]
+            ElementKind::Text => true,
+            kind => matches!(kind, ElementKind::PaddedBytes | ElementKind::PaddedCharacters),
+        }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self.kind, ElementKind::Signed | ElementKind::Unsigned)
+    }
+
+    /// The value as a table would write it.
+    pub fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
+        let written = match (self.kind, self.size) {
+            #[cfg(feature = "columns")]
+            (ElementKind::Text, _) => return bytes.into(),
+            #[cfg(feature = "columns")]
+            (ElementKind::Logical(logical), _) => logical.text(bytes, self.big_endian),
+            (ElementKind::PaddedBytes, _) => {
+                let padding = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
+                return bytes[..bytes.len() - padding].into();
+            }
+            (ElementKind::PaddedCharacters, _) => self.characters(bytes),
+            (ElementKind::Bool, _) if bytes[0] <= 1 => (bytes[0] == 1).to_string(),
+            (ElementKind::Float, 8) => format!("{:?}", self.float(bytes)),
+            (ElementKind::Float, _) => format!("{:?}", self.float(bytes) as f32),
+            _ => self.integer(bytes).to_string(),
+        };
+        written.into_bytes().into()
+    }
+
+    fn characters(self, bytes: &[u8]) -> String {
+        let code = |bytes| Self { size: 4, ..self }.integer(bytes) as u32;
+        let character = |bytes| char::from_u32(code(bytes)).unwrap_or(char::REPLACEMENT_CHARACTER);
+        bytes.chunks(4).map(character).collect::<String>().trim_end_matches('\0').to_owned()
+    }
+
+    /// The value, if it is a number or a boolean.
+    pub fn number(self, bytes: &[u8]) -> Option<f64> {
+        match self.kind {
+            ElementKind::Float => Some(self.float(bytes)),
+            ElementKind::Bool | ElementKind::Signed | ElementKind::Unsigned => {
+                Some(self.integer(bytes) as f64)
+            }
+            _ => None,
+        }
+    }
+
+    /// The bytes of the number 1, at the start, if this is a number or a boolean.
+    pub(super) fn stored_one(self) -> Option<[u8; 8]> {
+        let bits = match (self.kind, self.size) {
+            (ElementKind::Float, 2) => 0x3C00,
+            (ElementKind::Float, 4) => 1_f32.to_bits().into(),
+            (ElementKind::Float, _) => 1_f64.to_bits(),
+            (ElementKind::Bool | ElementKind::Signed | ElementKind::Unsigned, _) => 1,
+            _ => return None,
+        };
+        let mut bytes = bits.to_le_bytes();
+        if self.big_endian {
+            bytes[..self.size].reverse();
+        }
+        Some(bytes)
+    }
+
+    #[inline]
+    pub fn integer(self, bytes: &[u8]) -> i128 {
+        let join = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+        let value =
+            if self.big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rfold(0, join) };
+        let spare = 64 - 8 * self.size;
+        if self.kind == ElementKind::Signed {
+            ((value << spare) as i64 >> spare).into()
+        } else {
+            value.into()
+        }
+    }
+
+    fn float(self, bytes: &[u8]) -> f64 {
+        let bits = self.integer(bytes);
+        match self.size {
+            2 => half_precision(bits as u16),
+            4 => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits as u64),
+        }
+    }
+}
+
+fn half_precision(bits: u16) -> f64 {
+    let fraction = f64::from(bits & 0x3FF) / 1024.0;
+    let magnitude = match i32::from(bits >> 10 & 0x1F) {
+        0 => fraction * 2_f64.powi(-14),
+        0x1F if fraction == 0.0 => f64::INFINITY,
+        0x1F => f64::NAN,
+        exponent => (1.0 + fraction) * 2_f64.powi(exponent - 15),
+    };
+    if bits >> 15 == 1 { -magnitude } else { magnitude }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Element, ElementKind};
+
+    #[test]
+    fn a_float_has_the_shortest_digits_of_its_own_size() {
+        let text =
+            |bytes: &[u8]| Element::new(ElementKind::Float, bytes.len()).text(bytes).to_vec();
+        assert_eq!(text(&0.7_f32.to_le_bytes()), b"0.7");
+        assert_eq!(text(&0.7_f64.to_le_bytes()), b"0.7");
+        assert_eq!(text(&0xBE00_u16.to_le_bytes()), b"-1.5");
+    }
+}
