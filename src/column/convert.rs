@@ -1,0 +1,222 @@
+//! From a column to the bits of its grids, rows, cells or answers.
+//!
+//! [`Rules::read_row`] is the plain code. A [`Converter`] looks at a column's form once, and runs a
+//! loop for it: a kernel as far as that is sure, and a memo of what the rules say for the rest.
+
+use std::sync::Arc;
+
+use super::array::Block;
+use super::numbers::{BAD, first_bad_mask, join_parts};
+use super::{Column, Dictionary, Element, Extents, Kind, Rules, Values, Wanted};
+use crate::error::{ParseError, Parsed, printable};
+use crate::simd::{Simd, Template};
+use crate::stream::learn_value;
+use crate::stream::scan::Memo;
+
+/// Learning a template costs as much as parsing this many values.
+const WORTH_LEARNING: usize = 512;
+/// No spelling is longer, unless it is padded.
+const MAX_TEMPLATE_LEN: usize = 128;
+
+impl Rules {
+    /// The bits of one row of a column, or what is wrong with it.
+    pub(super) fn read_row(&self, column: &Column, row: usize, wanted: Wanted) -> Parsed<u16> {
+        let bad = |found: &str| {
+            ParseError::bad(0, format!("found {found}, expected {}", self.expected(wanted)))
+        };
+        match &column.values {
+            _ if column.is_null(row) => Err(bad("a null")),
+            Values::Scalars { element, bytes, extents } => {
+                self.read(*element, &bytes[extents.get(row)], wanted)
+            }
+            Values::Lists { items, extents } => {
+                let list = extents.get(row);
+                let Some(each) = self.item_of(list.len(), wanted) else {
+                    let why = if wanted == Wanted::Answer { "" } else { ": grids are 3×3" };
+                    return Err(bad(&format!("a list of {}", list.len()))
+                        .edit(|fault| fault.message += why));
+                };
+                list.rev().try_fold(0, |bits, item| {
+                    Ok(bits << each.bits() | self.read_row(items, item, each)?)
+                })
+            }
+            Values::Keyed { dictionary, keys } => {
+                let (block, row) = dictionary.find(keys[row]).ok_or_else(|| bad("a null"))?;
+                self.read_row(&block.values, row, wanted)
+            }
+            Values::Other(name) => {
+                Err(bad(&format!("a value of the type {}", printable(name.as_bytes()))))
+            }
+        }
+    }
+
+    /// What each item of a list is, if so many can make what is wanted.
+    fn item_of(&self, items: usize, wanted: Wanted) -> Option<Wanted> {
+        match (items, wanted) {
+            (3 | 9, Wanted::Grid) if !self.masks => Some(Wanted::one_of(items)),
+            (3, Wanted::Row) => Some(Wanted::Cell),
+            _ => None,
+        }
+    }
+
+    /// What a value is, for choosing a column by its content.
+    pub fn kind_of(&self, column: &Column, row: usize) -> Kind {
+        let is = |wanted| self.read_row(column, row, wanted).is_ok();
+        match column.text(row) {
+            None if column.is_null(row) || !matches!(column.values, Values::Other(_)) => Kind::Null,
+            _ if is(Wanted::Grid) => Kind::Grid,
+            _ if is(Wanted::Row) => Kind::Row { digits: false },
+            Some(text) if is(Wanted::Cell) => Kind::of(&text, &self.cells),
+            _ => Kind::Other,
+        }
+    }
+}
+
+/// Converts one column, a batch at a time, and remembers what its values meant.
+pub(super) struct Converter {
+    rules: Arc<Rules>,
+    simd: Simd,
+    /// For each thing that may be wanted.
+    memos: [Option<Memo<u16>>; 4],
+    /// That of a grid with all that is in its slot, once there has been a try to learn it.
+    template: Option<Option<Template>>,
+    /// How many values the rules have been asked about.
+    pub asked: u64,
+}
+
+impl Converter {
+    pub fn new(rules: Arc<Rules>, simd: Simd) -> Self {
+        Self { rules, simd, memos: Default::default(), template: None, asked: 0 }
+    }
+
+    /// The plain twin of [`Self::convert`].
+    pub fn convert_plainly(&mut self, column: &Column, wanted: Wanted) -> Vec<u16> {
+        self.asked += column.len as u64;
+        (0..column.len).map(|row| self.rules.read_row(column, row, wanted).unwrap_or(BAD)).collect()
+    }
+
+    /// The bits of each row. Those of a null or a bad value are no mask.
+    pub fn convert(&mut self, column: &Column, wanted: Wanted) -> Vec<u16> {
+        let mut bits = vec![BAD; column.len];
+        match &column.values {
+            Values::Scalars { element, bytes, extents } => {
+                let sure = self.by_kernel(*element, bytes, extents, wanted, &mut bits);
+                self.by_memo(*element, bytes, extents, wanted, sure, &mut bits);
+            }
+            Values::Lists { items, extents } => self.lists(items, extents, wanted, &mut bits),
+            Values::Keyed { dictionary, keys } => self.keyed(dictionary, keys, wanted, &mut bits),
+            Values::Other(_) => {}
+        }
+        column.nulls.iter().for_each(|&row| bits[row as usize] = BAD);
+        bits
+    }
+
+    /// Fills `bits` up to the first value that no kernel is sure of, and returns how many it took.
+    fn by_kernel(
+        &mut self,
+        element: Element,
+        bytes: &[u8],
+        extents: &Extents,
+        wanted: Wanted,
+        bits: &mut [u16],
+    ) -> usize {
+        let Extents::Even { stride, used } = extents else { return 0 };
+        let rules = &*self.rules;
+        match wanted {
+            _ if !element.is_text() => rules.read_numbers(self.simd, element, bytes, wanted, bits),
+            Wanted::Cell if used.len() == 1 => {
+                for (bit, slot) in bits.iter_mut().zip(bytes.chunks_exact(*stride)) {
+                    *bit = rules.cells.mask(&[slot[used.start]]).unwrap_or(BAD);
+                }
+                first_bad_mask(bits).unwrap_or(bits.len())
+            }
+            Wanted::Grid
+                if (1..=MAX_TEMPLATE_LEN).contains(stride) && bits.len() >= WORTH_LEARNING =>
+            {
+                let mut read = |slot: &[u8]| rules.read(element, &slot[used.clone()], wanted).ok();
+                let learn = || learn_value(&bytes[..*stride], &rules.cells, &mut read);
+                let template = self.template.get_or_insert_with(learn).as_ref();
+                let fitting = template.filter(|template| template.stride() == *stride);
+                fitting.map_or(0, |template| template.decode_strided(self.simd, bytes, bits))
+            }
+            _ => 0,
+        }
+    }
+
+    /// Fills `bits` from row `first` on.
+    fn by_memo(
+        &mut self,
+        element: Element,
+        bytes: &[u8],
+        extents: &Extents,
+        wanted: Wanted,
+        first: usize,
+        bits: &mut [u16],
+    ) {
+        for (row, bits) in bits.iter_mut().enumerate().skip(first) {
+            let memo = self.memos[wanted as usize].get_or_insert_default();
+            let value = extents.get(row);
+            *bits = memo.get(0, bytes, value.clone()).unwrap_or_else(|| {
+                let read = self.rules.read(element, &bytes[value.clone()], wanted).unwrap_or(BAD);
+                memo.insert(0, &bytes[value], read);
+                self.asked += 1;
+                read
+            });
+        }
+    }
+
+    fn lists(&mut self, items: &Column, extents: &Extents, wanted: Wanted, bits: &mut [u16]) {
+        if let Extents::Even { stride, .. } = *extents {
+            if let Some(each) = self.rules.item_of(stride, wanted) {
+                join_parts(self.simd, &self.convert(items, each), stride, each.bits(), bits);
+            }
+            return;
+        }
+        let mut converted = [None, None];
+        for (row, bits) in bits.iter_mut().enumerate() {
+            let list = extents.get(row);
+            let Some(each) = self.rules.item_of(list.len(), wanted) else { continue };
+            let parts = converted[each as usize].get_or_insert_with(|| self.convert(items, each));
+            *bits = parts[list].iter().rfold(0, |bits, part| bits << each.bits() | part);
+        }
+    }
+
+    fn keyed(&mut self, dictionary: &Dictionary, keys: &[u32], wanted: Wanted, bits: &mut [u16]) {
+        if dictionary.is_small_for(keys) {
+            let mut table = Vec::with_capacity(dictionary.len());
+            for block in dictionary.blocks() {
+                table.extend_from_slice(self.block(&block, wanted));
+            }
+            return look_up(self.simd, &table, keys, bits);
+        }
+        let mut done = 0;
+        while let Some(&key) = keys.get(done) {
+            let Some((block, _)) = dictionary.find(key) else {
+                done += 1;
+                continue;
+            };
+            let table = self.block(&block, wanted);
+            for row in keys[done..].iter().map_while(|&key| block.row_of(key)) {
+                bits[done] = table[row];
+                done += 1;
+            }
+        }
+    }
+
+    /// The values of a dictionary are converted once, however many batches and threads share them.
+    fn block<'a>(&mut self, block: &'a Block, wanted: Wanted) -> &'a [u16] {
+        block.bits[wanted as usize].get_or_init(|| self.convert(&block.values, wanted))
+    }
+}
+
+fn look_up(simd: Simd, table: &[u16], keys: &[u32], bits: &mut [u16]) {
+    let pairs = bits.iter_mut().zip(keys);
+    match *table {
+        // Cells have two values, and choosing between them is vector code.
+        [first, second] => simd.vectorized(
+            #[inline(always)]
+            || pairs.for_each(|(bits, &key)| *bits = if key == 0 { first } else { second }),
+        ),
+        _ => pairs.for_each(|(bits, &key)| *bits = table.get(key as usize).copied().unwrap_or(BAD)),
+    }
+}
