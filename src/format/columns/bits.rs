@@ -1,0 +1,82 @@
+//! Bitmaps, as both formats store them: the first row in the lowest bit.
+
+use std::ops::Range;
+
+use arrow_buffer::BooleanBuffer;
+
+/// For each byte, its bits as eight bytes.
+pub(super) static SPREAD: [[u8; 8]; 256] = {
+    let mut spread = [[0; 8]; 256];
+    let mut bit = 0;
+    while bit < 256 * 8 {
+        spread[bit / 8][bit % 8] = ((bit / 8) >> (bit % 8) & 1) as u8;
+        bit += 1;
+    }
+    spread
+};
+
+/// A byte for each bit.
+pub(super) fn unpacked(bits: &BooleanBuffer) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(bits.len() + 64);
+    for word in bits.bit_chunks().iter_padded() {
+        bytes.extend_from_slice(
+            word.to_le_bytes().map(|byte| SPREAD[usize::from(byte)]).as_flattened(),
+        );
+    }
+    bytes.truncate(bits.len());
+    bytes
+}
+
+/// This bit of each byte, eight to a byte.
+pub(super) fn packed(bytes: &[u8], bit: u32) -> Vec<u8> {
+    // The product has each byte's lowest bit in its highest byte.
+    let pack = |eight: [u8; 8]| {
+        let lowest = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
+        (lowest.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    let (eights, rest) = bytes.as_chunks();
+    let last =
+        (!rest.is_empty()).then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+    eights.iter().copied().chain(last).map(pack).collect()
+}
+
+/// The bytes of a bitmap, with zeros after its end.
+pub(super) fn stored(bits: &BooleanBuffer) -> Vec<u8> {
+    let words = bits.bit_chunks().iter_padded();
+    words.flat_map(u64::to_le_bytes).take(bits.len().div_ceil(8)).collect()
+}
+
+/// Those on some rows. For a filter, true means that the row is kept.
+pub(super) struct Verdicts {
+    pub is_true: BooleanBuffer,
+    pub is_null: BooleanBuffer,
+}
+
+impl Verdicts {
+    pub fn len(&self) -> usize {
+        self.is_true.len()
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let slice = |bits: &BooleanBuffer| bits.slice(rows.start, rows.len());
+        Self { is_true: slice(&self.is_true), is_null: slice(&self.is_null) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_are_packed_and_unpacked_at_any_offset() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in 0..150 {
+            let bytes: Vec<u8> = (0..len).map(|_| rng.u8(..4)).collect();
+            let high: Vec<u8> = bytes.iter().map(|byte| byte >> 1).collect();
+            let start = rng.usize(..=len);
+            let bits = BooleanBuffer::new(packed(&bytes, 1).into(), start, len - start);
+            assert_eq!(unpacked(&bits), high[start..]);
+            assert_eq!(stored(&bits), packed(&high[start..], 0));
+        }
+    }
+}
