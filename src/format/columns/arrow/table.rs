@@ -1,0 +1,106 @@
+//! Arrow's files, streams and batches in memory, as tables.
+
+use std::any::Any;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+
+use super::file::IpcFile;
+use super::memory::InMemory;
+use super::message::Message;
+use super::parts::{Batch, parts};
+use super::schema::Schema;
+use super::write::IpcWriter;
+use crate::batch::{Change, Container};
+use crate::exec::Pool;
+use crate::format::columns::bits::Verdicts;
+use crate::format::columns::fault::refused;
+use crate::format::columns::table::{ColumnFile, Field, Lazy, Part, RowWriter};
+use crate::source::Stored;
+
+enum ArrowTable {
+    Stored(IpcFile),
+    InMemory(InMemory),
+}
+
+pub(in crate::format::columns) fn open(stored: Stored) -> io::Result<Arc<dyn ColumnFile>> {
+    Ok(Arc::new(ArrowTable::Stored(IpcFile::open(stored)?)))
+}
+
+pub(in crate::format::columns) fn in_memory(
+    schema: SchemaRef,
+    batches: Vec<RecordBatch>,
+) -> io::Result<Arc<dyn ColumnFile>> {
+    Ok(Arc::new(ArrowTable::InMemory(InMemory::new(schema, batches)?)))
+}
+
+impl ArrowTable {
+    fn schema(&self) -> &Arc<Schema> {
+        match self {
+            Self::Stored(file) => &file.schema,
+            Self::InMemory(table) => &table.schema,
+        }
+    }
+
+    fn messages(&self) -> io::Result<Lazy<Message>> {
+        match self {
+            Self::Stored(file) => Ok(file.messages()),
+            Self::InMemory(table) => Ok(table.as_stream()?.messages()),
+        }
+    }
+}
+
+impl ColumnFile for ArrowTable {
+    fn container(&self) -> Container {
+        match self {
+            Self::Stored(file) => file.container(),
+            Self::InMemory(_) => Container::ArrowFile,
+        }
+    }
+
+    fn fields(&self) -> &[Field] {
+        &self.schema().fields
+    }
+
+    fn metadata(&self, key: &str) -> Option<&[u8]> {
+        self.schema().metadata(key)
+    }
+
+    fn parts(self: Arc<Self>, leaves: Vec<usize>) -> Lazy<Box<dyn Part>> {
+        let schema = self.schema().clone();
+        let batches: Lazy<Batch> = match &*self {
+            Self::Stored(file) => {
+                Box::new(file.messages().map(move |message| Batch::of(&message?, &schema)))
+            }
+            Self::InMemory(table) => table.batches(),
+        };
+        parts(self.schema().clone(), batches, leaves)
+    }
+
+    fn writer(self: Arc<Self>, change: Change, to: Container) -> io::Result<Box<dyn RowWriter>> {
+        Ok(Box::new(IpcWriter::new(self.schema().clone(), self.messages()?, change, to)))
+    }
+}
+
+impl RowWriter for IpcWriter {
+    fn write(
+        &mut self,
+        verdicts: &Verdicts,
+        pool: &Pool,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<usize> {
+        self.write_rows(verdicts, pool, out)
+    }
+
+    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> io::Result<()> {
+        let table = (&*table as &dyn Any).downcast_ref::<ArrowTable>();
+        self.go_on_with(table.ok_or_else(|| refused("found no Arrow data"))?.messages()?);
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.end(out)
+    }
+}
