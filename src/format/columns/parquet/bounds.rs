@@ -1,0 +1,126 @@
+//! The least and the greatest value of a chunk, by which readers skip it.
+
+use super::thrift::{Id, Struct};
+use super::types::{Annotation, LeafType, Physical};
+use crate::column::{Element, ElementKind, wide_integer};
+
+const OLD_GREATEST: Id = 1;
+const OLD_LEAST: Id = 2;
+const NULLS: Id = 3;
+const GREATEST: Id = 5;
+const LEAST: Id = 6;
+/// Longer bounds are left out, as other writers do.
+const MAX_LEN: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    Signed,
+    Unsigned,
+    Float(Element),
+    Bytes,
+    BigEndianSigned,
+    None,
+}
+
+pub(super) struct Bounds {
+    order: Order,
+    extremes: Option<[Vec<u8>; 2]>,
+}
+
+impl Bounds {
+    pub fn new(kind: LeafType) -> Self {
+        let element = kind.element();
+        let order = match (kind.physical, kind.annotation) {
+            (Physical::Int96, _) | (_, Annotation::Unordered(_)) => Order::None,
+            _ if element.kind == ElementKind::Float => Order::Float(element),
+            (Physical::Boolean, _)
+            | (Physical::Int32 | Physical::Int64, Annotation::Unsigned(_)) => Order::Unsigned,
+            (Physical::Int32 | Physical::Int64, _) => Order::Signed,
+            (_, Annotation::Decimal { .. }) => Order::BigEndianSigned,
+            _ => Order::Bytes,
+        };
+        Self { order, extremes: None }
+    }
+
+    pub fn add<'a>(&mut self, values: impl Iterator<Item = &'a [u8]>) {
+        let Some(new) = self.extremes_of(values) else { return };
+        let both: Vec<&[u8]> =
+            self.extremes.iter().flatten().map(Vec::as_slice).chain(new).collect();
+        self.extremes =
+            self.extremes_of(both.into_iter()).map(|extremes| extremes.map(<[u8]>::to_vec));
+    }
+
+    fn extremes_of<'a>(&self, values: impl Iterator<Item = &'a [u8]>) -> Option<[&'a [u8]; 2]> {
+        match self.order {
+            Order::Signed => extremes(values, |value| Some(left_aligned(value).cast_signed())),
+            Order::Unsigned => extremes(values, |value| Some(left_aligned(value))),
+            Order::Float(element) => {
+                extremes(values, |value| element.number(value).filter(|number| !number.is_nan()))
+            }
+            // The first bytes mostly decide, and comparing them as a number spares a call.
+            Order::Bytes => extremes(values, |value| Some((first_bytes(value), value))),
+            Order::BigEndianSigned => extremes(values, |value| wide_integer(value, true)),
+            Order::None => None,
+        }
+    }
+
+    pub fn into_statistics(self, nulls: u64) -> Struct {
+        let statistics = Struct::default().with_u64(NULLS, nulls);
+        let is_short =
+            |extremes: &[Vec<u8>; 2]| extremes.iter().all(|value| value.len() <= MAX_LEN);
+        let Some([mut least, mut greatest]) = self.extremes.filter(is_short) else {
+            return statistics;
+        };
+        if let Order::Float(element) = self.order {
+            // The two zeros are equal, and the bounds must hold for both.
+            for (bound, sign) in [(&mut least, 0x80), (&mut greatest, 0)] {
+                if element.number(bound) == Some(0.0) {
+                    bound[element.size - 1] = sign;
+                }
+            }
+        }
+        let statistics = statistics.with_binary(GREATEST, &greatest).with_binary(LEAST, &least);
+        match self.order {
+            // A file without column orders has only these read.
+            Order::Signed | Order::Float(Element { size: 4 | 8, .. }) => {
+                statistics.with_binary(OLD_GREATEST, &greatest).with_binary(OLD_LEAST, &least)
+            }
+            _ => statistics,
+        }
+    }
+}
+
+/// The values with the least and the greatest key. Some may have none.
+#[inline(always)]
+fn extremes<'a, K: PartialOrd + Copy>(
+    values: impl Iterator<Item = &'a [u8]>,
+    key: impl Fn(&'a [u8]) -> Option<K>,
+) -> Option<[&'a [u8]; 2]> {
+    let mut keyed = values.filter_map(|value| Some((key(value)?, value)));
+    let mut least = keyed.next()?;
+    let mut greatest = least;
+    for next in keyed {
+        if next.0 < least.0 {
+            least = next;
+        } else if next.0 > greatest.0 {
+            greatest = next;
+        }
+    }
+    Some([least.1, greatest.1])
+}
+
+/// An integer of 1, 4 or 8 bytes, in the highest bits.
+#[inline(always)]
+fn left_aligned(value: &[u8]) -> u64 {
+    match (value.first_chunk(), value.first_chunk()) {
+        (Some(&long), _) => u64::from_le_bytes(long),
+        (_, Some(&short)) => u64::from(u32::from_le_bytes(short)) << 32,
+        _ => u64::from(value[0]) << 56,
+    }
+}
+
+#[inline(always)]
+fn first_bytes(value: &[u8]) -> u64 {
+    let padded = || std::array::from_fn(|at| value.get(at).copied().unwrap_or(0));
+    u64::from_be_bytes(value.first_chunk().copied().unwrap_or_else(padded))
+}
