@@ -12,7 +12,8 @@ LAYERS = [
     ["board", "source"],
     ["text"],
     ["batch"],
-    ["stream", "column", "sink"],
+    ["stream", "sink"],
+    ["column"],
     ["format"],
     ["scanner"],
 ]

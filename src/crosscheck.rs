@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Needs, Plan, Reject, Sink, Slot};
+use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Needs, Plan, Reject, Sink, Slot};
 use crate::board::Grid;
 use crate::error::{Place, Result};
 use crate::scanner::{Answers, Event, Scanner, Tuning};
@@ -40,8 +40,8 @@ struct Log {
 impl Sink for Log {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan { needs: self.needs, bytes_per_grid: 0, blank: self.clone() }
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan { needs: self.needs, bytes_per_grid: 0, blank: self.clone() })
     }
 }
 

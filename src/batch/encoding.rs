@@ -23,25 +23,27 @@ pub(crate) enum Wording {
 /// finished, so that an early error leaves the output empty.
 pub(crate) trait Frame: Send {
     /// Writes whole records, of which there is at least one.
-    fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()>;
+    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()>;
 
     /// The records that follow are of another input.
-    fn next_input(&mut self, _layout: &Layout) {}
+    fn next_input(&mut self, _layout: &Layout, _out: &mut (dyn Write + Send)) -> io::Result<()> {
+        Ok(())
+    }
 
     /// Writes what is left. It is the last call, and does not come after an error.
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()>;
 }
 
 /// The frame of a format that has at most a header.
 pub(crate) struct Headed(pub Vec<u8>);
 
 impl Frame for Headed {
-    fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
         self.finish(out)?;
         out.write_all(records)
     }
 
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         out.write_all(&std::mem::take(&mut self.0))
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{NULL_GROUP, RowStore};
+use crate::error::quoted;
 use crate::source::{Compression, Partition};
 use crate::text;
 
@@ -41,12 +42,16 @@ pub(crate) enum Layout {
         by_line: bool,
         /// The first grid is in an object.
         has_objects: bool,
+        /// The text starts with an array.
+        is_array: bool,
     },
     Table(TableHeader),
     Blocks,
     Cases,
     Array {
         record_len: usize,
+        /// It is one of several in an archive.
+        has_other_arrays: bool,
     },
     Packed,
     #[cfg_attr(not(feature = "columns"), expect(dead_code))]
@@ -57,7 +62,17 @@ impl Layout {
     pub fn has_other_columns(&self) -> bool {
         match self {
             Self::Table(header) => header.has_other_columns,
+            Self::Array { has_other_arrays, .. } => *has_other_arrays,
             Self::Columns(store) => store.has_other_columns(),
+            _ => false,
+        }
+    }
+
+    pub fn has_column(&self, name: &[u8]) -> bool {
+        let name = String::from_utf8_lossy(name);
+        match self {
+            Self::Table(header) => header.names.iter().any(|own| text::same_name(own, &name)),
+            Self::Columns(store) => store.has_column(&name),
             _ => false,
         }
     }
@@ -65,7 +80,7 @@ impl Layout {
     /// The fewest bytes that a grid takes.
     pub fn shortest_record(&self) -> usize {
         match self {
-            Self::Array { record_len } => *record_len,
+            Self::Array { record_len, .. } => *record_len,
             Self::Packed => 1,
             Self::Masks => 2,
             _ => 10,
@@ -87,8 +102,24 @@ pub(crate) struct TableHeader {
 }
 
 impl TableHeader {
-    /// Whether rows of both tables can stand below one header.
-    pub fn matches(&self, other: &Self) -> bool {
-        self.names == other.names && self.separator == other.separator
+    /// Why its rows cannot stand below the `first` header, as the rest of "found …".
+    pub fn difference(&self, first: &Self) -> Option<String> {
+        let separators = (self.separator != first.separator)
+            .then(|| "another separator than in the first file".to_owned());
+        difference_in_names(&self.names, &first.names).or(separators)
     }
+}
+
+/// The first way in which columns differ from those of the `first` file, as the rest of "found …".
+pub(crate) fn difference_in_names(own: &[Vec<u8>], first: &[Vec<u8>]) -> Option<String> {
+    let at = own.iter().zip(first).take_while(|(own, first)| own == first).count();
+    Some(match (own.get(at), first.get(at)) {
+        (Some(name), Some(expected)) if first.contains(name) && own.contains(expected) => {
+            format!("the column {} where the first file has {}", quoted(name), quoted(expected))
+        }
+        (Some(name), expected) if expected.is_none() || !first.contains(name) => {
+            format!("the column {}, which the first file lacks", quoted(name))
+        }
+        (_, expected) => format!("no column {}, which the first file has", quoted(expected?)),
+    })
 }

@@ -140,6 +140,16 @@ impl Ledger {
         Ok(())
     }
 
+    /// Enters a note on what the output lacks of the input as a whole.
+    pub fn note_dropped(&mut self, detail: String) -> Result<()> {
+        let note = Note::on(&self.cursor.name, NoteKind::DroppedFields, detail);
+        if self.is_strict {
+            return Err(note.remark.refused().into_error(note.place));
+        }
+        self.notes.push(note);
+        Ok(())
+    }
+
     /// Checks that an input which has ended without a record did not hide its grids.
     pub fn close(&self) -> Result<()> {
         match self.notes.iter().find(|note| note.kind() == NoteKind::HiddenGrid) {

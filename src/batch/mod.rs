@@ -19,7 +19,11 @@ use std::ops::Range;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
+#[cfg(feature = "columns")]
+pub(crate) use groups::GroupNames;
 pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
+#[cfg(feature = "columns")]
+pub(crate) use layout::difference_in_names;
 pub(crate) use layout::{InputInfo, Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{Findings, Ledger, Paths};
@@ -27,7 +31,7 @@ pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
 pub(crate) use originals::{Original, Slot};
 pub(crate) use records::{BATCH_LEN, Records};
-pub(crate) use segments::{RowStore, Segment, Segments};
+pub(crate) use segments::{Change, Container, RowStore, Segment, Segments};
 pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
 
@@ -42,8 +46,10 @@ pub(crate) struct Needs {
     pub originals: bool,
     /// A [`Reject`] for every bad record, and not only for the first few.
     pub rejects: bool,
-    /// A note if a record has other fields, unless it is a whole line and spans are needed.
+    /// A note if a record has other fields, which are lost.
     pub tell_dropped: bool,
+    /// A record that is a whole line or row is written as it stands, and so loses nothing.
+    pub copies_lines: bool,
 }
 
 impl Needs {
@@ -55,6 +61,7 @@ impl Needs {
         originals: false,
         rejects: false,
         tell_dropped: false,
+        copies_lines: false,
     };
     #[cfg(any(test, fuzzing))]
     pub const SPANS: Self = Self { spans: true, ..Self::MASKS };

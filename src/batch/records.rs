@@ -73,6 +73,16 @@ impl Records {
         self.remarks.push(Remark::new(kind, at, detail));
     }
 
+    /// Notes that the answer of a whole line at `at` is lost, unless that `has_been_told`.
+    pub fn drop_answer(&mut self, at: usize, has_been_told: &mut bool) {
+        if self.needs.tell_dropped
+            && !self.needs.copies_lines
+            && !std::mem::replace(has_been_told, true)
+        {
+            self.remarks.push(Remark::dropped_fields(at));
+        }
+    }
+
     pub fn is_bad(&self, index: usize) -> bool {
         self.invalid.binary_search(&(index as u32)).is_ok()
     }

@@ -1,6 +1,6 @@
 //! What a sink must do, and what it may assume.
 
-use super::{BATCH_LEN, Batch, Frame, InputInfo, Layout, Ledger, Needs, Reject};
+use super::{BATCH_LEN, Batch, Frame, InputInfo, Ledger, Needs, Reject};
 use crate::error::{Place, Result};
 use crate::simd::Packed;
 use crate::source::Locator;
@@ -11,7 +11,7 @@ pub(crate) trait Sink: Sync {
 
     /// How to read an input. Inputs are planned on any thread and in any order, and one that
     /// comes after an error may be planned in vain.
-    fn plan(&self, layout: &Layout) -> Plan<Self::Chunk>;
+    fn plan(&self, input: &InputInfo) -> Result<Plan<Self::Chunk>>;
 
     /// Whether an input may be read before those in front of it have ended.
     fn reads_ahead(&self) -> bool {
@@ -73,9 +73,10 @@ pub(crate) trait ChunkResult: Send {
 
 /// Gets the results one at a time and in input order, on any thread. An error ends the scan.
 pub(crate) trait Collector<C>: Send {
-    /// An input starts. An error without a place gets that of the input's first record.
-    fn open(&mut self, _input: &InputInfo) -> Result<()> {
-        Ok(())
+    /// An input starts. An error without a place gets that of the input's first record. It
+    /// returns a sentence on what the output will lack of the input as a whole, if anything.
+    fn open(&mut self, _input: &InputInfo) -> Result<Option<String>> {
+        Ok(None)
     }
 
     /// Takes a result, which is cleared afterwards. If the plan needs rejects, these are those of
@@ -96,10 +97,13 @@ pub(crate) trait Collector<C>: Send {
 /// The outputs that the records of an input can go to.
 pub(crate) trait Framing: Sync {
     /// The frame of an output that starts with such an input.
-    fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>>;
+    fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>>;
 
     /// Checks that the records of the `next` input can follow those of the `first` in one output.
-    fn check_next(&self, first: &Layout, next: &Layout) -> Result<()>;
+    fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
+
+    /// A sentence on what is lost of an input as a whole, in an output that may have begun with another.
+    fn dropped(&self, first: Option<&InputInfo>, input: &InputInfo) -> Option<String>;
 }
 
 /// Passes on a result that has been settled, with all that the ledger has gained. It either clears

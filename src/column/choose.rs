@@ -55,6 +55,14 @@ pub(crate) struct Chosen {
     pub groups: Vec<Option<usize>>,
 }
 
+impl Chosen {
+    /// The columns of the grid, then that of the answer, and then those of the groups.
+    #[cfg(feature = "columns")]
+    pub fn all(&self) -> impl Iterator<Item = usize> {
+        self.grid.range().chain(self.answer).chain(self.groups.iter().flatten().copied())
+    }
+}
+
 impl Names<'_> {
     fn named(&self, name: &str) -> impl Iterator<Item = usize> {
         (0..self.names.len()).filter(move |&column| text::same_name(&self.names[column], name))
@@ -125,9 +133,19 @@ impl Names<'_> {
             (_, &[only]) => return Ok(only),
             _ => ("one such column".to_owned(), Hint::CHOOSE_COLUMN),
         };
-        let labels: Vec<_> = candidates.iter().take(6).map(|grid| self.label(grid.first)).collect();
+        let labels: Vec<_> = candidates.iter().map(|grid| self.label(grid.first)).collect();
         let message = format!("found grids in {}, expected {expected}", labels.join(" and "));
         Err(ParseError::bad(self.at, message).hinting(hint))
+    }
+
+    /// The fault for a table in which none of the first `width` columns is the grid.
+    #[cfg(feature = "columns")]
+    pub fn no_grid(&self, width: usize, what: &str) -> ParseError {
+        let labels: Vec<_> = (0..width).map(|column| self.label(column)).collect();
+        let expected = quoted(self.choice.grid().as_bytes());
+        let message =
+            format!("found the {what} {}, expected one named {expected}", labels.join(", "));
+        ParseError::bad(self.at, message).hinting(Hint::NAME_OTHER_COLUMN)
     }
 
     /// The remark on a grid that was found by its content, unless the user gave its number.

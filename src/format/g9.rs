@@ -170,7 +170,7 @@ struct Packer {
 }
 
 impl Frame for Packer {
-    fn write(&mut self, mut masks: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, mut masks: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
         while !masks.is_empty() {
             let (now, later) = masks.split_at(masks.len().min(2 * FULL - self.pending.len()));
             self.pending.extend_from_slice(now);
@@ -187,7 +187,7 @@ impl Frame for Packer {
     }
 
     /// Writes the last block and the end marker, which is a block without grids.
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         if !self.pending.is_empty() {
             self.end_block();
         }

@@ -52,10 +52,11 @@ fn split_answer(line: &[u8]) -> Option<(&[u8], &[u8])> {
 struct Lines(OnePerLine);
 
 impl Parser for Lines {
-    type State = ();
+    /// A dropped answer has been told of.
+    type State = bool;
     type Memory = ();
 
-    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
+    fn step(&self, view: View<'_>, at: usize, told: &mut bool, out: &mut Records) -> Parsed<usize> {
         let cells = self.cells();
         let mut answer = None;
         let next = self.0.step(view, at, out, |line| {
@@ -71,6 +72,7 @@ impl Parser for Lines {
         })?;
         if let Some(word) = answer {
             out.read_answer(out.len() - 1, word, at)?;
+            out.drop_answer(at, told);
         }
         Ok(next)
     }

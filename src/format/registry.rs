@@ -8,7 +8,7 @@ use super::detect::{Detected, Detector};
 use super::lines;
 use super::{Opened, Options};
 use super::{blocks, cases, csv, g9, json, masks, npy};
-use crate::batch::{Encoding, Frame, Headed, Layout, Ledger};
+use crate::batch::{Container, Encoding, Frame, Headed, Ledger};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Parsed, Result, quoted};
 use crate::source::{Compression, Source};
@@ -75,6 +75,9 @@ pub enum OutputFormat {
     /// The same as an Arrow IPC stream.
     #[cfg(feature = "columns")]
     ArrowStream,
+    /// The same as [`Self::Arrow`]. But a stream already has that format, and becomes a file in this.
+    #[cfg(feature = "columns")]
+    ArrowFile,
 }
 
 /// A format to write verdicts in.
@@ -139,6 +142,8 @@ const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
     (OutputFormat::Arrow, &["arrow", "feather", "ipc"], super::columns::ARROW_GRIDS),
     #[cfg(feature = "columns")]
     (OutputFormat::ArrowStream, &["arrows"], super::columns::ARROW_STREAM_GRIDS),
+    #[cfg(feature = "columns")]
+    (OutputFormat::ArrowFile, &["arrow-file"], super::columns::ARROW_GRIDS),
 ];
 
 const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
@@ -148,11 +153,17 @@ const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Jsonl, &["jsonl", "ndjson"], json::verdicts),
     (VerdictFormat::Npy, &["npy"], npy::verdicts),
     #[cfg(feature = "columns")]
-    (VerdictFormat::Parquet, &["parquet", "pq"], super::columns::parquet_verdicts),
+    (VerdictFormat::Parquet, &["parquet", "pq"], |table| {
+        super::columns::verdicts(Container::Parquet, table)
+    }),
     #[cfg(feature = "columns")]
-    (VerdictFormat::Arrow, &["arrow", "feather", "ipc"], super::columns::arrow_verdicts),
+    (VerdictFormat::Arrow, &["arrow", "feather", "ipc"], |table| {
+        super::columns::verdicts(Container::ArrowFile, table)
+    }),
     #[cfg(feature = "columns")]
-    (VerdictFormat::ArrowStream, &["arrows"], super::columns::arrow_stream_verdicts),
+    (VerdictFormat::ArrowStream, &["arrows"], |table| {
+        super::columns::verdicts(Container::ArrowStream, table)
+    }),
 ];
 
 pub(super) enum Reader {
@@ -236,16 +247,16 @@ registered!(Format, Reader, READERS);
 registered!(OutputFormat, GridWriter, GRID_WRITERS);
 registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
 
-/// The format that a file's extension names, apart from that of a compressor.
-fn named_by<F: FromStr>(path: &Path) -> Option<F> {
+/// A file's extension, apart from that of a compressor.
+fn extension(path: &Path) -> Option<&str> {
     let name =
         if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
-    name.extension()?.to_str()?.parse().ok()
+    name.extension()?.to_str()
 }
 
 impl Format {
     pub(crate) fn named_by(path: &Path) -> Option<Self> {
-        named_by(path)
+        extension(path)?.parse().ok()
     }
 
     pub(crate) fn is_binary(self) -> bool {
@@ -254,18 +265,51 @@ impl Format {
 }
 
 impl OutputFormat {
-    /// Whether records of this layout already have this format.
-    pub(crate) fn fits(self, layout: &Layout) -> bool {
-        match (self, layout) {
-            // People also name a stream `.arrow`.
-            (_, Layout::Columns(store)) => store.format().starts_with(self.names()[0]),
-            (Self::Tsv, Layout::Table(header)) => matches!(header.separator, None | Some(b'\t')),
-            (Self::Csv, Layout::Table(header)) => !matches!(header.separator, Some(b' ' | b'|')),
-            (Self::Lines, Layout::Lines)
-            | (Self::Masks, Layout::Masks)
-            | (Self::Jsonl, Layout::Json { by_line: true, .. }) => true,
-            _ => false,
+    /// The format that a file's extension names, apart from `.gz` or `.zst`.
+    ///
+    /// ```
+    /// use gridscan::OutputFormat;
+    ///
+    /// assert_eq!(OutputFormat::for_path("boards.TSV.gz"), Some(OutputFormat::Tsv));
+    /// assert_eq!(OutputFormat::for_path("boards"), None);
+    /// ```
+    pub fn for_path(path: impl AsRef<Path>) -> Option<Self> {
+        match extension(path.as_ref())? {
+            #[cfg(feature = "columns")]
+            name if name.eq_ignore_ascii_case("feather") => Some(Self::ArrowFile),
+            name => name.parse().ok(),
         }
+    }
+
+    /// What holds the rows of a table in this format, if they can be copied from their `own`.
+    #[cfg_attr(not(feature = "columns"), expect(unused_variables))]
+    pub(crate) fn container_for(self, own: Container) -> Option<Container> {
+        match self {
+            #[cfg(feature = "columns")]
+            Self::Parquet => (own == Container::Parquet).then_some(own),
+            #[cfg(feature = "columns")]
+            _ if own == Container::Parquet => None,
+            // People also name a stream `.arrow`.
+            #[cfg(feature = "columns")]
+            Self::Arrow => Some(own),
+            #[cfg(feature = "columns")]
+            Self::ArrowFile => Some(Container::ArrowFile),
+            #[cfg(feature = "columns")]
+            Self::ArrowStream => Some(Container::ArrowStream),
+            _ => None,
+        }
+    }
+
+    /// The frame of a file without records, with a column for verdicts if the format has columns.
+    #[cfg_attr(not(feature = "columns"), expect(unused_variables))]
+    pub(crate) fn blank_verdicts(self, table: &Table) -> Box<dyn Frame> {
+        #[cfg(feature = "columns")]
+        if let Some(to) =
+            self.container_for(Container::Parquet).or(self.container_for(Container::ArrowFile))
+        {
+            return super::columns::verdicts(to, table).frame;
+        }
+        self.frame(None)
     }
 
     /// The record of each grid, and nothing for a bad one.

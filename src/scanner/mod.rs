@@ -1,10 +1,10 @@
 //! The public methods, and the wiring of sources, formats and sinks.
 
 mod chunked;
-mod copies;
 mod event;
 mod generate;
 mod memory;
+mod plan;
 mod reading;
 mod records;
 mod report;
@@ -15,6 +15,7 @@ mod verify;
 mod visit;
 mod write;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
@@ -58,6 +59,7 @@ pub struct Scanner {
     tell_dropped: bool,
     whole_records: bool,
     groups: Vec<String>,
+    reserved: Vec<PathBuf>,
     cancel: Cancel,
     each_reject: Option<Arc<EachReject>>,
     listener: Option<Arc<Listener>>,
@@ -88,6 +90,7 @@ impl Scanner {
             tell_dropped: false,
             whole_records: false,
             groups: Vec::new(),
+            reserved: Vec::new(),
             cancel: Cancel::new(),
             each_reject: None,
             listener: None,
@@ -130,7 +133,8 @@ impl Scanner {
         self
     }
 
-    /// Makes an error of all that would be a [`Note`](crate::Note).
+    /// Makes an error of each [`Note`](crate::Note), except those on a table's log, an empty file
+    /// and an absent field.
     pub fn strict(mut self, strict: bool) -> Self {
         self.options.tolerance.strict = strict;
         self
@@ -182,6 +186,13 @@ impl Scanner {
     /// Has [`Self::filter`] copy JSON objects even where they are not whole lines, as JSON Lines.
     pub fn whole_records(self, whole_records: bool) -> Self {
         Self { whole_records, ..self }
+    }
+
+    /// Names a file that the caller writes during the scan, such as one of rejects.
+    /// [`Self::annotate_into`] and [`Self::filter_into`] refuse to give an output that name.
+    pub fn reserve_output(mut self, path: impl Into<PathBuf>) -> Self {
+        self.reserved.push(path.into());
+        self
     }
 
     /// Uses at most this many threads. Results are the same with any number.

@@ -145,10 +145,11 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
         let (Opened { body, layout }, format) = format::open(&mut source, &mut ledger, &options)
             .map_err(|error| if is_found { error.of_stray_file() } else { error })?;
         let first_record = ledger.cursor.place();
-        let mut plan = sink.plan(&layout);
+        info.layout = layout;
+        let mut plan = sink.plan(&info).map_err(|error| error.or_at(|| first_record.clone()))?;
         plan.needs.rejects |= scanner.each_reject.is_some();
         ledger.wants_all_rejects = plan.needs.rejects;
-        if layout.has_other_columns() && plan.needs.tell_dropped && !plan.needs.spans {
+        if info.layout.has_other_columns() && plan.needs.tell_dropped && !plan.needs.copies_lines {
             ledger.remark(&[], 0, vec![Remark::dropped_fields(0)])?;
         }
         info.compression = source.compression;
@@ -156,7 +157,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
         let flow: Box<dyn Flow<'a, C> + 'a> = match body {
             Body::Stream(decoder) => {
                 let max_grids = plan.max_grids();
-                let max_len = max_grids.saturating_mul(layout.shortest_record());
+                let max_len = max_grids.saturating_mul(info.layout.shortest_record());
                 Box::new(Chunked::new(
                     source.into_chunks(may_map),
                     decoder,
@@ -168,17 +169,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
             Body::Segments(segments) => Box::new(Segmented::new(segments, ledger, meter.clone())),
         };
         let result = plan.blank.clone();
-        Ok(Self {
-            format,
-            info: InputInfo { layout, ..info },
-            is_found,
-            first_record,
-            plan,
-            result,
-            meter,
-            flow,
-            outcome: None,
-        })
+        Ok(Self { format, info, is_found, first_record, plan, result, meter, flow, outcome: None })
     }
 
     fn read_some(&mut self, tools: &mut Tools<'a>, deliver: &mut Deliver<'_, C>) {
@@ -205,7 +196,9 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
             });
         }
         let opened = report.collector.open(&self.info);
-        opened.map_err(|error| error.or_at(|| self.first_record.clone()))?;
+        if let Some(dropped) = opened.map_err(|error| error.or_at(|| self.first_record.clone()))? {
+            self.flow.ledger().note_dropped(dropped)?;
+        }
         report.deliver(&mut self.result, self.flow.ledger())?;
 
         let (scanner, meter) = (report.scanner, self.meter.clone());

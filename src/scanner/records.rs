@@ -1,16 +1,16 @@
 //! The methods that give records back.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Scanner;
-use super::copies::Copies;
-use crate::batch::{Collector, Frame, Framing, Layout};
+use super::plan::{Payload, Planner, Target};
+use crate::batch::{Collector, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Result};
-use crate::format::OutputFormat;
-use crate::sink::{Annotate, Filter, Joined, Kept, OutputFile, Separate};
-use crate::source::{Compression, Input};
+use crate::format::{self, OutputFormat};
+use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
+use crate::source::{Compression, Cursor, Input, Source};
 
 /// How [`Scanner::filter`] writes the grids that it keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,17 +55,16 @@ impl Scanner {
         expected: Option<OutputFormat>,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let separator = if expected == Some(OutputFormat::Tsv) { b'\t' } else { b',' };
-        let sink = Annotate { table: self.table, simd: self.simd, name, separator };
-        let framing = Expecting { sink: &sink, expected };
-        let mut output = Joined::new(&framing, out)?;
-        self.adding(name).scan(inputs, &sink, &mut output)?;
+        let target = expected.map_or(Target::Any, Target::Named);
+        let planner = Planner::new(self, Payload::Annotated(name), target);
+        let mut output = Joined::new(&planner, out)?;
+        self.annotate_with(inputs, name, &planner, &mut output)?;
         output.finish()
     }
 
     /// Annotates each file into one of its own in `folder`: under its path inside the folder that it
     /// was found in, or else under its name. Each has its input's compression, and is whole or
-    /// absent. An `.npy`, `.npz` or `.g9` file becomes a `.csv` one.
+    /// absent. An `.npy`, `.npz` or `.g9` file becomes a `.csv` one, as does JSON of bare grids.
     ///
     /// # Errors
     ///
@@ -76,16 +75,47 @@ impl Scanner {
         name: &str,
         folder: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let (files, paths) =
-            outputs(inputs, folder.as_ref(), &[("npy", "csv"), ("npz", "csv"), ("g9", "csv")])?;
-        let sink = Annotate { table: self.table, simd: self.simd, name, separator: b',' };
-        self.adding(name).scan(files, &sink, &mut Separate::new(&sink, paths, self.threads))
+        let new_extension = |file: &Input<'_>, extension: &str| {
+            let is_json = ["json", "jsonl", "ndjson"].contains(&extension);
+            (["npy", "npz", "g9"].contains(&extension) || is_json && self.has_bare_grids(file))
+                .then_some("csv")
+        };
+        let files = self.with_outputs(inputs, folder.as_ref(), &new_extension)?;
+        let planner = Planner::new(self, Payload::Annotated(name), Target::Own);
+        self.annotate_with(files, name, &planner, &mut Separate::new(&planner, self.threads))
     }
 
-    fn adding(&self, name: &str) -> Self {
+    fn annotate_with<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        name: &str,
+        planner: &Planner<'_>,
+        output: &mut dyn Collector<Annotated>,
+    ) -> Result<()> {
         let mut scanner = self.clone();
         scanner.options.choice.added = Some(name.to_owned());
-        scanner
+        let sink = Annotate {
+            table: self.table,
+            simd: self.simd,
+            name,
+            annotation: &|input| planner.annotation(input),
+        };
+        scanner.scan(inputs, &sink, output)
+    }
+
+    /// Looks at the start of a regular file. Any fault is left for its turn.
+    fn has_bare_grids(&self, file: &Input<'_>) -> bool {
+        let Some(path) = file.as_path().filter(|path| path.is_file()) else { return false };
+        let opened = Source::open(Input::path(path), &self.cancel).and_then(|mut source| {
+            let mut ledger = Ledger::new(Cursor::new(source.name(), self.simd), false);
+            format::open(&mut source, &mut ledger, &self.options)
+        });
+        opened.is_ok_and(|(opened, _)| {
+            !matches!(
+                opened.layout,
+                Layout::Empty | Layout::Json { has_objects: true, .. } | Layout::Columns(_)
+            )
+        })
     }
 
     /// Writes the records whose verdict is `keep`, and flushes `out`.
@@ -111,10 +141,11 @@ impl Scanner {
         to: FilterFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let mut copies = Copies::new(Some(to), self.whole_records);
-        copies.hint_on_mixing = Some(Hint::KEEP_ONLY_GRIDS);
-        let mut output = Joined::new(&copies, out)?;
-        self.filter_with(inputs, keep, &copies, &mut output)?;
+        let mut planner =
+            Planner::new(self, Payload::Selected { whole_objects: self.whole_records }, to.into());
+        planner.hint_on_mixing = Some(Hint::KEEP_ONLY_GRIDS);
+        let mut output = Joined::new(&planner, out)?;
+        self.filter_with(inputs, keep, &planner, &mut output)?;
         output.finish()
     }
 
@@ -130,79 +161,56 @@ impl Scanner {
         keep: bool,
         folder: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let (files, paths) = outputs(inputs, folder.as_ref(), &[("npz", "npy")])?;
-        let copies = Copies::new(None, self.whole_records);
-        self.filter_with(files, keep, &copies, &mut Separate::new(&copies, paths, self.threads))
+        let files = self.with_outputs(inputs, folder.as_ref(), &|_, extension| {
+            (extension == "npz").then_some("npy")
+        })?;
+        let planner = Planner::new(
+            self,
+            Payload::Selected { whole_objects: self.whole_records },
+            Target::Own,
+        );
+        self.filter_with(files, keep, &planner, &mut Separate::new(&planner, self.threads))
     }
 
     fn filter_with<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
         keep: bool,
-        copies: &Copies,
+        planner: &Planner<'_>,
         output: &mut dyn Collector<Kept>,
     ) -> Result<()> {
         let table = Table::from_fn(|grid| self.table.get(grid) == keep);
         self.scan(
             inputs,
-            &Filter { table, simd: self.simd, copier: &|layout| copies.copier(layout) },
+            &Filter { table, simd: self.simd, copier: &|input| planner.copier(input) },
             output,
         )
     }
-}
 
-/// The files of the inputs, and the path of each one's output, with these changes of extension.
-fn outputs<'a>(
-    inputs: impl IntoIterator<Item = Input<'a>>,
-    folder: &Path,
-    renamed: &[(&str, &str)],
-) -> Result<(Vec<Input<'a>>, Vec<PathBuf>)> {
-    let mut files = Vec::new();
-    for input in inputs {
-        files.extend(input.files()?);
-    }
-    let path_of = |file: &Input<'_>| {
-        let path = folder.join(file.output_name()?);
-        let compressor = path.extension().filter(|_| Compression::named_by(&path).is_some());
-        let stem = if compressor.is_some() { path.with_extension("") } else { path.clone() };
-        let change = renamed
-            .iter()
-            .find(|(from, _)| stem.extension().is_some_and(|own| own.eq_ignore_ascii_case(from)));
-        Ok(change.map_or(path.clone(), |(_, to)| {
-            stem.with_extension(to).with_added_extension(compressor.unwrap_or_default())
-        }))
-    };
-    let paths: Vec<_> = files.iter().map(path_of).collect::<Result<_>>()?;
-    OutputFile::check_apart(&paths, &files)?;
-    Ok((files, paths))
-}
-
-/// Refuses an input that would be annotated in another format than the caller expects.
-struct Expecting<'a> {
-    sink: &'a Annotate<'a>,
-    expected: Option<OutputFormat>,
-}
-
-impl Framing for Expecting<'_> {
-    fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
-        let is_expected = match (self.expected, layout) {
-            (Some(format), Layout::Columns(_)) => format.fits(layout),
-            (None | Some(OutputFormat::Lines), _) | (_, Layout::Empty) => true,
-            (Some(format), Layout::Table(_)) => format.fits(layout),
-            (Some(format), Layout::Json { has_objects: true, .. }) => {
-                format == OutputFormat::Json || format.fits(layout)
-            }
-            (Some(format), _) => matches!(format, OutputFormat::Csv | OutputFormat::Tsv),
-        };
-        match self.expected {
-            Some(format) if !is_expected => Err(Error::invalid(format!(
-                "found records that cannot be annotated as {format}: they keep their format, and bare grids become csv"
-            ))),
-            _ => self.sink.frame(layout),
+    /// The files of the inputs, each with the path of its output in `folder`.
+    fn with_outputs<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = Input<'a>>,
+        folder: &Path,
+        new_extension: &dyn Fn(&Input<'_>, &str) -> Option<&'static str>,
+    ) -> Result<Vec<Input<'a>>> {
+        let mut files = Vec::new();
+        for input in inputs {
+            files.extend(input.files()?);
         }
-    }
-
-    fn check_next(&self, first: &Layout, next: &Layout) -> Result<()> {
-        self.sink.check_next(first, next)
+        for file in &mut files {
+            let path = folder.join(file.output_name()?);
+            let compressor = path.extension().filter(|_| Compression::named_by(&path).is_some());
+            let stem = if compressor.is_some() { path.with_extension("") } else { path.clone() };
+            let extension =
+                stem.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+            let renamed = new_extension(file, &extension).map(|new| stem.with_extension(new));
+            let renamed =
+                renamed.map(|stem| stem.with_added_extension(compressor.unwrap_or_default()));
+            file.output = Some(renamed.unwrap_or(path));
+        }
+        let outputs = files.iter().filter_map(|file| file.output.as_ref());
+        OutputFile::check_apart(&Vec::from_iter(outputs.chain(&self.reserved)), &files)?;
+        Ok(files)
     }
 }

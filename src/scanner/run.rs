@@ -3,7 +3,7 @@
 use super::Scanner;
 use super::reading::{Reading, Tools};
 use super::report::Report;
-use crate::batch::{Collector, Layout, Sink};
+use crate::batch::{Collector, InputInfo, Sink};
 use crate::error::Result;
 use crate::exec::{Pool, pipeline};
 use crate::source::{Chunk, Input};
@@ -89,8 +89,8 @@ impl<S: Sink> Scan<'_, S> {
         };
         // Decompression cannot be cut, so it is best done on several inputs at once. But a thread
         // that is ahead has to keep its results.
-        let can_keep =
-            len <= MAX_COMPRESSED_LEN || self.sink.plan(&Layout::Empty).bytes_per_grid == 0;
+        let can_keep = len <= MAX_COMPRESSED_LEN
+            || self.sink.plan(&InputInfo::default()).is_ok_and(|plan| plan.bytes_per_grid == 0);
         len <= MAX_SMALL_LEN || can_keep && input.is_compressed()
     }
 

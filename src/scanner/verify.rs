@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::sync::Mutex;
 
+use super::plan::{Payload, Planner, Target};
 use super::{FilterFormat, Scanner};
-use crate::batch::Layout;
+use crate::batch::InputInfo;
 use crate::error::Error;
 use crate::exec::lock;
 use crate::format;
@@ -13,8 +14,6 @@ use crate::sink::{
     Verification,
 };
 use crate::source::{Input, Source};
-
-use super::copies::Copies;
 
 /// Where the answers are. Each is true/false, yes/no, t/f or 1/0.
 #[derive(Debug)]
@@ -156,8 +155,9 @@ impl Scanner {
                 )?));
             }
         }
-        let copies = Copies::new(wrong.as_ref().map(|(to, _)| *to), true);
-        let copier = |layout: &Layout| copies.copier(layout);
+        let target = wrong.as_ref().map_or(Target::Any, |&(to, _)| to.into());
+        let planner = Planner::new(self, Payload::Selected { whole_objects: true }, target);
+        let copier = |input: &InputInfo| planner.copier(input);
         let grader = Grader {
             table: self.table,
             simd: self.simd,
@@ -171,7 +171,7 @@ impl Scanner {
         grades.each_mismatch = each_mismatch;
         grades.each_input = each_input;
         grades.each_wait = each_wait;
-        grades.wrong = wrong.map(|(_, out)| Joined::new(&copies, out)).transpose()?;
+        grades.wrong = wrong.map(|(_, out)| Joined::new(&planner, out)).transpose()?;
         scanner.scan(inputs, &grader, &mut grades)?;
         separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;
         grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;

@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use super::Scanner;
+use super::plan::{Payload, Planner, Target};
 use crate::batch::{Encoding, Wording};
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Backlog, Convert, Encoded, Numbered, Output, Verdicts};
+use crate::sink::{Backlog, Convert, Encoded, Joined, Numbered, Output, Verdicts};
 use crate::source::Input;
 
 impl Scanner {
@@ -37,7 +38,7 @@ impl Scanner {
             let message = "an npy array cannot mark invalid records";
             return Err(Error::invalid(message).hinting(Hint::MARK_INVALID));
         }
-        self.write(&mut inputs.into_iter(), to.encoding(&self.table), false, Box::new(out))
+        self.write_verdicts(&mut inputs.into_iter(), to.encoding(&self.table), Box::new(out))
     }
 
     /// Writes the grids in another format, and flushes `out`.
@@ -61,22 +62,29 @@ impl Scanner {
         to: OutputFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let encoding = Encoding { wording: Wording::ByGrid(to.phrases()), frame: to.frame(None) };
-        self.write(&mut inputs.into_iter(), encoding, self.tell_dropped, Box::new(out))
+        let mut planner =
+            Planner::new(self, Payload::Selected { whole_objects: false }, Target::Grids(to));
+        planner.tells_dropped = self.tell_dropped;
+        let mut output = Joined::new(&planner, out)?;
+        self.scan(
+            inputs,
+            &Convert { encoded: Encoded::new(to.phrases()), tell_dropped: self.tell_dropped },
+            &mut output,
+        )?;
+        output.finish()
     }
 
-    fn write(
+    fn write_verdicts(
         &self,
         inputs: &mut dyn Iterator<Item = Input<'_>>,
         Encoding { wording, frame }: Encoding,
-        tell_dropped: bool,
         out: Box<dyn Write + Send + '_>,
     ) -> Result<()> {
         let mut output = Output { frame, out };
         match wording {
             Wording::ByGrid(phrases) => self.scan(
                 inputs,
-                &Convert { encoded: Encoded::new(phrases), tell_dropped },
+                &Convert { encoded: Encoded::new(phrases), tell_dropped: false },
                 &mut output,
             )?,
             Wording::ByVerdict(words) => {

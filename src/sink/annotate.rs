@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use super::Encoded;
 use super::annotated::{Annotated, NULL, Writing};
-use crate::batch::{Frame, Framing, Headed, Layout, Needs, Plan, Sink, TableHeader};
+use crate::batch::{Frame, Headed, InputInfo, Layout, Needs, Plan, Sink, TableHeader};
 use crate::board::{Grid, Table};
-use crate::error::{Error, Hint, Result};
+use crate::error::Result;
 use crate::simd::Simd;
 use crate::source::View;
 use crate::text;
@@ -15,62 +15,57 @@ pub(crate) struct Annotate<'a> {
     pub table: Table,
     pub simd: Simd,
     pub name: &'a str,
-    /// That of the table which bare grids become.
-    pub separator: u8,
+    pub annotation: &'a (dyn Fn(&InputInfo) -> Result<Annotation> + Sync),
 }
 
-/// How the records of an input take their verdict.
+/// How the records of an input take their verdict. Text has it after this separator.
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+pub(crate) enum Annotation {
     /// They have no other fields, and become a table.
-    Bare,
-    Rows,
-    Objects,
+    Bare(u8),
+    Row(u8),
+    /// A row of one field, which may hold the separator.
+    Field(u8),
+    /// In a JSON object.
+    Key,
     /// The frame has the rows, and takes a byte for each.
-    Columns,
+    Column,
 }
 
-impl Shape {
-    fn of(layout: &Layout) -> Self {
-        match layout {
-            Layout::Table(_) => Self::Rows,
-            Layout::Json { has_objects: true, .. } => Self::Objects,
-            Layout::Columns(_) => Self::Columns,
-            _ => Self::Bare,
+impl Annotation {
+    fn separator(self) -> u8 {
+        match self {
+            Self::Bare(separator) | Self::Row(separator) | Self::Field(separator) => separator,
+            Self::Key | Self::Column => b',',
         }
+    }
+
+    /// The frame of a text with this layout, whose new field has this name.
+    pub fn frame(self, layout: &Layout, name: &str) -> Box<dyn Frame> {
+        let header =
+            if self == Self::Key { Vec::new() } else { header(layout, name, self.separator()) };
+        Box::new(LinesApart { header: Headed(header), is_mid_line: false, is_new_input: false })
     }
 }
 
-impl Annotate<'_> {
-    /// What stands between a row and its new field.
-    fn separator(&self, layout: &Layout) -> u8 {
-        match layout {
-            Layout::Table(TableHeader { separator: Some(own), .. }) => *own,
-            _ => self.separator,
-        }
+/// The header with one more column.
+fn header(layout: &Layout, name: &str, separator: u8) -> Vec<u8> {
+    let name = [&[separator], &table_field(name, separator)[..]].concat();
+    let Layout::Table(TableHeader { lines, ends, .. }) = layout else {
+        return [b"grid", &name[..], b"\n"].concat();
+    };
+    let mut header = lines.clone();
+    let rule: &[u8] = if separator == b'|' { b"|---" } else { b"" };
+    if let (&[_, _], false) = (&ends[..], matches!(separator, b'|' | b' ')) {
+        // A rule would be a row among commas.
+        header.truncate(text::after_line_end(View::whole(lines), ends[0]).unwrap_or(lines.len()));
     }
-
-    /// The header with one more column.
-    fn header(&self, layout: &Layout) -> Vec<u8> {
-        let separator = self.separator(layout);
-        let name = [&[separator], &table_field(self.name, separator)[..]].concat();
-        let Layout::Table(TableHeader { lines, ends, .. }) = layout else {
-            return [b"grid", &name[..], b"\n"].concat();
-        };
-        let mut header = lines.clone();
-        let rule: &[u8] = if separator == b'|' { b"|---" } else { b"" };
-        if let (&[_, _], false) = (&ends[..], matches!(separator, b'|' | b' ')) {
-            // A rule would be a row among commas.
-            header
-                .truncate(text::after_line_end(View::whole(lines), ends[0]).unwrap_or(lines.len()));
-        }
-        for (&end, added) in
-            ends.iter().zip([&name[..], rule]).rev().filter(|(_, added)| !added.is_empty())
-        {
-            header.splice(end..end, added.iter().copied());
-        }
-        text::with_line_end(header)
+    for (&end, added) in
+        ends.iter().zip([&name[..], rule]).rev().filter(|(_, added)| !added.is_empty())
+    {
+        header.splice(end..end, added.iter().copied());
     }
+    text::with_line_end(header)
 }
 
 /// A name as a field of a table.
@@ -84,71 +79,43 @@ fn table_field(name: &str, separator: u8) -> Vec<u8> {
 impl Sink for Annotate<'_> {
     type Chunk = Annotated;
 
-    fn plan(&self, layout: &Layout) -> Plan<Annotated> {
-        let shape = Shape::of(layout);
-        let separator = char::from(self.separator(layout));
-        let (opening, null) = match shape {
-            Shape::Objects => (format!(",{}:", serde_json::Value::from(self.name)), "null"),
+    fn plan(&self, input: &InputInfo) -> Result<Plan<Annotated>> {
+        let annotation = (self.annotation)(input)?;
+        let separator = char::from(annotation.separator());
+        let (opening, null) = match annotation {
+            Annotation::Key => (format!(",{}:", serde_json::Value::from(self.name)), "null"),
             // A run of spaces cannot hold an empty field.
             _ if separator == ' ' => (separator.to_string(), "\"\""),
             _ => (separator.to_string(), ""),
         };
-        let verdicts = || Grid::all().map(|grid| (grid, self.table.get(grid)));
-        let bare = match shape {
-            Shape::Bare => {
-                let rows =
-                    verdicts().map(|(grid, verdict)| format!("{grid}{separator}{verdict}\n"));
-                Some(Encoded::new(
-                    rows.chain([format!("{separator}\n")]).map(String::into_bytes).collect(),
-                ))
-            }
-            Shape::Columns => Some(Encoded::new(
-                verdicts().map(|(_, verdict)| vec![verdict.into()]).chain([vec![NULL]]).collect(),
-            )),
-            Shape::Rows | Shape::Objects => None,
+        let phrases = |phrase: &dyn Fn(Grid, bool) -> Vec<u8>, for_bad| {
+            let phrases = Grid::all().map(|grid| phrase(grid, self.table.get(grid)));
+            Writing::Phrases(Encoded::new(phrases.chain([for_bad]).collect()))
         };
-        let fields = ["false", "true", null].map(|value| format!("{opening}{value}").into_bytes());
+        let writing = match annotation {
+            Annotation::Bare(_) => phrases(
+                &|grid, verdict| format!("{grid}{separator}{verdict}\n").into(),
+                format!("{separator}\n").into(),
+            ),
+            Annotation::Column => phrases(&|_, verdict| vec![verdict.into()], vec![NULL]),
+            Annotation::Row(_) => Writing::Rows,
+            Annotation::Field(separator) => Writing::Fields(separator),
+            Annotation::Key => Writing::Objects,
+        };
         let needs = Needs {
-            spans: shape == Shape::Objects,
-            originals: bare.is_none(),
-            tell_dropped: shape == Shape::Bare,
+            spans: annotation == Annotation::Key,
+            originals: !matches!(writing, Writing::Phrases(_)),
+            tell_dropped: matches!(annotation, Annotation::Bare(_)),
             ..Needs::MASKS
         };
-        let bytes_per_grid = Layout::Lines.shortest_record() + fields[0].len();
-        let writing = match bare {
-            Some(encoded) => Writing::Phrases(encoded),
-            None if shape == Shape::Rows => Writing::Rows,
-            None => Writing::Objects,
+        let fields = ["false", "true", null].map(|value| format!("{opening}{value}").into_bytes());
+        let bytes_per_grid = if annotation == Annotation::Column {
+            1
+        } else {
+            Layout::Lines.shortest_record() + fields[0].len()
         };
-        Plan {
-            needs,
-            bytes_per_grid,
-            blank: Annotated::new(self.table, self.simd, writing, fields, opening.len()),
-        }
-    }
-}
-
-impl Framing for Annotate<'_> {
-    fn frame(&self, layout: &Layout) -> Result<Box<dyn Frame>> {
-        if let Layout::Columns(store) = layout {
-            return store.clone().annotated(self.name);
-        }
-        let has_header = Shape::of(layout) != Shape::Objects && !matches!(layout, Layout::Empty);
-        if Shape::of(layout) == Shape::Bare && text::same_name(b"grid", self.name) {
-            return Err(Error::invalid("found `grid`, expected a new name for the verdicts")
-                .hinting(Hint::CHOOSE_NAME));
-        }
-        let header = Headed(if has_header { self.header(layout) } else { Vec::new() });
-        Ok(Box::new(LinesApart { header, is_mid_line: false, is_new_input: false }))
-    }
-
-    fn check_next(&self, first: &Layout, next: &Layout) -> Result<()> {
-        match (first, next) {
-            (Layout::Table(first), Layout::Table(next)) if first.matches(next) => Ok(()),
-            (Layout::Columns(first), Layout::Columns(next)) if first.matches(&**next) => Ok(()),
-_ if Shape::of(first) == Shape::of(next) && matches!(Shape::of(first), Shape::Bare | Shape::Objects) => Ok(()),
-            _ => Err(Error::invalid("found other columns or another format than in the first file, expected one for all").hinting(Hint::WRITE_APART)),
-        }
+        let blank = Annotated::new(self.table, self.simd, writing, fields, opening.len());
+        Ok(Plan { needs, bytes_per_grid, blank })
     }
 }
 
@@ -160,7 +127,7 @@ struct LinesApart {
 }
 
 impl Frame for LinesApart {
-    fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
         if std::mem::take(&mut self.is_new_input) && self.is_mid_line {
             out.write_all(b"\n")?;
         }
@@ -168,11 +135,12 @@ impl Frame for LinesApart {
         self.header.write(records, out)
     }
 
-    fn next_input(&mut self, _: &Layout) {
+    fn next_input(&mut self, _: &Layout, _: &mut (dyn Write + Send)) -> io::Result<()> {
         self.is_new_input = true;
+        Ok(())
     }
 
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         self.header.finish(out)
     }
 }

@@ -1,5 +1,6 @@
 //! Writing every record back with its verdict.
 
+use super::copy::as_one_field;
 use super::{Encoded, Written};
 use crate::batch::{Batch, Buffer, ChunkResult, Original, Slot};
 use crate::board::{Grid, Table};
@@ -20,6 +21,8 @@ pub(super) enum Writing {
     /// No text is copied.
     Phrases(Encoded),
     Rows,
+    /// Rows of one field, in quotes if that holds this separator.
+    Fields(u8),
     Objects,
 }
 
@@ -81,14 +84,24 @@ impl Annotated {
         self.bytes.advance(len);
     }
 
+    fn take_fields(&mut self, batch: &Batch<'_>, separator: u8) {
+        for (row, verdict) in batch.originals.iter().zip(verdicts(&self.table, batch)) {
+            if row.slot != Slot::None {
+                self.bytes
+                    .extend(&as_one_field(&batch.bytes[row.text().start..row.insert()], separator));
+                self.bytes.extend(&self.fields[usize::from(verdict)]);
+                self.bytes.extend(&batch.bytes[row.insert()..row.text().end]);
+            }
+        }
+    }
+
     /// Copies all the text but that of broken records, with a key added to each object of grids.
     fn take_objects(&mut self, batch: &Batch<'_>) {
         let mut copied = batch.covered.start;
-        let mut bad = batch.invalid.iter().map(|&index| index as usize).peekable();
-        for (index, (original, &mask)) in batch.originals.iter().zip(batch.masks).enumerate() {
-            let verdict = bad
-                .next_if_eq(&index)
-                .map_or(self.table.get(Grid::from_low_bits(mask)).into(), |_| NULL);
+        let table = self.table;
+        for (index, (original, verdict)) in
+            batch.originals.iter().zip(verdicts(&table, batch)).enumerate()
+        {
             if original.slot == Slot::None {
                 let span = batch.spans.get(index).unwrap_or_default();
                 self.bytes.extend(&batch.bytes[copied..span.start]);
@@ -139,6 +152,16 @@ impl Annotated {
             self.bytes.extend(close);
         }
     }
+}
+
+/// That on each record: 0, 1 or [`NULL`].
+#[inline]
+fn verdicts(table: &Table, batch: &Batch<'_>) -> impl Iterator<Item = u8> {
+    let mut bad = batch.invalid.iter().peekable();
+    (0..).zip(batch.masks).map(move |(index, &mask)| match bad.next_if_eq(&&index) {
+        Some(_) => NULL,
+        None => table.get(Grid::from_low_bits(mask)).into(),
+    })
 }
 
 /// Writes each row with the field for its verdict to the start of `room`, and returns their length.
@@ -214,7 +237,12 @@ impl ChunkResult for Annotated {
     fn take(&mut self, batch: &Batch<'_>) {
         match &mut self.writing {
             Writing::Phrases(encoded) => encoded.take(batch),
-            Writing::Rows => self.take_rows(batch),
+            &mut Writing::Fields(separator)
+                if batch.bytes[batch.covered.clone()].contains(&separator) =>
+            {
+                self.take_fields(batch, separator)
+            }
+            Writing::Rows | Writing::Fields(_) => self.take_rows(batch),
             Writing::Objects => self.take_objects(batch),
         }
     }
@@ -235,7 +263,7 @@ impl Written for Annotated {
     fn bytes(&self) -> &[u8] {
         match &self.writing {
             Writing::Phrases(encoded) => encoded.bytes(),
-            Writing::Rows | Writing::Objects => &self.bytes,
+            _ => &self.bytes,
         }
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Written;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, Layout, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Plan, Sink};
 use crate::board::Table;
+use crate::error::Result;
 use crate::simd::Simd;
 
 /// Bare verdicts, written eight at a time.
@@ -48,8 +49,8 @@ impl Verdicts {
 impl Sink for Verdicts {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan::of(self.clone(), self.eights.longest() / 8)
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan::of(self.clone(), self.eights.longest() / 8))
     }
 }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Written;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, Layout, Needs, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Needs, Plan, Sink};
 use crate::board::Grid;
+use crate::error::Result;
 
 /// Grids in their output format.
 #[derive(Clone)]
@@ -38,9 +39,13 @@ pub(crate) struct Convert {
 impl Sink for Convert {
     type Chunk = Encoded;
 
-    fn plan(&self, _: &Layout) -> Plan<Encoded> {
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Encoded>> {
         let needs = Needs { tell_dropped: self.tell_dropped, ..Needs::MASKS };
-        Plan { needs, bytes_per_grid: self.encoded.bytes_per_grid(), blank: self.encoded.clone() }
+        Ok(Plan {
+            needs,
+            bytes_per_grid: self.encoded.bytes_per_grid(),
+            blank: self.encoded.clone(),
+        })
     }
 }
 

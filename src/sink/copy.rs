@@ -1,9 +1,11 @@
 //! Writing some of the records: as they stood, or else only their grids.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Encoded;
 use crate::batch::{Batch, Buffer, Needs, Original, Slot};
+use crate::text;
 
 /// What is written for a record.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,6 +13,8 @@ pub(crate) enum Copying {
     Grids,
     /// Its line or row.
     Lines,
+    /// Its row of one field, in quotes if that holds this separator.
+    Fields(u8),
     /// Its line, or else its object on one line.
     Objects,
     /// The frame has the rows, and takes a byte for each that says whether to write it.
@@ -31,12 +35,14 @@ impl Copier {
     pub fn new(copying: Copying, encoded: Encoded, tell_dropped: bool) -> Self {
         Self { copying, encoded, tell_dropped, begun: 0 }
     }
+
     pub fn needs(&self) -> Needs {
         let originals = self.copying == Copying::Objects;
         Needs {
             spans: self.copying != Copying::Grids,
             originals,
             tell_dropped: self.tell_dropped && !originals,
+            copies_lines: self.copying != Copying::Grids,
             ..Needs::MASKS
         }
     }
@@ -78,6 +84,7 @@ impl Copier {
         match text.last() {
             None if self.copying == Copying::Rows => out.room(self.begun)[index] = 1,
             None => self.encoded.push(&[mask]),
+            Some(_) if matches!(self.copying, Copying::Fields(_)) => self.push_field(text),
             Some(b'\n' | b'\r') => out.extend(text),
             Some(_) => {
                 if self.copying == Copying::Objects {
@@ -88,6 +95,29 @@ impl Copier {
                 out.extend(b"\n");
             }
         }
+    }
+
+    fn push_field(&mut self, row: &[u8]) {
+        let Copying::Fields(separator) = self.copying else { return };
+        let field = text::without_line_end(row);
+        self.encoded.bytes.extend(&as_one_field(field, separator));
+        self.encoded.bytes.extend(if field.len() < row.len() {
+            &row[field.len()..]
+        } else {
+            b"\n"
+        });
+    }
+}
+
+/// The row of a table without a separator, as a field of one with this.
+pub(super) fn as_one_field(row: &[u8], separator: u8) -> Cow<'_, [u8]> {
+    if !row.contains(&separator) || row.starts_with(b"\"") {
+        return row.into();
+    }
+    let parts: Vec<_> = row.split(|&byte| byte == b'"').collect();
+    match text::trimmed(row) {
+        padded @ [b'"', ..] => padded.into(),
+        _ => [b"\"", &parts.join(&b"\"\""[..])[..], b"\""].concat().into(),
     }
 }
 

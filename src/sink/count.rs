@@ -3,9 +3,7 @@
 use std::io;
 
 use super::{Fallback, GroupTotals};
-use crate::batch::{
-    Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject, Sink,
-};
+use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Ledger, Needs, Plan, Reject, Sink};
 use crate::board::{Counts, Table};
 use crate::error::{Error, Result};
 use crate::simd::{Packed, Simd};
@@ -70,12 +68,12 @@ impl Counter {
 impl Sink for Counter {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan {
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan {
             needs: Needs { groups: self.group_fields > 0, ..Needs::MASKS },
             bytes_per_grid: 0,
             blank: self.clone(),
-        }
+        })
     }
 }
 
@@ -132,9 +130,9 @@ impl<'a> Tallies<'a> {
 }
 
 impl Collector<Counter> for Tallies<'_> {
-    fn open(&mut self, input: &InputInfo) -> Result<()> {
+    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
         self.fallback.open(input);
-        Ok(())
+        Ok(None)
     }
 
     fn collect(&mut self, counter: &mut Counter, _: &[Reject]) -> Result<()> {

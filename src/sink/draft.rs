@@ -25,7 +25,10 @@ impl Draft {
                 (file, Some(name))
             }
         };
-        if let Some(replaced) = replaced.map(File::metadata).transpose()? {
+        if let Some(replaced) = replaced {
+            #[cfg(target_os = "linux")]
+            copy_access_list(replaced, &file)?;
+            let replaced = replaced.metadata()?;
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
@@ -73,6 +76,19 @@ fn with_temporary_name<T>(
             io::Error::new(kind, format!("cannot create a file in the folder {folder}: {error}"))
         }
     })
+}
+
+/// A new file may have taken a list from its folder, which goes if the old one had none.
+#[cfg(target_os = "linux")]
+fn copy_access_list(from: &File, to: &File) -> io::Result<()> {
+    use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr};
+    const NAME: &str = "system.posix_acl_access";
+    let mut list = vec![0; 64 << 10];
+    match fgetxattr(from, NAME, &mut list[..]) {
+        Ok(len) => fsetxattr(to, NAME, &list[..len], XattrFlags::empty())?,
+        Err(_) => _ = fremovexattr(to, NAME),
+    }
+    Ok(())
 }
 
 /// Not every file system can do this, and it takes `/proc` to name such a file afterwards.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Needs, Plan, Reject, Sink};
+use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Needs, Plan, Reject, Sink};
 use crate::board::Grid;
 use crate::error::{Error, Result};
 
@@ -47,8 +47,8 @@ impl GridList {
 impl Sink for GridList {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan { needs: self.needs, bytes_per_grid: size_of::<Grid>(), blank: self.clone() }
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan { needs: self.needs, bytes_per_grid: size_of::<Grid>(), blank: self.clone() })
     }
 }
 

@@ -1,8 +1,9 @@
 //! Keeping the records with one verdict.
 
 use super::{Copier, Copying, Written};
-use crate::batch::{Batch, Buffer, ChunkResult, Layout, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Layout, Plan, Sink};
 use crate::board::Table;
+use crate::error::Result;
 use crate::simd::Simd;
 
 /// Enough for nearly any 32 random grids, of which one is false on average.
@@ -12,15 +13,15 @@ pub(crate) struct Filter<'a> {
     /// True for the grids to keep.
     pub table: Table,
     pub simd: Simd,
-    pub copier: &'a (dyn Fn(&Layout) -> Copier + Sync),
+    pub copier: &'a (dyn Fn(&InputInfo) -> Result<Copier> + Sync),
 }
 
 impl Sink for Filter<'_> {
     type Chunk = Kept;
 
-    fn plan(&self, layout: &Layout) -> Plan<Kept> {
-        let copier = (self.copier)(layout);
-        Plan {
+    fn plan(&self, input: &InputInfo) -> Result<Plan<Kept>> {
+        let copier = (self.copier)(input)?;
+        Ok(Plan {
             needs: copier.needs(),
             bytes_per_grid: if copier.copying == Copying::Grids {
                 copier.encoded.bytes_per_grid()
@@ -34,7 +35,7 @@ impl Sink for Filter<'_> {
                 masks: Vec::new(),
                 copier,
             },
-        }
+        })
     }
 }
 

@@ -37,14 +37,14 @@ pub(crate) struct Grader<'a, 'b> {
     pub listed: usize,
     pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
     /// How wrong records are written, if they are.
-    pub copier: Option<&'a (dyn Fn(&Layout) -> Copier + Sync)>,
+    pub copier: Option<&'a (dyn Fn(&InputInfo) -> Result<Copier> + Sync)>,
 }
 
 impl<'a, 'b> Sink for Grader<'a, 'b> {
     type Chunk = Graded<'a, 'b>;
 
-    fn plan(&self, layout: &Layout) -> Plan<Self::Chunk> {
-        let copier = self.copier.map(|copier| copier(layout));
+    fn plan(&self, input: &InputInfo) -> Result<Plan<Self::Chunk>> {
+        let copier = self.copier.map(|copier| copier(input)).transpose()?;
         let needs = Needs {
             spans: true,
             answers: self.separate.is_none(),
@@ -63,7 +63,7 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
             mismatches: Vec::new(),
             copier,
         };
-        Plan { needs, bytes_per_grid: if keeps_many { size_of::<Case>() } else { 0 }, blank }
+        Ok(Plan { needs, bytes_per_grid: if keeps_many { size_of::<Case>() } else { 0 }, blank })
     }
 
     /// Separate answers are read as the chunks are settled.
@@ -316,11 +316,11 @@ impl Grades<'_, '_> {
 }
 
 impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
-    fn open(&mut self, input: &InputInfo) -> Result<()> {
+    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
         self.fallback.open(input);
         // One that lacks the column is refused.
         self.has_answer_field |= matches!(input.layout, Layout::Table(_) | Layout::Columns(_));
-        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(&input.layout))
+        self.wrong.as_mut().map_or(Ok(None), |wrong| wrong.open(input))
     }
 
     fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Counting each of the 512 grids.
 
-use crate::batch::{Batch, ChunkResult, Collector, Layout, Plan, Reject, Sink};
+use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Plan, Reject, Sink};
 use crate::board::{Grid, Histogram};
 use crate::error::Result;
 
@@ -29,8 +29,8 @@ impl Bins {
 impl Sink for Bins {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan::of(self.clone(), 0)
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan::of(self.clone(), 0))
     }
 }
 

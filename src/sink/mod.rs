@@ -21,7 +21,8 @@ mod phrases;
 mod slices;
 mod verification;
 
-pub(crate) use annotate::Annotate;
+pub(crate) use annotate::{Annotate, Annotation};
+pub(crate) use annotated::Annotated;
 pub(crate) use classify::Verdicts;
 pub(crate) use convert::{Convert, Encoded};
 pub(crate) use copy::{Copier, Copying};

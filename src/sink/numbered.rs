@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Output;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, Collector, Layout, Plan, Reject, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, Collector, InputInfo, Plan, Reject, Sink};
 use crate::board::Grid;
 use crate::error::Result;
 use crate::exec::lock;
@@ -92,8 +92,8 @@ pub(crate) struct MaskList<'a> {
 impl<'a> Sink for &'a Backlog {
     type Chunk = MaskList<'a>;
 
-    fn plan(&self, _: &Layout) -> Plan<MaskList<'a>> {
-        Plan::of(MaskList { backlog: self, masks: Vec::new() }, PLANNED_ROW_LEN)
+    fn plan(&self, _: &InputInfo) -> Result<Plan<MaskList<'a>>> {
+        Ok(Plan::of(MaskList { backlog: self, masks: Vec::new() }, PLANNED_ROW_LEN))
     }
 }
 
@@ -127,7 +127,7 @@ pub(crate) struct Numbered<'a, W> {
     index: u64,
 }
 
-impl<'a, W: Write> Numbered<'a, W> {
+impl<'a, W: Write + Send> Numbered<'a, W> {
     pub fn new(backlog: &'a Backlog, output: &'a mut Output<W>) -> Self {
         Self { backlog, output, unwritten: VecDeque::new(), index: 0 }
     }

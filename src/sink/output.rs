@@ -1,11 +1,9 @@
 //! Where written records go.
 
-use std::io::Write;
-use std::path::PathBuf;
-
-use super::file::named;
+use std::io::{self, Write};
 
 use super::OutputFile;
+use super::file::named;
 use crate::batch::{Collector, Frame, Framing, InputInfo, Layout, Ledger, Reject};
 use crate::error::{Error, Result, printable};
 
@@ -20,22 +18,27 @@ pub(crate) struct Output<W> {
     pub out: W,
 }
 
-impl<W: Write> Output<W> {
+impl<W: Write + Send> Output<W> {
     pub fn write(&mut self, records: &[u8]) -> Result<()> {
         if records.is_empty() {
             return Ok(());
         }
-        self.frame.write(records, &mut self.out).map_err(Error::write)
+        self.frame.write(records, &mut self.out).map_err(of_frame)
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.frame.finish(&mut self.out).map_err(Error::write)?;
+        self.frame.finish(&mut self.out).map_err(of_frame)?;
         self.flush()
     }
 
     pub fn flush(&mut self) -> Result<()> {
         self.out.flush().map_err(Error::write)
     }
+}
+
+/// A frame that reads its input again tells of a fault there as an error inside.
+fn of_frame(error: io::Error) -> Error {
+    error.downcast().unwrap_or_else(Error::write)
 }
 
 impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
@@ -51,32 +54,37 @@ impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
 /// One output for the records of all inputs, framed as the first that has a format.
 pub(crate) struct Joined<'a, W> {
     framing: &'a dyn Framing,
-    first: Option<Layout>,
+    first: Option<InputInfo>,
+    has_told_dropped: bool,
     output: Output<W>,
 }
 
-impl<'a, W: Write> Joined<'a, W> {
+impl<'a, W: Write + Send> Joined<'a, W> {
     pub fn new(framing: &'a dyn Framing, out: W) -> Result<Self> {
         Ok(Self {
             framing,
             first: None,
-            output: Output { frame: framing.frame(&Layout::Empty)?, out },
+            has_told_dropped: false,
+            output: Output { frame: framing.frame(&InputInfo::default())?, out },
         })
     }
 
-    pub fn open(&mut self, layout: &Layout) -> Result<()> {
-        match (&self.first, layout) {
-            (_, Layout::Empty) => {}
-            (None, _) => {
-                self.output.frame = self.framing.frame(layout)?;
-                self.first = Some(layout.clone());
-            }
-            (Some(first), _) => {
-                self.framing.check_next(first, layout)?;
-                self.output.frame.next_input(layout);
-            }
+    /// As [`Collector::open`]. What is dropped is told for the first such input only.
+    pub fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+        if matches!(input.layout, Layout::Empty) {
+            return Ok(None);
         }
-        Ok(())
+        let dropped =
+            self.framing.dropped(self.first.as_ref(), input).filter(|_| !self.has_told_dropped);
+        self.has_told_dropped |= dropped.is_some();
+        if let Some(first) = &self.first {
+            self.framing.check_next(first, input)?;
+            self.output.frame.next_input(&input.layout, &mut self.output.out).map_err(of_frame)?;
+        } else {
+            self.output.frame = self.framing.frame(input)?;
+            self.first = Some(input.clone());
+        }
+        Ok(dropped)
     }
 
     pub fn write(&mut self, records: &[u8]) -> Result<()> {
@@ -93,8 +101,8 @@ impl<'a, W: Write> Joined<'a, W> {
 }
 
 impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
-    fn open(&mut self, input: &InputInfo) -> Result<()> {
-        Self::open(self, &input.layout)
+    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+        Self::open(self, input)
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
@@ -109,33 +117,34 @@ impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
 /// A file for each input, with that input's compression.
 pub(crate) struct Separate<'a> {
     framing: &'a dyn Framing,
-    paths: std::vec::IntoIter<PathBuf>,
     threads: usize,
     current: Option<Output<OutputFile>>,
+    has_told_dropped: bool,
 }
 
 impl<'a> Separate<'a> {
-    /// With a path for each input, in order.
-    pub fn new(framing: &'a dyn Framing, paths: Vec<PathBuf>, threads: usize) -> Self {
-        Self { framing, paths: paths.into_iter(), threads, current: None }
+    pub fn new(framing: &'a dyn Framing, threads: usize) -> Self {
+        Self { framing, threads, current: None, has_told_dropped: false }
     }
 }
 
 impl<C: Written> Collector<C> for Separate<'_> {
-    fn open(&mut self, input: &InputInfo) -> Result<()> {
-        let frame = self.framing.frame(&input.layout)?;
-        let path = self
-            .paths
-            .next()
+    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+        let frame = self.framing.frame(input)?;
+        let path = input
+            .output
+            .as_ref()
             .ok_or_else(|| Error::invalid("found a folder where a file has been"))?;
         if let Some(folder) = path.parent() {
             let name = printable(folder.display().to_string().as_bytes());
             std::fs::create_dir_all(folder).map_err(|error| Error::write(named(&name, &error)))?;
         }
         let out =
-            OutputFile::compressed(&path, input.compression, self.threads).map_err(Error::write)?;
+            OutputFile::compressed(path, input.compression, self.threads).map_err(Error::write)?;
         self.current = Some(Output { frame, out });
-        Ok(())
+        let dropped = self.framing.dropped(None, input).filter(|_| !self.has_told_dropped);
+        self.has_told_dropped |= dropped.is_some();
+        Ok(dropped)
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {

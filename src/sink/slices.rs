@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::batch::{Batch, Buffer, ChunkResult, Collector, Layout, Plan, Reject, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, Collector, InputInfo, Plan, Reject, Sink};
 use crate::error::{Error, Result};
 
 /// Chunks are cut as if a value took so many bytes, which keeps their values in the cache.
@@ -26,8 +26,8 @@ impl<'a, T: Default> Slices<'a, T> {
 impl<T: Copy + Default + Send + Sync> Sink for Slices<'_, T> {
     type Chunk = Self;
 
-    fn plan(&self, _: &Layout) -> Plan<Self> {
-        Plan::of(self.clone(), PLANNED_VALUE_LEN)
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan::of(self.clone(), PLANNED_VALUE_LEN))
     }
 }
 

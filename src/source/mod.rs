@@ -1,5 +1,7 @@
 //! From an input to bytes: opening, looking ahead, decompressing, and cutting into chunks.
 
+#[cfg(feature = "columns")]
+mod buffers;
 mod chunks;
 mod cursor;
 mod folder;
@@ -17,6 +19,8 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::sync::Arc;
 
+#[cfg(feature = "columns")]
+pub(crate) use buffers::{Buffers, reserve};
 pub(crate) use chunks::{Chunk, Chunks};
 use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
@@ -31,7 +35,7 @@ use live::{PutOff, is_quiet};
 pub(crate) use partition::Partition;
 pub use selection::Selection;
 #[cfg(feature = "columns")]
-pub(crate) use stored::{Stored, StoredReader};
+pub(crate) use stored::{Stored, StoredReader, Stretch};
 pub(crate) use table_log::TableLog;
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
@@ -294,7 +298,11 @@ fn open_file(path: &std::path::Path) -> io::Result<File> {
         &mut options,
         rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
     );
-    options.read(true).open(path)
+    match options.read(true).open(path) {
+        // Another process has a lease on it, and has been asked to give that up.
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => File::open(path),
+        opened => opened,
+    }
 }
 
 /// Copies a stream to a temporary file, and tells its length.

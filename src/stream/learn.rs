@@ -34,7 +34,7 @@ pub(super) fn learn_record(
 }
 
 /// The template of a value in which `read` finds a grid.
-pub(super) fn learn_value(value: &[u8], cells: &Cells, read: Read<'_>) -> Option<Template> {
+pub(crate) fn learn_value(value: &[u8], cells: &Cells, read: Read<'_>) -> Option<Template> {
     if value.len() > MAX_EXAMPLE_LEN {
         return None;
     }

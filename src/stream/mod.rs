@@ -19,5 +19,7 @@ pub(crate) mod scan;
 pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch, Tolerance};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
+#[cfg(feature = "columns")]
+pub(crate) use learn::learn_value;
 pub(crate) use opaque::Opaque;
 pub(crate) use parser::{Parser, Taken};

@@ -1,15 +1,15 @@
 //! A run that reads files: its inputs, its scanner, and the file of its rejects.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, bail};
-use gridscan::{Input, Reject, Rule, Scanner};
-use serde_json::json;
+use gridscan::{Input, Rule, Scanner};
 
 use crate::options::{Reading, check_extension, input};
 use crate::output::Output;
+use crate::rejects::Rejects;
 use crate::style::as_text;
 use crate::{App, wildcards};
 
@@ -46,21 +46,20 @@ impl Job<'_> {
 
         let mut scanner = self.reading.scanner(app, self.rule);
         let rejects =
-            self.reading.rejects.as_deref().map(|path| app.create_file(path)).transpose()?;
-        let has_rejects = rejects.is_some();
+            self.reading.rejects.as_deref().map(|path| Rejects::create(app, path)).transpose()?;
         let rejects = Arc::new(Mutex::new(rejects));
-        if has_rejects {
+        if let Some(path) = &self.reading.rejects {
             let rejects = rejects.clone();
-            scanner = scanner.on_reject(move |reject| {
-                let mut file = rejects.lock().unwrap_or_else(PoisonError::into_inner);
-                file.as_mut().map_or(Ok(()), |file| write_reject(reject, file))
+            scanner = scanner.reserve_output(path).on_reject(move |reject| {
+                let mut rejects = rejects.lock().unwrap_or_else(PoisonError::into_inner);
+                rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(reject))
             });
         }
         app.with_output(|out| {
             app.start_bar(&inputs);
             let outcome = work(scanner, inputs, out).map_err(Into::into)?;
             let rejects = rejects.lock().unwrap_or_else(PoisonError::into_inner).take();
-            rejects.map_or(Ok(()), gridscan::OutputFile::finish)?;
+            rejects.map_or(Ok(()), Rejects::finish)?;
             anyhow::Ok(outcome)
         })
     }
@@ -88,16 +87,4 @@ impl Job<'_> {
             _ => Ok(()),
         }
     }
-}
-
-fn write_reject(reject: &Reject, out: &mut impl Write) -> io::Result<()> {
-    let place = reject.error().place();
-    let line = json!({
-        "file": place.map(|place| place.name()),
-        "line": place.and_then(|place| place.line_and_column()).map(|(line, _)| line),
-        "index": reject.index(),
-        "reason": reject.error().reason(),
-        "record": reject.record().map(String::from_utf8_lossy),
-    });
-    writeln!(out, "{line}")
 }

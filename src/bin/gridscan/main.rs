@@ -5,6 +5,7 @@ mod console;
 mod job;
 mod options;
 mod output;
+mod rejects;
 mod report;
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
@@ -60,7 +61,7 @@ struct App {
 
 fn main() -> ExitCode {
     signals::install();
-    // The library turns a panic of a damaged file's decoder into an error, which tells its message.
+    // A panic is told as any other error is, once all threads have ended.
     panic::set_hook(Box::new(|panic| {
         *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string()
     }));

@@ -43,8 +43,8 @@ impl Global {
     }
 
     /// The format that the name after `-o` asks for.
-    pub fn output_format<F: FromStr>(&self) -> Option<F> {
-        format_of(self.output_path()?)
+    pub fn output_format(&self) -> Option<OutputFormat> {
+        OutputFormat::for_path(self.output_path()?)
     }
 
     /// The format of a report, which the extension may say as well as the option for JSON.
@@ -58,16 +58,12 @@ impl Global {
 }
 
 /// A file's extension, apart from that of a compressor.
-fn extension(path: &Path) -> Option<String> {
+pub fn extension(path: &Path) -> Option<String> {
     let last = path.extension()?.to_str()?.to_ascii_lowercase();
     if last != "gz" && last != "zst" {
         return Some(last);
     }
     Some(Path::new(path.file_stem()?).extension()?.to_str()?.to_ascii_lowercase())
-}
-
-pub fn format_of<F: FromStr>(path: &Path) -> Option<F> {
-    extension(path)?.parse().ok()
 }
 
 /// Refuses an extension that names a binary format or a compressor, unless that can be written.
@@ -169,13 +165,13 @@ pub struct Reading {
     /// The first row of a table is a record
     #[arg(long, help_heading = "Input")]
     no_header: bool,
-    /// Make an error of all that would get a note
+    /// Make an error of what would be passed over, inferred or dropped
     #[arg(long, help_heading = "Input")]
     strict: bool,
     /// Pass over bad records, and report them
     #[arg(long, help_heading = "Input")]
     skip_invalid: bool,
-    /// Pass over bad records, and write each to FILE as a line of JSON
+    /// Pass over bad records, and write each to FILE: as a line of JSON, or a row of a .csv or .tsv
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub rejects: Option<PathBuf>,
     /// In folders, read only what matches GLOB, such as '*.parquet' or 'train/*'

@@ -62,7 +62,11 @@ impl App {
         }
     }
 
-    pub fn create_file(&self, path: &Path) -> Result<OutputFile> {
+    pub fn create_side_file(&self, path: &Path) -> Result<SideFile> {
+        self.create_file(path).map(SideFile)
+    }
+
+    fn create_file(&self, path: &Path) -> Result<OutputFile> {
         let path = if is_stdin(path) { Path::new(STDOUT_PATH) } else { path };
         let file = OutputFile::create(path, self.global.threads())?;
         file.temporary_path().into_iter().for_each(signals::remove_on_signal);
@@ -117,6 +121,33 @@ impl Write for Output {
             Destination::Stdout(stdout) => stdout.flush().map_err(on_stdout),
             Destination::File(file) => file.flush(),
         }
+    }
+}
+
+/// An output beside the results. Unlike those, it is not done when its reader goes away.
+pub struct SideFile(OutputFile);
+
+impl SideFile {
+    pub fn finish(self) -> io::Result<()> {
+        self.0.finish().map_err(as_failure)
+    }
+}
+
+impl Write for SideFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(as_failure)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(as_failure)
+    }
+}
+
+fn as_failure(error: io::Error) -> io::Error {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        io::Error::other(error.to_string())
+    } else {
+        error
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use gridscan::OutputFormat;
 use serde_json::Value;
 
-use crate::options::{Breakdown, format_of};
+use crate::options::Breakdown;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportFormat {
@@ -18,7 +18,7 @@ pub enum ReportFormat {
 
 impl ReportFormat {
     pub fn named_by(path: &Path) -> Self {
-        match format_of(path) {
+        match OutputFormat::for_path(path) {
             Some(OutputFormat::Json | OutputFormat::Jsonl) => Self::Json,
             Some(OutputFormat::Csv) => Self::Table(Separator(',')),
             Some(OutputFormat::Tsv) => Self::Table(Separator('\t')),

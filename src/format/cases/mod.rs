@@ -54,14 +54,21 @@ impl Cleaned<'_> {
 }
 
 impl Parser for Cases {
-    type State = ();
+    /// A dropped answer has been told of.
+    type State = bool;
     type Memory = ();
 
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
-    fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
+    fn step(
+        &self,
+        view: View<'_>,
+        start: usize,
+        told: &mut bool,
+        out: &mut Records,
+    ) -> Parsed<usize> {
         let line = self.cleaned(view, start)?;
         match self.case_in(view, &line)? {
-            Some((style, grid)) if style == self.style => self.case(view, grid, out),
+            Some((style, grid)) if style == self.style => self.case(view, grid, told, out),
             // Most likely its `Input:` is damaged, and a grid would go missing.
             None if self
                 .output_in(view, &line)
@@ -218,7 +225,13 @@ impl Cases {
         ))
     }
 
-    fn case(&self, view: View<'_>, start: usize, out: &mut Records) -> Parsed<usize> {
+    fn case(
+        &self,
+        view: View<'_>,
+        start: usize,
+        told: &mut bool,
+        out: &mut Records,
+    ) -> Parsed<usize> {
         let (mask, end) = self.grid(view, start)?;
         out.push(mask, start..start);
         // The grid's own line may go on with a comma and the `Output:`.
@@ -246,7 +259,7 @@ impl Cases {
                 Some(after_label) if is_prose => {
                     _ = in_prose.get_or_insert((after_label, out.checkpoint()))
                 }
-                Some(after_label) => return self.answer(view, after_label, out),
+                Some(after_label) => return self.answer(view, after_label, told, out),
                 None => {}
             }
             let case = self.case_in(view, &line)?;
@@ -267,7 +280,7 @@ impl Cases {
         };
         let Some((after_label, checkpoint)) = in_prose else { return Ok(next) };
         out.undo(checkpoint);
-        self.answer(view, after_label, out)
+        self.answer(view, after_label, told, out)
     }
 
     /// Whether the text after a label is a sentence, and no answer or grid, however damaged.
@@ -279,7 +292,14 @@ impl Cases {
     }
 
     /// Reads what follows an `Output:`, and returns where the case ends.
-    fn answer(&self, view: View<'_>, after_label: usize, out: &mut Records) -> Parsed<usize> {
+    fn answer(
+        &self,
+        view: View<'_>,
+        after_label: usize,
+        told: &mut bool,
+        out: &mut Records,
+    ) -> Parsed<usize> {
+        out.drop_answer(after_label, told);
         let rest = self.cleaned(view, after_label)?;
         let value = if out.needs.answers {
             self.value(view, after_label, self.style == Style::Commented)?

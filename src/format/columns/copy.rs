@@ -1,157 +1,149 @@
-//! Giving rows back: they are read again with all their columns, as their verdicts arrive.
+//! Giving rows back: they are taken from the input again, as their verdicts arrive.
 
 use std::any::Any;
+use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use arrow_array::{BooleanArray, RecordBatch};
-use arrow_buffer::{BooleanBuffer, NullBuffer};
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_buffer::BooleanBufferBuilder;
 
-use super::keep::keep;
-use super::write::BatchWriter;
-use super::{ColumnFile, Lazy, Projection, damaged, guarded};
-use crate::batch::{Frame, Layout, RowStore};
-use crate::error::{Error, Result};
+use super::bits::{Verdicts, packed};
+use super::fault::{damaged, is_about_content, unreadable};
+use super::metadata;
+use super::table::{ColumnFile, RowWriter, difference};
+use crate::batch::{Change, Container, Frame, Layout, RowStore};
+use crate::error::Result;
+use crate::exec::Pool;
+use crate::text;
 
-#[derive(Debug)]
+/// Annotating is mostly copying, which is best done while other threads go on reading.
+const ROWS_ANNOTATED_AT_ONCE: usize = 1 << 16;
+/// Filtering takes all threads, and so many rows keep them busy.
+const ROWS_FILTERED_AT_ONCE: usize = 1 << 24;
+
 pub(super) struct Store {
+    pub name: Arc<str>,
     pub file: Arc<dyn ColumnFile>,
     pub has_other_columns: bool,
 }
 
-/// The file of an input that a frame of this module is to go on with.
-pub(super) fn file_of(layout: &Layout) -> Option<Arc<dyn ColumnFile>> {
-    let Layout::Columns(store) = layout else { return None };
-    (&**store as &dyn Any).downcast_ref::<Store>().map(|store| store.file.clone())
-}
-
-/// The schema with a column for the verdicts.
-pub(super) fn with_verdicts(schema: &Schema, name: &str) -> SchemaRef {
-    let fields = schema.fields().iter().cloned().chain([Arc::new(Field::new(
-        name,
-        DataType::Boolean,
-        true,
-    ))]);
-    Arc::new(Schema::new_with_metadata(fields.collect::<Vec<_>>(), schema.metadata().clone()))
-}
-
-/// False for 0, true for 1, and null for 2.
-pub(super) fn verdicts(marks: &[u8]) -> BooleanArray {
-    let is = |mark| BooleanBuffer::collect_bool(marks.len(), |row| marks[row] == mark);
-    BooleanArray::new(is(1), marks.contains(&2).then(|| NullBuffer::new(!&is(2))))
-}
-
-impl Store {
-    fn copied(&self, schema: SchemaRef, is_annotated: bool) -> io::Result<Box<dyn Frame>> {
-        let writer = guarded(|| self.file.writer(schema.clone()))?;
-        Ok(Box::new(CopiedRows {
-            schema,
-            is_annotated,
-            writer,
-            batches: batches(self.file.clone()),
-            current: None,
-            marks: Vec::new(),
-        }))
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Store").field(&self.name).finish()
     }
 }
 
 impl RowStore for Store {
-    fn format(&self) -> &'static str {
-        self.file.format()
+    fn container(&self) -> Container {
+        self.file.container()
     }
 
     fn has_other_columns(&self) -> bool {
         self.has_other_columns
     }
 
-    fn matches(&self, other: &dyn RowStore) -> bool {
-        (other as &dyn Any)
-            .downcast_ref::<Self>()
-            .is_some_and(|other| self.file.matches(&*other.file))
+    fn has_column(&self, name: &str) -> bool {
+        self.file.fields().iter().any(|field| text::same_name(field.name.as_bytes(), name))
     }
 
-    fn annotated(self: Arc<Self>, name: &str) -> Result<Box<dyn Frame>> {
-        let in_place = || self.file.clone().annotated_in_place(name);
-        guarded(|| {
-            in_place()
-                .unwrap_or_else(|| self.copied(with_verdicts(&self.file.schema(), name), true))
-        })
-        .map_err(Error::write)
+    fn has_own_row_numbers(&self) -> bool {
+        metadata::has_own_row_numbers(&*self.file)
     }
 
-    fn filtered(self: Arc<Self>) -> Result<Box<dyn Frame>> {
-        self.copied(self.file.schema(), false).map_err(Error::write)
+    fn difference(&self, first: &dyn RowStore) -> Option<String> {
+        let (own, first) = (&self.file, &(first as &dyn Any).downcast_ref::<Self>()?.file);
+        let declared = || difference(own.declared_fields()?, first.declared_fields()?);
+        difference(own.fields(), first.fields()).or_else(declared)
     }
-}
 
-fn batches(file: Arc<dyn ColumnFile>) -> Lazy<RecordBatch> {
-    let projection = Projection::all(&file.schema());
-    Box::new(file.pieces(projection).flat_map(|piece| match piece {
-        Ok((batches, _)) => batches,
-        Err(error) => Box::new(std::iter::once(Err(error))),
-    }))
+    fn frame(
+        self: Arc<Self>,
+        change: Change,
+        to: Container,
+        pool: Arc<Pool>,
+    ) -> Result<Box<dyn Frame>> {
+        let at_once = match change {
+            Change::Annotate(_) => ROWS_ANNOTATED_AT_ONCE,
+            Change::Filter => ROWS_FILTERED_AT_ONCE,
+        };
+        Ok(Box::new(CopiedRows {
+            name: self.name.clone(),
+            writer: self
+                .file
+                .clone()
+                .writer(change, to)
+                .map_err(|error| unreadable(&self.name, error))?,
+            pool,
+            is_true: BooleanBufferBuilder::new(0),
+            is_null: BooleanBufferBuilder::new(0),
+            at_once,
+            due: at_once,
+        }))
+    }
 }
 
 struct CopiedRows {
-    schema: SchemaRef,
-    is_annotated: bool,
-    writer: Box<dyn BatchWriter>,
-    batches: Lazy<RecordBatch>,
-    /// The batch that waits for the rest of its marks.
-    current: Option<RecordBatch>,
-    marks: Vec<u8>,
+    /// That of the current input.
+    name: Arc<str>,
+    writer: Box<dyn RowWriter>,
+    pool: Arc<Pool>,
+    /// The verdicts on the rows that have not been written.
+    is_true: BooleanBufferBuilder,
+    is_null: BooleanBufferBuilder,
+    at_once: usize,
+    /// With so many verdicts, rows are written.
+    due: usize,
 }
 
 impl CopiedRows {
-    fn write_marked(&mut self, mut marks: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        while !marks.is_empty() {
-            let batch = self.current.take().map(Ok).or_else(|| self.batches.next());
-            let batch = batch.unwrap_or_else(|| Err(damaged("its columns differ in length")))?;
-            let (now, later) = marks.split_at(marks.len().min(batch.num_rows() - self.marks.len()));
-            self.marks.extend_from_slice(now);
-            marks = later;
-            if self.marks.len() < batch.num_rows() {
-                self.current = Some(batch);
-                continue;
-            }
-            let batch = self.marked(&batch).map_err(damaged)?;
-            self.marks.clear();
-            if batch.num_rows() > 0 {
-                self.writer.write(&batch)?;
-                self.writer.spool().drain(out)?;
-            }
-        }
+    fn write_waiting(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        let verdicts = Verdicts { is_true: self.is_true.finish(), is_null: self.is_null.finish() };
+        let written =
+            self.writer.write(&verdicts, &self.pool, out).map_err(|error| self.blame(error))?;
+        let left = verdicts.slice(written..verdicts.len());
+        self.is_true.append_buffer(&left.is_true);
+        self.is_null.append_buffer(&left.is_null);
+        // Growing by a factor keeps the time linear, however large a row group is.
+        self.due = self.at_once.max(left.len() + left.len() / 4);
         Ok(())
     }
 
-    fn marked(&self, batch: &RecordBatch) -> Result<RecordBatch, arrow_schema::ArrowError> {
-        let columns = if self.is_annotated {
-            [batch.columns(), &[Arc::new(verdicts(&self.marks))]].concat()
+    fn end_input(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        self.write_waiting(out)?;
+        if self.is_true.is_empty() {
+            Ok(())
         } else {
-            let rows: Vec<_> = verdicts(&self.marks).values().set_indices().collect();
-            batch.columns().iter().map(|column| keep(column, &rows)).collect::<Result<_, _>>()?
-        };
-        RecordBatch::try_new(self.schema.clone(), columns)
+            Err(self.blame(damaged("its columns differ in length")))
+        }
+    }
+
+    /// A column that is only copied may be the first to show that the input is damaged.
+    fn blame(&self, error: io::Error) -> io::Error {
+        if is_about_content(&error) || error.kind() == io::ErrorKind::OutOfMemory {
+            io::Error::other(unreadable(&self.name, error))
+        } else {
+            error
+        }
     }
 }
 
 impl Frame for CopiedRows {
-    fn write(&mut self, marks: &[u8], out: &mut dyn Write) -> io::Result<()> {
-        guarded(|| self.write_marked(marks, out))
+    fn write(&mut self, verdicts: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+        self.is_true.append_packed_range(0..verdicts.len(), &packed(verdicts, 0));
+        self.is_null.append_packed_range(0..verdicts.len(), &packed(verdicts, 1));
+        if self.is_true.len() < self.due { Ok(()) } else { self.write_waiting(out) }
     }
 
-    fn next_input(&mut self, layout: &Layout) {
-        if let Some(file) = file_of(layout) {
-            self.batches = batches(file);
-        }
+    fn next_input(&mut self, layout: &Layout, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        self.end_input(out)?;
+        let Layout::Columns(store) = layout else { return Ok(()) };
+        let Some(store) = (&**store as &dyn Any).downcast_ref::<Store>() else { return Ok(()) };
+        self.name = store.name.clone();
+        self.writer.next_table(store.file.clone()).map_err(|error| self.blame(error))
     }
 
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        if self.current.is_some() {
-            return Err(damaged("its columns differ in length"));
-        }
-        guarded(|| self.writer.finish())?;
-        self.writer.spool().drain(out)
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        self.end_input(out)?;
+        self.writer.finish(out).map_err(|error| self.blame(error))
     }
 }

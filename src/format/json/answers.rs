@@ -39,7 +39,9 @@ pub(super) fn opens_answers(mut lexer: Lexer<'_>, listed: u8) -> Parsed<bool> {
 impl<'a> Walk<'a, '_> {
     /// Takes a `true` or `false` that stands after a grid, or an array of them after an array.
     pub fn bare_answer(&mut self) -> Parsed<bool> {
+        let start = self.lexer.at;
         if opens_answers(self.lexer, self.nesting.last.listed)? {
+            self.out.drop_answer(start, &mut self.nesting.seen.dropped_fields);
             if self.unanswered.is_empty() {
                 self.open(Role::Answers, false)?;
                 return Ok(true);
@@ -58,6 +60,7 @@ impl<'a> Walk<'a, '_> {
             if let Some(last) = self.unanswered.pop_if(|index| *index + 1 == self.out.len()) {
                 self.out.answers[last] = Some(answer);
             }
+            self.out.drop_answer(at, &mut self.nesting.seen.dropped_fields);
             self.lexer = ahead;
         }
         self.value_ended(false)?;

@@ -118,7 +118,7 @@ impl Json {
             walk.out.respan(line.start..line.next);
             walk.out.show_last_as(line.start..line.next);
         }
-        if !(is_record && walk.out.needs.spans) {
+        if !(is_record && walk.out.needs.copies_lines) {
             walk.tell_dropped(line.start);
         }
         if !walk.unanswered.is_empty()

@@ -52,10 +52,11 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
     let by_line = strict.records_are_lines(text.view, start)?;
     let has_objects = detect::has_objects(text.view, start, &strict.cells)?;
     let json = Json { by_line, has_objects, ..Json::new(text.options) };
+    let is_array = text.view.bytes[start..].trim_ascii_start().starts_with(b"[");
     let answer_field = json.choice.answer.clone();
     Ok(Detected {
         answer_field,
-        ..Detected::new(json, Layout::Json { by_line, has_objects }, start)
+        ..Detected::new(json, Layout::Json { by_line, has_objects, is_array }, start)
     })
 }
 

@@ -34,7 +34,7 @@ struct Array {
 }
 
 impl Frame for Array {
-    fn write(&mut self, records: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
         if self.is_open {
             return out.write_all(records);
         }
@@ -43,7 +43,7 @@ impl Frame for Array {
         out.write_all(&records[1..])
     }
 
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         out.write_all(if self.is_open { b"\n]\n" } else { b"[]\n" })
     }
 }

@@ -1,7 +1,8 @@
 //! An array with one value for each grid, such as its answer.
 
-use super::header::{Element, NpyHeader};
+use super::header::NpyHeader;
 use crate::batch::AnswerSource;
+use crate::column::Element;
 use crate::error::{Error, Place, Result};
 use crate::format::{answers, look_ahead};
 use crate::simd::Simd;
@@ -11,7 +12,7 @@ use crate::text;
 pub(super) struct Elements<'a> {
     source: Source<'a>,
     cursor: Cursor,
-    element: Element,
+    pub element: Element,
     left: u64,
 }
 
@@ -37,19 +38,16 @@ impl<'a> Elements<'a> {
         self.left
     }
 
-    /// The next value, as a table would write it.
-    pub fn next_text(&mut self) -> Result<Vec<u8>> {
-        let size = self.element.size;
-        let Some(bytes) = self.source.peek(size)?.bytes.get(..size) else {
-            return Err(Error::invalid(
-                "found the end of the file, expected more values: it is cut short",
-            )
-            .at(self.cursor.place()));
+    /// The bytes of so many more values.
+    pub fn take(&mut self, count: usize) -> Result<Vec<u8>> {
+        let len = count * self.element.size;
+        let Some(bytes) = self.source.peek(len)?.bytes.get(..len).map(<[u8]>::to_vec) else {
+            let message = "found the end of the file, expected more values: it is cut short";
+            return Err(Error::invalid(message).at(self.cursor.place()));
         };
-        let text = self.element.to_text(bytes);
-        self.source.consume(size, &mut self.cursor);
-        self.left -= 1;
-        Ok(text)
+        self.source.consume(len, &mut self.cursor);
+        self.left -= count as u64;
+        Ok(bytes)
     }
 
     pub fn check_end(&mut self) -> Result<()> {
@@ -81,7 +79,8 @@ impl AnswerSource for NpyAnswers<'_> {
             return Err(answers::too_few(&self.elements.cursor.name).at(place()));
         }
         let own_place = self.elements.cursor.place();
-        match text::answer(&self.elements.next_text()?, 0) {
+        let value = self.elements.take(1)?;
+        match text::answer(&self.elements.element.text(&value), 0) {
             Err(error) if !unused && !self.is_optional => Err(error.into_error(own_place)),
             answer => Ok(answer.ok()),
         }

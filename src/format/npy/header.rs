@@ -1,8 +1,7 @@
 //! The header of a NumPy file: a Python dictionary with the type, the order and the shape.
 
-use std::borrow::Cow;
-
 use super::MAGIC;
+use crate::column::{Element, ElementKind};
 use crate::error::{ParseError, Parsed, quoted};
 use crate::source::View;
 
@@ -12,26 +11,6 @@ const MAX_STRING_LEN: usize = 4096;
 const EXPECTED: &str = "bool, numbers or strings";
 /// NumPy starts the data at a multiple of this.
 const ALIGNMENT: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Bool,
-    Signed,
-    Unsigned,
-    Float,
-    /// `S`: text in bytes.
-    Bytes,
-    /// `U`: text in code points.
-    Characters,
-}
-
-/// The type of an element.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Element {
-    pub kind: Kind,
-    pub size: usize,
-    pub big_endian: bool,
-}
 
 pub(super) struct NpyHeader {
     pub element: Element,
@@ -110,7 +89,7 @@ impl NpyHeader {
         if value("descr")?.starts_with('[') {
             return Err(format!("found a structured dtype, expected {EXPECTED}"));
         }
-        let element = Element::parse(between("descr", '\'', '\'')?)?;
+        let element = element_of(between("descr", '\'', '\'')?)?;
         let fortran_order = match value("fortran_order")? {
             order if order.starts_with("True") => true,
             order if order.starts_with("False") => false,
@@ -125,105 +104,28 @@ impl NpyHeader {
     }
 }
 
-impl Element {
-    pub fn parse(descr: &str) -> Result<Self, String> {
-        let name = descr.trim_start_matches(['<', '>', '|', '=']);
-        let size = name.get(1..).and_then(|size| size.parse().ok());
-        let (kind, size) = match (name.as_bytes(), size) {
-            (b"b1" | b"?", _) => (Kind::Bool, 1),
-            ([b'S' | b'a', ..], Some(len @ 1..=MAX_STRING_LEN)) => (Kind::Bytes, len),
-            ([b'U', ..], Some(len @ 1..=MAX_STRING_LEN)) => (Kind::Characters, 4 * len),
-            ([b'i', ..], Some(size @ (1 | 2 | 4 | 8))) => (Kind::Signed, size),
-            ([b'u', ..], Some(size @ (1 | 2 | 4 | 8))) => (Kind::Unsigned, size),
-            ([b'f', ..], Some(size @ (2 | 4 | 8))) => (Kind::Float, size),
-            ([b'O', ..], _) => {
-                return Err(format!(
-                    "found pickled objects, which are never loaded; expected {EXPECTED}"
-                ));
-            }
-            _ => {
-                return Err(format!(
-                    "found the dtype {}, expected {EXPECTED}",
-                    quoted(descr.as_bytes())
-                ));
-            }
-        };
-        Ok(Self { kind, size, big_endian: descr.starts_with('>') })
-    }
-
-    pub fn is_text(self) -> bool {
-        matches!(self.kind, Kind::Bytes | Kind::Characters)
-    }
-
-    /// The string that these bytes hold, without its padding.
-    pub fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
-        if self.kind == Kind::Bytes {
-            let padding = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
-            return Cow::Borrowed(&bytes[..bytes.len() - padding]);
+/// The type that NumPy describes so.
+pub(super) fn element_of(descr: &str) -> Result<Element, String> {
+    let name = descr.trim_start_matches(['<', '>', '|', '=']);
+    let size = name.get(1..).and_then(|size| size.parse().ok());
+    let (kind, size) = match (name.as_bytes(), size) {
+        (b"b1" | b"?", _) => (ElementKind::Bool, 1),
+        ([b'S' | b'a', ..], Some(len @ 1..=MAX_STRING_LEN)) => (ElementKind::PaddedBytes, len),
+        ([b'U', ..], Some(len @ 1..=MAX_STRING_LEN)) => (ElementKind::PaddedCharacters, 4 * len),
+        ([b'i', ..], Some(size @ (1 | 2 | 4 | 8))) => (ElementKind::Signed, size),
+        ([b'u', ..], Some(size @ (1 | 2 | 4 | 8))) => (ElementKind::Unsigned, size),
+        ([b'f', ..], Some(size @ (2 | 4 | 8))) => (ElementKind::Float, size),
+        ([b'O', ..], _) => {
+            return Err(format!(
+                "found pickled objects, which are never loaded; expected {EXPECTED}"
+            ));
         }
-        let unit = Self { size: 4, ..self };
-        let character =
-            |bytes| char::from_u32(unit.value(bytes) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
-        let text: String = bytes.chunks(4).map(character).collect();
-        Cow::Owned(text.trim_end_matches('\0').into())
-    }
-
-    /// The bits of the number 1, as [`Self::value`] gives them.
-    fn one(self) -> i128 {
-        match (self.kind, self.size) {
-            (Kind::Float, 2) => 0x3C00,
-            (Kind::Float, 4) => 1_f32.to_bits().into(),
-            (Kind::Float, _) => 1_f64.to_bits().into(),
-            _ => 1,
+        _ => {
+            return Err(format!(
+                "found the dtype {}, expected {EXPECTED}",
+                quoted(descr.as_bytes())
+            ));
         }
-    }
-
-    /// The bytes of the number 1.
-    pub fn one_as_stored(self) -> Vec<u8> {
-        let mut bytes = self.one().to_le_bytes()[..self.size].to_vec();
-        if self.big_endian {
-            bytes.reverse();
-        }
-        bytes
-    }
-
-    /// The value as a table would write it.
-    pub fn to_text(self, bytes: &[u8]) -> Vec<u8> {
-        match (self.kind, self.size) {
-            (Kind::Bytes | Kind::Characters, _) => self.text(bytes).into_owned(),
-            (Kind::Bool, _) if bytes[0] <= 1 => (bytes[0] == 1).to_string().into(),
-            (Kind::Float, 2) => self
-                .zero_or_one(bytes)
-                .map_or_else(
-                    || format!("{:#06x}", self.value(bytes)),
-                    |one| u8::from(one).to_string(),
-                )
-                .into(),
-            (Kind::Float, 4) => format!("{:?}", f32::from_bits(self.value(bytes) as u32)).into(),
-            (Kind::Float, _) => format!("{:?}", f64::from_bits(self.value(bytes) as u64)).into(),
-            _ => self.value(bytes).to_string().into(),
-        }
-    }
-
-    /// Whether a number is 1, if it is 0 or 1.
-    #[inline]
-    pub fn zero_or_one(self, bytes: &[u8]) -> Option<bool> {
-        let value = self.value(bytes);
-        let is_minus_zero = self.kind == Kind::Float && value == 1 << (8 * self.size - 1);
-        (value == 0 || is_minus_zero || value == self.one()).then_some(value == self.one())
-    }
-
-    /// The number that these bytes hold.
-    #[inline]
-    pub fn value(self, bytes: &[u8]) -> i128 {
-        let join = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-        let value =
-            if self.big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rfold(0, join) };
-        let spare = 64 - 8 * self.size;
-        if self.kind == Kind::Signed {
-            ((value << spare) as i64 >> spare).into()
-        } else {
-            value.into()
-        }
-    }
+    };
+    Ok(Element { kind, size, big_endian: descr.starts_with('>') })
 }

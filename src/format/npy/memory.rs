@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::header::{Element, NpyHeader};
+use super::header::{NpyHeader, element_of};
 use super::parser::Npy;
 use crate::batch::Ledger;
 use crate::error::{Error, Place, Result};
@@ -30,7 +30,7 @@ impl<'a> InMemory<'a, '_> {
     ) -> Result<Opened> {
         let whole = Place::whole(source.name());
         let refused = |message: String| Error::invalid(message).at(whole.clone());
-        let element = Element::parse(self.dtype).map_err(refused)?;
+        let element = element_of(self.dtype).map_err(refused)?;
         let Some((first, len)) = self.extent(element.size) else {
             return Err(refused(
                 "found a shape and strides that do not fit the array's bytes".to_owned(),

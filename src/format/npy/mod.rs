@@ -2,6 +2,8 @@
 
 #[cfg(feature = "columns")]
 pub(super) mod archive;
+#[cfg(feature = "columns")]
+mod beside;
 mod elements;
 mod fortran;
 mod header;
@@ -31,7 +33,7 @@ fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Resu
 }
 
 fn opened(npy: Npy) -> Opened {
-    let layout = Layout::Array { record_len: npy.record_len() };
+    let layout = Layout::Array { record_len: npy.record_len(), has_other_arrays: false };
     Opened { body: Body::Stream(Box::new(Driver::binary(npy))), layout }
 }
 

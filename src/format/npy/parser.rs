@@ -1,10 +1,9 @@
 //! The records of an array in C order.
 
-use super::header::{Element, Kind, NpyHeader};
+use super::header::NpyHeader;
 use crate::batch::{BATCH_LEN, Records};
-use crate::board::Grid;
-use crate::column;
-use crate::error::{ParseError, Parsed, printable};
+use crate::column::{Element, ElementKind, Rules, Wanted, join_parts};
+use crate::error::{ParseError, Parsed};
 use crate::format::Options;
 use crate::simd::Simd;
 use crate::source::View;
@@ -16,7 +15,8 @@ use crate::text::{Cells, spelling};
 pub(super) struct Npy {
     pub element: Element,
     pub elements_per_grid: usize,
-    /// For numbers, these are the bytes 1 and 0.
+    pub rules: Rules,
+    /// What templates are learned with. For numbers, these are the bytes 1 and 0.
     cells: Cells,
     pub grids: u64,
     /// The offset at which the data ends.
@@ -26,10 +26,12 @@ pub(super) struct Npy {
 impl Npy {
     pub fn new(header: &NpyHeader, view: View<'_>, options: &Options) -> Parsed<Self> {
         let NpyHeader { element, len, .. } = *header;
-        let is_integer = matches!(element.kind, Kind::Signed | Kind::Unsigned);
-        let holds_masks = is_integer && (element.size >= 2 || options.choice.masks);
-        let characters =
-            if element.kind == Kind::Characters { element.size / 4 } else { element.size };
+        let holds_masks = element.is_integer() && (element.size >= 2 || options.choice.masks);
+        let characters = if element.kind == ElementKind::PaddedCharacters {
+            element.size / 4
+        } else {
+            element.size
+        };
         let fits = |cells| element.is_text() && characters >= cells;
         let (grids, elements_per_grid) = match header.shape[..] {
             [grids, 3, 3] | [grids, 9] => (grids, 9),
@@ -61,7 +63,8 @@ impl Npy {
             ));
         };
         let cells = if element.is_text() { options.cells.clone() } else { options.cells.numbers() };
-        Ok(Self { element, elements_per_grid, cells, grids, end })
+        let rules = Rules::new(&options.cells, !element.is_text());
+        Ok(Self { element, elements_per_grid, rules, cells, grids, end })
     }
 
     pub fn record_len(&self) -> usize {
@@ -82,39 +85,13 @@ impl Npy {
         )
     }
 
-    /// The bits that one element gives. A fault is at offset 0.
-    #[inline]
-    fn part(&self, bytes: &[u8]) -> Parsed<u16> {
-        let wanted = 9 / self.elements_per_grid;
-        if self.element.is_text() {
-            let part = spelling::part(&self.element.text(bytes), &self.cells, wanted, false);
-            return part.map_err(|error| error.edit(|fault| fault.at = 0));
-        }
-        if wanted == 9 {
-            let value = self.element.value(bytes);
-            let grid = u16::try_from(value).ok().and_then(Grid::from_mask);
-            return grid.map(Grid::mask).ok_or_else(|| {
-                ParseError::bad(0, format!("found the mask {value}, expected 0 to 511"))
-            });
-        }
-        match self.element.zero_or_one(bytes) {
-            Some(is_one) => Ok(self.cells.mask(&[is_one.into()]).unwrap_or_default()),
-            None => Err(ParseError::bad(
-                0,
-                format!(
-                    "found the cell {}, expected 0 or 1",
-                    printable(&self.element.to_text(bytes))
-                ),
-            )),
-        }
-    }
-
     /// The grid in a record. A fault is at offset 0.
     #[inline]
-    pub fn mask(&self, record: &[u8]) -> Parsed<u16> {
+    fn mask(&self, record: &[u8]) -> Parsed<u16> {
+        let each = Wanted::one_of(self.elements_per_grid);
         let mut mask = 0;
         for (index, bytes) in record.chunks_exact(self.element.size).enumerate() {
-            mask |= self.part(bytes)? << (index * 9 / self.elements_per_grid);
+            mask |= self.rules.read(self.element, bytes, each)? << (index * each.bits());
         }
         Ok(mask)
     }
@@ -123,7 +100,7 @@ impl Npy {
 /// Whether the nine elements from `start` on are all 0 or 1.
 fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> {
     let end = start + 9 * element.size;
-    let is_bit = |bytes| element.zero_or_one(bytes).is_some();
+    let is_bit = |bytes| matches!(element.number(bytes), Some(0.0 | 1.0));
     Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
 }
 
@@ -135,7 +112,8 @@ fn is_one_cell(view: View<'_>, start: usize, element: Element, cells: &Cells) ->
 
 impl Parser for Npy {
     type State = ();
-    type Memory = ();
+    /// Room for the cells of a batch.
+    type Memory = Vec<u16>;
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         if view.origin + at as u64 >= self.end {
@@ -149,32 +127,30 @@ impl Parser for Npy {
         Ok(end)
     }
 
-    /// For what no template matches: masks, and cells that differ in more than one byte.
     fn bulk(
         &self,
         simd: Simd,
         bytes: &[u8],
         at: usize,
         _: &(),
-        _: &mut (),
+        cells: &mut Vec<u16>,
         out: &mut Records,
     ) -> Taken {
-        if self.element.is_text() || out.needs.answers || out.needs.originals {
+        // Cells that differ in one byte are left to templates.
+        let has_template = self.elements_per_grid > 1 && self.element.kind != ElementKind::Float;
+        if has_template || self.element.is_text() || out.needs.answers || out.needs.originals {
             return Taken::NOTHING;
         }
-        let Element { size, big_endian, .. } = self.element;
         let records = ((bytes.len() - at) / self.record_len()).min(BATCH_LEN);
         let bytes = &bytes[at..at + records * self.record_len()];
         let masks = out.masks.room(records);
-        let taken = match self.elements_per_grid {
-            1 => column::stored_masks(simd, bytes, size, big_endian, masks),
-            _ if self.element.kind != Kind::Float => 0,
-            _ => column::stored_cells(
-                bytes,
-                &self.element.one_as_stored(),
-                self.cells.mask(&[1]) == Some(1),
-                masks,
-            ),
+        let taken = if self.elements_per_grid == 1 {
+            self.rules.read_numbers(simd, self.element, bytes, Wanted::Grid, masks)
+        } else {
+            cells.resize(9 * records, 0);
+            let sure = self.rules.read_numbers(simd, self.element, bytes, Wanted::Cell, cells);
+            join_parts(simd, &cells[..sure], 9, 1, masks);
+            sure / 9
         };
         if taken > 0 {
             out.keep(taken, at..at + self.record_len());

@@ -42,11 +42,11 @@ impl Spooled {
 }
 
 impl Frame for Spooled {
-    fn write(&mut self, records: &[u8], _: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], _: &mut (dyn Write + Send)) -> io::Result<()> {
         self.spool.write_all(records).map_err(source::in_temporary_file)
     }
 
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         let len = self.spool.stream_position()?;
         self.spool.rewind()?;
         out.write_all(&bool_header(&(self.shape)(len)))?;

@@ -14,7 +14,7 @@ pub(super) const MAX_TEXT_LEN: usize = 4096;
 const HASHED: u64 = 1 << 63;
 
 /// A hash table from texts, each in a numbered context, to their meanings.
-pub(super) struct Memo<T> {
+pub(crate) struct Memo<T> {
     /// By open addressing: the index of an entry plus one, or 0.
     slots: Box<[u16; SLOTS]>,
     entries: Vec<Entry<T>>,

@@ -17,8 +17,12 @@ mod memo;
 mod rows;
 mod table;
 
+#[cfg(feature = "columns")]
+pub(crate) use groups::read_groups;
 pub(crate) use head::Head;
 pub(crate) use lines::{LineRecord, LineScan, Reading};
+#[cfg(feature = "columns")]
+pub(crate) use memo::Memo;
 pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, Values};
 pub(crate) use table::{TableScan, TableShape};
 

@@ -1,8 +1,8 @@
 use anyhow::{Result, bail};
-use gridscan::{OutputFormat, VerdictFormat};
+use gridscan::VerdictFormat;
 
 use crate::App;
-use crate::options::{Files, RuleOptions, one_of};
+use crate::options::{Files, RuleOptions, extension, one_of};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,9 +21,10 @@ pub struct Classify {
 
 impl Classify {
     pub fn run(self, app: &App) -> Result<()> {
-        let format = match self.to.or(app.global.output_format()) {
+        let named = app.global.output_path().and_then(extension).and_then(|name| name.parse().ok());
+        let format = match self.to.or(named) {
             Some(format) => format,
-            None if app.global.output_format::<OutputFormat>().is_none() => VerdictFormat::Lines,
+            None if app.global.output_format().is_none() => VerdictFormat::Lines,
             None => bail!(
                 "verdicts cannot be written in the format that the output's extension names; choose one with --to"
             ),

@@ -9,6 +9,7 @@ use crate::App;
 use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
 use crate::output::Output;
+use crate::report::ReportFormat;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,6 +32,12 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, app: &App) -> Result<()> {
         let (rule, cells) = (self.rule.get(), self.reading.cells.clone().unwrap_or_default());
+        let is_json = match app.global.report_format(self.json) {
+            ReportFormat::Table(_) => bail!(
+                "explanations cannot be written as a table; choose another name, such as one with .jsonl"
+            ),
+            format => format == ReportFormat::Json,
+        };
         let reads_stdin = self.grids.is_empty() || self.grids == [STDIN];
         let parse = |(index, text): (usize, &String)| {
             let hint = if Path::new(text).is_file() {
@@ -54,7 +61,7 @@ impl Explain {
             .collect::<Result<_>>()?;
         let show = |out: &mut Output, gap: &mut &str, grids: &[Grid]| -> io::Result<()> {
             for &grid in grids {
-                if self.json {
+                if is_json {
                     writeln!(out, "{}", to_json(&rule.explain(grid)))?;
                 } else {
                     let drawing = rule.draw(grid, |ink, text| out.paint.inked(ink, text));

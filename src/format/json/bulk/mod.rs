@@ -196,7 +196,7 @@ fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
         Some(_) => return None,
     };
     let would_remark =
-        needs.tell_dropped && !nesting.seen.dropped_fields && !(by_line && needs.spans);
+        needs.tell_dropped && !nesting.seen.dropped_fields && !(by_line && needs.copies_lines);
     let setting = Setting {
         has_keys,
         takes_objects: takes_objects && !would_remark,

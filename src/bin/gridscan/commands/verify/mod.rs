@@ -9,13 +9,13 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use gridscan::{
-    Answers, FilterFormat, Grading, Grid, Input, Mismatch, Missing, OutputFile, Scanner,
+    Answers, FilterFormat, Grading, Grid, Input, Mismatch, Missing, OutputFormat, Scanner,
 };
 use report::{Grades, SCORE_KEYS};
 
 use crate::job::Job;
-use crate::options::{Breakdown, Files, RuleOptions, format_of, input, is_stdin};
-use crate::output::Output;
+use crate::options::{Breakdown, Files, RuleOptions, input, is_stdin};
+use crate::output::{Output, SideFile};
 use crate::report::{Report, ReportFormat};
 use crate::style::Paint;
 use crate::{App, is_closed_pipe};
@@ -81,7 +81,7 @@ impl Verify {
         }
     }
 
-    fn grading<'a>(&self, wrong: Option<&'a mut OutputFile>) -> Grading<'a> {
+    fn grading<'a>(&self, wrong: Option<&'a mut SideFile>) -> Grading<'a> {
         let answers = match (&self.answers, &self.expected) {
             (Some(path), _) => Answers::Separate(input(path)),
             (None, Some(name)) => Answers::Named(name.clone()),
@@ -95,7 +95,7 @@ impl Verify {
         let to = self
             .wrong
             .as_deref()
-            .and_then(format_of)
+            .and_then(OutputFormat::for_path)
             .map_or(FilterFormat::Original, FilterFormat::OriginalIf);
         wrong.into_iter().fold(grading, |grading, file| grading.write_wrong(to, file))
     }
@@ -112,7 +112,8 @@ impl Verify {
             (self.rule.get(), app.global.report_format(self.json), out.paint);
         let report = Report { format, breakdown: &self.breakdown, columns: &SCORE_KEYS };
         let grades = Grades { rule, has_invalid: self.files.reading.skips_invalid(), report };
-        let mut wrong_file = self.wrong.as_deref().map(|path| app.create_file(path)).transpose()?;
+        let mut wrong_file =
+            self.wrong.as_deref().map(|path| app.create_side_file(path)).transpose()?;
         let listed = Mutex::new(Vec::new());
         let take_listed =
             || std::mem::take(&mut *listed.lock().unwrap_or_else(PoisonError::into_inner));
@@ -143,7 +144,7 @@ impl Verify {
         }
         let totals = scanner.grade(inputs, grading)?;
         any_wrong.store(totals.score().wrong() > 0, Ordering::Relaxed);
-        wrong_file.map_or(Ok(()), OutputFile::finish)?;
+        wrong_file.map_or(Ok(()), SideFile::finish)?;
         report.write_header(out)?;
         match (format, self.breakdown.per_file) {
             (ReportFormat::Text, _) => grades.write_text(out, &files, &totals)?,

@@ -1,8 +1,12 @@
 //! Masks from numbers that lie side by side.
 
+use super::Element;
 use crate::board::Grid;
 use crate::simd::{Simd, Template};
 use crate::text::Cells;
+
+/// Stands for a value that is null or bad. It has bits that no mask has, also when it is shifted.
+pub(super) const BAD: u16 = u16::MAX;
 
 /// The index of the first number that is no mask.
 #[inline(always)]
@@ -42,15 +46,8 @@ impl ByteCells {
     }
 }
 
-/// Fills `masks` from integers of `size` bytes, up to the first that is no mask, and returns how
-/// many came before that.
-pub(crate) fn stored_masks(
-    simd: Simd,
-    bytes: &[u8],
-    size: usize,
-    big_endian: bool,
-    masks: &mut [u16],
-) -> usize {
+/// Fills `masks` from integers, up to the first that is no mask, and returns how many came before that.
+pub(super) fn stored_masks(simd: Simd, element: Element, bytes: &[u8], masks: &mut [u16]) -> usize {
     /// A number that does not fit becomes one that is no mask.
     #[inline(always)]
     fn narrow<const N: usize>(bytes: &[u8], masks: &mut [u16], value: impl Fn([u8; N]) -> u64) {
@@ -61,7 +58,7 @@ pub(crate) fn stored_masks(
     simd.vectorized(
         #[inline(always)]
         || {
-            match (size, big_endian) {
+            match (element.size, element.big_endian) {
                 (2, false) => narrow(bytes, masks, |stored| u16::from_le_bytes(stored).into()),
                 (2, true) => narrow(bytes, masks, |stored| u16::from_be_bytes(stored).into()),
                 (4, false) => narrow(bytes, masks, |stored| u32::from_le_bytes(stored).into()),
@@ -75,32 +72,53 @@ pub(crate) fn stored_masks(
     )
 }
 
-/// The same for grids of nine numbers, each of which is all zeros or has the bytes of `one`.
-pub(crate) fn stored_cells(
+/// Fills `bits` from numbers, with `zero` for 0 and the other bit for 1, up to the first that is
+/// neither. Returns how many came before that.
+pub(super) fn stored_bits(
+    simd: Simd,
+    element: Element,
     bytes: &[u8],
-    one: &[u8],
-    one_is_black: bool,
-    masks: &mut [u16],
+    zero: u16,
+    bits: &mut [u16],
 ) -> usize {
-    fn decode<const N: usize>(bytes: &[u8], one: &[u8], flipped: u16, masks: &mut [u16]) -> usize {
-        let Some(&one) = one.first_chunk::<N>() else { return 0 };
-        let grids = bytes.as_chunks::<N>().0.as_chunks::<9>().0;
-        for (index, (mask, cells)) in masks.iter_mut().zip(grids).enumerate() {
-            let bits_equal_to = |value: [u8; N]| {
-                cells.iter().rfold(0, |bits, &cell| bits << 1 | u16::from(cell == value))
-            };
-            let ones = bits_equal_to(one);
-            if ones | bits_equal_to([0; N]) != 0o777 {
-                return index;
-            }
-            *mask = ones ^ flipped;
+    #[inline(always)]
+    fn compare<const N: usize>(bytes: &[u8], one: [u8; 8], zero: u16, bits: &mut [u16]) {
+        let one: [u8; N] = std::array::from_fn(|at| one[at]);
+        for (bit, &stored) in bits.iter_mut().zip(bytes.as_chunks::<N>().0) {
+            let is_one = stored == one;
+            let fault = if is_one | (stored == [0; N]) { 0 } else { BAD };
+            *bit = (u16::from(is_one) ^ zero) | fault;
         }
-        masks.len()
     }
-    let flipped = if one_is_black { 0 } else { 0o777 };
-    match one.len() {
-        2 => decode::<2>(bytes, one, flipped, masks),
-        4 => decode::<4>(bytes, one, flipped, masks),
-        _ => decode::<8>(bytes, one, flipped, masks),
+    let Some(one) = element.stored_one() else { return 0 };
+    simd.vectorized(
+        #[inline(always)]
+        || {
+            match element.size {
+                1 => compare::<1>(bytes, one, zero, bits),
+                2 => compare::<2>(bytes, one, zero, bits),
+                4 => compare::<4>(bytes, one, zero, bits),
+                _ => compare::<8>(bytes, one, zero, bits),
+            }
+            first_bad_mask(bits).unwrap_or(bits.len())
+        },
+    )
+}
+
+/// Fills `joined` from `count` neighbouring parts each, which is 3 or 9. A part has `each` bits.
+pub(crate) fn join_parts(simd: Simd, parts: &[u16], count: usize, each: usize, joined: &mut [u16]) {
+    #[inline(always)]
+    fn join<const COUNT: usize, const EACH: usize>(parts: &[u16], joined: &mut [u16]) {
+        for (bits, parts) in joined.iter_mut().zip(parts.as_chunks::<COUNT>().0) {
+            *bits = (0..COUNT).fold(0, |bits, nth| bits | parts[nth] << (nth * EACH));
+        }
     }
+    simd.vectorized(
+        #[inline(always)]
+        || match (count, each) {
+            (9, _) => join::<9, 1>(parts, joined),
+            (_, 1) => join::<3, 1>(parts, joined),
+            _ => join::<3, 3>(parts, joined),
+        },
+    );
 }

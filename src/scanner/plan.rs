@@ -1,0 +1,326 @@
+//! What is written for the records of an input, decided in one place before its output is opened.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::{FilterFormat, Scanner};
+use crate::batch::{
+    Change, Container, Frame, Framing, Headed, InputInfo, Layout, RowStore, TableHeader,
+};
+use crate::board::Table;
+use crate::error::{Error, Hint, Result, quoted};
+use crate::exec::{Pool, lock};
+use crate::format::OutputFormat;
+use crate::sink::{Annotation, Copier, Copying, Encoded};
+use crate::source::Partition;
+use crate::text;
+
+/// What a command writes for each record.
+#[derive(Clone, Copy)]
+pub(super) enum Payload<'a> {
+    /// The record, with its verdict in a field of this name.
+    Annotated(&'a str),
+    /// The record, or nothing. JSON objects may be wanted whole even where they are not whole lines.
+    Selected { whole_objects: bool },
+}
+
+/// The format that the user wants.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    /// Whichever the records have, as for standard output.
+    Any,
+    /// That which an extension names. Records that have it stay as they are.
+    Named(OutputFormat),
+    /// Only the grids, in this format.
+    Grids(OutputFormat),
+    /// Each input has an output to itself, in its own format.
+    Own,
+}
+
+impl From<FilterFormat> for Target {
+    fn from(format: FilterFormat) -> Self {
+        match format {
+            FilterFormat::Original => Self::Any,
+            FilterFormat::OriginalIf(format) => Self::Named(format),
+            FilterFormat::Convert(format) => Self::Grids(format),
+        }
+    }
+}
+
+enum OutputPlan<'a> {
+    /// Only the grids.
+    Grids(OutputFormat),
+    /// Each grid and its verdict, as a table with this separator.
+    Verdicts(u8),
+    /// Lines as they stand. A grid that has none to itself is written in this format.
+    Lines(OutputFormat),
+    /// JSON objects: within their text if they are annotated, and otherwise one on each line.
+    Objects,
+    /// The rows of a table below its header. One of a single column may gain this separator.
+    Table(&'a TableHeader, Option<u8>),
+    /// Rows that are taken from the input again.
+    Rows(&'a Arc<dyn RowStore>, Container),
+    /// There are no records to annotate, but a file of this format is wanted.
+    Blank(Option<OutputFormat>),
+}
+
+pub(super) struct Planner<'a> {
+    payload: Payload<'a>,
+    target: Target,
+    table: Table,
+    /// What is dropped gets a note.
+    pub tells_dropped: bool,
+    /// What helps if the inputs cannot share one output.
+    pub hint_on_mixing: Option<Hint>,
+    /// Not that of the scan, whose threads are taken while a frame writes.
+    pool: Arc<Pool>,
+    encoded: Mutex<HashMap<OutputFormat, Encoded>>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(scanner: &Scanner, payload: Payload<'a>, target: Target) -> Self {
+        Self {
+            payload,
+            target,
+            table: scanner.table,
+            tells_dropped: !matches!(target, Target::Grids(_)),
+            hint_on_mixing: matches!(payload, Payload::Annotated(_)).then_some(Hint::WRITE_APART),
+            pool: Arc::new(Pool::new(scanner.threads)),
+            encoded: Mutex::default(),
+        }
+    }
+
+    /// Or an error that says why these records cannot go there.
+    fn plan<'i>(&self, input: &'i InputInfo) -> Result<OutputPlan<'i>> {
+        let named = match self.target {
+            Target::Grids(format) => return Ok(OutputPlan::Grids(format)),
+            Target::Named(format) => Some(format),
+            Target::Any => None,
+            Target::Own => input.output.as_deref().and_then(OutputFormat::for_path),
+        };
+        // An input that is misnamed keeps its format and its name.
+        let wanted =
+            named.filter(|&format| self.target != Target::Own || suits(format, &input.layout));
+        match self.payload {
+            Payload::Annotated(name) => annotating(&input.layout, wanted, name),
+            Payload::Selected { whole_objects } => {
+                Ok(self.selecting(&input.layout, wanted, whole_objects))
+            }
+        }
+    }
+
+    fn selecting<'i>(
+        &self,
+        layout: &'i Layout,
+        wanted: Option<OutputFormat>,
+        whole_objects: bool,
+    ) -> OutputPlan<'i> {
+        use OutputFormat::{Blocks, G9, Json, Jsonl, Lines, Masks, Npy};
+        if let Some(plan) = as_a_table(layout, wanted) {
+            return plan;
+        }
+        let is_own = self.target == Target::Own;
+        match (layout, wanted.filter(|_| !is_own || matches!(layout, Layout::Empty))) {
+            (Layout::Json { has_objects: true, .. }, None | Some(Jsonl)) if whole_objects => {
+                OutputPlan::Objects
+            }
+            (Layout::Json { by_line: true, .. }, None | Some(Jsonl)) => OutputPlan::Lines(Jsonl),
+            (Layout::Lines, None | Some(Lines)) | (Layout::Masks, None) => OutputPlan::Lines(Lines),
+            (Layout::Masks, Some(Masks)) => OutputPlan::Lines(Masks),
+            (_, Some(format)) => OutputPlan::Grids(format),
+            (Layout::Json { .. }, None) if is_own => OutputPlan::Grids(Json),
+            (Layout::Blocks, None) if is_own => OutputPlan::Grids(Blocks),
+            (Layout::Array { .. }, None) if is_own => OutputPlan::Grids(Npy),
+            (Layout::Packed, None) if is_own => OutputPlan::Grids(G9),
+            (_, None) => OutputPlan::Grids(Lines),
+        }
+    }
+
+    /// How the selected records of an input are written.
+    pub fn copier(&self, input: &InputInfo) -> Result<Copier> {
+        let (copying, format) = match self.plan(input)? {
+            OutputPlan::Grids(format) => (Copying::Grids, format),
+            OutputPlan::Lines(format) => (Copying::Lines, format),
+            OutputPlan::Objects => (Copying::Objects, OutputFormat::Jsonl),
+            OutputPlan::Table(_, Some(separator)) => {
+                (Copying::Fields(separator), OutputFormat::Lines)
+            }
+            OutputPlan::Rows(..) => (Copying::Rows, OutputFormat::Lines),
+            _ => (Copying::Lines, OutputFormat::Lines),
+        };
+        let encoded = lock(&self.encoded)
+            .entry(format)
+            .or_insert_with(|| Encoded::new(format.phrases()))
+            .clone();
+        Ok(Copier::new(copying, encoded, self.tells_dropped))
+    }
+
+    /// How the records of an input take their verdicts.
+    pub fn annotation(&self, input: &InputInfo) -> Result<Annotation> {
+        Ok(match self.plan(input)? {
+            OutputPlan::Table(TableHeader { separator: Some(own), .. }, _) => Annotation::Row(*own),
+            OutputPlan::Table(_, gained) => Annotation::Field(gained.unwrap_or(b',')),
+            OutputPlan::Objects => Annotation::Key,
+            OutputPlan::Rows(..) => Annotation::Column,
+            OutputPlan::Verdicts(separator) => Annotation::Bare(separator),
+            _ => Annotation::Bare(b','),
+        })
+    }
+
+    /// The partitions in an input's path that its records do not have as columns, and `kept` lacks.
+    fn lost_partitions(input: &InputInfo, kept: &[Partition]) -> Option<String> {
+        let is_lost = |partition: &&Partition| {
+            !kept.contains(partition) && !input.layout.has_column(&partition.key)
+        };
+        let keys: Vec<_> = input
+            .partitions
+            .iter()
+            .rev()
+            .filter(is_lost)
+            .map(|partition| quoted(&partition.key))
+            .collect();
+        (!keys.is_empty()).then(|| keys.join(" and "))
+    }
+}
+
+/// Whether an input with this layout may be written back under the name of this format.
+fn suits(format: OutputFormat, layout: &Layout) -> bool {
+    match layout {
+        Layout::Empty => true,
+        Layout::Table(_) | Layout::Columns(_) => as_a_table(layout, Some(format)).is_some(),
+        Layout::Json { has_objects: true, .. } => false,
+        _ => matches!(format, OutputFormat::Csv | OutputFormat::Tsv),
+    }
+}
+
+/// The plan for a table whose rows can stay as they are in the wanted format.
+fn as_a_table(layout: &Layout, wanted: Option<OutputFormat>) -> Option<OutputPlan<'_>> {
+    match (layout, wanted) {
+        (Layout::Columns(store), None) => Some(OutputPlan::Rows(store, store.container())),
+        (Layout::Columns(store), Some(format)) => {
+            Some(OutputPlan::Rows(store, format.container_for(store.container())?))
+        }
+        (Layout::Table(header), None) => Some(OutputPlan::Table(header, None)),
+        (Layout::Table(header), Some(format)) => match (format, header.separator) {
+            (OutputFormat::Csv, None) => Some(OutputPlan::Table(header, Some(b','))),
+            (OutputFormat::Tsv, None) => Some(OutputPlan::Table(header, Some(b'\t'))),
+            (OutputFormat::Csv, Some(b' ' | b'|')) => None,
+            (OutputFormat::Csv, _) | (OutputFormat::Tsv, Some(b'\t')) => {
+                Some(OutputPlan::Table(header, None))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn annotating<'i>(
+    layout: &'i Layout,
+    wanted: Option<OutputFormat>,
+    name: &str,
+) -> Result<OutputPlan<'i>> {
+    use OutputFormat::{Csv, Json, Jsonl, Lines, Tsv};
+    // Any text may be called `.txt`.
+    let wanted = wanted.filter(|&format| format != Lines || matches!(layout, Layout::Columns(_)));
+    let plan = match (layout, wanted) {
+        (Layout::Table(_) | Layout::Columns(_), _) => as_a_table(layout, wanted),
+        (Layout::Json { has_objects: true, by_line, .. }, _) => wanted
+            .is_none_or(|format| format == Json || format == Jsonl && *by_line)
+            .then_some(OutputPlan::Objects),
+        (_, Some(Tsv)) => Some(OutputPlan::Verdicts(b'\t')),
+        (Layout::Empty, _) if wanted != Some(Csv) => Some(OutputPlan::Blank(wanted)),
+        (_, None | Some(Csv)) => Some(OutputPlan::Verdicts(b',')),
+        _ => None,
+    };
+    match plan {
+        Some(OutputPlan::Verdicts(_))
+            if text::same_name(b"grid", name) && !matches!(layout, Layout::Empty) =>
+        {
+            Err(Error::invalid("found `grid`, expected a new name for the verdicts")
+                .hinting(Hint::CHOOSE_NAME))
+        }
+        Some(plan) => Ok(plan),
+        None => Err(Error::invalid(format!(
+            "found records that cannot be annotated as {}: they keep their format, and bare grids become csv",
+            wanted.unwrap_or(Lines)
+        ))),
+    }
+}
+
+impl Framing for Planner<'_> {
+    fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>> {
+        Ok(match (self.plan(input)?, self.payload) {
+            (OutputPlan::Rows(store, to), payload) => {
+                let change = match payload {
+                    Payload::Annotated(name) => Change::Annotate(name.to_owned()),
+                    Payload::Selected { .. } => Change::Filter,
+                };
+                store.clone().frame(change, to, self.pool.clone())?
+            }
+            (OutputPlan::Blank(Some(format)), _) => format.blank_verdicts(&self.table),
+            (OutputPlan::Blank(None), _) => Box::new(Headed(Vec::new())),
+            (_, Payload::Annotated(name)) => self.annotation(input)?.frame(&input.layout, name),
+            (OutputPlan::Grids(format), _) => format.frame(None),
+            (OutputPlan::Table(header, _), _) => {
+                Box::new(Headed(text::with_line_end(header.lines.clone())))
+            }
+            _ => Box::new(Headed(Vec::new())),
+        })
+    }
+
+    fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<()> {
+        let is_document = |input: &InputInfo| {
+            !matches!(input.layout, Layout::Json { by_line: true, is_array: false, .. })
+        };
+        let is_one_document = self.target == Target::Named(OutputFormat::Json)
+            && (is_document(first) || is_document(next));
+        let is_annotated = matches!(self.payload, Payload::Annotated(_));
+        let difference = match (self.plan(first)?, self.plan(next)?) {
+            (OutputPlan::Table(first, _), OutputPlan::Table(next, _)) => next.difference(first),
+            (OutputPlan::Rows(first, to), OutputPlan::Rows(next, other))
+                if (to == Container::Parquet) == (other == Container::Parquet) =>
+            {
+                next.difference(&**first)
+            }
+            (OutputPlan::Objects, OutputPlan::Objects) if is_one_document => {
+                let message = "found a second JSON document, expected one for a .json file";
+                return Err(Error::invalid(message).hinting(Hint::WRITE_APART));
+            }
+            (OutputPlan::Objects, OutputPlan::Objects)
+            | (OutputPlan::Verdicts(_), OutputPlan::Verdicts(_)) => None,
+            (
+                OutputPlan::Grids(_) | OutputPlan::Lines(_) | OutputPlan::Objects,
+                OutputPlan::Grids(_) | OutputPlan::Lines(_) | OutputPlan::Objects,
+            ) if !is_annotated => None,
+            _ => Some("another format than in the first file".to_owned()),
+        };
+        let Some(difference) = difference else { return Ok(()) };
+        let expected = match first.layout {
+            Layout::Table(_) if !is_annotated => "one CSV header",
+            _ => "one format and schema",
+        };
+        Err(Error::invalid(format!("found {difference}, expected {expected} for all"))
+            .hinting(self.hint_on_mixing))
+    }
+
+    fn dropped(&self, first: Option<&InputInfo>, input: &InputInfo) -> Option<String> {
+        let is_filtered = matches!(self.payload, Payload::Selected { .. });
+        let kept = match (&input.output, first) {
+            _ if !self.tells_dropped => return None,
+            (Some(output), _) => &Partition::all_of(output),
+            (None, Some(first)) => &first.partitions,
+            (None, None) => &input.partitions,
+        };
+        let lost_before =
+            || first.and_then(|first| Self::lost_partitions(first, &input.partitions));
+        if let Some(keys) = Self::lost_partitions(input, kept).or_else(lost_before) {
+            return Some(format!("the output drops {keys}, which only the path of this file has"));
+        }
+        match self.plan(input) {
+            Ok(OutputPlan::Rows(store, _)) if is_filtered && store.has_own_row_numbers() => {
+                Some("the output drops pandas' RangeIndex, and numbers its rows from 0".to_owned())
+            }
+            _ => None,
+        }
+    }
+}
