@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::chunk::Chunk;
 use super::schema::{self, Leaf};
 use super::thrift::{Id, Struct};
+use super::types::Physical;
 use crate::format::columns::arrow;
 use crate::format::columns::fault::{damaged, joined, refused};
 use crate::format::columns::table::Field;
@@ -140,7 +141,8 @@ impl ParquetFile {
             own.is_transposed = declared.is_transposed;
         }
         for (leaf, is_categorical) in self.leaves.iter_mut().zip(schema.categorical_leaves()) {
-            leaf.is_categorical = is_categorical;
+            // Booleans cannot have a dictionary.
+            leaf.is_categorical = is_categorical && leaf.kind.physical != Physical::Boolean;
         }
         self.arrow_schema = Some(schema);
     }

@@ -11,6 +11,7 @@
 
 mod assemble;
 mod bounds;
+mod categories;
 mod chunk;
 mod chunk_writer;
 mod encodings;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::categories::Categories;
 use super::chunk_writer::{ChunkWriter, NewChunk};
 use super::footer::{ARROW_SCHEMA, ParquetFile, entry, file};
 use super::new_file::verdict_rows;
@@ -219,13 +220,19 @@ fn filtered(
     let leaf = &file.leaves[column.leaf];
     let mut reader = column.open(file)?;
     let mut writer = ChunkWriter::new(leaf, column.chunk.codec()?);
+    let categories = leaf
+        .is_categorical
+        .then(|| Categories::read(column.open(file)?, kept.len()))
+        .transpose()?;
+    categories.iter().for_each(|all| writer.keep_whole(all.entries.clone()));
     let mut done = 0;
     while done < kept.len() {
         let rows = reader.rows_at_hand()?.clamp(1, kept.len() - done);
-        if done == 0 && leaf.is_categorical {
-            reader.entries()?.into_iter().for_each(|entries| writer.keep_whole(entries));
+        let mut read = reader.read(rows)?;
+        if let Some(categories) = &categories {
+            read.values = categories.keyed(read.values)?;
         }
-        writer.push(&reader.read(rows)?, &kept.slice(done, rows))?;
+        writer.push(&read, &kept.slice(done, rows))?;
         done += rows;
     }
     column.close(&mut reader)?;
