@@ -15,7 +15,7 @@ const FIRST_CHUNK_LEN: usize = 64 << 10;
 /// A chunk that is read stays in the second-level cache until it is decoded.
 const READ_CHUNK_LEN: usize = 256 << 10;
 /// Windows this large are as fast as mapping the whole file.
-const MAX_WINDOW_LEN: usize = 8 << 20;
+pub(super) const MAX_WINDOW_LEN: usize = 8 << 20;
 
 pub(super) struct Chunked<'a> {
     chunks: Chunks<'a>,

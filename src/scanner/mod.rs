@@ -2,6 +2,7 @@
 
 mod chunked;
 mod event;
+mod floor;
 mod generate;
 mod memory;
 mod plan;

@@ -32,9 +32,6 @@ struct Slot<C> {
 
 impl Segmented {
     pub fn new(segments: Segments, ledger: Ledger, meter: Meter) -> Self {
-        // Each segment makes its buffers anew, and glibc would hand their pages back to the system each
-        // time. It keeps up to twice the largest block that it has freed.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
         Self { segments, current: None, ledger, meter }
     }
 }

@@ -29,7 +29,7 @@ impl Direct<'_> {
     }
 }
 
-pub(super) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
+pub(crate) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
     let mut options = MmapOptions::new();
     options.offset(range.start).len((range.end - range.start) as usize);
     // SAFETY: the mapping is sound as long as nobody changes the file, which no program can

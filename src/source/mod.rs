@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 #[cfg(feature = "columns")]
 pub(crate) use buffers::{Buffers, reserve};
-pub(crate) use chunks::{Chunk, Chunks};
+pub(crate) use chunks::{Chunk, Chunks, map};
 use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub use input::Input;

@@ -20,7 +20,13 @@ fn all_steps_agree_with_count() {
                 && steps.iter().all(|step| step["true"] == counts["true"])
         );
     }
+    let parquet = "gridscan generate --all -o x.parquet; gridscan bench x.parquet";
+    assert!(!cfg!(feature = "columns") || sandbox.ok(parquet).contains("string is parsed once"));
+    assert!(
+        sandbox.json("gridscan bench --json data/grids.txt")["floor_seconds"].as_f64() > Some(0.0)
+    );
     let text = sandbox.ok("gridscan bench --grids 1000");
+    assert!(text.contains("The floor is "), "{text}");
     assert!(text.lines().any(|row| row.starts_with("naive") && row.contains(" 1.0×")), "{text}");
     sandbox.fails("gridscan bench data/damaged.txt", "damaged.txt:2:5");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use gridscan::{Color, Grid, Input, Rule, Scanner, Selection, Table};
+use gridscan::{Color, Format, Grid, Input, Rule, Scanner, Selection, Table};
 
 /// A step is repeated for this long, and some times in any case.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
@@ -64,6 +64,11 @@ impl Step {
     pub fn slowest(&self) -> f64 {
         self.seconds[self.seconds.len() - 1]
     }
+
+    /// Whether its rounds differ by more than a fifth.
+    pub fn is_unsteady(&self) -> bool {
+        self.slowest() > 1.2 * self.best()
+    }
 }
 
 pub struct Ladder<'a> {
@@ -72,13 +77,14 @@ pub struct Ladder<'a> {
     pub rule: Rule,
     pub path: &'a Path,
     pub selection: Selection,
+    pub format: Option<Format>,
     /// The file may be tried as nine letters on each line.
     pub allows_letters: bool,
 }
 
 impl Ladder<'_> {
     /// Each step changes one thing in the step before, and all must agree.
-    pub fn climb(mut self) -> Result<Vec<Step>> {
+    pub fn climb(&mut self) -> Result<Vec<Step>> {
         self.allows_letters &= each_line(self.path, |_| true).is_ok();
         let (rule, table) = (self.rule, Table::new(self.rule));
         let engine = |scanner: Scanner| {
@@ -87,17 +93,14 @@ impl Ladder<'_> {
         };
         // A reader hands over masks, which the naive scanner must not be charged for spelling out.
         let spelled: Vec<_> = Grid::all().map(letters).collect();
+        let [naive, vectors] = self.descriptions();
         let steps = vec![
-            Step::time(
-                "naive",
-                "an ordinary reader on one thread; counts the cells of each window",
-                || {
-                    self.read_plainly(
-                        |rows| rule.holds_in(rows),
-                        |grid| rule.holds_in(&spelled[usize::from(grid.mask())]),
-                    )
-                },
-            )?,
+            Step::time("naive", naive, || {
+                self.read_plainly(
+                    |rows| rule.holds_in(rows),
+                    |grid| rule.holds_in(&spelled[usize::from(grid.mask())]),
+                )
+            })?,
             Step::time(
                 "popcount",
                 "the same reader; a grid is nine bits, and a window a popcount",
@@ -106,11 +109,7 @@ impl Ladder<'_> {
             Step::time("table", "the same reader; looks each grid up among the 512", || {
                 self.read_plainly(|rows| table.get(bitboard(rows)), |grid| table.get(grid))
             })?,
-            Step::time(
-                "vectors",
-                "the engine on one thread; reads and looks up with vector instructions",
-                || engine(self.scanner.clone().threads(1)),
-            )?,
+            Step::time("vectors", vectors, || engine(self.scanner.clone().threads(1)))?,
             Step::time("threads", "the engine on all threads, which is what `count` does", || {
                 engine(self.scanner.clone())
             })?,
@@ -123,6 +122,37 @@ impl Ladder<'_> {
             );
         }
         Ok(steps)
+    }
+
+    pub fn floor(&self) -> Result<Step> {
+        let touch = || Ok(self.scanner.touch(self.input()).map(|_| Totals::default())?);
+        Step::time("floor", "maps the file on all threads, and only touches each cache line", touch)
+    }
+
+    /// What the first step and the engine do with this format.
+    fn descriptions(&self) -> [&'static str; 2] {
+        match self.format.map(|format| format.names()[0]) {
+            _ if self.allows_letters => [
+                "a line at a time on one thread; counts the cells of each window",
+                "the engine on one thread; matches and looks up with vector instructions",
+            ],
+            Some("parquet" | "arrow") => [
+                "a value at a time on one thread; counts the cells of each window",
+                "the engine on one thread; typed loops, and each distinct string is parsed once",
+            ],
+            Some("g9") => [
+                "unpacks the masks on one thread; counts the cells of each window",
+                "the engine on one thread; looks up the packed grids with vector instructions",
+            ],
+            Some("npy" | "npz") => [
+                "a value at a time on one thread; counts the cells of each window",
+                "the engine on one thread; compares and looks up with vector instructions",
+            ],
+            _ => [
+                "the format's parser on one thread; counts the cells of each window",
+                "the engine on one thread; scans with vectors, and parses no spelling twice",
+            ],
+        }
     }
 
     fn input(&self) -> Input<'static> {

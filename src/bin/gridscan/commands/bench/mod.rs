@@ -64,14 +64,16 @@ impl Bench {
                 .scanner(app, rule)
                 .skip_invalid(self.reading.skips_invalid())
                 .on_event(|_| {});
-            let ladder = Ladder {
+            let mut ladder = Ladder {
                 scanner,
                 rule,
                 path: &subject.path,
                 selection: self.reading.selection()?,
+                format: subject.format,
                 allows_letters: self.reading.allows_letters(),
             };
-            let report = Report { steps: ladder.climb()?, machine: Machine::of(app), subject };
+            let (steps, floor) = (ladder.climb()?, ladder.floor()?);
+            let report = Report { steps, floor, machine: Machine::of(app), subject };
             anyhow::Ok(match app.global.report_format(self.json) {
                 ReportFormat::Text => out.write_all(report.to_text(out.paint).as_bytes()),
                 ReportFormat::Json => out.write_all(report.to_json().as_bytes()),

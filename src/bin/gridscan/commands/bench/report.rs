@@ -39,19 +39,28 @@ pub struct Report {
     pub machine: Machine,
     pub subject: Subject,
     pub steps: Vec<Step>,
+    pub floor: Step,
 }
 
 impl Report {
     pub fn to_json(&self) -> String {
-        let Self { machine: Machine { cpu, threads, simd }, subject, steps } = self;
+        let Self { machine: Machine { cpu, threads, simd }, subject, steps, floor } = self;
         let format = subject.format.map(|format| format.to_string());
         let report = json!({
             "grids": steps[0].totals.grids,
             "steps": steps.iter().map(step_to_json).collect::<Vec<_>>(),
             "machine": { "cpu": cpu, "threads": threads, "simd": simd, "version": VERSION },
             "input": { "name": subject.name, "format": format, "bytes": subject.bytes },
+            "floor_seconds": floor.best(),
+            "unsteady": self.unsteady(),
         });
         format!("{report}\n")
+    }
+
+    /// The names of the steps whose rounds differ by more than a fifth.
+    fn unsteady(&self) -> Vec<&str> {
+        let all = self.steps.iter().chain([&self.floor]);
+        all.filter(|step| step.is_unsteady()).map(|step| step.name).collect()
     }
 
     pub fn write_table(&self, out: &mut dyn Write, separator: Separator) -> io::Result<()> {
@@ -62,7 +71,7 @@ impl Report {
     }
 
     pub fn to_text(&self, paint: Paint) -> String {
-        let Self { machine: Machine { cpu, threads, simd }, subject, steps } = self;
+        let Self { machine: Machine { cpu, threads, simd }, subject, steps, floor } = self;
         let totals = steps[0].totals;
         let format = subject.format.map_or("no records".to_owned(), |format| format.to_string());
         let mut lines = vec![
@@ -88,8 +97,21 @@ impl Report {
                 step.name
             ));
         }
+        let distance = steps[steps.len() - 1].best() / floor.best();
+        lines.push(format!(
+            "\nThe floor is {:.1} ms, and `count` takes {distance:.1}× as long.",
+            floor.best() * 1e3
+        ));
+        if let names @ [_, ..] = &self.unsteady()[..] {
+            lines.push(format!(
+                "Warning: rounds differ by more than a fifth in {}.",
+                names.join(", ")
+            ));
+        }
         lines.push(String::new());
-        lines.extend(steps.iter().map(|step| format!("{:9} {}", step.name, step.description)));
+        lines.extend(
+            steps.iter().chain([floor]).map(|step| format!("{:9} {}", step.name, step.description)),
+        );
         lines.join("\n") + "\n"
     }
 }
