@@ -93,7 +93,7 @@ def check_types() -> None:
 
 def check_writers() -> None:
     options: list[dict[str, Any]] = [
-        *({"compression": codec} for codec in ("none", "snappy", "zstd", "gzip", "lz4")),
+        *({"compression": codec} for codec in ("none", "snappy", "zstd", "gzip", "lz4", "brotli")),
         {"row_group_size": 100, "data_page_version": "2.0", "write_page_checksum": True},
         {"dictionary_pagesize_limit": 200, "write_batch_size": 10, "write_page_index": True},
         *(
@@ -123,8 +123,6 @@ def check_writers() -> None:
         assert json.loads(gridscan("verify", "--json", "x"))["agree"] == ROWS
         gridscan("annotate", "x", "-o", "y")
         assert json.loads(gridscan("verify", "--json", "--expected=result", "y"))["agree"] == ROWS
-    pq.write_table(TABLE, "x", compression="brotli")
-    assert "Brotli" in refusal("count", "x")
 
 
 def check_npz() -> None:
@@ -220,7 +218,9 @@ def check_absurd_sizes() -> None:
     assert "1 GiB" in refusal("count", "x")
     pq.write_table(pa.table({"grid": GRIDS}), "x", use_dictionary=False)
     data = Path("x").read_bytes()
-    Path("x").write_bytes(data[:7] + b"\xfe\xff\xff\xff\x0f" + data[12:])
+    # The two sizes in the first page's header make way for a longer and a shorter one.
+    assert data[6] == data[10] == 0x15 and data[13] < 0x80
+    Path("x").write_bytes(data[:7] + b"\xfe\xff\xff\xff\x0f\x15\x02" + data[14:])
     assert "1 GiB" in refusal("count", "x")
 
 

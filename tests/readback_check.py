@@ -1,0 +1,263 @@
+"""Checks that pyarrow, Polars, pandas and DuckDB see in an output what they saw in its input.
+
+Usage: readback_check.py GRIDSCAN
+"""
+
+import datetime
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import duckdb
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from polars.exceptions import PanicException
+
+GRIDSCAN = Path(sys.argv[1]).resolve()
+RANDOM = Random(1)
+ROWS = 1500
+VERDICTS = [RANDOM.random() < 0.5 for _ in range(ROWS)]
+GRIDS = ["BWBBWWBWB" if verdict else "BWBWBWBWB" for verdict in VERDICTS]
+FALSE_ROWS = [row for row in range(ROWS) if not VERDICTS[row]]
+SPARK = b"org.apache.spark.sql.parquet.row.metadata"
+
+
+def column(values: list[Any], kind: Any = None) -> Any:
+    return pa.array(RANDOM.choices([*values, None], k=ROWS), kind)
+
+
+TABLE = pa.table(
+    {
+        "id": range(ROWS),
+        "grid": GRIDS,
+        "note": [
+            f"{'kept' if not verdict else 'DROPPED'} row {row:9}"
+            for row, verdict in enumerate(VERDICTS)
+        ],
+        "score": column([-0.0, 2.5, float("inf")]),
+        "big": column([1, 2**63 + 5], pa.uint64()),
+        "price": column([Decimal("-3.10"), Decimal("70000.01")], pa.decimal128(20, 2)),
+        "until": column([datetime.datetime(2026, 5, 6, 7, 8)], pa.timestamp("us")),
+        "size": pa.DictionaryArray.from_arrays(
+            column([2, 0], pa.int8()), ["s", "m", "l"], ordered=True
+        ),
+        "turns": column([[], [{"by": "a", "at": [1, None]}, None], [{"by": None, "at": None}] * 9]),
+        "tags": column([[], [("a", 1), ("b", None)]], pa.map_(pa.string(), pa.int16())),
+    }
+)
+
+
+def gridscan(*words: str) -> str:
+    return subprocess.run([GRIDSCAN, *words], check=True, stderr=subprocess.PIPE, text=True).stderr
+
+
+def in_pyarrow(path: str) -> Any:
+    if path.endswith(".parquet"):
+        return pq.read_table(
+            path, coerce_int96_timestamp_unit="us", page_checksum_verification=True
+        )
+    return (pa.ipc.open_stream if path.endswith("s") else pa.ipc.open_file)(path).read_all()
+
+
+def in_polars(path: str) -> Any:
+    readers: dict[str, Any] = {
+        ".parquet": pl.read_parquet,
+        ".feather": pl.read_ipc,
+        ".arrows": pl.read_ipc_stream,
+    }
+    return readers[Path(path).suffix](Path(path).read_bytes())
+
+
+Seen = dict[str, tuple[str, list[Any]]]
+
+
+def seen_by_pyarrow(path: str) -> Seen:
+    table = in_pyarrow(path)
+    table.validate(full=True)
+    return {field.name: (repr(field), table[field.name].to_pylist()) for field in table.schema}
+
+
+def seen_by_polars(path: str) -> Seen:
+    return {series.name: (repr(series.dtype), series.to_list()) for series in in_polars(path)}
+
+
+def seen_by_pandas(path: str) -> Seen:
+    frame = in_pyarrow(path).to_pandas(timestamp_as_object=True)
+    frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex))
+    return {str(name): (repr(series.dtype), series.tolist()) for name, series in frame.items()}
+
+
+def seen_by_duckdb(path: str) -> Seen:
+    table = duckdb.connect().read_parquet(path)
+    values = zip(*table.select("COLUMNS(*)::VARCHAR").fetchall(), strict=True)
+    return {
+        name: (str(kind), list(own))
+        for name, kind, own in zip(table.columns, table.types, values, strict=True)
+    }
+
+
+def as_ipc(table: Any, path: str, **options: Any) -> None:
+    new = pa.ipc.new_stream if path.endswith("s") else pa.ipc.new_file
+    with new(path, table.schema, options=pa.ipc.IpcWriteOptions(**options)) as writer:
+        writer.write_table(table, max_chunksize=400)
+
+
+def as_spark(path: str) -> None:
+    table = TABLE.select(["id", "grid"]).append_column(
+        "until", column([datetime.datetime(9999, 12, 31)])
+    )
+    schema = json.dumps(
+        {"type": "struct", "fields": [{"name": name} for name in table.column_names]}
+    )
+    table = table.replace_schema_metadata({SPARK: schema})
+    pq.write_table(table, path, flavor="spark", use_compliant_nested_type=False)
+
+
+def writers() -> Iterator[tuple[str, Callable[[str], object]]]:
+    encodings = {
+        "id": "DELTA_BINARY_PACKED",
+        "note": "DELTA_BYTE_ARRAY",
+        "score": "BYTE_STREAM_SPLIT",
+    }
+    choices: list[dict[str, Any]] = [
+        {"compression": "none", "row_group_size": 400, "sorting_columns": [pq.SortingColumn(0)]},
+        {
+            "compression": "brotli",
+            "data_page_size": 500,
+            "write_batch_size": 7,
+            "dictionary_pagesize_limit": 900,
+        },
+        {
+            "compression": "lz4",
+            "data_page_version": "2.0",
+            "use_dictionary": False,
+            "column_encoding": encodings,
+        },
+    ]
+    yield from ((".parquet", partial(pq.write_table, TABLE, **options)) for options in choices)
+    yield ".parquet", as_spark
+    query = "id, grid, md5(note)::UUID AS key, to_days(id::INT) AS span, json_array(id) AS list"
+    yield (
+        ".parquet",
+        duckdb.from_arrow(TABLE.select(["id", "grid", "note"])).select(query).write_parquet,
+    )
+    simple = TABLE.select(["id", "grid", "note", "size"])
+    yield ".parquet", simple.to_pandas().set_index("id").to_parquet
+    frame = pl.DataFrame(TABLE.select(["id", "grid", "note", "turns"])).with_columns(
+        inner=pl.struct("note")
+    )
+    yield from ((".parquet", frame.write_parquet), (".feather", frame.write_ipc))
+    for extension, codec in ((".feather", None), (".feather", "lz4"), (".arrows", "zstd")):
+        yield extension, partial(as_ipc, TABLE, compression=codec)
+
+
+def check_rows(source: str, output: str, rows: list[int]) -> None:
+    readers = [seen_by_pyarrow, seen_by_polars, seen_by_pandas]
+    for read in readers + [seen_by_duckdb] * source.endswith(".parquet"):
+        try:
+            before = read(source)
+        except (Exception, PanicException):
+            assert read is not seen_by_pyarrow
+            continue
+        after = read(output)
+        if len(rows) == ROWS:
+            assert str(after.pop("result")[1]).lower().replace("'", "") == str(VERDICTS).lower()
+        expected = {
+            name: (kind, [values[row] for row in rows]) for name, (kind, values) in before.items()
+        }
+        assert repr(after) == repr(expected), (read, source, output)
+
+
+def check_footer(source: str, output: str) -> None:
+    before, after = pq.read_metadata(source), pq.read_metadata(output)
+    assert before.row_group(0).sorting_columns == after.row_group(0).sorting_columns
+    for at in range(before.num_columns):
+        assert before.schema.column(at).equals(after.schema.column(at))
+        assert (
+            before.row_group(0).column(at).compression == after.row_group(0).column(at).compression
+        )
+    for group in range(after.num_row_groups):
+        for at in range(after.num_columns):
+            chunk = after.row_group(group).column(at)
+            if (
+                chunk.path_in_schema in ("id", "note", "score", "big", "price")
+                and chunk.is_stats_set
+            ):
+                values = (
+                    pq.ParquetFile(output)
+                    .read_row_group(group)[chunk.path_in_schema]
+                    .drop_null()
+                    .to_pylist()
+                )
+                assert (chunk.statistics.min, chunk.statistics.max) == (min(values), max(values)), (
+                    chunk
+                )
+    if schema := (after.metadata or {}).get(SPARK):
+        assert [field["name"] for field in json.loads(schema)["fields"]] == after.schema.names
+
+
+def check_writers() -> None:
+    for extension, write in writers():
+        source, output = f"in{extension}", f"out{extension}"
+        write(source)
+        for words, rows in (
+            (["annotate"], list(range(ROWS))),
+            (["filter", "--keep=false"], FALSE_ROWS),
+        ):
+            gridscan(*words, source, "-o", output)
+            check_rows(source, output, rows)
+            if extension == ".parquet":
+                check_footer(source, output)
+        assert b"DROPPED" not in Path(output).read_bytes()
+        gridscan("filter", "--keep=false", "--max-changes=4", source, "-o", output)
+        assert (
+            len(in_pyarrow(output)) == 0
+            and in_pyarrow(output).schema.names == in_pyarrow(source).schema.names
+        )
+
+
+def check_merged_categories() -> None:
+    for name, models in (("a.feather", ["x", "y"]), ("b.arrows", ["z", "x"])):
+        as_ipc(
+            pa.table({"grid": ["BWBWBWBWB"] * 2, "model": pa.array(models).dictionary_encode()}),
+            name,
+        )
+    for words in (["annotate"], ["filter", "--keep=false"]):
+        for output in ("both.feather", "both.arrows"):
+            gridscan(*words, "a.feather", "b.arrows", "-o", output)
+            assert (
+                in_pyarrow(output)["model"].to_pylist()
+                == in_polars(output)["model"].to_list()
+                == list("xyzx")
+            )
+
+
+def check_pandas_labels() -> None:
+    pd.DataFrame({"grid": GRIDS}, pd.RangeIndex(10, 10 + 2 * ROWS, 2, name="n")).to_parquet(
+        "in.parquet"
+    )
+    assert "RangeIndex" in gridscan("filter", "--keep=false", "in.parquet", "-o", "out.parquet")
+    index = pd.read_parquet("out.parquet").index
+    assert index.name == "n" and index.tolist() == list(range(len(FALSE_ROWS)))
+    pq.write_table(pa.Table.from_pandas(pd.DataFrame(map(list, GRIDS))), "in.parquet")
+    gridscan("annotate", "in.parquet", "-o", "out.parquet")
+    assert pd.read_parquet("out.parquet")["result"].tolist() == VERDICTS
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        check_writers()
+        check_merged_categories()
+        check_pandas_labels()
+    print("what gridscan writes reads back")
