@@ -1,4 +1,4 @@
-"""The Python package beside NumPy, on arrays in memory."""
+"""The Python package beside NumPy and Polars, on arrays and columns in memory."""
 
 import time
 from collections.abc import Callable
@@ -7,6 +7,8 @@ from typing import Any
 
 import gridscan
 import numpy as np
+import polars as pl
+import pyarrow as pa
 from bench import Bench, ms, print_table
 from inputs import FALSE, GRIDS, Totals
 from numpy.typing import NDArray
@@ -31,6 +33,24 @@ def contender(classify: Callable[[], NDArray[np.bool_]]) -> Contender:
     return run
 
 
+def against_polars(bench: Bench, masks: NDArray[np.uint16]) -> None:
+    truth = Totals(len(masks), int(np.count_nonzero(~TABLE[masks])))
+    strings = pa.array(GRIDS).take(masks)
+    series = pl.Series(strings)
+
+    def in_polars() -> tuple[float, Totals]:
+        start = time.perf_counter()
+        is_false = series.is_in(FALSE)
+        return time.perf_counter() - start, Totals(len(is_false), int(is_false.sum()))
+
+    columns = {"strings in Polars": series, "strings in pyarrow": strings}
+    runs = {name: contender(partial(gridscan.classify, data)) for name, data in columns.items()}
+    times = race(runs | {"is_in": in_polars}, truth, bench.rounds)
+    other = times.pop("is_in")
+    rows = [[name, ms(own), ms(other), f"{other / own:.1f}×"] for name, own in times.items()]
+    print_table(["classify", "ms", "`is_in`, ms", "Polars ÷ gridscan"], rows)
+
+
 def against_numpy(bench: Bench) -> None:
     masks = np.random.default_rng(1).integers(0, 512, int(bench.megabytes * 5e5), np.uint16)
     boards = (np.arange(512)[:, None] >> np.arange(9) & 1).astype(np.uint8).reshape(-1, 3, 3)
@@ -47,6 +67,8 @@ def against_numpy(bench: Bench) -> None:
         own, other = race(runs, truth, bench.rounds).values()
         rows.append([name, ms(own), ms(other), f"{other / own:.1f}×"])
     print_table(["classify", "ms", "NumPy, ms", "NumPy ÷ gridscan"], rows)
+
+    against_polars(bench, masks[: len(masks) // 8])
 
     grid = [list("BWB"), list("BWW"), list("BWB")]
     rows = []

@@ -28,6 +28,8 @@ class Bench:
     file: Path
     megabytes: float
     rounds: int
+    # Those of the shapes of a sweep.
+    seeds: range
     # For the chart: each contender's millions of grids a second, on each input.
     rates: dict[str, dict[str, float]] = field(default_factory=dict)
 

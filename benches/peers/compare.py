@@ -10,10 +10,14 @@ import arrays
 import bare
 import chart
 import records
+import sweep
 from bench import Bench
 from libraries import VERSIONS
 
 TABLES = {
+    "text": sweep.text,
+    "columns": sweep.columns,
+    "groups": sweep.groups,
     "spellings": bare.spellings,
     "records": records.against_the_floor,
     "jobs": records.jobs,
@@ -30,6 +34,8 @@ def main() -> None:
         parser.add_argument(name, type=Path, required=True)
     parser.add_argument("--megabytes", type=float, default=300, help="the size of each input")
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seed", type=int, default=1, help="that of the first shape of a sweep")
+    parser.add_argument("--shapes", type=int, default=20, help="how many a sweep draws")
     parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--chart", type=Path, help="where to write the SVG chart")
     options = parser.parse_args()
@@ -38,7 +44,10 @@ def main() -> None:
     print(f"{version}, {VERSIONS}, {os.cpu_count()} cores\n")
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
         file = Path(folder, "input")
-        bench = Bench(options.gridscan, options.floor, file, options.megabytes, options.rounds)
+        seeds = range(options.seed, options.seed + options.shapes)
+        bench = Bench(
+            options.gridscan, options.floor, file, options.megabytes, options.rounds, seeds
+        )
         for name in options.only:
             TABLES[name](bench)
     if options.chart:

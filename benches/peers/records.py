@@ -2,10 +2,8 @@
 
 import json
 import os
-import random
 import subprocess
 import tempfile
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -50,9 +48,6 @@ def against_the_floor(bench: Bench) -> None:
 def jobs(bench: Bench) -> None:
     """Whole jobs beside Polars, and the options that must not cost the fast path."""
     truth, file, rows = bench.make(RECORDS["csv"]), bench.file, []
-    parquet = file.with_suffix(".parquet")
-    pl.read_csv(file).write_parquet(parquet)
-    os.sync()
 
     def beside_polars(work: str, own: Contender, polars: Contender) -> None:
         seconds, other = race({work: own, "Polars": polars}, truth, bench.rounds).values()
@@ -67,30 +62,19 @@ def jobs(bench: Bench) -> None:
 
         return run
 
-    for name, path in [("csv", file), ("parquet", parquet)]:
-        count = timed(partial(libraries.polars_records, libraries.scan(path)))
-        beside_polars(f"count of {name}", bench.count(path), count)
-        verified = timed(partial(libraries.polars_verify, path))
-        beside_polars(f"verify of {name}", verify(bench, path), verified)
-        output = file.with_name(f"labelled.{name}")
-        own = program(bench.gridscan, "annotate", path, "-o", output)
-        polars = timed(partial(libraries.polars_annotate, path, output))
-        beside_polars(f"annotate of {name}", afresh(output, own), afresh(output, polars))
+    count = timed(partial(libraries.polars_records, libraries.scan(file)))
+    beside_polars("count", bench.count(file), count)
+    beside_polars("verify", verify(bench, file), timed(partial(libraries.polars_verify, file)))
+    output = file.with_name("labelled.csv")
+    own = program(bench.gridscan, "annotate", file, "-o", output)
+    polars = timed(partial(libraries.polars_annotate, file, output))
+    beside_polars("annotate", afresh(output, own), afresh(output, polars))
     print_table(["work", "ms", "Polars, ms", "Polars ÷ gridscan"], rows)
 
-    def with_model(grid: str) -> str:
-        model = random.choice(["small", "medium", "large", "large-tuned", "baseline"])
-        return f"{model},{RECORDS['csv'].record(grid)}"
-
-    pairs = Pairs(bench.rounds)
-    truth = bench.make(replace(RECORDS["csv"], record=with_model, head="model,id,grid,answer\n"))
-    plain = verify(bench, file)
-    pairs.add(
-        truth, {"verify --by, five groups": verify(bench, "--by=model", file), "verify": plain}
-    )
+    pairs, plain = Pairs(bench.rounds), verify(bench, file)
     damaged = file.with_suffix(".damaged")
     lines = file.read_bytes().splitlines(keepends=True)
-    lines[500::1000] = [line + b"small,7,BWBBXWBWB,True\n" for line in lines[500::1000]]
+    lines[500::1000] = [line + b"7,BWBBXWBWB,True\n" for line in lines[500::1000]]
     damaged.write_bytes(b"".join(lines))
     os.sync()
     skipping = verify(bench, "--quiet", "--skip-invalid", damaged)
