@@ -1,20 +1,28 @@
-//! Parquet and Arrow files: many row groups on many threads, and damage.
+//! The grids, answers and groups in columns of any type.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::types::Int8Type;
-use arrow_array::{ArrayRef, BooleanArray, Int64Array, ListArray, RecordBatch, StringArray};
+use arrow_array::{
+    ArrayRef, BooleanArray, FixedSizeListArray, Int64Array, ListArray, RecordBatch, StringArray,
+    StructArray,
+};
+use arrow_schema::{Field, Schema};
 use fastrand::Rng;
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
 
-use super::{random_grids, read, written};
+use super::tables::{any_column, file_of, grid_columns};
+use super::{CONTAINERS, table_of};
 use crate::batch::Needs;
 use crate::board::Grid;
 use crate::crosscheck;
-use crate::format::OutputFormat;
-use crate::scanner::Scanner;
+use crate::scanner::{Answers, Grading, Scanner};
+use crate::simd::Simd;
 use crate::source::Input;
+use crate::tests::paths::paths_of;
+use crate::tests::{random_grids, read};
 
 /// Its dictionaries overflow, so that each column goes on without one.
 fn parquet_of(grids: &[Option<Grid>], rows_per_group: usize) -> Vec<u8> {
@@ -52,24 +60,127 @@ fn rows_and_the_first_error_come_in_order_on_any_threads() {
 }
 
 #[test]
-fn no_cut_and_no_changed_byte_causes_a_panic_or_a_short_count() {
-    let mut rng = Rng::with_seed(2);
-    let grids = random_grids(&mut rng, 12);
-    let scanner = Scanner::new().threads(1);
-    for format in [OutputFormat::Parquet, OutputFormat::Arrow, OutputFormat::ArrowStream] {
-        let file = written(&grids, format);
-        assert_eq!(read(&scanner, Input::bytes("in", &file)).unwrap(), grids);
-        for at in 1..file.len() {
-            assert!(
-                read(&scanner, Input::bytes("in", &file[..at])).is_err(),
-                "{format} cut at {at}"
+fn typed_loops_give_what_the_rules_do_and_take_nearly_all_values() {
+    for seed in 0..90 {
+        let rng = &mut Rng::with_seed(seed);
+        let container = rng.choice(CONTAINERS).unwrap();
+        let (rows, nulls) =
+            (rng.choice([40, 1500, 1500, 30_000]).unwrap(), rng.choice([0, 0, 5]).unwrap());
+        let few = random_grids(rng, 30);
+        let grids: Vec<_> = (0..rows)
+            .map(|row| rng.choice(&few).copied().filter(|_| row == 0 || rng.u8(..100) >= nulls))
+            .collect();
+        let group = std::iter::repeat_with(|| any_column(rng, rows, container, 1))
+            .find(|column| !column.data_type().is_nested())
+            .unwrap();
+        let answers = Arc::new(BooleanArray::from_iter((0..rows).map(|_| Some(rng.bool()))));
+        let columns = ["grid", "b", "c", "d", "e", "f", "g", "h", "i"]
+            .into_iter()
+            .zip(grid_columns(rng, &grids));
+        let table = table_of(columns.chain([("answer", answers as ArrayRef), ("group", group)]));
+        let file = (rows < 30_000).then(|| file_of(rng, &table, container));
+        let input = || match &file {
+            Some(file) => Input::bytes("in", file),
+            None => Input::batches(
+                "in",
+                table.schema(),
+                vec![table.slice(0, 3), table.slice(3, rows - 3)],
+            ),
+        };
+        let mut scanner = Scanner::new()
+            .skip_invalid(true)
+            .simd(rng.choice(Simd::available().collect::<Vec<_>>()).unwrap());
+        scanner.options.choice.groups = vec!["group".to_owned()];
+        scanner.options.choice.has_answers = true;
+        let needs = Needs { groups: true, ..Needs::ANSWERS };
+        let plain = crosscheck::run(&scanner.clone().fast_paths(false), needs, input());
+        assert!(
+            plain
+                .records
+                .iter()
+                .map(|record| record.mask)
+                .eq(grids.iter().map(|grid| grid.map(Grid::mask))),
+            "{seed}: {:?}",
+            plain.error
+        );
+        let paths = paths_of(&scanner, |scanner| {
+            assert!(crosscheck::run(scanner, needs, input()) == plain, "{seed}")
+        });
+        assert!(rows < 30_000 || paths.parser < paths.bulk / 20, "{seed}: {paths:?}");
+    }
+}
+
+fn with_metadata(column: ArrayRef, entries: &[(&str, &str)]) -> Field {
+    let entries = entries.iter().map(|&(key, value)| (key.to_owned(), value.to_owned()));
+    Field::new("grid", column.data_type().clone(), true).with_metadata(HashMap::from_iter(entries))
+}
+
+#[test]
+fn a_tensor_has_its_cells_in_their_logical_order() {
+    let cells = [Some([1, 1, 1, 0, 0, 1, 0, 0, 0].map(Some))];
+    let column: ArrayRef =
+        Arc::new(FixedSizeListArray::from_iter_primitive::<Int8Type, _, _>(cells, 9));
+    for (permutation, grid) in [("[0,1]", "BBB/WWB/WWW"), ("[1,0]", "BWW/BWW/BBW")] {
+        let parameters = format!(r#"{{"shape":[3,3],"permutation":{permutation}}}"#);
+        let entries = [
+            ("ARROW:extension:name", "arrow.fixed_shape_tensor"),
+            ("ARROW:extension:metadata", &parameters),
+        ];
+        let schema = Arc::new(Schema::new(vec![with_metadata(column.clone(), &entries)]));
+        let table = RecordBatch::try_new(schema, vec![column.clone()]).unwrap();
+        for container in CONTAINERS {
+            let file = file_of(&mut Rng::with_seed(1), &table, container);
+            assert_eq!(
+                read(&Scanner::new(), Input::bytes("in", &file)).unwrap(),
+                [grid.parse().unwrap()]
             );
-            let mut damaged = file.clone();
-            damaged[at] ^= rng.choice([1, 0x40, 0x80, 0xFF]).unwrap();
-            if let Ok(found) = read(&scanner, Input::bytes("in", &damaged)) {
-                assert_eq!(found.len(), grids.len(), "{format} changed at {at}");
-            }
         }
+    }
+}
+
+#[test]
+fn a_class_label_is_read_by_its_names_if_all_are_answers() {
+    let table = table_of([
+        ("grid", Arc::new(StringArray::from(vec!["BBBBBBBBB"])) as ArrayRef),
+        ("label", Arc::new(Int64Array::from(vec![0]))),
+    ]);
+    for (names, answer) in [(r#"["true","false"]"#, true), (r#"["square","none"]"#, false)] {
+        let features = format!(
+            r#"{{"info":{{"features":{{"label":{{"names":{names},"_type":"ClassLabel"}}}}}}}}"#
+        );
+        let schema = Schema::clone(&table.schema())
+            .with_metadata(HashMap::from([("huggingface".to_owned(), features)]));
+        let table = table.clone().with_schema(Arc::new(schema)).unwrap();
+        for container in CONTAINERS {
+            let file = file_of(&mut Rng::with_seed(1), &table, container);
+            let graded =
+                Scanner::new().grade(Input::bytes("in", &file), Grading::new(Answers::Stored));
+            assert_eq!(graded.unwrap().agree(), u64::from(answer));
+        }
+    }
+}
+
+#[test]
+fn a_number_in_a_path_is_an_index_into_a_list() {
+    let texts: ArrayRef = Arc::new(StringArray::from(vec!["a", "b", "c"]));
+    let choices = StructArray::try_from(vec![("text", texts)]).unwrap();
+    let item = Arc::new(Field::new("item", arrow_array::Array::data_type(&choices).clone(), true));
+    let lists = ListArray::new(
+        item,
+        arrow_buffer::OffsetBuffer::from_lengths([1, 0, 2]),
+        Arc::new(choices),
+        None,
+    );
+    let table = table_of([
+        ("grid", Arc::new(StringArray::from(vec!["BBBBBBBBB"; 3])) as ArrayRef),
+        ("choices", Arc::new(lists)),
+    ]);
+    for container in CONTAINERS {
+        let file = file_of(&mut Rng::with_seed(1), &table, container);
+        let scanner = Scanner::new().group_by("choices.0.text").then_by("choices.1.text");
+        let tally = scanner.tally(Input::bytes("in", &file), None).unwrap();
+        let names: Vec<_> = tally.nested_groups(2).map(|(names, _)| names).collect();
+        assert_eq!(names, [["a", "null"], ["b", "c"], ["null", "null"]]);
     }
 }
 

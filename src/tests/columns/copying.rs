@@ -1,0 +1,175 @@
+//! What `annotate` and `filter` write of a table, the Arrow and Parquet crates read as they read the input.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int8Type;
+use arrow_array::{
+    Array, ArrayRef, DictionaryArray, Int8Array, Int64Array, RecordBatch, StringArray,
+};
+use arrow_ipc::writer::{DictionaryHandling, IpcWriteOptions, StreamWriter};
+use fastrand::Rng;
+
+use super::tables::{any_column, file_of, rows_in};
+use super::{CONTAINERS, table_of};
+use crate::batch::Container;
+use crate::board::{Grid, Table};
+use crate::format::OutputFormat;
+use crate::scanner::{FilterFormat, Scanner};
+use crate::source::Input;
+use crate::tests::random_grids;
+
+fn filtered(scanner: &Scanner, files: &[&[u8]], to: FilterFormat) -> crate::error::Result<Vec<u8>> {
+    let mut out = Vec::new();
+    scanner
+        .filter(files.iter().map(|file| Input::bytes("in", file)), false, to, &mut out)
+        .map(|()| out)
+}
+
+#[test]
+fn rows_of_any_types_come_back_from_any_file() {
+    for seed in 0..150 {
+        let rng = &mut Rng::with_seed(seed);
+        let container = rng.choice(CONTAINERS).unwrap();
+        let rows = rng.choice([1, 30, 30, 700]).unwrap();
+        let grids: Vec<_> = random_grids(rng, rows)
+            .into_iter()
+            .map(|grid| (rng.u8(..30) > 0).then_some(grid))
+            .collect();
+        let texts = Arc::new(StringArray::from_iter(
+            grids.iter().map(|grid| grid.map(|grid| grid.to_string())),
+        ));
+        let table = table_of([
+            ("a", any_column(rng, rows, container, 2)),
+            ("grid", texts),
+            ("b", any_column(rng, rows, container, 1)),
+        ]);
+        let file = file_of(rng, &table, container);
+        let copies = rng.usize(1..3);
+        let before = rows_in(&file);
+        let verdicts = grids.iter().map(|grid| grid.map(|grid| Table::default().get(grid)));
+        let expected = before.iter().zip(verdicts).cycle().take(copies * rows);
+        let to = match container {
+            Container::Parquet => OutputFormat::Parquet,
+            _ => rng
+                .choice([OutputFormat::Arrow, OutputFormat::ArrowFile, OutputFormat::ArrowStream])
+                .unwrap(),
+        };
+        let scanner = Scanner::new().threads(rng.usize(1..4)).skip_invalid(true);
+
+        let kept =
+            filtered(&scanner, &vec![&file[..]; copies], FilterFormat::OriginalIf(to)).unwrap();
+        let false_rows =
+            expected.clone().filter(|(_, verdict)| *verdict == Some(false)).map(|(row, _)| row);
+        assert!(rows_in(&kept).iter().eq(false_rows), "{seed}: {:?}", table.schema());
+
+        let mut out = Vec::new();
+        scanner
+            .annotate((0..copies).map(|_| Input::bytes("in", &file)), "result", Some(to), &mut out)
+            .unwrap();
+        let split = |mut row: RecordBatch| {
+            let verdict = row.remove_column(3).as_boolean().iter().next().unwrap();
+            (row, verdict)
+        };
+        let expected = expected.map(|(row, verdict)| (row.clone(), verdict));
+        assert!(rows_in(&out).into_iter().map(split).eq(expected), "{seed}: {:?}", table.schema());
+    }
+}
+
+#[test]
+fn one_large_row_group_or_batch_is_cut_to_the_same_bytes_on_any_threads() {
+    use parquet::arrow::ArrowWriter;
+    const ROWS: i64 = 600_000;
+    let grids = StringArray::from_iter_values(
+        (0..ROWS).map(|row| if row % 1000 == 7 { "BWBWBWBWB" } else { "BBBBBBBBB" }),
+    );
+    let table = table_of([
+        ("id", Arc::new(Int64Array::from_iter_values(0..ROWS)) as ArrayRef),
+        ("grid", Arc::new(grids)),
+    ]);
+    let mut parquet = ArrowWriter::try_new(Vec::new(), table.schema(), None).unwrap();
+    let mut stream = StreamWriter::try_new(Vec::new(), &table.schema()).unwrap();
+    parquet.write(&table).unwrap();
+    stream.write(&table).unwrap();
+    for file in [parquet.into_inner().unwrap(), stream.into_inner().unwrap()] {
+        let [alone, shared] = [1, 3].map(|threads| {
+            filtered(&Scanner::new().threads(threads), &[&file], FilterFormat::Original).unwrap()
+        });
+        assert!(alone == shared);
+        let ids = rows_in(&alone)
+            .into_iter()
+            .map(|row| row.column(0).as_any().downcast_ref::<Int64Array>().unwrap().value(0));
+        assert!(ids.eq((7..ROWS).step_by(1000)));
+    }
+}
+
+/// A stream of false grids, each batch of which has the last of these names, and all as its dictionary.
+fn stream_of(dictionaries: &[Vec<String>]) -> Vec<u8> {
+    let batch = |names: &Vec<String>| {
+        let keys = Int8Array::from(vec![Some(names.len() as i8 - 1), None]);
+        let models = DictionaryArray::new(keys, Arc::new(StringArray::from(names.clone())));
+        table_of([
+            ("grid", Arc::new(StringArray::from(vec!["BWBWBWBWB"; 2])) as ArrayRef),
+            ("model", Arc::new(models)),
+        ])
+    };
+    let options = IpcWriteOptions::default().with_dictionary_handling(DictionaryHandling::Delta);
+    let mut writer =
+        StreamWriter::try_new_with_options(Vec::new(), &batch(&dictionaries[0]).schema(), options)
+            .unwrap();
+    dictionaries.iter().for_each(|names| writer.write(&batch(names)).unwrap());
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn dictionaries_that_grow_or_are_replaced_are_merged_for_a_file() {
+    let names =
+        |range: std::ops::Range<usize>| Vec::from_iter(range.map(|number| format!("m{number}")));
+    let growing = (1..100).map(|len| names(0..len));
+    let dictionaries: Vec<_> =
+        growing.chain([names(50..60), names(50..110), names(0..1), names(0..3)]).collect();
+    let stream = stream_of(&dictionaries);
+    let expected: Vec<_> =
+        dictionaries.iter().flat_map(|names| [names.last().cloned(), None]).collect();
+    let groups = Scanner::new().group_by("model").tally(Input::bytes("in", &stream), None).unwrap();
+    assert_eq!(groups.groups().count(), 101);
+    for to in [OutputFormat::ArrowStream, OutputFormat::ArrowFile] {
+        let out = filtered(&Scanner::new(), &[&stream], FilterFormat::OriginalIf(to)).unwrap();
+        let name = |row: &RecordBatch| {
+            let models = row.column(1).as_dictionary::<Int8Type>();
+            models.key(0).map(|key| models.values().as_string::<i32>().value(key).to_owned())
+        };
+        assert_eq!(rows_in(&out).iter().map(name).collect::<Vec<_>>(), expected);
+        assert!(out.len() < 2 * stream.len());
+    }
+    let too_many = [&stream[..], &stream_of(&[names(200..300)])];
+    let error =
+        filtered(&Scanner::new(), &too_many, FilterFormat::OriginalIf(OutputFormat::ArrowFile))
+            .unwrap_err();
+    assert!(error.to_string().starts_with("in: found more categories"), "{error}");
+}
+
+#[test]
+fn shards_that_differ_are_refused_with_the_column_and_the_difference() {
+    let grid = || {
+        ("grid", Arc::new(StringArray::from(vec![Grid::from_low_bits(0).to_string()])) as ArrayRef)
+    };
+    let id = || ("id", Arc::new(Int64Array::from(vec![1])) as ArrayRef);
+    for container in CONTAINERS {
+        let file = |table| file_of(&mut Rng::with_seed(1), &table, container);
+        let first = file(table_of([id(), grid()]));
+        for (next, message) in [
+            (table_of([grid()]), "no column `id`, which the first file has"),
+            (table_of([grid(), id()]), "the column `grid` where the first file has `id`"),
+            (table_of([id(), grid(), ("n", id().1)]), "the column `n`, which the first file lacks"),
+            (
+                table_of([("id", grid().1), grid()]),
+                "the column `id` as string, where the first file has int64",
+            ),
+        ] {
+            let error = filtered(&Scanner::new(), &[&first, &file(next)], FilterFormat::Original)
+                .unwrap_err();
+            assert!(error.reason().contains(message), "{error}");
+        }
+    }
+}
