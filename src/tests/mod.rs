@@ -13,6 +13,7 @@ mod many;
 mod memory;
 mod messages;
 mod oracles;
+mod outputs;
 mod paths;
 mod reading;
 mod records;

@@ -24,10 +24,10 @@ fn each_output_has_the_format_and_compression_of_its_input() {
     sandbox.ok("gridscan filter --keep false in --out-dir out");
     sandbox.ok("for name in $(ls in); do gridscan filter --keep false in/$name --to $(echo $name | cut -d. -f2) -o $name; cmp $name out/$name; done");
     assert_eq!(
-        sandbox.ok("rm in/b.*; gridscan annotate in data/boards.csv --out-dir new; ls new"),
-        "a.blocks\nboards.csv\nc.csv\nd.csv.zst\ne.csv\n"
+        sandbox.ok("gridscan annotate in data/boards.csv --out-dir new; ls new"),
+        "a.blocks\nb.csv.gz\nboards.csv\nc.csv\nd.csv.zst\ne.csv\n"
     );
-    assert_eq!(sandbox.json("gridscan verify --json new")["agree"], 4 * 512 + 5);
+    assert_eq!(sandbox.json("gridscan verify --json new")["agree"], 5 * 512 + 5);
 }
 
 #[test]
@@ -43,4 +43,53 @@ fn clashes_are_refused_before_anything_is_written() {
         ":2:5",
     );
     assert_eq!(sandbox.ok("ls -A out"), "grids.txt\n");
+}
+
+#[test]
+fn globs_choose_among_the_files_of_a_folder_but_not_among_those_that_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir -p in/{train,test/old}; echo Boards > in/README.md; for name in train/a test/a test/old/b; do echo BBBBBBBBB > in/$name.txt; done");
+    sandbox.fails("gridscan count in", "leave it out with --exclude");
+    for (words, grids) in [
+        ("--exclude '*.md'", 3),
+        ("--include '*.txt' --exclude old", 2),
+        ("--include 'test/*.txt'", 1),
+        ("--include a.txt --include b.txt --exclude 'train/*'", 2),
+        ("--include b.txt in/train/a.txt", 2),
+    ] {
+        assert_eq!(
+            sandbox.json(&format!("gridscan count --json in {words}"))["grids"],
+            grids,
+            "{words}"
+        );
+    }
+    sandbox.fails("gridscan count in --include '*.csv'", "check --include");
+}
+
+#[test]
+fn a_partition_is_a_group_unless_a_record_has_that_field() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r#"mkdir -p in/_day={a%2Fb,__HIVE_DEFAULT_PARTITION__}; echo BBBBBBBBB | tee in/_day=a%2Fb/x in/_day=__HIVE_DEFAULT_PARTITION__/x
+        printf '{"grid":"BBBBBBBBB","_day":"own"}\n{"grid":"BBBBBBBBB"}\n' > in/_day=a%2Fb/y"#);
+    let table = sandbox.ok("gridscan count in --by _day -o r.csv; cat r.csv");
+    assert_eq!(table, "_day,grids,true,false\na/b,2,2,0\nown,1,1,0\n,1,1,0\n");
+    sandbox.fails("gridscan filter --keep true --strict in", "the output drops `_day`");
+    sandbox
+        .fails("gridscan annotate --strict in/_day=a%2Fb --out-dir out", "the output drops `_day`");
+    sandbox.ok("gridscan annotate --strict in --out-dir out; gridscan filter --keep true --strict in/_day=a%2Fb");
+}
+
+#[test]
+fn a_table_s_log_an_empty_file_and_an_absent_field_stay_notes() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r#"mkdir -p t/_delta_log; echo '{"grid":"BBBBBBBBB"}' > 't/a b.json'; touch t/c.npy; echo '{"remove":{"path":"gone"}}' > t/_delta_log/0.json"#);
+    let run = sandbox.run("gridscan count --strict --by modle t");
+    let has_all = ["Delta", "c.npy: note: it is empty", "no record has the field `modle`"]
+        .iter()
+        .all(|note| run.stderr.contains(note));
+    assert!(run.code == Some(0) && has_all, "{run:?}");
+    sandbox.fails(
+        r#"echo '{"remove":{"path":"a%20b.json"}}' > t/_delta_log/1.json; gridscan count t"#,
+        "a b.json",
+    );
 }

@@ -176,3 +176,57 @@ fn dropped_fields_get_a_note_unless_that_was_asked_for() {
         sandbox.ok(&format!("gridscan {command} --strict --to lines"));
     }
 }
+
+#[test]
+fn what_an_output_drops_gets_a_note_and_a_field_with_its_separator_quotes() {
+    let sandbox = Sandbox::new();
+    for text in [
+        "BWBBWWBWB\nBWBBWWBWB true\n",
+        "Input: BWBBWWBWB\nOutput: true\n",
+        "[\"BWB\",\"BWW\",\"BWB\"] true\n",
+    ] {
+        sandbox.write("in", text).fails("gridscan annotate --strict in", "drops the other fields");
+    }
+    sandbox
+        .fails("gridscan verify --strict data/cases.jsonl --wrong w.npy", "drops the other fields");
+    sandbox.write("in", "grid\nB,W,B,W,B,W,B,W,B\r\n");
+    assert_eq!(
+        sandbox.ok("gridscan filter --keep false in -o x.csv; cat x.csv"),
+        "grid\n\"B,W,B,W,B,W,B,W,B\"\r\n"
+    );
+    assert_eq!(sandbox.ok("gridscan annotate in"), "grid,result\n\"B,W,B,W,B,W,B,W,B\",false\r\n");
+}
+
+#[test]
+fn an_output_beside_the_results_is_whole_or_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("{ echo BWBBWWBWB; yes BWBX | head -n 20000; } > bad.txt");
+    sandbox.fails("gridscan count -q bad.txt --rejects >(head -c 1 > /dev/null)", "pipe");
+    sandbox.fails("gridscan annotate bad.txt --out-dir . --rejects x.csv", "also an input");
+    sandbox.fails(
+        "mkdir out; gridscan annotate bad.txt --out-dir out --rejects out/bad.txt",
+        "two outputs",
+    );
+    let table = sandbox
+        .ok("gridscan count -q data/damaged.txt -o /dev/null --rejects r.tsv; cut -f 2,5 r.tsv");
+    assert_eq!(table, "line\trecord\n2\tBWBBXWBWB\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_is_replaced_keeps_its_access_list() {
+    const NAME: &str = "system.posix_acl_access";
+    let entry = |tag: u16, id: u32| [&tag.to_le_bytes()[..], &[6, 0], &id.to_le_bytes()].concat();
+    let entries =
+        [(1, !0), (2, 12_345), (4, !0), (16, !0), (32, !0)].map(|(tag, id)| entry(tag, id));
+    let list = [&[2, 0, 0, 0][..], &entries.concat()].concat();
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("out.txt", "old").path("out.txt");
+    if rustix::fs::setxattr(&path, NAME, &list, rustix::fs::XattrFlags::empty()).is_err() {
+        return eprintln!("this file system has no access lists");
+    }
+    sandbox.ok("gridscan generate --all -o out.txt");
+    let mut after = [0; 100];
+    let len = rustix::fs::getxattr(&path, NAME, &mut after[..]).unwrap();
+    assert_eq!(after[..len], list);
+}

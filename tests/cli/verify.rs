@@ -113,3 +113,31 @@ fn a_terminal_gets_the_hardest_grids_in_place_of_each_mismatch() {
         "{shown}"
     );
 }
+
+#[test]
+fn groups_nest_and_a_model_that_always_says_true_is_half_right() {
+    let sandbox = Sandbox::new();
+    let line = |model: &str, grid: &str, reply: &str| {
+        format!(r#"{{"model":"{model}","t":0.5,"grid":"{grid}","choices":[{{"text":"{reply}"}}]}}"#)
+            + "\n"
+    };
+    let [yes, no] = ["BBBBBBBBB", "BWBWBWBWB"];
+    let lines = [
+        line("eager", yes, "True."),
+        line("eager", yes, "yes"),
+        line("eager", yes, " true\\n"),
+        line("eager", no, "true"),
+        line("sound", no, "False."),
+    ];
+    sandbox.write("log.jsonl", lines.concat());
+    let verify = "gridscan verify log.jsonl --expected choices.0.text --by model --by t";
+    let table = sandbox.ok(&format!("{verify} -o r.csv || cat r.csv"));
+    assert_eq!(
+        table,
+        "model,t,grids,agree,disagree,missing,accuracy,accuracy_true,accuracy_false,balanced_accuracy\n\
+         eager,0.5,4,3,1,0,0.75,1.0,0.0,0.5\nsound,0.5,1,1,0,0,1.0,,1.0,\n"
+    );
+    let report = sandbox.json(&format!("{verify} --json || true"));
+    assert_eq!(report["groups"]["eager"]["groups"]["0.5"]["balanced_accuracy"], 0.5);
+    assert_eq!(report["balanced_accuracy"], 0.75);
+}
