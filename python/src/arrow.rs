@@ -1,76 +1,95 @@
 //! Taking over Arrow data by its C interfaces, without a copy.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi};
-use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
-use arrow_array::{Array, ArrayReader, ArrayRef, RecordBatch, make_array};
+use arrow_array::{Array, ArrayRef, DictionaryArray, RecordBatch, RecordBatchOptions, UInt64Array};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyCapsule;
+use pyo3_arrow::{PyArray, PyArrayReader};
+
+use crate::signals::Signals;
+
+type Table = (SchemaRef, Vec<RecordBatch>);
 
 /// The batches of a frame, or those of a column, which is then named `grid`. It is `None` for an
 /// object that has neither interface.
-pub fn import(object: &Bound<'_, PyAny>) -> PyResult<Option<(SchemaRef, Vec<RecordBatch>)>> {
-    let (data_type, arrays) = if let Some(export) = object.getattr_opt("__arrow_c_stream__")? {
-        from_stream(&export.call0()?.cast_into()?)?
-    } else if let Some(export) = object.getattr_opt("__arrow_c_array__")? {
-        let (schema, array) = export.call0()?.extract()?;
-        let array = from_array(&schema, &array)?;
-        (array.data_type().clone(), vec![array])
-    } else {
-        return Ok(None);
-    };
-    let schema = Arc::new(match &data_type {
-        DataType::Struct(fields) => Schema::new(
-            fields.iter().map(|field| (**field).clone().with_nullable(true)).collect::<Vec<_>>(),
-        ),
-        _ => Schema::new(vec![Field::new("grid", data_type, true)]),
-    });
-    let batch = |array: ArrayRef| {
-        // A field is null wherever its struct is.
-        let columns =
-            array.as_struct_opt().map_or_else(|| vec![array.clone()], |frame| frame.flatten().1);
-        RecordBatch::try_new(schema.clone(), columns).map_err(refused)
-    };
-    let batches =
-        arrays.into_iter().filter(|array| !array.is_empty()).map(batch).collect::<PyResult<_>>()?;
-    Ok(Some((schema, batches)))
+pub fn import(object: &Bound<'_, PyAny>) -> PyResult<Option<Table>> {
+    // The Arrow crates panic at some arrays that break the format's rules.
+    catch_unwind(AssertUnwindSafe(|| {
+        let Some((field, arrays)) = take_arrays(object)? else { return Ok(None) };
+        as_table(object.py(), field, &arrays).map(Some)
+    }))
+    .unwrap_or_else(|panic| {
+        let cause = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        Err(refused(cause.unwrap_or("it is not sound")))
+    })
 }
 
-fn from_stream(capsule: &Bound<'_, PyCapsule>) -> PyResult<(DataType, Vec<ArrayRef>)> {
-    let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
-    // SAFETY: by the protocol, a capsule of this name holds a stream, which a consumer may move out.
-    #[expect(unsafe_code)]
-    let stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.cast().as_ptr()) };
-    let mut reader = ArrayStreamReader::try_new(stream).map_err(refused)?;
-    let mut arrays = Vec::new();
-    // The producer may compute each batch, and need the interpreter on another thread.
-    while let Some(array) = capsule.py().detach(|| reader.next()) {
-        capsule.py().check_signals()?;
-        arrays.push(array.map_err(refused)?);
-    }
-    Ok((reader.field().data_type().clone(), arrays))
-}
-
-fn from_array(schema: &Bound<'_, PyCapsule>, array: &Bound<'_, PyCapsule>) -> PyResult<ArrayRef> {
-    let schema = schema.pointer_checked(Some(c"arrow_schema"))?.cast::<FFI_ArrowSchema>();
-    let array = array.pointer_checked(Some(c"arrow_array"))?.cast::<FFI_ArrowArray>();
-    // SAFETY: by the protocol, capsules of these names hold an array, which a consumer may move out,
-    // and its schema. One that has been moved out before is marked as released.
-    #[expect(unsafe_code)]
-    let data = unsafe {
-        let array = FFI_ArrowArray::from_raw(array.as_ptr());
-        if array.is_released() {
-            return Err(PyValueError::new_err("found an Arrow array that has been released"));
+fn take_arrays(object: &Bound<'_, PyAny>) -> PyResult<Option<(Field, Vec<ArrayRef>)>> {
+    if let Some(export) = object.getattr_opt("__arrow_c_stream__")? {
+        let mut reader =
+            PyArrayReader::from_arrow_pycapsule(&export.call0()?.cast_into()?)?.into_reader()?;
+        let mut arrays = Vec::new();
+        // The producer may compute each batch, and need the interpreter on another thread.
+        while let Some(array) = object.py().detach(|| reader.next()) {
+            object.py().check_signals()?;
+            arrays.push(array.map_err(refused)?);
         }
-        from_ffi(array, schema.as_ref())
-    };
-    data.map(make_array).map_err(refused)
+        return Ok(Some((Field::clone(&reader.field()), arrays)));
+    }
+    let Some(export) = object.getattr_opt("__arrow_c_array__")? else { return Ok(None) };
+    let (schema, array) = export.call0()?.extract()?;
+    let array = PyArray::from_arrow_pycapsule(&schema, &array).map_err(refused)?;
+    Ok(Some((Field::clone(array.field()), vec![array.array().clone()])))
 }
 
-fn refused(error: ArrowError) -> PyErr {
-    PyValueError::new_err(format!("cannot take the Arrow data: {error}"))
+fn as_table(py: Python<'_>, field: Field, arrays: &[ArrayRef]) -> PyResult<Table> {
+    let (fields, has_null_rows) = match field.data_type() {
+        DataType::Struct(fields) => {
+            let fields = fields.iter().map(|field| (**field).clone()).collect();
+            (fields, arrays.iter().any(|rows| rows.null_count() > 0))
+        }
+        _ => (vec![field.with_name("grid")], false),
+    };
+    let as_column = |field: Field| {
+        let own = field.data_type().clone();
+        let keyed = DataType::Dictionary(Box::new(DataType::UInt64), Box::new(own.clone()));
+        field.with_nullable(true).with_data_type(if has_null_rows { keyed } else { own })
+    };
+    let schema = Arc::new(Schema::new(Vec::from_iter(fields.into_iter().map(as_column))));
+    let mut signals = Signals::default();
+    let mut batches = Vec::new();
+    for array in arrays.iter().filter(|array| !array.is_empty()) {
+        signals.check(py)?;
+        batches.push(as_batch(&schema, array, has_null_rows).map_err(refused)?);
+    }
+    Ok((schema, batches))
+}
+
+fn as_batch(
+    schema: &SchemaRef,
+    array: &ArrayRef,
+    has_null_rows: bool,
+) -> Result<RecordBatch, ArrowError> {
+    let mut columns =
+        array.as_struct_opt().map_or_else(|| vec![array.clone()], |rows| rows.columns().to_vec());
+    if has_null_rows {
+        // A field is null wherever its struct is. Not every type can have nulls, but keys can.
+        let keys = UInt64Array::new((0..array.len() as u64).collect(), array.nulls().cloned());
+        for column in &mut columns {
+            *column = Arc::new(DictionaryArray::try_new(keys.clone(), column.clone())?);
+        }
+    }
+    let options = RecordBatchOptions::new().with_row_count(Some(array.len()));
+    RecordBatch::try_new_with_options(schema.clone(), columns, &options)
+}
+
+fn refused(cause: impl std::fmt::Display) -> PyErr {
+    PyValueError::new_err(format!("cannot take the Arrow data: {cause}"))
 }

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 use gridscan::{Cells, Input};
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
 
 use crate::errors::bad_grid;
+use crate::signals::Signals;
 use crate::{arrow, grids};
 
 /// It stands for an item of a list that is passed over.
 const NO_MASK: u16 = u16::MAX;
 
 pub struct Data<'a> {
-    pub input: Input<'a>,
-    /// The most records that it can have, unless it is a file.
+    pub inputs: Vec<Input<'a>>,
+    /// The most records that it can have, unless it is files.
     pub max_len: Option<usize>,
     /// Its numbers are masks.
     pub masks: bool,
@@ -39,23 +41,25 @@ impl<'a> Data<'a> {
         let masks = items.masks;
         if let Ok(array) = object.cast::<PyUntypedArray>() {
             let max_len = Some(array.shape().first().copied().unwrap_or(1));
-            return Ok(Self { input: array_input(array)?, max_len, masks });
+            return Ok(Self { inputs: vec![array_input(array)?], max_len, masks });
         }
-        if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
+        let files = |paths: Vec<PathBuf>| Self {
+            inputs: paths.into_iter().map(Input::path).collect(),
+            max_len: None,
+            masks,
+        };
+        let is_list = object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>();
+        if is_list && object.get_item(0).is_ok_and(|first| is_path(&first)) {
+            return paths_in(object).map(files);
+        }
+        if is_list {
             items.parse(object, parsed)?;
             let len = parsed.len() / 2;
-            return Ok(Self {
-                input: Input::array("<list>", parsed, "<u2", &[len], &[2]),
-                max_len: Some(len),
-                masks: true,
-            });
+            let inputs = vec![Input::array("<list>", parsed, "<u2", &[len], &[2])];
+            return Ok(Self { inputs, max_len: Some(len), masks: true });
         }
-        if object.is_instance_of::<PyString>() || object.hasattr("__fspath__")? {
-            return Ok(Self {
-                input: Input::path(object.extract::<PathBuf>()?),
-                max_len: None,
-                masks,
-            });
+        if object.is_instance_of::<PyString>() || is_path(object) {
+            return Ok(files(vec![object.extract()?]));
         }
         let Some((schema, batches)) = arrow::import(object)? else {
             return Err(PyTypeError::new_err(format!(
@@ -64,18 +68,21 @@ impl<'a> Data<'a> {
             )));
         };
         let max_len = Some(batches.iter().map(arrow_array::RecordBatch::num_rows).sum());
-        Ok(Self { input: Input::batches("<arrow>", schema, batches), max_len, masks })
+        Ok(Self { inputs: vec![Input::batches("<arrow>", schema, batches)], max_len, masks })
     }
 }
 
 impl Items<'_> {
     fn parse(&self, list: &Bound<'_, PyAny>, parsed: &mut Vec<u8>) -> PyResult<()> {
+        let mut signals = Signals::default();
         for (index, item) in list.try_iter()?.enumerate() {
-            list.py().check_signals()?;
+            signals.check(list.py())?;
+            let item = item?;
             let grid =
-                if self.masks { grids::mask(&item?)? } else { grids::grid(&item?, self.cells)? };
+                if self.masks { grids::mask(&item)? } else { grids::grid(&item, self.cells)? };
             let mask = match grid {
                 Ok(grid) => grid.mask(),
+                Err(_) if is_path(&item) => return Err(mixed(index)),
                 Err(_) if self.skip_invalid => NO_MASK,
                 Err(message) => return Err(bad_grid(&message, Some(index))),
             };
@@ -83,6 +90,24 @@ impl Items<'_> {
         }
         Ok(())
     }
+}
+
+fn is_path(object: &Bound<'_, PyAny>) -> bool {
+    !object.is_instance_of::<PyString>()
+        && object.hasattr(intern!(object.py(), "__fspath__")).unwrap_or(false)
+}
+
+fn paths_in(list: &Bound<'_, PyAny>) -> PyResult<Vec<PathBuf>> {
+    let path = |(index, item): (usize, PyResult<Bound<'_, PyAny>>)| {
+        Some(item?).filter(is_path).ok_or_else(|| mixed(index))?.extract()
+    };
+    list.try_iter()?.enumerate().map(path).collect()
+}
+
+fn mixed(index: usize) -> PyErr {
+    PyTypeError::new_err(format!(
+        "item {index}: found paths and other objects in one list, expected only paths or only grids; a str in a list is a grid"
+    ))
 }
 
 fn array_input<'a>(array: &'a Bound<'_, PyUntypedArray>) -> PyResult<Input<'a>> {

@@ -2,61 +2,93 @@
 
 use gridscan::{Cells, Grid};
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use crate::errors::keyword;
+use crate::signals::Signals;
 
-/// Far more than any grid takes. It also ends a list that holds itself.
+/// Far more than any grid takes.
 const MAX_TEXT_LEN: usize = 1024;
+/// The same for lists and arrays in each other. It ends a list that holds itself, on any stack.
+const MAX_DEPTH: usize = 8;
 
 /// A grid, or else what is wrong with the object.
 pub type Parsed = Result<Grid, String>;
 
 pub fn grid(object: &Bound<'_, PyAny>, cells: &Cells) -> PyResult<Parsed> {
-    let mut text = String::new();
-    if let Ok(string) = object.cast::<PyString>() {
-        text = string.to_string_lossy().into_owned();
-    } else if object.is_instance_of::<PyInt>() {
-        return Ok(Err(format!(
-            "found the number {object}, expected a grid; to read numbers as grids, use masks=True"
-        )));
-    } else if let Err(found) = write(object, &mut text)? {
-        return Ok(Err(format!("found {found}, expected a grid")));
+    if object.is_instance_of::<PyInt>() {
+        let advice = "to read numbers as grids, use masks=True";
+        return Ok(Err(format!("found the number {object}, expected a grid; {advice}")));
     }
-    Ok(cells.parse_grid(&text).map_err(|error| error.worded(keyword)))
+    Ok(match text_of(object)? {
+        Ok(text) => cells.parse_grid(&text).map_err(|error| error.worded(keyword)),
+        Err(found) => Err(format!("found {found}, expected a grid")),
+    })
+}
+
+/// Each item as the text that a table would have for it. What cannot be part of a grid is named.
+#[pyfunction]
+pub fn texts(items: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    let mut signals = Signals::default();
+    let text = |item: PyResult<Bound<'_, PyAny>>| {
+        signals.check(items.py())?;
+        Ok(text_of(&item?)?.unwrap_or_else(|found| format!("<{found}>")))
+    };
+    items.try_iter()?.map(text).collect()
+}
+
+/// A string as it is, and anything else as JSON; or what in it is no part of a grid.
+fn text_of(object: &Bound<'_, PyAny>) -> PyResult<Result<String, String>> {
+    if let Some(string) = as_string(object) {
+        return Ok(Ok(string));
+    }
+    let mut text = String::new();
+    Ok(write(object, 0, &mut text)?.map(|()| text))
+}
+
+fn as_string(object: &Bound<'_, PyAny>) -> Option<String> {
+    match object.cast::<PyString>() {
+        Ok(string) => Some(string.to_string_lossy().into_owned()),
+        Err(_) => {
+            Some(String::from_utf8_lossy(object.cast::<PyBytes>().ok()?.as_bytes()).into_owned())
+        }
+    }
 }
 
 pub fn mask(object: &Bound<'_, PyAny>) -> PyResult<Parsed> {
     Ok(match object.extract::<u16>() {
         Ok(mask) => Grid::try_from(mask).map_err(|error| error.to_string()),
         Err(_) => {
-            Err(format!("found {:.60}, expected a mask from 0 to 511", object.repr()?.to_string()))
+            let (Ok(found) | Err(found)) = text_of(object)?;
+            Err(format!("found {found:.60}, expected a mask from 0 to 511"))
         }
     })
 }
 
 /// Appends the object as JSON, or says what in it is no part of a grid.
-fn write(object: &Bound<'_, PyAny>, text: &mut String) -> PyResult<Result<(), String>> {
-    if text.len() > MAX_TEXT_LEN {
+fn write(
+    object: &Bound<'_, PyAny>,
+    depth: usize,
+    text: &mut String,
+) -> PyResult<Result<(), String>> {
+    if text.len() > MAX_TEXT_LEN || depth > MAX_DEPTH {
         return Ok(Err("far more than nine cells".to_owned()));
     }
-    if let Ok(string) = object.cast::<PyString>() {
-        *text += &serde_json::Value::from(string.to_string_lossy()).to_string();
+    if let Some(string) = as_string(object) {
+        *text += &serde_json::Value::from(string).to_string();
     } else if object.is_instance_of::<PyInt>() || object.is_instance_of::<PyFloat>() {
         *text += &object.str()?.to_string_lossy();
     } else if object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>() {
         text.push('[');
         for (index, item) in object.try_iter()?.enumerate() {
             *text += if index == 0 { "" } else { "," };
-            if let Err(found) = write(&item?, text)? {
+            if let Err(found) = write(&item?, depth + 1, text)? {
                 return Ok(Err(found));
             }
         }
         text.push(']');
     } else if let Ok(to_list) = object.getattr("tolist") {
-        // The space makes each such step count towards the limit.
-        text.push(' ');
-        return write(&to_list.call0()?, text);
+        return write(&to_list.call0()?, depth + 1, text);
     } else if object.is_none() {
         return Ok(Err("None".to_owned()));
     } else {

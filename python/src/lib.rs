@@ -6,6 +6,7 @@ mod errors;
 mod explain;
 mod grids;
 mod scan;
+mod signals;
 
 #[pyo3::pymodule]
 mod _native {
@@ -13,6 +14,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::explain::{explain, holds};
+    #[pymodule_export]
+    use crate::grids::texts;
     #[pymodule_export]
     use crate::scan::{classify, count, masks};
 

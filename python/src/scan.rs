@@ -1,20 +1,19 @@
 //! Scans, which run without the interpreter's lock and end on Ctrl-C.
 
 use std::io;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::mpsc;
 
-use gridscan::{Cancel, Error, Event, Format, Input, Scanner, Table};
+use gridscan::{Cancel, Error, Event, Format, Input, Scanner, Selection, Table};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
 use crate::data::{Data, Items};
+use crate::signals::interruptible;
 use crate::{errors, explain};
 
 /// So few records in memory are read on the calling thread, before anyone could press Ctrl-C.
 const MAX_QUICK_LEN: usize = 1 << 20;
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The keywords of a scan.
 #[derive(FromPyObject)]
@@ -27,6 +26,8 @@ pub struct Options {
     masks: bool,
     skip_invalid: bool,
     threads: Option<i64>,
+    include: Vec<String>,
+    exclude: Vec<String>,
 }
 
 impl Options {
@@ -47,6 +48,17 @@ impl Options {
         Ok(self.field.iter().fold(scanner, Scanner::field))
     }
 
+    fn selection(&self) -> PyResult<Selection> {
+        let refused = |keyword| move |error| PyValueError::new_err(format!("{keyword}: {error}"));
+        let included =
+            self.include.iter().try_fold(Selection::new(), |all, glob| all.include(glob));
+        let included = included.map_err(refused("include"))?;
+        self.exclude
+            .iter()
+            .try_fold(included, |all, glob| all.exclude(glob))
+            .map_err(refused("exclude"))
+    }
+
     /// Has `run` scan the data, and turns the notes into warnings.
     fn with_scan<T>(
         &self,
@@ -62,8 +74,10 @@ impl Options {
         });
         let items = Items { cells: &cells, masks: self.masks, skip_invalid: self.skip_invalid };
         let mut parsed = Vec::new();
-        let Data { input, max_len, masks } = Data::of(data, &items, &mut parsed)?;
-        let outcome = run(Scan { scanner: scanner.cells(cells).masks(masks), input, max_len });
+        let selection = self.selection()?;
+        let Data { inputs, max_len, masks } = Data::of(data, &items, &mut parsed)?;
+        let inputs = inputs.into_iter().map(|input| input.select(selection.clone())).collect();
+        let outcome = run(Scan { scanner: scanner.cells(cells).masks(masks), inputs, max_len });
         for note in notes.try_iter() {
             let category = data.py().get_type::<PyUserWarning>();
             data.py().import("warnings")?.call_method1("warn", (note, category, 2))?;
@@ -74,7 +88,7 @@ impl Options {
 
 struct Scan<'a> {
     scanner: Scanner,
-    input: Input<'a>,
+    inputs: Vec<Input<'a>>,
     max_len: Option<usize>,
 }
 
@@ -83,12 +97,12 @@ impl Scan<'_> {
     fn run<T: Send>(
         self,
         py: Python<'_>,
-        work: impl FnOnce(&Scanner, Input<'_>) -> Result<T, Error> + Send,
+        work: impl FnOnce(&Scanner, Vec<Input<'_>>) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let Self { scanner, input, max_len } = self;
+        let Self { scanner, inputs, max_len } = self;
         let cancel = Cancel::new();
         let scanner = scanner.cancel_on(cancel.clone());
-        let work = move || work(&scanner, input);
+        let work = move || work(&scanner, inputs);
         let outcome = match max_len {
             Some(..MAX_QUICK_LEN) => py.detach(work),
             _ => py.detach(|| interruptible(work, &cancel))?,
@@ -129,7 +143,7 @@ impl Scan<'_> {
             len += values.len();
             Ok(())
         };
-        self.run(py, |scanner, input| visit(scanner, input, &mut each))?;
+        self.run(py, |scanner, inputs| visit(scanner, inputs, &mut each))?;
         drop(borrowed);
         Ok((
             array.unwrap_or_else(|| PyArray1::from_vec(py, grown)),
@@ -140,42 +154,28 @@ impl Scan<'_> {
 }
 
 type Each<'a, T> = &'a mut (dyn FnMut(&[T], &[usize]) -> io::Result<()> + Send);
-type Visit<T> = fn(&Scanner, Input<'_>, Each<'_, T>) -> Result<(), Error>;
+type Visit<T> = fn(&Scanner, Vec<Input<'_>>, Each<'_, T>) -> Result<(), Error>;
 type Listed<'py, T> = (Bound<'py, PyArray1<T>>, usize, Bound<'py, PyArray1<usize>>);
-
-/// Runs `work` on a new thread, and cancels it if a signal's handler raises.
-fn interruptible<T: Send>(work: impl FnOnce() -> T + Send, cancel: &Cancel) -> PyResult<T> {
-    let (running, ended) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
-            let _running = running;
-            work()
-        })?;
-        while ended.recv_timeout(SIGNAL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            Python::attach(|py| py.check_signals()).inspect_err(|_| cancel.cancel())?;
-        }
-        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
 
 #[pyfunction]
 pub fn classify<'py>(data: &Bound<'py, PyAny>, options: Options) -> PyResult<Listed<'py, bool>> {
     options.with_scan(data, |scan| {
-        scan.list(data.py(), |scanner, input, each| scanner.visit_verdicts(input, each))
+        scan.list(data.py(), |scanner, inputs, each| scanner.visit_verdicts(inputs, each))
     })
 }
 
 #[pyfunction]
 pub fn masks<'py>(data: &Bound<'py, PyAny>, options: Options) -> PyResult<Listed<'py, u16>> {
     options.with_scan(data, |scan| {
-        scan.list(data.py(), |scanner, input, each| scanner.visit_masks(input, each))
+        scan.list(data.py(), |scanner, inputs, each| scanner.visit_masks(inputs, each))
     })
 }
 
 /// The true, the false and the bad records.
 #[pyfunction]
 pub fn count(data: &Bound<'_, PyAny>, options: Options) -> PyResult<(u64, u64, u64)> {
-    let tally = options
-        .with_scan(data, |scan| scan.run(data.py(), |scanner, input| scanner.tally(input, None)))?;
+    let tally = options.with_scan(data, |scan| {
+        scan.run(data.py(), |scanner, inputs| scanner.tally(inputs, None))
+    })?;
     Ok((tally.counts().trues(), tally.counts().falses(), tally.invalid()))
 }

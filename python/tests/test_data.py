@@ -67,7 +67,9 @@ def lists():
     )
     yield from (CELLS.astype(bool).tolist(), CELLS.astype(float).reshape(-1, 9).tolist())
     yield [["".join(row) for row in grid] for grid in LETTERS]
-    yield from (np.array(SPELLED, object), np.array(SPELLED, "T"), LETTERS.astype(object))
+    yield from (np.array(SPELLED, object), LETTERS.astype(object))
+    if hasattr(np, "strings"):
+        yield np.array(SPELLED, "T")
 
 
 @pytest.mark.parametrize("data", [*columns(), *lists()], ids=lambda data: type(data).__name__)

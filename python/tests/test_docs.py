@@ -17,7 +17,7 @@ def test_docstrings():
 
 def test_pages(project, monkeypatch):
     monkeypatch.chdir(project)
-    for page in ("README.md", "docs/python.md"):
+    for page in ("README.md", "python/README.md", "docs/python.md"):
         blocks = re.findall(r"```pycon\n(.*?)```", (project / page).read_text(), re.DOTALL)
         test = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0)
         result = doctest.DocTestRunner().run(test)

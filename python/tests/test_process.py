@@ -22,11 +22,16 @@ def output(process):
         process.kill()
 
 
-@pytest.mark.parametrize("data", ["sys.argv[1]", "np.broadcast_to(np.uint16(7), 1 << 50)"])
+ENDLESS_LIST = "type('L', (list,), {'__iter__': lambda _: itertools.repeat('BWBBWWBWB')})()"
+
+
+@pytest.mark.parametrize(
+    "data", ["sys.argv[1]", "np.broadcast_to(np.uint16(7), 1 << 50)", ENDLESS_LIST]
+)
 def test_ctrl_c_ends_a_scan_during_which_other_threads_run(data, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     script = f"""
-import signal, threading
+import itertools, signal, threading
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.3, print, ["scanning"], {{"flush": True}}).start()
 try:

@@ -3,9 +3,9 @@ from typing import TypeAlias, TypedDict, type_check_only
 import numpy as np
 from numpy.typing import NDArray
 
-from ._scan import Options
+from ._options import Options
 
-__all__ = ["__version__", "classify", "count", "explain", "holds", "masks"]
+__all__ = ["__version__", "classify", "count", "explain", "holds", "masks", "texts"]
 
 __version__: str
 
@@ -25,6 +25,7 @@ class _Explained(TypedDict):
 def classify(data: object, options: Options) -> tuple[NDArray[np.bool_], int, _Indices]: ...
 def masks(data: object, options: Options) -> tuple[NDArray[np.uint16], int, _Indices]: ...
 def count(data: object, options: Options) -> tuple[int, int, int]: ...
+def texts(items: object) -> list[str]: ...
 def holds(grid: object, max_changes: int, square: str, cells: str | None, masks: bool) -> bool: ...
 def explain(
     grid: object, max_changes: int, square: str, cells: str | None, masks: bool

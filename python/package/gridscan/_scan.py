@@ -1,20 +1,26 @@
 """Many grids."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _native, _numpy
+from ._error import Error
 from ._explain import Grid, Square
+from ._options import Globs, Options, all_of
 
 
 class ArrowStream(Protocol):
     def __arrow_c_stream__(self) -> object: ...
+
+
+class PandasObject(Protocol):
+    def infer_objects(self) -> object: ...
 
 
 class ArrowArray(Protocol):
@@ -22,20 +28,17 @@ class ArrowArray(Protocol):
 
 
 Data: TypeAlias = (
-    str | PathLike[str] | NDArray[Any] | ArrowStream | ArrowArray | Sequence[Grid | None]
+    str
+    | PathLike[str]
+    | NDArray[Any]
+    | ArrowStream
+    | ArrowArray
+    | PandasObject
+    | Sequence[PathLike[str]]
+    | Sequence[Grid | None]
 )
 Value = TypeVar("Value", np.bool_, np.uint16)
-
-
-class Options(NamedTuple):
-    max_changes: int
-    square: Square
-    field: str | None
-    format: str | None
-    cells: str | None
-    masks: bool
-    skip_invalid: bool
-    threads: int | None
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,12 +81,14 @@ def classify(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
+    include: Globs = None,
+    exclude: Globs = None,
 ) -> NDArray[np.bool_]:
     """The verdict on each grid.
 
     Args:
         data: The path of a file or a folder, a NumPy array, a column or a frame of pyarrow,
-            Polars or pandas, or a list of grids.
+            Polars or pandas, a list of grids, or a list of `os.PathLike`.
         max_changes: How many cells may change, 0 to 4.
         square: The colour that the square must have.
         field: The key, path or column of the grid, if it is not `grid`.
@@ -92,6 +97,8 @@ def classify(
         masks: Numbers from 0 to 511 stand for the grids.
         skip_invalid: Return a masked array in which bad records are masked.
         threads: The most threads to use. The default is all cores.
+        include: In folders, read only what matches this glob, or one of these.
+        exclude: In folders, leave out what matches this glob, or one of these.
 
     Raises:
         gridscan.Error: If the data is bad or ambiguous.
@@ -103,7 +110,8 @@ def classify(
     [False, None]
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    return _as_array(*_native.classify(*_readable(data, options)), skip_invalid)
+    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    return _as_array(*_scan(_native.classify, data, options), skip_invalid)
 
 
 def masks(
@@ -117,6 +125,8 @@ def masks(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
+    include: Globs = None,
+    exclude: Globs = None,
 ) -> NDArray[np.uint16]:
     """Each grid as nine bits. The cell in row `r` and column `c` is bit `3r + c`, and black is 1.
 
@@ -126,7 +136,8 @@ def masks(
     array([333,   1], dtype=uint16)
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    return _as_array(*_native.masks(*_readable(data, options)), skip_invalid)
+    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    return _as_array(*_scan(_native.masks, data, options), skip_invalid)
 
 
 def count(
@@ -140,6 +151,8 @@ def count(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
+    include: Globs = None,
+    exclude: Globs = None,
 ) -> Counts:
     """How many grids are true and how many false. The arguments are those of `classify`.
 
@@ -147,26 +160,32 @@ def count(
     Counts(true=498, false=14, invalid=0)
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    true, false, invalid = _native.count(*_readable(data, options))
+    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    true, false, invalid = _scan(_native.count, data, options)
     return Counts(true=true, false=false, invalid=invalid)
 
 
-def _readable(data: Data, options: Options) -> tuple[object, Options]:
-    """The data in a form that the native half can take."""
-    polars = sys.modules.get("polars")
+def _scan(scan: Callable[[object, Options], Outcome], data: Data, options: Options) -> Outcome:
+    if not isinstance(data, np.ndarray):
+        return scan(_exportable(data, options), options)
+    try:
+        return scan(_numpy.readable(data, options.masks), options)
+    except Error as error:
+        raise _numpy.blame_mask(data, error) from None
+
+
+def _exportable(data: object, options: Options) -> object:
+    """Neither library is imported here unless the caller has done that."""
+    pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if pandas and isinstance(data, pandas.Series | pandas.DataFrame | pandas.Index):
+        from . import _pandas
+
+        return _pandas.readable(data, options)
     if polars and isinstance(data, polars.Series | polars.DataFrame):
-        # It exports a column of the type Null with a buffer, which the Arrow crates refuse.
-        frame = data.to_frame("grid") if isinstance(data, polars.Series) else data
-        if polars.Null in frame.dtypes:
-            return frame.cast({polars.Null: polars.String}), options
-    if not isinstance(data, np.ndarray) or data.ndim == 0:
-        return data, options
-    # An array whose bytes are not its values becomes a list, with `None` for what is masked.
-    is_masked = type(data) is not np.ndarray and np.ma.is_masked(data)
-    if data.dtype.kind not in "OT" and not is_masked:
-        return data, options
-    holds_masks = data.ndim == 1 and data.dtype.kind in "iu" and data.itemsize > 1
-    return data.tolist(), options._replace(masks=options.masks or holds_masks)
+        from . import _polars
+
+        return _polars.readable(data)
+    return data
 
 
 def _as_array(

@@ -1,0 +1,25 @@
+"""The keywords of a scan, as the native half takes them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from ._explain import Square
+
+Globs: TypeAlias = str | Iterable[str] | None
+
+
+class Options(NamedTuple):
+    max_changes: int = 1
+    square: Square = "any"
+    field: str | None = None
+    format: str | None = None
+    cells: str | None = None
+    masks: bool = False
+    skip_invalid: bool = False
+    threads: int | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+def all_of(globs: Globs) -> tuple[str, ...]:
+    return (globs,) if isinstance(globs, str) else tuple(globs or ())
