@@ -52,6 +52,7 @@ impl Values for Csv {
     }
 
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
-        Some(self.field(View::whole(text))?.group(View::whole(text)))
+        // Between two bars, padding alone is an empty field.
+        Some(self.field(View::whole(text)).unwrap_or_default().group(View::whole(text)))
     }
 }
