@@ -295,8 +295,8 @@ impl Framing for Planner<'_> {
             _ => Some("another format than in the first file".to_owned()),
         };
         let Some(difference) = difference else { return Ok(()) };
-        let expected = match first.layout {
-            Layout::Table(_) if !is_annotated => "one CSV header",
+        let expected = match (&first.layout, &next.layout) {
+            (Layout::Table(_), _) | (_, Layout::Table(_)) if !is_annotated => "one CSV header",
             _ => "one format and schema",
         };
         Err(Error::invalid(format!("found {difference}, expected {expected} for all"))

@@ -18,6 +18,7 @@ use crate::source::{Input, Source};
 /// Where the answers are. Each is true/false, yes/no, t/f or 1/0.
 #[derive(Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "there is one for each scan")]
 pub enum Answers<'a> {
     /// With the grids: in the first there is of the keys or columns `expected`, `output`,
     /// `answer`, `result` and `label`, as a word after the grid, or after `Output:`.

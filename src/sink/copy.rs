@@ -4,8 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Encoded;
-use crate::batch::{Batch, Buffer, Needs, Original, Slot};
+use crate::batch::{Batch, Buffer, InputInfo, Needs, Original, Slot};
+use crate::error::Result;
 use crate::text;
+
+/// Says how the records of each input are written.
+pub(crate) type CopierFor<'a> = dyn Fn(&InputInfo) -> Result<Copier> + Sync + 'a;
 
 /// What is written for a record.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! Keeping the records with one verdict.
 
-use super::{Copier, Copying, Written};
+use super::{Copier, CopierFor, Copying, Written};
 use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Layout, Plan, Sink};
 use crate::board::Table;
 use crate::error::Result;
@@ -13,7 +13,7 @@ pub(crate) struct Filter<'a> {
     /// True for the grids to keep.
     pub table: Table,
     pub simd: Simd,
-    pub copier: &'a (dyn Fn(&InputInfo) -> Result<Copier> + Sync),
+    pub copier: &'a CopierFor<'a>,
 }
 
 impl Sink for Filter<'_> {

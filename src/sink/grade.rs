@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::verification::{CASES, Outcome};
 use super::{
-    Copier, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification, Written,
+    Copier, CopierFor, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification, Written,
 };
 use crate::batch::{
     AnswerSource, Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject,
@@ -37,7 +37,7 @@ pub(crate) struct Grader<'a, 'b> {
     pub listed: usize,
     pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
     /// How wrong records are written, if they are.
-    pub copier: Option<&'a (dyn Fn(&InputInfo) -> Result<Copier> + Sync)>,
+    pub copier: Option<&'a CopierFor<'a>>,
 }
 
 impl<'a, 'b> Sink for Grader<'a, 'b> {

@@ -25,7 +25,7 @@ pub(crate) use annotate::{Annotate, Annotation};
 pub(crate) use annotated::Annotated;
 pub(crate) use classify::Verdicts;
 pub(crate) use convert::{Convert, Encoded};
-pub(crate) use copy::{Copier, Copying};
+pub(crate) use copy::{Copier, CopierFor, Copying};
 pub use count::Tally;
 pub(crate) use count::{Counter, EachTally, Tallies};
 pub use each::Record;

@@ -20,7 +20,7 @@ const MAX_TRY_BACKOFF: usize = 15;
 /// The scan takes about so many records in the time that the parser takes one.
 const BULK_SPEEDUP: usize = 32;
 /// After so many tries in another state, the lines that were learned are given up.
-const MAX_OTHER_STATES: usize = 64;
+const MAX_OTHER_STATES: usize = 16;
 
 /// A thread's fast paths, and how well they have served. Both learning and trying back off, so that
 /// a file without any regularity costs little more than the parser alone.

@@ -39,7 +39,7 @@ fn files_share_an_output_only_if_they_share_their_columns() {
     sandbox.ok("mkdir lake; gridscan generate --all -o lake/a.parquet; cp lake/{a,b}.parquet");
     assert_eq!(sandbox.json("gridscan annotate lake | gridscan verify --json")["agree"], 1024);
     sandbox.ok("gridscan generate --all -o lake/c.arrow");
-    sandbox.fails("gridscan annotate lake -o all.parquet", "--out-dir");
+    sandbox.fails("gridscan annotate lake -o all", "--out-dir");
     let graded = sandbox.json("gridscan annotate lake --out-dir out; gridscan verify --json out");
     assert_eq!(graded["agree"], 1536);
     assert!(sandbox.read("out/c.arrow").starts_with(b"ARROW1"));

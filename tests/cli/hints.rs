@@ -37,6 +37,10 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("m,grid\n1,G", "count --by n", "check --by", "--by m"),
     ("grid,result\nG,1", "annotate", "choose another with --name", "--name mine"),
     ("{'result':1,'grid':'G'}", "annotate", "choose another with --name", "--name mine"),
+    ("G", "count data/lake --include 'x*'", "check --include", "--include '*.jsonl'"),
+    ("G", "count data/lake --exclude '*'", "check --exclude", "--exclude '*.csv'"),
+    ("G", "count data/lake --include '*.jsonl' --exclude '*'", "check --include and --exclude", "--exclude x"),
+    ("G", "count $(mkdir -p f; cp in f; echo Boards > f/a.md; echo f)", "if it holds no records, leave it out with --exclude", "--exclude a.md"),
 ];
 
 #[test]

@@ -69,7 +69,7 @@ fn older_lists_decimals_and_timestamps_are_read_and_filtered_as_they_are() {
             after.metadata().file_metadata().schema()
         );
         let rows = |reader: SerializedFileReader<Bytes>| {
-            Vec::from_iter(reader.into_iter().map(Result::unwrap))
+            Vec::from_iter(reader.get_row_iter(None).unwrap().map(Result::unwrap))
         };
         assert_eq!(rows(after), rows(before)[1..]);
     }

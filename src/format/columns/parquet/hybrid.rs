@@ -96,7 +96,7 @@ impl Hybrid {
         let mut rest = self.bytes.get(self.next_run..)?;
         let header = u32::try_from(varint(&mut rest)?).ok()? as usize;
         let (start, width) = (self.bytes.len() - rest.len(), self.width as usize);
-        if header % 2 == 0 {
+        if header.is_multiple_of(2) {
             let value = rest.get(..width.div_ceil(8))?;
             self.run =
                 Run::Repeated(value.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)));
