@@ -1,11 +1,21 @@
 //! One bracketed grid.
 
-use super::{Cells, Lexer, Scalar, closer_of, is_closer, spelling, trimmed};
+use super::{Cells, Lexer, Scalar, closer_of, is_closer, plain, trimmed};
 use crate::error::{ParseError, Parsed, counted};
 use crate::source::View;
 
 /// How far a declaration such as `const char grid[3][3] =` may reach.
 const MAX_DECLARATION_LEN: usize = 120;
+
+/// A grid in any one-line spelling: plain cells, or JSON.
+#[inline]
+pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
+    if text.len() > 9 && starts_like_grid(text, cells) {
+        lone_grid(text, cells)
+    } else {
+        plain::plain(text, cells, 9)
+    }
+}
 
 impl<'a> Lexer<'a> {
     /// The grid in the bracket here: three rows of cells, three row strings, or nine cells.
@@ -17,7 +27,7 @@ impl<'a> Lexer<'a> {
             ParseError::Bad(_) => Ok(None),
             incomplete => Err(incomplete),
         })?;
-        let in_booleans = first.is_some_and(|item| spelling::is_boolean(item.raw));
+        let in_booleans = first.is_some_and(|item| plain::is_boolean(item.raw));
         let cell = |lexer: &mut Self| lexer.cell(in_booleans);
         if has_rows {
             self.list(3, 3, "row", |lexer| lexer.list(3, 1, "cell", cell))
@@ -86,12 +96,12 @@ impl<'a> Lexer<'a> {
     /// The mask of a scalar that holds `wanted` cells.
     fn cells(&mut self, wanted: usize, in_booleans: bool) -> Parsed<u16> {
         let scalar = self.expect_scalar(if wanted == 1 { "a cell" } else { "a row" })?;
-        scalar.parse(|text| spelling::part(text, self.cells, wanted, in_booleans))
+        scalar.parse(|text| plain::row_or_cell(text, self.cells, wanted, in_booleans))
     }
 
     /// The grid in a scalar.
     pub fn spelled(&self, scalar: Scalar<'_>) -> Parsed<u16> {
-        scalar.parse(|text| spelling::any(text, self.cells))
+        scalar.parse(|text| any(text, self.cells))
     }
 
     /// Whether the bracket here, which is not a grid, is a list of them rather than a damaged one:
@@ -163,7 +173,7 @@ impl<'a> Lexer<'a> {
 
 /// Whether a one-line spelling is to be read as JSON.
 #[inline]
-pub(crate) fn starts_like_grid(text: &[u8], cells: &Cells) -> bool {
+fn starts_like_grid(text: &[u8], cells: &Cells) -> bool {
     let text = trimmed(text);
     match text {
         [b'[' | b'{' | b'(' | b'"' | b'\'', ..] => true,
@@ -183,7 +193,7 @@ pub(crate) fn embedded_grid(view: View<'_>, at: usize, cells: &Cells) -> Parsed<
         // A string in a string is not looked into again, which bounds the recursion.
         Some(b'"' | b'\'') => lexer.expect_scalar("a grid")?.parse(|text| match trimmed(text) {
             [b'[' | b'{' | b'(', ..] => lone_grid(text, cells),
-            _ => spelling::plain(text, cells, 9),
+            _ => plain::plain(text, cells, 9),
         })?,
         _ => return Err(lexer.unexpected("a grid in brackets")),
     };
@@ -191,7 +201,7 @@ pub(crate) fn embedded_grid(view: View<'_>, at: usize, cells: &Cells) -> Parsed<
 }
 
 /// The grid that is all of `text`.
-pub(crate) fn lone_grid(text: &[u8], cells: &Cells) -> Parsed<u16> {
+fn lone_grid(text: &[u8], cells: &Cells) -> Parsed<u16> {
     let view = View::whole(text);
     let (mask, at) = embedded_grid(view, 0, cells)?;
     let mut lexer = Lexer { view, at, cells };

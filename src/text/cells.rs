@@ -3,9 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{spelling, zero_or_one};
-use crate::board::Grid;
-use crate::error::{Error, Excerpt, ParseError, printable};
+use super::zero_or_one;
+use crate::error::{Error, printable};
 
 /// The characters for black and white in an input.
 ///
@@ -75,21 +74,6 @@ impl Cells {
 
     fn digit(&self, is_one: bool) -> Option<u16> {
         self.mask(if is_one { b"1" } else { b"0" })
-    }
-
-    /// Reads a grid in any one-line spelling, with these cells.
-    ///
-    /// # Errors
-    ///
-    /// If the text is anything but one 3×3 grid.
-    pub fn parse_grid(&self, text: &str) -> Result<Grid, Error> {
-        spelling::any(text.as_bytes(), self).map(Grid::from_low_bits).map_err(|stop| match stop {
-            ParseError::Bad(mut fault) => {
-                fault.excerpt = Some(Excerpt::new(text.as_bytes(), fault.at));
-                fault.into_error(None)
-            }
-            ParseError::Incomplete => Error::invalid("found the end of the text, expected a grid"),
-        })
     }
 
     /// The bit and the length of the cell that `text` starts with.

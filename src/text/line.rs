@@ -1,13 +1,8 @@
 //! The rules for all text: line ends, spaces, empty rows, comments and answers.
 
-use std::ops::Range;
-
-use super::Cells;
+use super::{Cells, space_len};
 use crate::error::{ParseError, Parsed};
 use crate::source::{MAX_RECORD_LEN, View};
-
-/// What pasting from a page, and joining files, leave in text. They count as spaces.
-const WIDE_SPACES: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
 
 /// A Markdown code fence, which comes along when text is pasted. It counts as a comment.
 pub(crate) const FENCE: &[u8] = b"```";
@@ -69,38 +64,6 @@ pub(crate) fn with_line_end(mut text: Vec<u8>) -> Vec<u8> {
 pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
     let line_end = line.iter().rev().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
     &line[..line.len() - line_end]
-}
-
-/// The length of the space that `text` starts with, or 0.
-#[inline]
-pub(crate) fn space_len(text: &[u8]) -> usize {
-    match text.first() {
-        Some(b' ' | b'\t') => 1,
-        Some(0x80..) => {
-            WIDE_SPACES.iter().find(|space| text.starts_with(space)).map_or(0, |space| space.len())
-        }
-        _ => 0,
-    }
-}
-
-/// The part of `text` inside the spaces around it.
-#[inline]
-pub(crate) fn trim(text: &[u8]) -> Range<usize> {
-    let (mut start, mut end) = (0, text.len());
-    while let len @ 1.. = space_len(&text[start..]) {
-        start += len;
-    }
-    loop {
-        end -= match text[start..end] {
-            [.., b' ' | b'\t'] => 1,
-            [.., 0xC2, 0xA0] => 2,
-            _ => return start..end,
-        };
-    }
-}
-
-pub(crate) fn trimmed(text: &[u8]) -> &[u8] {
-    &text[trim(text)]
 }
 
 /// The length of the comment sign at `at`, if there is one.

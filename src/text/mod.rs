@@ -6,6 +6,8 @@ mod cells;
 mod lexer;
 mod line;
 mod number;
+mod plain;
+mod space;
 pub(crate) mod spelling;
 pub(crate) mod titles;
 
@@ -13,11 +15,12 @@ pub(crate) use answer::{
     after_key, answer, answer_names, answer_rank, answer_word, first_index, is_named_like,
     parse_answer, same_name,
 };
-pub(crate) use bracketed::{embedded_grid, lone_grid, starts_like_grid};
+pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;
 pub(crate) use lexer::{Lexer, Scalar, closer_of, is_closer};
 pub(crate) use line::{
-    FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, space_len, trim,
-    trimmed, with_line_end, without_line_end,
+    FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, with_line_end,
+    without_line_end,
 };
 pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};
+pub(crate) use space::{space_len, trim, trimmed};
