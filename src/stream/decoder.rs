@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Opaque;
 use super::fast_path::FastPath;
+use super::{Opaque, Tolerance};
 use crate::batch::{ChunkResult, Findings, Needs, Records};
 use crate::simd::Simd;
 use crate::source::{Extent, View};
@@ -53,15 +53,6 @@ impl Landmark {
         let distance = view.origin - self.offset;
         (distance.next_multiple_of(self.stride as u64) - distance) as usize
     }
-}
-
-/// What ends a scan, besides the faults that nothing can pass over.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tolerance {
-    /// A bad record does not.
-    pub skip_invalid: bool,
-    /// A note does.
-    pub strict: bool,
 }
 
 /// What a thread keeps from one chunk to the next, and from one input to the next.

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use super::driver::Pass;
 use super::learn::learn_record;
+use super::pass::Pass;
 use super::probe::Probe;
 use super::scan::LineScan;
 use super::{Opaque, Parser, Taken};

@@ -13,13 +13,14 @@ mod join;
 mod learn;
 mod opaque;
 mod parser;
+mod pass;
 mod probe;
 pub(crate) mod scan;
 
-pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch, Tolerance};
+pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
 #[cfg(feature = "columns")]
 pub(crate) use learn::learn_value;
 pub(crate) use opaque::Opaque;
-pub(crate) use parser::{Parser, Taken};
+pub(crate) use parser::{Parser, Taken, Tolerance};

@@ -95,3 +95,12 @@ pub(crate) struct Taken {
 impl Taken {
     pub const NOTHING: Self = Self { len: 0, lines: None, goes_on: false };
 }
+
+/// What ends a scan, besides the faults that nothing can pass over.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tolerance {
+    /// A bad record does not.
+    pub skip_invalid: bool,
+    /// A note does.
+    pub strict: bool,
+}

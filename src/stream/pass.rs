@@ -1,85 +1,19 @@
-//! Running a parser over a view: steps, fast paths, batches and faults.
+//! One pass of a parser over a chunk: its steps, its batches, and the lines that it has passed.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use super::fast_path::FastPath;
-use super::guess::guess;
-use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch, Tolerance};
-use crate::batch::{BATCH_LEN, ChunkResult, Needs, Records};
+use super::{Parser, Tolerance};
+use crate::batch::{BATCH_LEN, ChunkResult, Records};
 use crate::error::{Excerpt, ParseError, Parsed};
 use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
 
-/// A pass pauses when its result has grown this much, which chunks are sized to avoid.
-const MAX_GROWTH: usize = 6 << 20;
-
-/// The decoder that a parser makes.
-pub(crate) struct Driver<P> {
-    parser: P,
-    /// Errors show the line, and lines are counted.
-    is_text: bool,
-}
-
-impl<P: Parser> Driver<P> {
-    pub fn text(parser: P) -> Self {
-        Self { parser, is_text: true }
-    }
-
-    pub fn binary(parser: P) -> Self {
-        Self { parser, is_text: false }
-    }
-}
-
-impl<P: Parser> Decoder for Driver<P> {
-    fn decode(
-        &self,
-        view: View<'_>,
-        range: Range<usize>,
-        state: &mut Opaque,
-        scratch: &mut Scratch,
-        result: &mut dyn ChunkResult,
-    ) -> Decoded {
-        let Scratch { records, fast_path, simd, tolerance } = scratch;
-        if let Some(fast_path) = fast_path {
-            fast_path.serve(&self.parser, records.needs);
-        }
-        let records_end = self.parser.end().map_or(u64::MAX, |end| end.saturating_sub(view.origin));
-        let mut pass = Pass {
-            parser: &self.parser,
-            is_text: self.is_text,
-            simd: *simd,
-            tolerance: *tolerance,
-            view,
-            at: range.start,
-            fast_end: records_end.min(range.end as u64) as usize,
-            state: state.get().cloned().unwrap_or_default(),
-            out: records,
-            max_size: result.size() + MAX_GROWTH,
-            is_too_large: false,
-            result,
-            flushed: range.start,
-            measured: range.start,
-            extent: Extent::default(),
-        };
-        let landmark = pass.run(range.end, fast_path.as_mut());
-        let is_paused = pass.is_full() && pass.at < range.end;
-        pass.finish();
-        *state = Opaque::new(pass.state);
-        let findings = std::mem::take(&mut pass.out.findings);
-        Decoded { end: pass.at, extent: pass.extent, landmark, findings, is_paused }
-    }
-
-    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)> {
-        guess(&self.parser, view, landmark, needs).map(|(at, state)| (at, Opaque::new(state)))
-    }
-}
-
 /// One pass over a view.
 pub(super) struct Pass<'a, P: Parser> {
     pub parser: &'a P,
-    is_text: bool,
+    pub is_text: bool,
     pub simd: Simd,
-    tolerance: Tolerance,
+    pub tolerance: Tolerance,
     pub view: View<'a>,
     /// Where the next step starts.
     pub at: usize,
@@ -87,60 +21,20 @@ pub(super) struct Pass<'a, P: Parser> {
     pub fast_end: usize,
     pub state: P::State,
     pub out: &'a mut Records,
-    result: &'a mut dyn ChunkResult,
-    max_size: usize,
-    is_too_large: bool,
+    pub result: &'a mut dyn ChunkResult,
+    pub max_size: usize,
+    pub is_too_large: bool,
     /// Where the batch starts.
-    flushed: usize,
+    pub flushed: usize,
     /// How far `extent` reaches.
-    measured: usize,
-    extent: Extent,
+    pub measured: usize,
+    pub extent: Extent,
 }
 
 impl<P: Parser> Pass<'_, P> {
-    /// Takes the records that start before `end`, and returns a landmark if there were any.
-    fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Landmark> {
-        let mut state_before = self.state.clone();
-        let mut record_start = self.at;
-        let mut last_record = 0..0;
-        let mut state_after_record = self.state.clone();
-        while self.at < end && !self.is_full() {
-            self.flush_if_full();
-            let checkpoint = self.out.checkpoint();
-            state_before.clone_from(&self.state);
-            match self.step() {
-                Ok(next) => self.at = next,
-                Err(error) => {
-                    self.out.undo(checkpoint);
-                    if self.recover(error).is_break() {
-                        self.state = state_before;
-                        break;
-                    }
-                    continue;
-                }
-            }
-            let found = self.out.len() - checkpoint.len;
-            if found == 0 {
-                continue;
-            }
-            self.out.findings.paths.parser += found as u64;
-            last_record = record_start..self.at;
-            state_after_record.clone_from(&self.state);
-            if let Some(fast_path) = &mut fast_path {
-                fast_path.after_record(self);
-            }
-            record_start = self.at;
-        }
-        (!last_record.is_empty()).then(|| Landmark {
-            offset: self.view.origin + last_record.end as u64,
-            stride: last_record.len(),
-            state: Opaque::new(state_after_record),
-        })
-    }
-
     /// A step of the parser, with the checks that all formats share.
     #[inline]
-    fn step(&mut self) -> Parsed<usize> {
+    pub fn step(&mut self) -> Parsed<usize> {
         let first = self.out.len();
         let first_bad = self.out.findings.bad.len();
         let step = self.parser.step(self.view, self.at, &mut self.state, self.out);
@@ -191,7 +85,7 @@ impl<P: Parser> Pass<'_, P> {
 
     /// Passes over the bad record here if that is allowed, and otherwise notes why the pass ends.
     #[cold]
-    fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
+    pub fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
         let ParseError::Bad(mut fault) = error else { return ControlFlow::Break(()) };
         let Ok(excerpt) = self.excerpt(fault.at) else { return ControlFlow::Break(()) };
         fault.excerpt = excerpt;
@@ -221,7 +115,7 @@ impl<P: Parser> Pass<'_, P> {
     }
 
     /// Lines are counted here, while the bytes are still in the cache.
-    fn flush(&mut self) {
+    pub fn flush(&mut self) {
         self.measure();
         self.out.flush(self.view.bytes, self.flushed..self.at, self.result);
         self.flushed = self.at;
@@ -234,14 +128,14 @@ impl<P: Parser> Pass<'_, P> {
     }
 
     #[inline]
-    fn measure(&mut self) {
+    pub fn measure(&mut self) {
         if self.is_text && self.measured < self.at {
             self.extent += Extent::of(self.view.bytes, self.measured..self.at, self.simd);
         }
         self.measured = self.at;
     }
 
-    fn finish(&mut self) {
+    pub fn finish(&mut self) {
         self.flush();
         let has_ended = self.view.last && self.at == self.view.bytes.len();
         if has_ended && let Err(ParseError::Bad(fault)) = self.parser.finish(self.view, &self.state)

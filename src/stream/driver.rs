@@ -1,0 +1,116 @@
+//! Running a parser over a view: steps, fast paths, batches and faults.
+
+use std::ops::Range;
+
+use super::fast_path::FastPath;
+use super::guess::guess;
+use super::pass::Pass;
+use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch};
+use crate::batch::{ChunkResult, Needs};
+use crate::source::{Extent, View};
+
+/// A pass pauses when its result has grown this much, which chunks are sized to avoid.
+const MAX_GROWTH: usize = 6 << 20;
+
+/// The decoder that a parser makes.
+pub(crate) struct Driver<P> {
+    parser: P,
+    /// Errors show the line, and lines are counted.
+    is_text: bool,
+}
+
+impl<P: Parser> Driver<P> {
+    pub fn text(parser: P) -> Self {
+        Self { parser, is_text: true }
+    }
+
+    pub fn binary(parser: P) -> Self {
+        Self { parser, is_text: false }
+    }
+}
+
+impl<P: Parser> Decoder for Driver<P> {
+    fn decode(
+        &self,
+        view: View<'_>,
+        range: Range<usize>,
+        state: &mut Opaque,
+        scratch: &mut Scratch,
+        result: &mut dyn ChunkResult,
+    ) -> Decoded {
+        let Scratch { records, fast_path, simd, tolerance } = scratch;
+        if let Some(fast_path) = fast_path {
+            fast_path.serve(&self.parser, records.needs);
+        }
+        let records_end = self.parser.end().map_or(u64::MAX, |end| end.saturating_sub(view.origin));
+        let mut pass = Pass {
+            parser: &self.parser,
+            is_text: self.is_text,
+            simd: *simd,
+            tolerance: *tolerance,
+            view,
+            at: range.start,
+            fast_end: records_end.min(range.end as u64) as usize,
+            state: state.get().cloned().unwrap_or_default(),
+            out: records,
+            max_size: result.size() + MAX_GROWTH,
+            is_too_large: false,
+            result,
+            flushed: range.start,
+            measured: range.start,
+            extent: Extent::default(),
+        };
+        let landmark = pass.run(range.end, fast_path.as_mut());
+        let is_paused = pass.is_full() && pass.at < range.end;
+        pass.finish();
+        *state = Opaque::new(pass.state);
+        let findings = std::mem::take(&mut pass.out.findings);
+        Decoded { end: pass.at, extent: pass.extent, landmark, findings, is_paused }
+    }
+
+    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)> {
+        guess(&self.parser, view, landmark, needs).map(|(at, state)| (at, Opaque::new(state)))
+    }
+}
+
+impl<P: Parser> Pass<'_, P> {
+    /// Takes the records that start before `end`, and returns a landmark if there were any.
+    fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Landmark> {
+        let mut state_before = self.state.clone();
+        let mut record_start = self.at;
+        let mut last_record = 0..0;
+        let mut state_after_record = self.state.clone();
+        while self.at < end && !self.is_full() {
+            self.flush_if_full();
+            let checkpoint = self.out.checkpoint();
+            state_before.clone_from(&self.state);
+            match self.step() {
+                Ok(next) => self.at = next,
+                Err(error) => {
+                    self.out.undo(checkpoint);
+                    if self.recover(error).is_break() {
+                        self.state = state_before;
+                        break;
+                    }
+                    continue;
+                }
+            }
+            let found = self.out.len() - checkpoint.len;
+            if found == 0 {
+                continue;
+            }
+            self.out.findings.paths.parser += found as u64;
+            last_record = record_start..self.at;
+            state_after_record.clone_from(&self.state);
+            if let Some(fast_path) = &mut fast_path {
+                fast_path.after_record(self);
+            }
+            record_start = self.at;
+        }
+        (!last_record.is_empty()).then(|| Landmark {
+            offset: self.view.origin + last_record.end as u64,
+            stride: last_record.len(),
+            state: Opaque::new(state_after_record),
+        })
+    }
+}
