@@ -68,6 +68,13 @@ impl Layout {
         }
     }
 
+    pub fn store(&self) -> Option<&dyn RowStore> {
+        match self {
+            Self::Columns(store) => Some(&**store),
+            _ => None,
+        }
+    }
+
     pub fn has_column(&self, name: &[u8]) -> bool {
         let name = String::from_utf8_lossy(name);
         match self {

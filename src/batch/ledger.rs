@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::{ChunkResult, Deliver, Note, NoteKind, Remark};
+use super::{ChunkResult, Note, NoteKind, Remark};
 use crate::error::{Error, Excerpt, Fault, ParseError, Result};
 use crate::source::{Cursor, Locator};
 use crate::text;
@@ -82,6 +82,10 @@ impl AddAssign for Paths {
         self.twice += other.twice;
     }
 }
+
+/// Passes on a result that has been settled, with all that the ledger has gained. It either clears
+/// the result, or lets it grow.
+pub(crate) type Deliver<'a, C> = dyn FnMut(&mut C, &mut Ledger) -> Result<()> + Send + 'a;
 
 pub(crate) struct Ledger {
     pub cursor: Cursor,

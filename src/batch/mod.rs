@@ -5,12 +5,14 @@
 
 mod buffer;
 mod encoding;
+mod frame;
 mod groups;
 mod layout;
 mod ledger;
 mod note;
 mod originals;
 mod records;
+mod result;
 mod segments;
 mod sink;
 mod spans;
@@ -18,7 +20,8 @@ mod spans;
 use std::ops::Range;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use encoding::{Encoding, Frame, Headed, Wording};
+pub(crate) use encoding::{Encoding, Wording};
+pub(crate) use frame::{Change, Container, Frame, Headed, RowStore};
 #[cfg(feature = "columns")]
 pub(crate) use groups::GroupNames;
 pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
@@ -26,14 +29,18 @@ pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
 pub(crate) use layout::difference_in_names;
 pub(crate) use layout::{InputInfo, Layout, TableHeader};
 pub use ledger::Reject;
-pub(crate) use ledger::{Findings, Ledger, Paths};
+pub(crate) use ledger::{Deliver, Findings, Ledger, Paths};
 pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
 pub(crate) use originals::{Original, Slot};
-pub(crate) use records::{BATCH_LEN, Records};
-pub(crate) use segments::{Change, Container, RowStore, Segment, Segments};
-pub(crate) use sink::{AnswerSource, ChunkResult, Collector, Deliver, Framing, Plan, Sink};
+pub(crate) use records::Records;
+pub(crate) use result::ChunkResult;
+pub(crate) use segments::{Segment, Segments};
+pub(crate) use sink::{AnswerSource, Collector, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
+
+/// Small enough for the first-level cache, large enough that handing it over costs nothing.
+pub(crate) const BATCH_LEN: usize = 2048;
 
 /// What a sink wants to know of each record besides its mask. Each is independent of the others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

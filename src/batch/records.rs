@@ -12,8 +12,6 @@ use crate::error::ParseError;
 use crate::error::{Fault, Parsed};
 use crate::text;
 
-/// Small enough for the first-level cache, large enough that handing it over costs nothing.
-pub(crate) const BATCH_LEN: usize = 2048;
 /// A chunk ends early with this many rejects, which bounds their memory.
 const MAX_REJECTS: usize = 4096;
 

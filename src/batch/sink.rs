@@ -1,9 +1,7 @@
 //! What a sink must do, and what it may assume.
 
-use super::{BATCH_LEN, Batch, Frame, InputInfo, Ledger, Needs, Reject};
+use super::{ChunkResult, Frame, InputInfo, Ledger, Needs, Reject};
 use crate::error::{Place, Result};
-use crate::simd::Packed;
-use crate::source::Locator;
 
 /// The settings of a job, which all threads share.
 pub(crate) trait Sink: Sync {
@@ -37,37 +35,6 @@ impl<C> Plan<C> {
     /// For a sink that wants only masks.
     pub fn of(blank: C, bytes_per_grid: usize) -> Self {
         Self { needs: Needs::MASKS, bytes_per_grid, blank }
-    }
-}
-
-/// What a sink makes of one or more chunks of an input. Comparing and formatting happen here, on
-/// the workers.
-pub(crate) trait ChunkResult: Send {
-    fn clear(&mut self);
-
-    /// Adds the next records. They may come from a wrong guess, and the result is then cleared
-    /// unseen, so this must have no other effect.
-    fn take(&mut self, batch: &Batch<'_>);
-
-    /// The same for grids that are stored packed, which a sink may be able to use as they lie.
-    fn take_packed(&mut self, grids: Packed<'_>) {
-        let mut masks = [0; BATCH_LEN];
-        for first in (0..grids.low.len()).step_by(BATCH_LEN) {
-            let len = BATCH_LEN.min(grids.low.len() - first);
-            grids.unpack(first, &mut masks[..len]);
-            self.take(&Batch::of(&masks[..len]));
-        }
-    }
-
-    /// Says that all taken since the last call is real, and where it lies in the input. Calls for
-    /// one input come in order. After an error the result is still collected, and the scan ends.
-    fn settle(&mut self, _locator: &mut Locator<'_>) -> Result<()> {
-        Ok(())
-    }
-
-    /// About how many bytes it holds beyond a fixed amount. Reading ahead stops when that is much.
-    fn size(&self) -> usize {
-        0
     }
 }
 
@@ -105,10 +72,6 @@ pub(crate) trait Framing: Sync {
     /// A sentence on what is lost of an input as a whole, in an output that may have begun with another.
     fn dropped(&self, first: Option<&InputInfo>, input: &InputInfo) -> Option<String>;
 }
-
-/// Passes on a result that has been settled, with all that the ledger has gained. It either clears
-/// the result, or lets it grow.
-pub(crate) type Deliver<'a, C> = dyn FnMut(&mut C, &mut Ledger) -> Result<()> + Send + 'a;
 
 /// Answers that come apart from their grids.
 pub(crate) trait AnswerSource: Send {

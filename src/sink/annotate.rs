@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Encoded;
 use super::annotated::{Annotated, NULL, Writing};
-use crate::batch::{Frame, Headed, InputInfo, Layout, Needs, Plan, Sink, TableHeader};
+use crate::batch::{Frame, Headed, InputInfo, Layout, Needs, Plan, RowStore, Sink, TableHeader};
 use crate::board::{Grid, Table};
 use crate::error::Result;
 use crate::simd::Simd;
@@ -135,7 +135,11 @@ impl Frame for LinesApart {
         self.header.write(records, out)
     }
 
-    fn next_input(&mut self, _: &Layout, _: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn next_input(
+        &mut self,
+        _: Option<&dyn RowStore>,
+        _: &mut (dyn Write + Send),
+    ) -> io::Result<()> {
         self.is_new_input = true;
         Ok(())
     }

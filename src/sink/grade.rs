@@ -6,7 +6,8 @@ use std::sync::Mutex;
 
 use super::verification::{CASES, Outcome};
 use super::{
-    Copier, CopierFor, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification, Written,
+    Copier, CopierFor, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification,
+    Written,
 };
 use crate::batch::{
     AnswerSource, Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject,

@@ -79,7 +79,10 @@ impl<'a, W: Write + Send> Joined<'a, W> {
         self.has_told_dropped |= dropped.is_some();
         if let Some(first) = &self.first {
             self.framing.check_next(first, input)?;
-            self.output.frame.next_input(&input.layout, &mut self.output.out).map_err(of_frame)?;
+            self.output
+                .frame
+                .next_input(input.layout.store(), &mut self.output.out)
+                .map_err(of_frame)?;
         } else {
             self.output.frame = self.framing.frame(input)?;
             self.first = Some(input.clone());

@@ -11,7 +11,7 @@ use super::bits::{Verdicts, packed};
 use super::fault::{damaged, is_about_content, unreadable};
 use super::metadata;
 use super::table::{ColumnFile, RowWriter, difference};
-use crate::batch::{Change, Container, Frame, Layout, RowStore};
+use crate::batch::{Change, Container, Frame, RowStore};
 use crate::error::Result;
 use crate::exec::Pool;
 use crate::text;
@@ -134,10 +134,16 @@ impl Frame for CopiedRows {
         if self.is_true.len() < self.due { Ok(()) } else { self.write_waiting(out) }
     }
 
-    fn next_input(&mut self, layout: &Layout, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn next_input(
+        &mut self,
+        store: Option<&dyn RowStore>,
+        out: &mut (dyn Write + Send),
+    ) -> io::Result<()> {
         self.end_input(out)?;
-        let Layout::Columns(store) = layout else { return Ok(()) };
-        let Some(store) = (&**store as &dyn Any).downcast_ref::<Store>() else { return Ok(()) };
+        let Some(store) = store.and_then(|store| (store as &dyn Any).downcast_ref::<Store>())
+        else {
+            return Ok(());
+        };
         self.name = store.name.clone();
         self.writer.next_table(store.file.clone()).map_err(|error| self.blame(error))
     }
