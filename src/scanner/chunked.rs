@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::reading::Flow;
+use super::flow::Flow;
 use crate::batch::{ChunkResult, Ledger};
 use crate::error::Result;
 use crate::exec::{Pool, lock, pipeline};

@@ -3,6 +3,7 @@
 mod chunked;
 mod event;
 mod floor;
+mod flow;
 mod generate;
 mod memory;
 mod plan;
@@ -22,7 +23,7 @@ use std::{fmt, io};
 
 pub use event::Event;
 pub use generate::Generator;
-pub use records::FilterFormat;
+pub use plan::FilterFormat;
 pub use verify::{Answers, Grading};
 
 use crate::batch::{Paths, Reject};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::{FilterFormat, Scanner};
+use super::Scanner;
 use crate::batch::{
     Change, Container, Frame, Framing, Headed, InputInfo, Layout, RowStore, TableHeader,
 };
@@ -14,6 +14,19 @@ use crate::format::OutputFormat;
 use crate::sink::{Annotation, Copier, Copying, Encoded};
 use crate::source::Partition;
 use crate::text;
+
+/// How [`Scanner::filter`] writes the grids that it keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FilterFormat {
+    /// Records that are whole lines or CSV rows stay as they are, with their other fields and the
+    /// header. Others are written as [`OutputFormat::Lines`].
+    Original,
+    /// Records that have this format stay as they are, and others are converted to it.
+    OriginalIf(OutputFormat),
+    /// Only the grids are written, in this format.
+    Convert(OutputFormat),
+}
 
 /// What a command writes for each record.
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! One input, from its source through its format into a sink.
 
 use super::chunked::Chunked;
+use super::flow::Flow;
 use super::report::Report;
 use super::segmented::Segmented;
 use super::{Event, Scanner};
@@ -21,23 +22,6 @@ const MAX_HELD_REJECTS: usize = 4096;
 pub(super) struct Tools<'a> {
     pub scratch: Scratch,
     pub chunk: Chunk<'a>,
-}
-
-/// The records of an input, as they are read.
-pub(super) trait Flow<'a, C>: Send {
-    fn ledger(&mut self) -> &mut Ledger;
-
-    /// Reads a little on this thread, and tells whether there is more. The first call reads less.
-    fn read_some(&mut self, chunk: &mut Chunk<'a>, worker: &mut Worker<'_, '_, C>) -> Result<bool>;
-
-    /// Reads all the rest on the pool, and calls `on_progress` on the way.
-    fn read_in_parallel(
-        &mut self,
-        pool: &Pool,
-        blank: &C,
-        worker: &mut Worker<'_, '_, C>,
-        on_progress: &(dyn Fn() + Sync),
-    ) -> Result<()>;
 }
 
 /// An input that has been opened.

@@ -4,26 +4,13 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Scanner;
-use super::plan::{Payload, Planner, Target};
+use super::plan::{FilterFormat, Payload, Planner, Target};
 use crate::batch::{Collector, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Result};
 use crate::format::{self, OutputFormat};
 use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
 use crate::source::{Compression, Cursor, Input, Source};
-
-/// How [`Scanner::filter`] writes the grids that it keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FilterFormat {
-    /// Records that are whole lines or CSV rows stay as they are, with their other fields and the
-    /// header. Others are written as [`OutputFormat::Lines`].
-    Original,
-    /// Records that have this format stay as they are, and others are converted to it.
-    OriginalIf(OutputFormat),
-    /// Only the grids are written, in this format.
-    Convert(OutputFormat),
-}
 
 impl Scanner {
     /// Writes every record back with its verdict in a new field `name`, and flushes `out`.

@@ -1,6 +1,6 @@
 //! Reading segments, which stand alone: each goes whole to one thread.
 
-use super::reading::Flow;
+use super::flow::Flow;
 use crate::batch::{ChunkResult, Ledger, Records, Segment, Segments};
 use crate::error::Result;
 use crate::exec::{Pool, pipeline};
