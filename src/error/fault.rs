@@ -1,6 +1,6 @@
 //! What a parser reports. It knows offsets, and no lines or names.
 
-use super::{Error, Excerpt, Hint, Place, quoted};
+use super::{Error, Excerpt, Hint, Place, printable, quoted};
 
 pub(crate) type Parsed<T> = Result<T, ParseError>;
 
@@ -86,6 +86,14 @@ impl ParseError {
 }
 
 pub(crate) const NO_ANSWER: &str = "found a grid without an answer, expected one with it";
+
+pub(crate) const SPARE_ANSWER: &str = "found an answer without a grid, expected no more answers";
+
+/// For a file of answers, which has this name.
+pub(crate) fn too_few_answers(name: &str) -> Error {
+    let name = printable(name.as_bytes());
+    Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
+}
 
 impl Fault {
     /// The error, which has a place unless the text was no input.

@@ -7,7 +7,7 @@ mod quote;
 
 use std::{fmt, io};
 
-pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed};
+pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed, SPARE_ANSWER, too_few_answers};
 pub use hint::{Hint, Setting};
 pub use place::Place;
 pub(crate) use place::Position;

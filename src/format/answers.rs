@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::look_ahead;
 use crate::batch::AnswerSource;
-use crate::error::{Error, ParseError, Parsed, Place, Result, printable, quoted_character};
+use crate::error::{
+    ParseError, Parsed, Place, Result, SPARE_ANSWER, quoted_character, too_few_answers,
+};
 use crate::simd::Simd;
 use crate::source::{Cursor, Source, View};
 use crate::text::{self, Cells, Line};
@@ -20,13 +22,6 @@ enum Shape {
     Lines,
     Array { after_answer: bool },
     Closed,
-}
-
-pub(super) const TOO_MANY: &str = "found an answer without a grid, expected no more answers";
-
-pub(super) fn too_few(name: &str) -> Error {
-    let name = printable(name.as_bytes());
-    Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
 }
 
 /// Opens a text or an array of answers. If they are optional, any other word is a missing one, and so
@@ -96,7 +91,7 @@ impl AnswerSource for AnswerFile<'_> {
         let (word, answer) = match self.next_word()? {
             Some(found) => found,
             None if self.is_optional => return Ok(None),
-            None => return Err(too_few(&self.cursor.name).at(place())),
+            None => return Err(too_few_answers(&self.cursor.name).at(place())),
         };
         if unused || self.is_optional || answer.is_some() {
             return Ok(answer);
@@ -107,7 +102,9 @@ impl AnswerSource for AnswerFile<'_> {
 
     fn finish(&mut self) -> Result<()> {
         let Some((word, _)) = self.next_word()? else { return Ok(()) };
-        look_ahead(&mut self.source, &self.cursor, |_| Err(ParseError::bad(word.start, TOO_MANY)))
+        look_ahead(&mut self.source, &self.cursor, |_| {
+            Err(ParseError::bad(word.start, SPARE_ANSWER))
+        })
     }
 }
 

@@ -7,9 +7,9 @@ use crate::source::View;
 use crate::stream::Parser;
 use crate::text::{Cells, Filler, Line, spelling};
 
-use super::detect::{Detected, Detector};
+use super::contract::{GridWriter, Reader};
+use super::detector::{Detected, Detector};
 use super::filler;
-use super::registry::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 pub(super) const GRIDS: GridWriter = GridWriter::bare(record);

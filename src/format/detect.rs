@@ -1,70 +1,18 @@
 //! Telling the format of a text from its first lines.
 
-use super::filler::Headings;
-use super::registry::{READERS, Reader};
-use super::{Format, Options};
-use super::{cases, lines};
-use crate::batch::{Layout, Remark};
+use super::contract::Reader;
+use super::detector::{Detected, Detector, PROSE_SEARCHED};
+use super::registry::READERS;
+use super::{Format, Options, cases, lines};
+use crate::batch::Layout;
 use crate::error::{Hint, ParseError, Parsed, quoted};
-use crate::source::View;
-use crate::stream::{Decoder, Driver, Parser};
-use crate::text::{self, Filler, Line, spelling, titles};
+use crate::text::{self, Line, spelling, titles};
 
 const MAX_TITLES: usize = 20;
-/// How far into prose the first case is looked for.
-pub(super) const PROSE_SEARCHED: usize = 1 << 20;
-/// And how far, when the text could also be another format.
+/// How far the first case is looked for in a text that could also be another format.
 const RECORDS_SEARCHED: usize = 16 << 10;
-/// How many comments above a table may be its header or its rows.
-const COMMENTS_TRIED: usize = 1 << 16;
 
-/// How a text is to be read.
-pub(super) struct Detected {
-    pub decoder: Box<dyn Decoder>,
-    pub layout: Layout,
-    /// Where the titles and comments end: at the header, or else at `start`.
-    pub heading: usize,
-    /// Where the records start.
-    pub start: usize,
-    /// A line such as `+---+` is plain filler.
-    pub has_rules: bool,
-    pub remarks: Vec<Remark>,
-    pub answer_field: Option<String>,
-}
-
-impl Detected {
-    pub fn new(parser: impl Parser, layout: Layout, start: usize) -> Self {
-        let decoder = Box::new(Driver::text(parser));
-        Self {
-            decoder,
-            layout,
-            heading: start,
-            start,
-            has_rules: false,
-            remarks: Vec::new(),
-            answer_field: None,
-        }
-    }
-
-    /// For a format without a header, whose records start with an earlier line.
-    pub fn starting_at(self, start: usize) -> Self {
-        Self { heading: start, start, ..self }
-    }
-}
-
-/// The start of a text, as each format looks at it.
-pub(super) struct Detector<'a> {
-    pub view: View<'a>,
-    pub options: &'a Options,
-    /// Those that have been passed so far.
-    pub titles: Headings,
-}
-
-impl<'a> Detector<'a> {
-    pub fn new(view: View<'a>, options: &'a Options) -> Self {
-        Self { view, options, titles: Headings::default() }
-    }
-
+impl Detector<'_> {
     /// Detects the format of a text whose first line of content is at `first`.
     pub fn detect(&mut self, first: usize) -> Parsed<Detected> {
         let mut next = Some(first);
@@ -116,16 +64,6 @@ impl<'a> Detector<'a> {
         }
     }
 
-    pub fn allows(&self, format: Format) -> bool {
-        match self.options.format {
-            Some(chosen) => chosen == format,
-            None if self.options.choice.masks => {
-                matches!(format, Format::Masks | Format::Json | Format::Csv)
-            }
-            None => format != Format::Masks,
-        }
-    }
-
     /// The format whose first record or header is the line at `at`, to be read from `start`.
     fn recognize(&self, at: usize, start: usize) -> Parsed<Option<Detected>> {
         for (format, _, reader) in READERS {
@@ -137,44 +75,6 @@ impl<'a> Detector<'a> {
             }
         }
         Ok(None)
-    }
-
-    /// The line at `at`, without the spaces around it.
-    pub fn line(&self, at: usize) -> Parsed<&'a [u8]> {
-        Ok(text::trimmed(Line::at(self.view, at)?.text(self.view)))
-    }
-
-    /// The comments between the line at `at` and the content above it.
-    pub fn comments_above(&self, end: usize) -> Parsed<Vec<Line>> {
-        let mut comments = Vec::new();
-        let mut at = 0;
-        while at < end {
-            let line = Line::at(self.view, at)?;
-            match Filler::at(self.view, at, &self.options.cells)? {
-                Some(Filler { comment: Some(_), .. }) if comments.len() < COMMENTS_TRIED => {
-                    comments.push(line)
-                }
-                Some(_) => {}
-                None => comments.clear(),
-            }
-            at = line.next;
-        }
-        Ok(comments)
-    }
-
-    /// Whether a line is a number above grids in letters, as when a file opens with their count.
-    pub fn is_count(&self, at: usize) -> Parsed<bool> {
-        let text = self.line(at)?;
-        if text.len() >= 9 || !text.iter().all(u8::is_ascii_digit) {
-            return Ok(false);
-        }
-        let Some(next) =
-            text::next_content(self.view, Line::at(self.view, at)?.next, &self.options.cells)?
-        else {
-            return Ok(false);
-        };
-        let below = text::line_opening(self.view, next, 64);
-        Ok(below.iter().any(|byte| !byte.is_ascii_digit() && !b" \t/|,;".contains(byte)))
     }
 
     fn is_title(&self, line: Line, next: Option<usize>) -> Parsed<bool> {

@@ -11,7 +11,7 @@ use crate::simd::Packed;
 use crate::source::{Addressing, Source, View};
 use crate::stream::{Decoded, Decoder, Landmark, Opaque, Scratch};
 
-use super::registry::{GridWriter, Reader};
+use super::contract::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Binary { magic: &[MAGIC], open };
 /// A record is a mask on its way into a block.

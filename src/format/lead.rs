@@ -1,7 +1,7 @@
 //! The one stage that decides what each leading line of a text is: plain filler, a title, a
 //! comment that hides a grid, the header, or the first record.
 
-use super::detect::{Detected, Detector, PROSE_SEARCHED};
+use super::detector::{Detected, Detector, PROSE_SEARCHED};
 use super::{Body, Format, Opened, Options};
 use super::{cases, csv, filler, look_ahead};
 use crate::batch::{Ledger, NoteKind, Remark};

@@ -1,9 +1,9 @@
 //! `lines`: a grid on each line, and perhaps its answer.
 
 use super::Options;
-use super::detect::{Detected, Detector};
+use super::contract::{GridWriter, Reader};
+use super::detector::{Detected, Detector};
 use super::filler::{self, Headings};
-use super::registry::{GridWriter, Reader};
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::{Grid, Table};
 use crate::error::Parsed;

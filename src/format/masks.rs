@@ -6,9 +6,9 @@ use crate::source::View;
 use crate::stream::Parser;
 use crate::text::{self, Cells};
 
-use super::detect::{Detected, Detector};
+use super::contract::{GridWriter, Reader};
+use super::detector::{Detected, Detector};
 use super::lines::OnePerLine;
-use super::registry::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 pub(super) const GRIDS: GridWriter =

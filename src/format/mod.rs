@@ -5,11 +5,14 @@ mod blocks;
 mod cases;
 #[cfg(feature = "columns")]
 mod columns;
+mod contract;
 mod csv;
 mod detect;
+mod detector;
 mod filler;
 mod g9;
 mod json;
+mod kinds;
 mod lead;
 mod lines;
 mod masks;
@@ -17,8 +20,9 @@ mod npy;
 mod registry;
 
 pub(crate) use answers::open_answers;
-pub use registry::{Format, OutputFormat, VerdictFormat};
-use registry::{READERS, Reader};
+use contract::Reader;
+pub use kinds::{Format, OutputFormat, VerdictFormat};
+use registry::READERS;
 
 use crate::batch::{Layout, Ledger, Segments};
 use crate::column::Choice;
@@ -29,7 +33,7 @@ use crate::text::Cells;
 
 const MAX_MAGIC_LEN: usize = 8;
 /// The most that detection looks at: a record, and the comments above it.
-const MAX_LEAD_LEN: usize = MAX_STEP_LEN + detect::PROSE_SEARCHED;
+const MAX_LEAD_LEN: usize = MAX_STEP_LEN + detector::PROSE_SEARCHED;
 
 /// What the user has said about the input.
 #[derive(Clone, Debug, Default)]

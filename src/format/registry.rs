@@ -4,106 +4,13 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::detect::{Detected, Detector};
-use super::lines;
-use super::{Opened, Options};
-use super::{blocks, cases, csv, g9, json, masks, npy};
-use crate::batch::{Container, Encoding, Frame, Headed, Ledger};
+use super::contract::{GridWriter, Reader, VerdictWriter};
+use super::kinds::{Format, OutputFormat, VerdictFormat};
+use super::{blocks, cases, csv, g9, json, lines, masks, npy};
+use crate::batch::{Container, Encoding, Frame};
 use crate::board::{Grid, Table};
-use crate::error::{Error, Parsed, Result, quoted};
-use crate::source::{Compression, Source};
-
-/// The format of an input. `docs/formats.md` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// A grid on each line.
-    Lines,
-    /// A row on each line.
-    Blocks,
-    /// JSON, JSON Lines, and the arrays that programs print.
-    Json,
-    /// Problem text with `Input:` and `Output:`.
-    Cases,
-    /// A table, separated by commas, semicolons, tabs, bars or spaces.
-    Csv,
-    /// A number from 0 to 511 on each line. It is never detected.
-    Masks,
-    /// A NumPy array.
-    Npy,
-    /// The packed format of this project.
-    G9,
-    /// A Parquet file.
-    #[cfg(feature = "columns")]
-    Parquet,
-    /// Arrow IPC: a file, which Feather is, or a stream.
-    #[cfg(feature = "columns")]
-    Arrow,
-    /// NumPy arrays in a zip archive.
-    #[cfg(feature = "columns")]
-    Npz,
-}
-
-/// A format to write grids in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum OutputFormat {
-    /// `BWBBWWBWB` on each line.
-    Lines,
-    /// Three rows, then an empty line.
-    Blocks,
-    /// One JSON array of grids.
-    Json,
-    /// `[["B","W","B"],["B","W","W"],["B","W","B"]]` on each line.
-    Jsonl,
-    /// A table with the column `grid`.
-    Csv,
-    /// The mask in decimal on each line.
-    Masks,
-    /// A NumPy array of bool, with the shape `(N, 3, 3)`.
-    Npy,
-    /// The packed format of this project.
-    G9,
-    /// The same bytes as [`Self::Csv`]. But only a table with tabs already has this format.
-    Tsv,
-    /// A Parquet file with the column `grid`.
-    #[cfg(feature = "columns")]
-    Parquet,
-    /// The same as an Arrow IPC file.
-    #[cfg(feature = "columns")]
-    Arrow,
-    /// The same as an Arrow IPC stream.
-    #[cfg(feature = "columns")]
-    ArrowStream,
-    /// The same as [`Self::Arrow`]. But a stream already has that format, and becomes a file in this.
-    #[cfg(feature = "columns")]
-    ArrowFile,
-}
-
-/// A format to write verdicts in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum VerdictFormat {
-    /// `true` or `false` on each line.
-    Lines,
-    /// A table with the columns `index`, `grid` and `result`.
-    Csv,
-    /// An object with the keys `index`, `grid` and `result` on each line.
-    Jsonl,
-    /// A one-dimensional NumPy array of bool.
-    Npy,
-    /// As [`Self::Csv`], with tabs.
-    Tsv,
-    /// A Parquet file with the columns `index`, `grid` and `result`. A bad record has nulls.
-    #[cfg(feature = "columns")]
-    Parquet,
-    /// The same as an Arrow IPC file.
-    #[cfg(feature = "columns")]
-    Arrow,
-    /// The same as an Arrow IPC stream.
-    #[cfg(feature = "columns")]
-    ArrowStream,
-}
+use crate::error::{Error, Result, quoted};
+use crate::source::Compression;
 
 /// A format, its name and other names, and its code.
 pub(super) type Entry<F, Code> = (F, &'static [&'static str], Code);
@@ -165,36 +72,6 @@ const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
         super::columns::verdicts(Container::ArrowStream, table)
     }),
 ];
-
-pub(super) enum Reader {
-    /// It is known by its first bytes.
-    Binary { magic: &'static [&'static [u8]], open: Open },
-    Text {
-        /// The reading of a text whose line at the first offset is a record or a header of this
-        /// format, if it is. Records are read from the second, which is earlier after a damaged one.
-        recognize: fn(&Detector<'_>, usize, usize) -> Parsed<Option<Detected>>,
-        /// The reading from an offset on, for a format that needs no sound line to start.
-        assume: Option<fn(&Detector<'_>, usize) -> Parsed<Detected>>,
-    },
-}
-
-/// Reads the header, and moves the source and the ledger to the first record.
-type Open = fn(&mut Source<'_>, &mut Ledger, &Options) -> Result<Opened>;
-
-pub(super) struct GridWriter {
-    pub record: fn(Grid) -> Vec<u8>,
-    /// It is told the number of grids, if that is known.
-    pub frame: fn(Option<u64>) -> Box<dyn Frame>,
-}
-
-impl GridWriter {
-    /// For a format that is only its records.
-    pub const fn bare(record: fn(Grid) -> Vec<u8>) -> Self {
-        Self { record, frame: |_| Box::new(Headed(Vec::new())) }
-    }
-}
-
-type VerdictWriter = fn(&Table) -> Encoding;
 
 /// Gives a list of formats its names, and its code.
 macro_rules! registered {

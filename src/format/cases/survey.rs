@@ -4,8 +4,8 @@ use super::{Cases, Style};
 use crate::batch::Layout;
 use crate::error::{ParseError, Parsed};
 use crate::format::Format;
-use crate::format::detect::{Detected, Detector};
-use crate::format::registry::Reader;
+use crate::format::contract::Reader;
+use crate::format::detector::{Detected, Detector};
 use crate::text::{self, Line, spelling};
 
 pub(in crate::format) const READER: Reader = Reader::Text { recognize, assume: None };

@@ -34,3 +34,7 @@ pub(super) fn unreadable(name: &str, error: io::Error) -> Error {
         _ => Error::invalid(error.to_string()).at(Place::whole(name)),
     }
 }
+
+pub(super) fn unsound_page() -> io::Error {
+    damaged("a page cannot be decoded")
+}

@@ -21,7 +21,7 @@ use fault::unreadable;
 use new_table::NewTable;
 use table::ColumnFile;
 
-use super::registry::{GridWriter, Reader};
+use super::contract::{GridWriter, Reader};
 use super::{Opened, Options};
 use crate::batch::{Container, Encoding, Frame, Ledger, Wording};
 use crate::board::{Grid, Table};

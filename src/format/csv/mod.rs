@@ -6,9 +6,9 @@ mod parser;
 mod row;
 mod table;
 
-use super::detect::{Detected, Detector};
+use super::contract::{GridWriter, Reader};
+use super::detector::{Detected, Detector};
 use super::lines;
-use super::registry::{GridWriter, Reader};
 
 pub(super) use table::among_comments;
 

@@ -6,7 +6,7 @@ use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Kind, Names, Sample};
 use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
-use crate::format::detect::{Detected, Detector};
+use crate::format::detector::{Detected, Detector};
 use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Line, spelling, titles};

@@ -18,8 +18,8 @@ use walk::Walk;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
 
 use super::cases;
-use super::detect::{Detected, Detector, PROSE_SEARCHED};
-use super::registry::Reader;
+use super::contract::Reader;
+use super::detector::{Detected, Detector, PROSE_SEARCHED};
 
 use super::{Format, Options};
 use crate::batch::{Layout, Records};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::batch::{Encoding, Frame, Headed, Wording};
 use crate::board::{Grid, Table};
-use crate::format::registry::GridWriter;
+use crate::format::contract::GridWriter;
 
 pub(in crate::format) const LINES_OF_GRIDS: GridWriter =
     GridWriter::bare(|grid| format!("{}\n", rows(grid)).into_bytes());

@@ -12,7 +12,7 @@ use crate::batch::{Layout, Ledger, Remark, Segment};
 use crate::column::{Choice, Chosen, Columns, Names};
 use crate::error::{Error, Parsed, Place, Result, quoted};
 use crate::exec::Cancel;
-use crate::format::registry::Reader;
+use crate::format::contract::Reader;
 use crate::format::{Body, Opened, Options};
 use crate::source::{Addressing, Cursor, Input, Source, Stored, StoredReader};
 

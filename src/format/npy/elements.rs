@@ -3,8 +3,8 @@
 use super::header::NpyHeader;
 use crate::batch::AnswerSource;
 use crate::column::Element;
-use crate::error::{Error, Place, Result};
-use crate::format::{answers, look_ahead};
+use crate::error::{Error, Place, Result, SPARE_ANSWER, too_few_answers};
+use crate::format::look_ahead;
 use crate::simd::Simd;
 use crate::source::{Addressing, Cursor, Source};
 use crate::text;
@@ -52,7 +52,7 @@ impl<'a> Elements<'a> {
 
     pub fn check_end(&mut self) -> Result<()> {
         if self.left > 0 || !self.source.peek(1)?.bytes.is_empty() {
-            return Err(Error::invalid(answers::TOO_MANY).at(self.cursor.place()));
+            return Err(Error::invalid(SPARE_ANSWER).at(self.cursor.place()));
         }
         Ok(())
     }
@@ -76,7 +76,7 @@ impl AnswerSource for NpyAnswers<'_> {
         if self.elements.left() == 0 && self.is_optional {
             return Ok(None);
         } else if self.elements.left() == 0 {
-            return Err(answers::too_few(&self.elements.cursor.name).at(place()));
+            return Err(too_few_answers(&self.elements.cursor.name).at(place()));
         }
         let own_place = self.elements.cursor.place();
         let value = self.elements.take(1)?;

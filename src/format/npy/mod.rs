@@ -17,8 +17,8 @@ pub(super) use memory::InMemory;
 use parser::Npy;
 pub(super) use write::{GRIDS, verdicts};
 
+use super::contract::Reader;
 use super::look_ahead;
-use super::registry::Reader;
 use super::{Body, Opened, Options};
 use crate::batch::{Layout, Ledger};
 use crate::error::{Error, Result};

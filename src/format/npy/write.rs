@@ -7,7 +7,7 @@ use tempfile::SpooledTempFile;
 use super::header::bool_header;
 use crate::batch::{Encoding, Frame, Headed, Wording};
 use crate::board::Table;
-use crate::format::registry::GridWriter;
+use crate::format::contract::GridWriter;
 use crate::source;
 
 /// A spool moves from memory to a temporary file at this size.

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::pages::unsound;
 use super::plain::Plain;
 use super::rows::{LeafRows, LeafValues, count_below};
 use super::schema::Leaf;
 use crate::column::{Column, Dictionary, Element, Extents, Values};
+use crate::format::columns::fault::unsound_page;
 
 /// Assembles one chunk's rows, and keeps its dictionary for all of them.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Assembler {
             let even = is_dense.then(|| even_lists(&repetition, depth as u8, column.len)).flatten();
             let lists =
                 even.or_else(|| any_lists(leaf, &repetition, &definition, depth, column.len));
-            let (len, nulls, extents) = lists.ok_or_else(unsound)?;
+            let (len, nulls, extents) = lists.ok_or_else(unsound_page)?;
             column =
                 Column { len, nulls, values: Values::Lists { items: Box::new(column), extents } };
         }

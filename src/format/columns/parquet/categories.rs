@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::pages::unsound;
 use super::plain::Plain;
 use super::rows::{LeafReader, LeafValues};
+use crate::format::columns::fault::unsound_page;
 use crate::source::reserve;
 
 pub(super) struct Categories {
@@ -42,8 +42,8 @@ impl Categories {
                 }
             }
         }
-        let entries =
-            Plain::take(&mut bytes.into(), reader.leaf.kind.size, count).ok_or_else(unsound)?;
+        let entries = Plain::take(&mut bytes.into(), reader.leaf.kind.size, count)
+            .ok_or_else(unsound_page)?;
         Ok(Self { entries: Arc::new(entries), keys })
     }
 
@@ -51,6 +51,9 @@ impl Categories {
     pub fn keyed(&self, values: LeafValues) -> io::Result<LeafValues> {
         let LeafValues::Plain(plain) = values else { return Ok(values) };
         let keys = (0..plain.count).map(|index| self.keys.get(plain.value(index)).copied());
-        Ok(LeafValues::Keys(self.entries.clone(), keys.collect::<Option<_>>().ok_or_else(unsound)?))
+        Ok(LeafValues::Keys(
+            self.entries.clone(),
+            keys.collect::<Option<_>>().ok_or_else(unsound_page)?,
+        ))
     }
 }

@@ -3,10 +3,9 @@
 use std::io;
 
 use super::hybrid::bits_at;
-use super::pages::unsound;
 use super::plain::push_byte_array;
 use super::thrift::{varint, zigzag};
-use crate::format::columns::fault::refused;
+use crate::format::columns::fault::{refused, unsound_page};
 use crate::source::reserve;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +27,7 @@ pub(super) enum Encoding {
 
 impl Encoding {
     pub fn of(number: Option<u32>) -> io::Result<Self> {
-        Ok(match number.ok_or_else(unsound)? {
+        Ok(match number.ok_or_else(unsound_page)? {
             0 => Self::Plain,
             2 | 8 => Self::Dictionary,
             3 => Self::Hybrid,
@@ -74,13 +73,13 @@ impl Encoding {
                 for (index, len) in take_deltas(&mut bytes, at_most)?.into_iter().enumerate() {
                     value.truncate(shared.get(index).map_or(0, |&len| len as u32 as usize));
                     value.extend_from_slice(
-                        bytes.split_off(..len as u32 as usize).ok_or_else(unsound)?,
+                        bytes.split_off(..len as u32 as usize).ok_or_else(unsound_page)?,
                     );
                     reserve(&mut plain, 4 + value.len())?;
                     match size {
                         None => push_byte_array(&mut plain, &value),
                         Some(size) if size == value.len() => plain.extend_from_slice(&value),
-                        Some(_) => return Err(unsound()),
+                        Some(_) => return Err(unsound_page()),
                     }
                 }
             }
@@ -96,9 +95,9 @@ impl Encoding {
             }
             (Self::Alp, Some(size @ (4 | 8))) => {
                 reserve(&mut plain, at_most * size)?;
-                push_alp_page(bytes, size, at_most, &mut plain).ok_or_else(unsound)?;
+                push_alp_page(bytes, size, at_most, &mut plain).ok_or_else(unsound_page)?;
             }
-            _ => return Err(unsound()),
+            _ => return Err(unsound_page()),
         }
         Ok(plain)
     }
@@ -119,26 +118,29 @@ fn take_deltas(rest: &mut &[u8], at_most: usize) -> io::Result<Vec<i64>> {
         varint(rest)
             .and_then(|size| u32::try_from(size).ok())
             .map(|size| size as usize)
-            .ok_or_else(unsound)
+            .ok_or_else(unsound_page)
     };
     let (block_len, parts, count) = (size()?, size()?, size()?);
     let part_len =
         block_len.checked_div(parts).filter(|&len| len > 0 && len % 8 == 0 && count <= at_most);
-    let part_len = part_len.ok_or_else(unsound)?;
+    let part_len = part_len.ok_or_else(unsound_page)?;
     let mut numbers = Vec::new();
     reserve(&mut numbers, count)?;
-    let mut number = zigzag(rest).ok_or_else(unsound)?;
+    let mut number = zigzag(rest).ok_or_else(unsound_page)?;
     numbers.extend((count > 0).then_some(number));
     while numbers.len() < count {
-        let least = zigzag(rest).ok_or_else(unsound)?;
-        for width in
-            rest.split_off(..parts).ok_or_else(unsound)?.iter().map(|&width| usize::from(width))
+        let least = zigzag(rest).ok_or_else(unsound_page)?;
+        for width in rest
+            .split_off(..parts)
+            .ok_or_else(unsound_page)?
+            .iter()
+            .map(|&width| usize::from(width))
         {
             let len = part_len.min(count - numbers.len());
             if len == 0 {
                 break;
             } else if width > 64 || len * width > 8 * rest.len() {
-                return Err(unsound());
+                return Err(unsound_page());
             }
             numbers.extend((0..len).map(|index| {
                 number = number.wrapping_add(least).wrapping_add(packed_at(rest, index, width));

@@ -11,7 +11,7 @@ use super::hybrid::{Hybrid, bits_for};
 use super::schema::Leaf;
 use super::thrift::{Id, Struct};
 use crate::format::columns::codec::Codec;
-use crate::format::columns::fault::damaged;
+use crate::format::columns::fault::{damaged, unsound_page};
 use crate::source::Stored;
 
 /// The members of a page's header.
@@ -85,10 +85,6 @@ pub(super) struct Pages {
     pub dictionary: Option<Page>,
 }
 
-pub(super) fn unsound() -> io::Error {
-    damaged("a page cannot be decoded")
-}
-
 impl Pages {
     pub fn new(stored: &Stored, chunk: &Chunk) -> io::Result<Self> {
         Ok(Self {
@@ -103,19 +99,19 @@ impl Pages {
     pub fn next(&mut self) -> io::Result<Option<Page>> {
         while !self.left.is_empty() {
             let (header, start) = self.header()?;
-            let len: u32 = header.int(header::STORED_LEN).ok_or_else(unsound)?;
+            let len: u32 = header.int(header::STORED_LEN).ok_or_else(unsound_page)?;
             let body = Some(start..start + u64::from(len))
                 .filter(|body| body.end <= self.left.end)
-                .ok_or_else(unsound)?;
+                .ok_or_else(unsound_page)?;
             self.left.start = body.end;
-            let kind = match header.int::<u8>(header::KIND).ok_or_else(unsound)? {
+            let kind = match header.int::<u8>(header::KIND).ok_or_else(unsound_page)? {
                 0 => PageKind::Data,
                 2 => PageKind::Dictionary,
                 3 => PageKind::DataV2,
                 _ => continue,
             };
-            let details = header.child(kind.details()).ok_or_else(unsound)?;
-            let count = details.int::<u32>(details::COUNT).ok_or_else(unsound)? as usize;
+            let details = header.child(kind.details()).ok_or_else(unsound_page)?;
+            let count = details.int::<u32>(details::COUNT).ok_or_else(unsound_page)? as usize;
             let page = Page { kind, count, header, details, body };
             match kind {
                 PageKind::Dictionary if self.dictionary.is_some() => {
@@ -136,7 +132,7 @@ impl Pages {
         loop {
             match Struct::read(&self.stored.read(start..end.min(start + len))?) {
                 Some((header, len)) => return Ok((header, start + len as u64)),
-                None if start + len >= end || len > 16 << 20 => return Err(unsound()),
+                None if start + len >= end || len > 16 << 20 => return Err(unsound_page()),
                 None => len *= 16,
             }
         }
@@ -157,9 +153,11 @@ impl Pages {
         let len =
             page.header.int::<usize>(header::UNPACKED_LEN).and_then(|len| len.checked_sub(start));
         match self.codec.filter(|_| page.details.flag(details::V2_IS_COMPRESSED) != Some(false)) {
-            Some(codec) => {
-                codec.decompress(&body[start..], len.ok_or_else(unsound)?, &self.stored.buffers)
-            }
+            Some(codec) => codec.decompress(
+                &body[start..],
+                len.ok_or_else(unsound_page)?,
+                &self.stored.buffers,
+            ),
             None => Ok(body.slice(start..)),
         }
     }
@@ -173,11 +171,12 @@ impl Pages {
         let body = self.checked_body(page)?;
         let widths = [leaf.lists.len() as u32, leaf.defined.into()].map(bits_for);
         if page.kind == PageKind::DataV2 {
-            let len = |id| page.details.int::<u32>(id).map(|len| len as usize).ok_or_else(unsound);
+            let len =
+                |id| page.details.int::<u32>(id).map(|len| len as usize).ok_or_else(unsound_page);
             let middle = len(details::V2_REPETITION_LEN)?;
             let end = Some(middle + len(details::V2_DEFINITION_LEN)?)
                 .filter(|&end| end <= body.len())
-                .ok_or_else(unsound)?;
+                .ok_or_else(unsound_page)?;
             return Ok(DataPage {
                 repetition: Hybrid::new(body.slice(..middle), widths[0]),
                 definition: Hybrid::new(body.slice(middle..end), widths[1]),
@@ -189,9 +188,9 @@ impl Pages {
         let mut levels = |id, width| match width {
             0 => Ok(Hybrid::new(Bytes::new(), 0)),
             _ if Encoding::of(page.details.int(id))? == Encoding::BitPacked => {
-                Hybrid::take_packed(&mut rest, width, page.count).ok_or_else(unsound)
+                Hybrid::take_packed(&mut rest, width, page.count).ok_or_else(unsound_page)
             }
-            _ => Hybrid::take_with_len(&mut rest, width).ok_or_else(unsound),
+            _ => Hybrid::take_with_len(&mut rest, width).ok_or_else(unsound_page),
         };
         Ok(DataPage {
             repetition: levels(details::REPETITION_ENCODING, widths[0])?,

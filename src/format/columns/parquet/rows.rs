@@ -7,11 +7,11 @@ use bytes::Bytes;
 
 use super::encodings::Encoding;
 use super::hybrid::Hybrid;
-use super::pages::{DataPage, Pages, unsound};
+use super::pages::{DataPage, Pages};
 use super::plain::Plain;
 use super::schema::Leaf;
 use super::types::Physical;
-use crate::format::columns::fault::damaged;
+use crate::format::columns::fault::{damaged, unsound_page};
 use crate::format::columns::table::ROWS_AT_ONCE;
 use crate::source::reserve;
 
@@ -56,7 +56,7 @@ impl LeafValues {
                 next.push_plain(&mut bytes)?;
                 Plain::take(&mut bytes.into(), size, first.len() + next.len())
                     .map(Self::Plain)
-                    .ok_or_else(unsound)
+                    .ok_or_else(unsound_page)
             }
         }
     }
@@ -121,7 +121,7 @@ impl LeafReader {
         if let (None, Some(page)) = (&self.entries, &self.pages.dictionary) {
             let entries =
                 Plain::take(&mut self.pages.entries(page)?, self.leaf.kind.size, page.count);
-            self.entries = Some(Arc::new(entries.ok_or_else(unsound)?));
+            self.entries = Some(Arc::new(entries.ok_or_else(unsound_page)?));
         }
         Ok(self.entries.clone())
     }
@@ -184,14 +184,14 @@ impl LeafReader {
             rows: levels,
             repetition: Bytes::new(),
             definition,
-            values: values.ok_or_else(unsound)?,
+            values: values.ok_or_else(unsound_page)?,
         };
         if !self.leaf.lists.is_empty() {
             page.repetition = self
                 .pages
                 .stored
                 .buffers
-                .filled(levels, |room| repetition.read(room).ok_or_else(unsound))?;
+                .filled(levels, |room| repetition.read(room).ok_or_else(unsound_page))?;
             check_levels(&page.repetition, self.leaf.lists.len() as u8)?;
             page.rows = count_below(&page.repetition, 1);
         }
@@ -225,7 +225,7 @@ impl LeafReader {
                     .map(|entries| LeafValues::Keys(entries, keys))
             }
         };
-        Ok(LeafRows { rows, repetition, definition, values: values.ok_or_else(unsound)? })
+        Ok(LeafRows { rows, repetition, definition, values: values.ok_or_else(unsound_page)? })
     }
 }
 
@@ -233,7 +233,7 @@ fn decoded<T: super::hybrid::Small>(hybrid: &mut Hybrid, count: usize) -> io::Re
     let mut values = Vec::new();
     reserve(&mut values, count)?;
     values.resize(count, 0.into());
-    hybrid.read(&mut values).ok_or_else(unsound)?;
+    hybrid.read(&mut values).ok_or_else(unsound_page)?;
     Ok(values)
 }
 
@@ -241,7 +241,7 @@ fn check_levels(levels: &[u8], highest: u8) -> io::Result<()> {
     if levels.iter().fold(0, |found, &level| level.max(found)) <= highest {
         Ok(())
     } else {
-        Err(unsound())
+        Err(unsound_page())
     }
 }
 
