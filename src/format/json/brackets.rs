@@ -18,17 +18,14 @@ impl Walk<'_, '_> {
             ));
         }
         self.lexer.at += 1;
-        let local = Local {
-            opened_at: Some(at),
-            first_grid: self.out.len(),
-            value_end: self.lexer.at,
-            ..Local::default()
-        };
+        let local = Local { opened_at: Some(at), ..Local::default() };
+        let gathered = self.on_open();
         self.nesting.brackets.push(Bracket {
             closer,
             role,
             is_object,
             local,
+            gathered,
             ..Bracket::default()
         });
         self.nesting.last = LastValue::default();
@@ -57,17 +54,8 @@ impl Walk<'_, '_> {
             bracket.found = true;
             bracket.holds = is_object.then_some(Slot::Value);
         }
-        if is_object {
-            self.assign_answers(&bracket)?;
-            (0..self.ungrouped.len()).try_for_each(|nth| self.assign_group(&bracket, nth))?;
-        }
+        self.on_close(&bracket, is_object)?;
         self.lexer.at += 1;
-        if is_object && bracket.found {
-            self.assign_originals(&bracket, bracket.holds)?;
-        }
-        if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| bracket.found) {
-            parent.via_array |= bracket.via_array || !is_object;
-        }
         self.value_ended(bracket.found)?;
         let is_list = bracket.role == Role::Grids && !bracket.is_object;
         self.nesting.last.listed = if is_list { bracket.count } else { 0 };
@@ -104,7 +92,7 @@ impl Walk<'_, '_> {
             (ParseError::Bad(fault), Some(start)) if may_skip => {
                 self.out.push_bad(start..start, *fault);
                 self.out.show_last_as(start..self.lexer.at + 1);
-                self.await_fields();
+                self.on_record();
                 Ok(())
             }
             (error, _) => Err(error),
@@ -113,14 +101,10 @@ impl Walk<'_, '_> {
 
     pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
-        let Some(parent) = self.nesting.brackets.last_mut() else { return Ok(()) };
-        parent.local.value_end = self.lexer.at;
-        let may_be_rival = parent.may_be_rival.take();
-        if !held_grid {
-            parent.rival = may_be_rival.or(parent.rival);
-            self.has_other_fields |= parent.is_object;
+        self.on_value(held_grid);
+        let Some(parent) = self.nesting.brackets.last_mut().filter(|_| held_grid) else {
             return Ok(());
-        }
+        };
         parent.found = true;
         if parent.role == Role::Grids {
             parent.count = (parent.count + 1).min(MAX_COUNTED);

@@ -40,8 +40,6 @@ impl<'a> Walk<'a, '_> {
         if object.role == Role::Skip {
             return self.other_value(Role::Skip, true);
         }
-        object.has_added_key |=
-            choice.added.as_deref().is_some_and(|added| text::same_name(&name, added));
         let paths = [choice.grid(), &choice.grid()[object.path_len..]];
         let is_grid = text::same_name(&name, paths[0])
             || object.path_len > 0 && text::same_name(&name, paths[1]);
@@ -59,12 +57,9 @@ impl<'a> Walk<'a, '_> {
             return Err(ParseError::bad(key.token_start(), message));
         }
         object.holds = object.holds.or(is_grid.then_some(Slot::Value));
-        (0..self.ungrouped.len()).try_for_each(|nth| self.note_group(&name, nth))?;
+        self.on_key(&name, is_grid)?;
         if is_grid {
             return self.grids(true);
-        }
-        if self.out.needs.answers {
-            self.note_answer(&name)?;
         }
         if has_key {
             return self.other_value(Role::Skip, true);

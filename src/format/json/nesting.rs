@@ -1,7 +1,6 @@
 //! The brackets that are open, and what else the JSON parser remembers between steps.
 
-use std::sync::Arc;
-
+use super::gathered::Gathered;
 use crate::batch::Slot;
 
 /// The deepest nesting.
@@ -39,68 +38,23 @@ pub(super) struct Bracket {
     pub found: bool,
     /// How many have, up to [`MAX_COUNTED`].
     pub count: u8,
-    /// Those grids are in an array somewhere below.
-    pub via_array: bool,
     /// An object in this array has held none.
     pub lacking: bool,
-    /// An object has the key that is to be added.
-    pub has_added_key: bool,
-    pub answer: Option<Answer>,
-    /// The rank of another key that could be the answer.
-    pub rival: Option<usize>,
-    /// The same for the array or object being read, unless that turns out to hold grids.
-    pub may_be_rival: Option<usize>,
-    /// The value of each field to group by, as far as the last that it has had.
-    pub groups: Vec<Option<GroupValue>>,
-    /// Grids inside no longer wait for it to close, since it is too long.
-    pub is_too_long: bool,
     pub local: Local,
+    pub gathered: Gathered,
 }
 
 impl Bracket {
-    pub fn group(&self, nth: usize) -> Option<&GroupValue> {
-        self.groups.get(nth)?.as_ref()
-    }
-
     pub fn expected_closer(&self) -> String {
         format!("`{}`", char::from(self.closer))
     }
 }
 
-/// A value to group by.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct GroupValue {
-    /// A copy of it as it is written, since it may outlast the view.
-    pub text: Arc<[u8]>,
-    /// It is under the very name, and not at the end of a path.
-    pub is_exact: bool,
-}
-
-/// What a bracket knows only during one step, since it refers to that step's view and batch.
+/// What a bracket knows only during one step, since it refers to that step's view.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
     pub opened_at: Option<usize>,
     pub lacking_at: Option<usize>,
-    pub answer_at: Option<usize>,
-    /// Where the last value ended.
-    pub value_end: usize,
-    /// The index in the batch of the first grid inside.
-    pub first_grid: usize,
-}
-
-/// The best answer key that an object has had.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Answer {
-    pub rank: usize,
-    pub value: AnswerValue,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum AnswerValue {
-    One(bool),
-    Unreadable,
-    /// An array, or an object by row number, with an answer for each grid.
-    List,
 }
 
 /// The state of the JSON parser.

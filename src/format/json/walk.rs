@@ -1,7 +1,7 @@
 //! Walking a document of any size to its grids, a step at a time.
 
 use super::Json;
-use super::nesting::{AnswerValue, Bracket, Local, MAX_DEPTH, Nesting, Role};
+use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Records, Slot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
@@ -10,7 +10,7 @@ use crate::text::{self, Lexer, Line, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
 const BUDGET: usize = 64 << 10;
-/// The same where records must be seen whole.
+/// How far a step may go where records must be seen whole.
 const BUDGET_FOR_ORIGINALS: usize = MAX_RECORD_LEN / 2;
 
 pub(super) struct Walk<'a, 'b> {
@@ -65,10 +65,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 break;
             }
             if walked > MAX_RECORD_LEN && self.is_waiting() {
-                self.nesting
-                    .brackets
-                    .iter_mut()
-                    .for_each(|bracket| bracket.is_too_long = bracket.is_object);
+                self.give_up_waiting();
                 if !self.must_hold() || !self.out.needs.originals {
                     break;
                 }
@@ -77,7 +74,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 break;
             }
         }
-        self.tell_dropped(self.out.spans.get(self.first_grid).map_or(start, |span| span.start));
+        self.on_step_end(start);
         for bracket in &mut self.nesting.brackets {
             bracket.local = Local::default();
         }
@@ -97,38 +94,6 @@ impl<'a, 'b> Walk<'a, 'b> {
                     && self.nesting.last.held_grid;
                 !top.is_object && top.found || top.role == Role::Grids || has_several || is_wide
             })
-    }
-
-    fn lacks_groups(&self) -> bool {
-        self.ungrouped.iter().any(|waiting| !waiting.is_empty())
-    }
-
-    fn is_waiting(&self) -> bool {
-        !self.unanswered.is_empty() || self.lacks_groups()
-    }
-
-    /// Whether an object is open that may still give the waiting grids what they lack.
-    fn may_be_served(&self) -> bool {
-        self.nesting.brackets.iter().any(|bracket| bracket.is_object && !bracket.is_too_long)
-    }
-
-    /// Whether the step has to go on for the sake of an answer, a group or a record's text.
-    fn must_hold(&self) -> bool {
-        let holds_step = |bracket: &Bracket| {
-            let has_list = bracket.answer.is_some_and(|answer| answer.value == AnswerValue::List);
-            has_list || self.out.needs.originals && bracket.holds.is_some()
-        };
-        !self.unanswered.is_empty()
-            || self.lacks_groups() && self.may_be_served()
-            || self.nesting.brackets.iter().any(holds_step)
-    }
-
-    /// Whether the next value, which is no answer, shows that the waiting grids get none.
-    fn ends_waiting(&self) -> bool {
-        // An array of answers may follow an array of bare grids.
-        let in_bare_list = !self.has_other_fields
-            && self.nesting.brackets.last().is_some_and(|top| top.role == Role::Grids);
-        !self.unanswered.is_empty() && !self.may_be_served() && !in_bare_list
     }
 
     /// Takes a token, or as many as belong together. False ends the step.
@@ -282,15 +247,8 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 
     fn record_ended(&mut self) -> Parsed<()> {
-        self.await_fields();
+        self.on_record();
         self.value_ended(true)
-    }
-
-    pub fn await_fields(&mut self) {
-        let index = self.out.len() - 1;
-        self.unanswered.extend(self.out.needs.answers.then_some(index));
-        self.ungrouped.iter_mut().for_each(|waiting| waiting.push(index));
-        self.nesting.seen.record = true;
     }
 
     /// A value that is no grid.

@@ -205,7 +205,7 @@ fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
         is_outside: nesting.brackets.is_empty() && !by_line,
     };
     let waits = nesting.brackets.iter().any(|open| {
-        open.answer.is_some()
+        open.gathered.answer.is_some()
             || open.items_before_path.is_some()
             || needs.originals && open.holds.is_some()
     });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::format::json::Json;
-use crate::format::json::fields::group_name;
+use crate::format::json::gather::group_name;
 use crate::source::View;
 use crate::stream::scan::Values;
 use crate::text::{self, Cells, Lexer, Scalar};

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::nesting::{Bracket, GroupValue};
-use super::path;
-use super::walk::Walk;
 use crate::batch::{NULL_GROUP, Original, Records, Remark, Slot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
+use crate::format::json::gathered::GroupValue;
+use crate::format::json::nesting::Bracket;
+use crate::format::json::path;
+use crate::format::json::walk::Walk;
 use crate::source::View;
 use crate::text::{Lexer, Scalar};
 
@@ -20,7 +21,7 @@ impl Walk<'_, '_> {
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         target.value.peek()?;
         let start = target.value.at;
-        let has_exact = object.group(nth).is_some_and(|known| known.is_exact);
+        let has_exact = object.gathered.group(nth).is_some_and(|known| known.is_exact);
         if has_exact && target.is_exact {
             return Err(ParseError::bad(
                 start,
@@ -30,8 +31,8 @@ impl Walk<'_, '_> {
         target.value.skip_value()?;
         if !has_exact {
             let text = self.lexer.view.bytes[start..target.value.at].into();
-            object.groups.resize(object.groups.len().max(nth + 1), None);
-            object.groups[nth] = Some(GroupValue { text, is_exact: target.is_exact });
+            object.gathered.groups.resize(object.gathered.groups.len().max(nth + 1), None);
+            object.gathered.groups[nth] = Some(GroupValue { text, is_exact: target.is_exact });
         }
         Ok(())
     }
@@ -39,15 +40,17 @@ impl Walk<'_, '_> {
     /// Gives the grids in an object that is closing their value of the `nth` field to group by. An
     /// item of an array that has none takes that of the nearest object around it, if one is known by now.
     pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
-        if object.is_too_long && object.group(nth).is_some() {
+        if object.gathered.is_too_long && object.gathered.group(nth).is_some() {
             return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its group"));
         }
         let around = &self.nesting.brackets;
         let is_item = around.last().is_some_and(|parent| !parent.is_object);
-        let value_of = |owner: &Bracket| Some((owner.group(nth)?.text.clone(), owner.holds));
+        let value_of =
+            |owner: &Bracket| Some((owner.gathered.group(nth)?.text.clone(), owner.holds));
         let found =
             value_of(object).or_else(|| around.iter().rev().filter(|_| is_item).find_map(value_of));
-        let outside = self.ungrouped[nth].partition_point(|&index| index < object.local.first_grid);
+        let outside =
+            self.ungrouped[nth].partition_point(|&index| index < object.gathered.places.first_grid);
         let Some((value, holds)) = found.filter(|_| outside < self.ungrouped[nth].len()) else {
             return Ok(());
         };
@@ -75,13 +78,14 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Notes the text of the records in an object that has just closed. A record is the outermost
+    /// Notes the text of the records in an object that is closing. A record is the outermost
     /// object that holds one grid and no array of them. The verdict goes beside the grid's key.
     pub fn assign_originals(&mut self, object: &Bracket, slot: Option<Slot>) -> Parsed<()> {
-        let inside = object.local.first_grid.max(self.first_grid)..self.out.len();
-        let text = object.local.opened_at.map(|start| start..self.lexer.at);
-        let is_record =
-            inside.len() == 1 && !object.via_array && matches!(slot, None | Some(Slot::Value));
+        let inside = object.gathered.places.first_grid.max(self.first_grid)..self.out.len();
+        let text = object.local.opened_at.map(|start| start..self.lexer.at + 1);
+        let is_record = inside.len() == 1
+            && !object.gathered.via_array
+            && matches!(slot, None | Some(Slot::Value));
         if let Some(text) = text.clone().filter(|_| is_record) {
             self.out.show_last_as(text);
         }
@@ -92,11 +96,11 @@ impl Walk<'_, '_> {
         match (slot, text) {
             (Some(_), None) => {
                 return Err(ParseError::bad(
-                    self.lexer.at - 1,
+                    self.lexer.at,
                     "found more than 8 MiB of a record before its grid, which is the limit",
                 ));
             }
-            (Some(_), Some(text)) if object.has_added_key => {
+            (Some(_), Some(text)) if object.gathered.has_added_key => {
                 let name = self.json.choice.added.as_deref().unwrap_or_default();
                 return Err(Choice::name_taken(text.start, name.as_bytes()));
             }
@@ -104,7 +108,7 @@ impl Walk<'_, '_> {
                 for original in originals {
                     let text: Range<usize> =
                         if slot == Slot::Row { original.text() } else { text.clone() };
-                    *original = Original::new(text, object.local.value_end, slot);
+                    *original = Original::new(text, object.gathered.places.value_end, slot);
                 }
             }
             (None, Some(text)) if is_record && originals[0].slot == Slot::Value => {
@@ -127,6 +131,6 @@ impl Walk<'_, '_> {
     }
 }
 
-pub(super) fn group_name(value: Scalar<'_>) -> Cow<'_, [u8]> {
+pub(in crate::format::json) fn group_name(value: Scalar<'_>) -> Cow<'_, [u8]> {
     if value.is_null() { NULL_GROUP.into() } else { value.text() }
 }

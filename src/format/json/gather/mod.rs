@@ -1,0 +1,126 @@
+//! What is gathered along the walk: answers, groups and the text of records.
+//!
+//! The grammar tells of each bracket, key, value and record, and asks whether a step may end.
+
+mod answers;
+mod fields;
+
+pub(super) use fields::group_name;
+
+use super::gathered::{AnswerValue, Gathered, Places};
+use super::nesting::{Bracket, Role};
+use super::walk::Walk;
+use crate::error::Parsed;
+use crate::text;
+
+impl Walk<'_, '_> {
+    /// A bracket has just been passed.
+    #[inline]
+    pub fn on_open(&self) -> Gathered {
+        let places =
+            Places { answer_at: None, value_end: self.lexer.at, first_grid: self.out.len() };
+        Gathered { places, ..Gathered::default() }
+    }
+
+    /// The value of this key is ahead.
+    #[inline]
+    pub fn on_key(&mut self, key: &[u8], holds_grid: bool) -> Parsed<()> {
+        if let (Some(added), Some(object)) =
+            (&self.json.choice.added, self.nesting.brackets.last_mut())
+        {
+            object.gathered.has_added_key |= text::same_name(key, added);
+        }
+        (0..self.ungrouped.len()).try_for_each(|nth| self.note_group(key, nth))?;
+        if self.out.needs.answers && !holds_grid { self.note_answer(key) } else { Ok(()) }
+    }
+
+    /// A value has just ended.
+    #[inline]
+    pub fn on_value(&mut self, held_grid: bool) {
+        let Some(Bracket { is_object, gathered, .. }) = self.nesting.brackets.last_mut() else {
+            return;
+        };
+        gathered.places.value_end = self.lexer.at;
+        let may_be_rival = gathered.may_be_rival.take();
+        if !held_grid {
+            gathered.rival = may_be_rival.or(gathered.rival);
+            self.has_other_fields |= *is_object;
+        }
+    }
+
+    /// A record has just been added, and waits for its answer and its groups.
+    #[inline]
+    pub fn on_record(&mut self) {
+        let index = self.out.len() - 1;
+        self.unanswered.extend(self.out.needs.answers.then_some(index));
+        self.ungrouped.iter_mut().for_each(|waiting| waiting.push(index));
+        self.nesting.seen.record = true;
+    }
+
+    /// The closer of this bracket is ahead. It may be an object that has been searched for grids.
+    #[inline]
+    pub fn on_close(&mut self, bracket: &Bracket, is_object: bool) -> Parsed<()> {
+        if is_object {
+            self.assign_answers(bracket)?;
+            (0..self.ungrouped.len()).try_for_each(|nth| self.assign_group(bracket, nth))?;
+        }
+        if is_object && bracket.found {
+            self.assign_originals(bracket, bracket.holds)?;
+        }
+        if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| bracket.found) {
+            parent.gathered.via_array |= bracket.gathered.via_array || !is_object;
+        }
+        Ok(())
+    }
+
+    /// The step that began at `start` is over.
+    pub fn on_step_end(&mut self, start: usize) {
+        self.tell_dropped(self.out.spans.get(self.first_grid).map_or(start, |span| span.start));
+        for bracket in &mut self.nesting.brackets {
+            bracket.gathered.places = Places::default();
+        }
+    }
+
+    /// The open objects are too long for their grids to wait until they close.
+    pub fn give_up_waiting(&mut self) {
+        for bracket in &mut self.nesting.brackets {
+            bracket.gathered.is_too_long = bracket.is_object;
+        }
+    }
+
+    fn lacks_groups(&self) -> bool {
+        self.ungrouped.iter().any(|waiting| !waiting.is_empty())
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        !self.unanswered.is_empty() || self.lacks_groups()
+    }
+
+    /// Whether an object is open that may still give the waiting grids what they lack.
+    fn may_be_served(&self) -> bool {
+        self.nesting
+            .brackets
+            .iter()
+            .any(|bracket| bracket.is_object && !bracket.gathered.is_too_long)
+    }
+
+    /// Whether the step has to go on for the sake of an answer, a group or a record's text.
+    pub fn must_hold(&self) -> bool {
+        let holds_step = |bracket: &Bracket| {
+            let has_list =
+                bracket.gathered.answer.is_some_and(|answer| answer.value == AnswerValue::List);
+            has_list || self.out.needs.originals && bracket.holds.is_some()
+        };
+        !self.unanswered.is_empty()
+            || self.lacks_groups() && self.may_be_served()
+            || self.nesting.brackets.iter().any(holds_step)
+    }
+
+    /// Whether the next value, which is no answer, shows that the waiting grids get none.
+    pub fn ends_waiting(&self) -> bool {
+        // An array of answers may follow an array of bare grids.
+        let in_bare_list = !self.has_other_fields
+            && self.nesting.brackets.last().is_some_and(|top| top.role == Role::Grids);
+        !self.unanswered.is_empty() && !self.may_be_served() && !in_bare_list
+    }
+}
