@@ -66,7 +66,8 @@ impl Note {
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: note: {}", self.place.without_column(), self.remark)
+        let words = self.remark.worded("passed over", self.remark.count);
+        write!(f, "{}: note: {words}", self.place.without_column())
     }
 }
 
@@ -104,8 +105,7 @@ impl Remark {
 
     /// The fault that it is when notes are errors.
     pub fn refused(&self) -> ParseError {
-        let first = Self { count: 1, ..self.clone() };
-        let message = first.to_string().replacen("passed over 1", "found 1", 1);
+        let message = self.worded("found", 1);
         ParseError::bad(self.at, message).hinting(Hint::ALLOW_NOTES)
     }
 
@@ -116,34 +116,32 @@ impl Remark {
             None => remarks.push(self),
         }
     }
-}
 
-impl fmt::Display for Remark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { count, detail, .. } = self;
-        let so_many = |noun| counted(*count as usize, noun);
-        let first = if *count == 1 { "" } else { "the first is " };
+    /// As a sentence on so many, with this verb for what was done with lines.
+    fn worded(&self, verb: &str, count: u64) -> String {
+        let Self { detail, .. } = self;
+        let so_many = |noun| counted(count as usize, noun);
+        let first = if count == 1 { "" } else { "the first is " };
+        let lines = |noun, place| format!("{verb} {}{place}: {first}{detail}", so_many(noun));
         match self.kind {
-            NoteKind::Title => write!(f, "passed over {}: {first}{detail}", so_many("title line")),
-            NoteKind::RepeatedHeader => {
-                write!(f, "passed over {}: {first}{detail}", so_many("repeated header"))
+            NoteKind::Title => lines("title line", ""),
+            NoteKind::RepeatedHeader => lines("repeated header", ""),
+            NoteKind::Footer => lines("footer", ""),
+            NoteKind::HiddenGrid => lines("grid", " in comments or prose"),
+            NoteKind::EmptyRow => {
+                format!(
+                    "{verb} {} in the table, which is how some tools write a null",
+                    so_many("empty row")
+                )
             }
-            NoteKind::Footer => write!(f, "passed over {}: {first}{detail}", so_many("footer")),
-            NoteKind::HiddenGrid => {
-                write!(f, "passed over {} in comments or prose: {first}{detail}", so_many("grid"))
+            NoteKind::SpanningRow => {
+                format!(
+                    "a quote joins lines in {}; if it is a stray one, rows are lost",
+                    so_many("row")
+                )
             }
-            NoteKind::EmptyRow => write!(
-                f,
-                "passed over {} in the table, which is how some tools write a null",
-                so_many("empty row")
-            ),
-            NoteKind::SpanningRow => write!(
-                f,
-                "a quote joins lines in {}; if it is a stray one, rows are lost",
-                so_many("row")
-            ),
-            NoteKind::OtherAnswer if *count > 1 => write!(f, "{detail}, in {}", so_many("record")),
-            _ => f.write_str(detail),
+            NoteKind::OtherAnswer if count > 1 => format!("{detail}, in {}", so_many("record")),
+            _ => detail.clone(),
         }
     }
 }

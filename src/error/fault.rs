@@ -22,13 +22,27 @@ pub(crate) struct Fault {
     /// Where the next record starts, if this one may be passed over.
     pub resume: Option<usize>,
     pub excerpt: Option<Excerpt>,
+    /// The text ends where more was expected.
+    pub is_at_end: bool,
 }
 
 impl ParseError {
     #[cold]
     pub fn bad(at: usize, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self::Bad(Box::new(Fault { at, message, hint: None, resume: None, excerpt: None }))
+        Self::Bad(Box::new(Fault {
+            at,
+            message,
+            hint: None,
+            resume: None,
+            excerpt: None,
+            is_at_end: false,
+        }))
+    }
+
+    pub fn at_end(at: usize, expected: &str) -> Self {
+        Self::bad(at, format!("found the end of the text, expected {expected}"))
+            .edit(|fault| fault.is_at_end = true)
     }
 
     pub fn too_long(at: usize, what: &str) -> Self {

@@ -247,10 +247,7 @@ impl<'a> Lexer<'a> {
     #[cold]
     pub fn unexpected(&self, expected: &str) -> ParseError {
         match &self.view.bytes[self.at..] {
-            [] => ParseError::bad(
-                self.view.bytes.trim_ascii_end().len(),
-                format!("found the end of the text, expected {expected}"),
-            ),
+            [] => ParseError::at_end(self.view.bytes.trim_ascii_end().len(), expected),
             [0x80..=0xFF, ..] if self.view.get(self.at + 3).is_err() => ParseError::Incomplete,
             rest => ParseError::bad(
                 self.at,

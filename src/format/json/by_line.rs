@@ -73,9 +73,7 @@ impl Json {
 
     /// Whether a line that does not stand alone is the start of a sound value, and not cut short.
     fn goes_on(&self, view: View<'_>, line: Line, error: &ParseError) -> Parsed<bool> {
-        let ends_too_soon =
-            matches!(error, ParseError::Bad(fault) if fault.message.starts_with("found the end"));
-        if !ends_too_soon {
+        if !matches!(error, ParseError::Bad(fault) if fault.is_at_end) {
             return Ok(false);
         }
         // Two records with no comma between them are in no array.

@@ -147,10 +147,7 @@ impl Parser for Json {
 
     fn finish(&self, view: View<'_>, nesting: &Nesting) -> Parsed<()> {
         let Some(bracket) = nesting.brackets.last() else { return Ok(()) };
-        Err(ParseError::bad(
-            view.bytes.len(),
-            format!("found the end of the text, expected {}", bracket.expected_closer()),
-        ))
+        Err(ParseError::at_end(view.bytes.len(), &bracket.expected_closer()))
     }
 
     fn no_answer(&self, at: usize) -> ParseError {
