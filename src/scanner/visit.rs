@@ -3,10 +3,10 @@
 use std::io;
 
 use super::Scanner;
-use crate::batch::Needs;
+use crate::batch::Reject;
 use crate::board::Grid;
 use crate::error::Error;
-use crate::sink::{EachRecord, EachSlice, EachValues, GridList, Record, Slices};
+use crate::sink::{EachList, Record, ValueList};
 use crate::source::Input;
 
 impl Scanner {
@@ -29,9 +29,19 @@ impl Scanner {
     pub fn for_each<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        each: impl FnMut(&[Grid]) -> io::Result<()> + Send,
+        mut each: impl FnMut(&[Grid]) -> io::Result<()> + Send,
     ) -> Result<(), Error> {
-        self.scan(inputs, &GridList::new(Needs::MASKS), &mut EachSlice(each))
+        let mut grids = Vec::new();
+        let mut visit = |masks: &[u16], invalid: &[usize], _: &[_]| {
+            grids.clear();
+            let mut start = 0;
+            for &end in invalid.iter().chain([&masks.len()]) {
+                grids.extend(masks[start..end].iter().map(|&mask| Grid::from_low_bits(mask)));
+                start = end + 1;
+            }
+            if grids.is_empty() { Ok(()) } else { each(&grids) }
+        };
+        self.scan(inputs, &ValueList::new(&copy), &mut EachList(&mut visit))
     }
 
     /// Calls `each` with the verdicts on all records, a slice at a time and in order. With each slice
@@ -56,15 +66,20 @@ impl Scanner {
     pub fn visit_verdicts<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        each: impl FnMut(&[bool], &[usize]) -> io::Result<()> + Send,
+        mut each: impl FnMut(&[bool], &[usize]) -> io::Result<()> + Send,
     ) -> Result<(), Error> {
         let classify = |masks: &[u16], verdicts: &mut [bool]| {
             self.simd.classify(self.table.bits(), masks, verdicts)
         };
-        self.scan(inputs, &Slices::new(&classify), &mut EachValues(each))
+        self.scan(
+            inputs,
+            &ValueList::new(&classify),
+            &mut EachList(&mut |verdicts, invalid, _| each(verdicts, invalid)),
+        )
     }
 
-    /// The same with masks. That of a record which was passed over is 0.
+    /// Calls `each` with the masks of some records at a time, in order, and with the indices among
+    /// them of those that were passed over, whose mask is 0.
     ///
     /// # Errors
     ///
@@ -72,10 +87,13 @@ impl Scanner {
     pub fn visit_masks<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        each: impl FnMut(&[u16], &[usize]) -> io::Result<()> + Send,
+        mut each: impl FnMut(&[u16], &[usize]) -> io::Result<()> + Send,
     ) -> Result<(), Error> {
-        let copy = |masks: &[u16], values: &mut [u16]| values.copy_from_slice(masks);
-        self.scan(inputs, &Slices::new(&copy), &mut EachValues(each))
+        self.scan(
+            inputs,
+            &ValueList::new(&copy),
+            &mut EachList(&mut |masks, invalid, _| each(masks, invalid)),
+        )
     }
 
     /// Calls `each` with every record in order, also with those that are
@@ -103,9 +121,23 @@ impl Scanner {
     pub fn for_each_record<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        each: impl FnMut(Record<'_>) -> io::Result<()> + Send,
+        mut each: impl FnMut(Record<'_>) -> io::Result<()> + Send,
     ) -> Result<(), Error> {
-        let sink = GridList::new(Needs { rejects: true, ..Needs::MASKS });
-        self.scan(inputs, &sink, &mut EachRecord { each, index: 0 })
+        let mut list = ValueList::new(&copy);
+        list.needs_rejects = true;
+        let mut indices = 0..;
+        let mut visit = |masks: &[u16], invalid: &[usize], rejects: &[Reject]| {
+            let mut bad = invalid.iter().zip(rejects).peekable();
+            for ((at, &mask), index) in masks.iter().enumerate().zip(&mut indices) {
+                let reject = bad.next_if(|bad| *bad.0 == at).map(|(_, reject)| reject);
+                each(Record { index, grid: reject.map_or(Ok(Grid::from_low_bits(mask)), Err) })?;
+            }
+            Ok(())
+        };
+        self.scan(inputs, &list, &mut EachList(&mut visit))
     }
+}
+
+fn copy(masks: &[u16], values: &mut [u16]) {
+    values.copy_from_slice(masks);
 }

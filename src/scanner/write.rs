@@ -93,7 +93,7 @@ impl Scanner {
             Wording::Numbered { opening, endings } => {
                 let backlog = &Backlog::new(opening, endings);
                 let mut rows = Numbered::new(backlog, &mut output);
-                let outcome = self.scan(inputs, &backlog, &mut rows);
+                let outcome = backlog.with_sink(|sink| self.scan(inputs, sink, &mut rows));
                 // The rows before a bad record are written too.
                 outcome.and(rows.write_down_to(0))?;
             }

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::Output;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, Collector, InputInfo, Plan, Reject, Sink};
+use super::{Output, ValueList};
+use crate::batch::{Buffer, Collector, Reject};
 use crate::board::Grid;
 use crate::error::Result;
 use crate::exec::lock;
@@ -82,41 +82,22 @@ impl Backlog {
     }
 }
 
-/// The masks of a chunk, with 512 for a bad record.
-#[derive(Clone)]
-pub(crate) struct MaskList<'a> {
-    backlog: &'a Backlog,
-    masks: Vec<u16>,
-}
-
-impl<'a> Sink for &'a Backlog {
-    type Chunk = MaskList<'a>;
-
-    fn plan(&self, _: &InputInfo) -> Result<Plan<MaskList<'a>>> {
-        Ok(Plan::of(MaskList { backlog: self, masks: Vec::new() }, PLANNED_ROW_LEN))
-    }
-}
-
-impl ChunkResult for MaskList<'_> {
-    fn clear(&mut self) {
-        self.masks.clear();
-    }
-
-    fn take(&mut self, batch: &Batch<'_>) {
-        let first = self.masks.len();
-        self.masks.extend_from_slice(batch.masks);
-        for &index in batch.invalid {
-            self.masks[first + index as usize] = Grid::COUNT as u16;
-        }
-        // This is at least as many rows as the batch will add.
-        for _ in 0..batch.masks.len().div_ceil(PIECE_LEN) {
-            let Some(piece) = lock(&self.backlog.unclaimed).pop_front() else { break };
-            self.backlog.text_of(&piece);
-        }
-    }
-
-    fn size(&self) -> usize {
-        size_of_val(&self.masks[..])
+impl Backlog {
+    /// Runs `scan` with a sink that lists masks, with 512 for a bad record, and that has the threads
+    /// which fill it also write rows.
+    pub fn with_sink<T>(&self, scan: impl FnOnce(&ValueList<'_, u16>) -> T) -> T {
+        let copy_and_help = |masks: &[u16], listed: &mut [u16]| {
+            listed.copy_from_slice(masks);
+            // This is at least as many rows as the batch will add.
+            for _ in 0..masks.len().div_ceil(PIECE_LEN) {
+                let Some(piece) = lock(&self.unclaimed).pop_front() else { break };
+                self.text_of(&piece);
+            }
+        };
+        let mut list = ValueList::new(&copy_and_help);
+        list.for_bad = Grid::COUNT as u16;
+        list.planned_len = PLANNED_ROW_LEN;
+        scan(&list)
     }
 }
 
@@ -152,9 +133,9 @@ impl<'a, W: Write + Send> Numbered<'a, W> {
     }
 }
 
-impl<W: Write + Send> Collector<MaskList<'_>> for Numbered<'_, W> {
-    fn collect(&mut self, list: &mut MaskList<'_>, _: &[Reject]) -> Result<()> {
-        for masks in list.masks.chunks(PIECE_LEN) {
+impl<W: Write + Send> Collector<ValueList<'_, u16>> for Numbered<'_, W> {
+    fn collect(&mut self, list: &mut ValueList<'_, u16>, _: &[Reject]) -> Result<()> {
+        for masks in list.values.chunks(PIECE_LEN) {
             let piece =
                 Arc::new(Piece { first: self.index, masks: masks.to_vec(), text: OnceLock::new() });
             self.index += masks.len() as u64;
