@@ -65,7 +65,7 @@ pub(crate) struct BadRecord {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paths {
     pub templates: u64,
-    pub bulk: u64,
+    pub scanned: u64,
     pub parser: u64,
     /// Decoded in order, and not from a guessed start.
     pub serial: u64,
@@ -76,7 +76,7 @@ pub(crate) struct Paths {
 impl AddAssign for Paths {
     fn add_assign(&mut self, other: Self) {
         self.templates += other.templates;
-        self.bulk += other.bulk;
+        self.scanned += other.scanned;
         self.parser += other.parser;
         self.serial += other.serial;
         self.twice += other.twice;

@@ -18,7 +18,7 @@ const MAX_LEARN_BACKOFF: usize = 16 << 10;
 /// The most records to leave to the parser between two tries of the fast paths.
 const MAX_TRY_BACKOFF: usize = 15;
 /// The scan takes about so many records in the time that the parser takes one.
-const BULK_SPEEDUP: usize = 32;
+const SCAN_SPEEDUP: usize = 32;
 /// After so many tries in another state, the lines that were learned are given up.
 const MAX_OTHER_STATES: usize = 16;
 
@@ -113,12 +113,12 @@ impl FastPath {
         if let matched @ 1.. = self.take_strided(pass) {
             return Round { matched, goes_on: true };
         }
-        let bulk = self.take_bulk(pass);
-        self.since_learning += bulk.matched / BULK_SPEEDUP;
-        if bulk.goes_on {
+        let scanned = self.take_scanned(pass);
+        self.since_learning += scanned.matched / SCAN_SPEEDUP;
+        if scanned.goes_on {
             self.learn_if_due(pass);
         }
-        bulk
+        scanned
     }
 
     /// If the record ahead makes a template, that takes the place of any other.
@@ -167,7 +167,7 @@ impl FastPath {
     }
 
     /// Moves the pass over up to a batch of records that the structural scan is sure of.
-    fn take_bulk<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
+    fn take_scanned<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
         let before = pass.out.len();
         let mut goes_on = true;
         while goes_on && pass.out.len() < BATCH_LEN {
@@ -181,7 +181,7 @@ impl FastPath {
             goes_on = taken.goes_on;
         }
         let matched = pass.out.len() - before;
-        pass.out.findings.paths.bulk += matched as u64;
+        pass.out.findings.paths.scanned += matched as u64;
         Round { matched, goes_on }
     }
 }
@@ -192,7 +192,7 @@ impl Memory {
         if !pass.parser.has_few_lines() {
             let own = self.own.get_or_insert_with(|| Box::new(P::Memory::default()));
             let own = own.downcast_mut().expect("it is forgotten with its parser");
-            return pass.parser.bulk(pass.simd, bytes, pass.at, &pass.state, own, pass.out);
+            return pass.parser.scan(pass.simd, bytes, pass.at, &pass.state, own, pass.out);
         }
         let new = || (LineScan::default(), Opaque::new(pass.state.clone()));
         let (scan, state) = self.lines.get_or_insert_with(new);

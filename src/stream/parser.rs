@@ -16,7 +16,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     /// It holds no offsets, so that a thread can guess it.
     type State: Value + Clone + Default + PartialEq;
 
-    /// What [`Self::bulk`] keeps on a thread, for as long as the parser and the needs stay the same.
+    /// What [`Self::scan`] keeps on a thread, for as long as the parser and the needs stay the same.
     type Memory: Default + Send + Sync + 'static;
 
     /// Reads the record at `at`, or something that is none, and returns where that ends. There is
@@ -36,7 +36,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     /// Takes the records from `at` on that it is sure of, up to about a batch. A record has just
     /// ended there. It never fails: it stops before anything that a step would refuse, remark on,
     /// or read in another way. Each record has all that `out` needs, and the state stays as it is.
-    fn bulk(
+    fn scan(
         &self,
         _simd: Simd,
         _bytes: &[u8],
@@ -49,7 +49,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     }
 
     /// Whether records are whole lines, of which a file has few different ones. What the parser
-    /// makes of each is then remembered, and [`Self::bulk`] is not used.
+    /// makes of each is then remembered, and [`Self::scan`] is not used.
     fn has_few_lines(&self) -> bool {
         false
     }
@@ -83,7 +83,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     }
 }
 
-/// How far [`Parser::bulk`] came.
+/// How far [`Parser::scan`] came.
 pub(crate) struct Taken {
     pub len: usize,
     /// How many lines that is, if it is whole ones and they need no counting.

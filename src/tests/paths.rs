@@ -96,7 +96,7 @@ fn each_job_takes_its_fast_path_from_guessed_starts() {
                 paths.serial * 100 <= RECORDS * (7 + twice) && paths.twice * 100 <= RECORDS * twice;
             // The column of verdicts follows all grids, so the whole text is one record.
             let is_one_record = (spelling.name, job) == ("pandas", Job::Annotate);
-            let has_all = paths.templates + paths.bulk + paths.parser == RECORDS;
+            let has_all = paths.templates + paths.scanned + paths.parser == RECORDS;
             let is_as_listed = is_slow == is_left_to_parser(spelling.name, job);
             if !has_all || !is_as_listed || is_parallel == is_one_record {
                 amiss += &format!("{job:?} of {} with {simd}: {paths:?}\n", spelling.name);
@@ -114,5 +114,5 @@ fn a_wrong_guess_is_decoded_twice() {
     let paths = paths_of(&chunked(&Scanner::new().threads(1), 2000), |scanner| {
         assert_eq!(scanner.count(Input::bytes("in", text.as_bytes())).unwrap().grids(), 100);
     });
-    assert!(paths.twice > 0 && paths.templates + paths.bulk + paths.parser == 100, "{paths:?}");
+    assert!(paths.twice > 0 && paths.templates + paths.scanned + paths.parser == 100, "{paths:?}");
 }

@@ -262,7 +262,7 @@ fn table(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, String) {
 fn random_records_are_read_as_the_parser_reads_them() {
     let mut rng = Rng::with_seed(1);
     let levels: Vec<_> = Simd::available().collect();
-    let (mut errors, mut in_bulk) = (0, 0);
+    let (mut errors, mut scanned) = (0, 0);
     for round in 0..2500 {
         let rarity = [60, 400][rng.usize(..2)];
         let (scanner, text) =
@@ -276,11 +276,11 @@ fn random_records_are_read_as_the_parser_reads_them() {
             errors +=
                 usize::from(assert_same(scanner, needs, text.as_bytes(), false).error.is_some());
         });
-        in_bulk += paths.bulk;
+        scanned += paths.scanned;
     }
     assert!(
-        (300..2100).contains(&errors) && in_bulk > 10_000,
-        "{errors} errors, {in_bulk} in bulk"
+        (300..2100).contains(&errors) && scanned > 10_000,
+        "{errors} errors, {scanned} scanned"
     );
 }
 
@@ -304,7 +304,7 @@ fn usual_records_are_scanned_whatever_is_needed_of_them() {
                 );
             });
             assert!(
-                paths.bulk + first_step > RECORDS * 95 / 100,
+                paths.scanned + first_step > RECORDS * 95 / 100,
                 "{paths:?} with {needs:?} on {}",
                 &text[..300]
             );
@@ -353,7 +353,7 @@ fn lines_that_come_again_are_scanned() {
         let paths = paths_of(&Scanner::new().masks(masks), |scanner| {
             assert_eq!(assert_same(scanner, needs, text.as_bytes(), false).records.len(), 5000);
         });
-        assert!(paths.bulk > 4900, "{paths:?} on {form}");
+        assert!(paths.scanned > 4900, "{paths:?} on {form}");
     }
 }
 

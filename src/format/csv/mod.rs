@@ -1,9 +1,9 @@
 //! `csv`: a table with the grid in one column, in three, or in nine.
 
-mod bulk;
 mod header;
 mod parser;
 mod row;
+mod scan;
 mod table;
 
 use super::contract::{GridWriter, Reader};

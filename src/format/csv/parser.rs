@@ -95,7 +95,7 @@ impl Parser for Csv {
         Ok(line.next)
     }
 
-    fn bulk(
+    fn scan(
         &self,
         simd: Simd,
         bytes: &[u8],

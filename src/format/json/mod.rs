@@ -2,7 +2,6 @@
 
 mod answers;
 mod brackets;
-mod bulk;
 mod by_line;
 mod detect;
 mod gather;
@@ -10,11 +9,12 @@ mod gathered;
 mod members;
 mod nesting;
 mod path;
+mod scan;
 mod walk;
 mod write;
 
-use bulk::JsonScan;
 use nesting::Nesting;
+use scan::JsonScan;
 use walk::Walk;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
 
@@ -125,7 +125,7 @@ impl Parser for Json {
         step.map_err(|stop| stop.edit(|fault| fault.at = fault.at.max(at)))
     }
 
-    fn bulk(
+    fn scan(
         &self,
         simd: Simd,
         bytes: &[u8],

@@ -127,7 +127,7 @@ impl Parser for Npy {
         Ok(end)
     }
 
-    fn bulk(
+    fn scan(
         &self,
         simd: Simd,
         bytes: &[u8],

@@ -106,7 +106,7 @@ fn typed_loops_give_what_the_rules_do_and_take_nearly_all_values() {
         let paths = paths_of(&scanner, |scanner| {
             assert!(crosscheck::run(scanner, needs, input()) == plain, "{seed}")
         });
-        assert!(rows < 30_000 || paths.parser < paths.bulk / 20, "{seed}: {paths:?}");
+        assert!(rows < 30_000 || paths.parser < paths.scanned / 20, "{seed}: {paths:?}");
     }
 }
 
