@@ -13,10 +13,10 @@ mod filler;
 mod g9;
 mod json;
 mod kinds;
-mod lead;
 mod lines;
 mod masks;
 mod npy;
+mod preamble;
 mod registry;
 
 pub(crate) use answers::open_answers;
@@ -33,7 +33,7 @@ use crate::text::Cells;
 
 const MAX_MAGIC_LEN: usize = 8;
 /// The most that detection looks at: a record, and the comments above it.
-const MAX_LEAD_LEN: usize = MAX_STEP_LEN + detector::PROSE_SEARCHED;
+const MAX_PREAMBLE_LEN: usize = MAX_STEP_LEN + detector::PROSE_SEARCHED;
 
 /// What the user has said about the input.
 #[derive(Clone, Debug, Default)]
@@ -97,7 +97,7 @@ pub(crate) fn open(
         }
     }
     source.expect_text()?;
-    let opened = lead::open(source, ledger, options)?;
+    let opened = preamble::open(source, ledger, options)?;
     let format = match opened.layout {
         Layout::Lines => Some(Format::Lines),
         Layout::Masks => Some(Format::Masks),
@@ -119,11 +119,11 @@ fn look_ahead<T>(
     let mut seen = 0;
     loop {
         // Growing by a factor keeps the time linear.
-        let wanted = (4 * seen).min(MAX_LEAD_LEN).max(seen) + 1;
+        let wanted = (4 * seen).min(MAX_PREAMBLE_LEN).max(seen) + 1;
         let view = source.peek_for(seen + 1, wanted)?;
         let stop = match parse(view) {
             Ok(parsed) => return Ok(parsed),
-            Err(ParseError::Incomplete) if view.bytes.len() > MAX_LEAD_LEN => {
+            Err(ParseError::Incomplete) if view.bytes.len() > MAX_PREAMBLE_LEN => {
                 ParseError::too_long(0, "stretch before the first record")
             }
             Err(stop) => stop,
