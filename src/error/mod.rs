@@ -126,7 +126,7 @@ impl Error {
         }
     }
 
-    /// Adds the text around the place, with a mark if it starts after its line does.
+    /// Adds the text around the place, with an ellipsis if it starts after its line does.
     pub(crate) fn showing(mut self, mut excerpt: Option<Excerpt>) -> Self {
         let column = self.place().and_then(Place::line_and_column).map_or(0, |(_, column)| column);
         if let Some(Excerpt { before, .. }) = &mut excerpt

@@ -31,7 +31,7 @@ pub(crate) struct Copier {
     /// It also writes the grid of a record that has no text to copy.
     pub encoded: Encoded,
     tell_dropped: bool,
-    /// How many rows are being marked.
+    /// How many rows have begun.
     begun: usize,
 }
 

@@ -215,10 +215,10 @@ impl<'a> Source<'a> {
         if layers::is_utf16(head) {
             self.wrap(|stored| Ok(layers::from_utf16(stored)))?;
         }
-        let mark = "\u{FEFF}".as_bytes();
-        if self.peek_head(mark.len())?.starts_with(mark) {
-            self.start += mark.len();
-            self.origin += mark.len() as u64;
+        let bom = "\u{FEFF}".as_bytes();
+        if self.peek_head(bom.len())?.starts_with(bom) {
+            self.start += bom.len();
+            self.origin += bom.len() as u64;
         }
         Ok(())
     }

@@ -7,43 +7,44 @@ use super::{Cells, is_number, trimmed};
 const EXAMINED: usize = 4096;
 
 /// A character that is not punctuation, and whether it is a cell.
-type Mark = (char, bool);
+type Glyph = (char, bool);
 
 /// The runs of characters between separators, brackets and quotes.
-fn words(line: &[u8], cells: &Cells) -> Vec<Vec<Mark>> {
+fn words(line: &[u8], cells: &Cells) -> Vec<Vec<Glyph>> {
     let text = String::from_utf8_lossy(&line[..line.len().min(EXAMINED)]);
-    let marks: Vec<Mark> = text
+    let glyphs: Vec<Glyph> = text
         .chars()
-        .map(|mark| (mark, cells.first(mark.encode_utf8(&mut [0; 4]).as_bytes()).is_some()))
+        .map(|glyph| (glyph, cells.first(glyph.encode_utf8(&mut [0; 4]).as_bytes()).is_some()))
         .collect();
-    let separates = |&(mark, is_cell): &Mark| {
-        !is_cell && (mark.is_whitespace() || "/|,;:=[]{}()\"'\\".contains(mark))
+    let separates = |&(glyph, is_cell): &Glyph| {
+        !is_cell && (glyph.is_whitespace() || "/|,;:=[]{}()\"'\\".contains(glyph))
     };
-    marks.split(separates).filter(|word| !word.is_empty()).map(<[Mark]>::to_vec).collect()
+    glyphs.split(separates).filter(|word| !word.is_empty()).map(<[Glyph]>::to_vec).collect()
 }
 
-fn count_cells(marks: &[Mark]) -> usize {
-    marks.iter().filter(|(_, is_cell)| *is_cell).count()
+fn count_cells(glyphs: &[Glyph]) -> usize {
+    glyphs.iter().filter(|(_, is_cell)| *is_cell).count()
 }
 
 /// Whether the whole text is nearly a grid or a row of one: nine characters of two kinds, about
 /// nine that are mostly cells, or any number that are nearly all cells.
 pub(crate) fn is_like_grid(text: &[u8], cells: &Cells) -> bool {
-    let marks = words(text, cells).concat();
-    let (len, found) = (marks.len(), count_cells(&marks));
-    let mut kinds = marks.clone();
+    let glyphs = words(text, cells).concat();
+    let (len, found) = (glyphs.len(), count_cells(&glyphs));
+    let mut kinds = glyphs.clone();
     kinds.sort_unstable();
     kinds.dedup();
     len == 9 && kinds.len() == 2
-        || (7..=11).contains(&len) && found * 2 > len && !is_date(&marks)
-        || len == 3 && found == 2 && !is_date(&marks)
+        || (7..=11).contains(&len) && found * 2 > len && !is_date(&glyphs)
+        || len == 3 && found == 2 && !is_date(&glyphs)
         || len > 0 && found * 5 >= len * 4
 }
 
 /// Digits with other digits than 0 and 1 in more than one place are a number or a date.
-fn is_date(marks: &[Mark]) -> bool {
-    let others =
-        marks.iter().filter(|(mark, is_cell)| !is_cell && (mark.is_ascii_digit() || *mark == '-'));
+fn is_date(glyphs: &[Glyph]) -> bool {
+    let others = glyphs
+        .iter()
+        .filter(|(glyph, is_cell)| !is_cell && (glyph.is_ascii_digit() || *glyph == '-'));
     others.count() > 1
 }
 
@@ -52,10 +53,12 @@ pub(crate) fn is_suspect(line: &[u8], cells: &Cells) -> bool {
     let words = words(line, cells);
     let nearly_holds_grid =
         [1, 3, 9].into_iter().flat_map(|count| words.windows(count)).any(|run| {
-            let marks = run.concat();
-            let letters =
-                marks.iter().filter(|(mark, is_cell)| *is_cell && !mark.is_ascii_digit()).count();
-            marks.len() == 9 && count_cells(&marks) == 9 || marks.len() <= 10 && letters >= 8
+            let glyphs = run.concat();
+            let letters = glyphs
+                .iter()
+                .filter(|(glyph, is_cell)| *is_cell && !glyph.is_ascii_digit())
+                .count();
+            glyphs.len() == 9 && count_cells(&glyphs) == 9 || glyphs.len() <= 10 && letters >= 8
         });
     let is_word = |word: &[u8]| cells.word(word).is_some();
     let cell_words = line
@@ -124,9 +127,9 @@ fn is_in_word(rest: &[u8], has_begun: bool) -> bool {
 /// Whether the text could be a grid or a row of one, in two characters that are not the cells.
 pub(crate) fn is_in_other_cells(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(&text[..text.len().min(EXAMINED)]);
-    let mut kinds: Vec<char> = text.chars().filter(|&mark| !" \t,;|".contains(mark)).collect();
+    let mut kinds: Vec<char> = text.chars().filter(|&glyph| !" \t,;|".contains(glyph)).collect();
     let len = kinds.len();
-    kinds.retain(|&mark| mark != '/' || len != 11);
+    kinds.retain(|&glyph| glyph != '/' || len != 11);
     kinds.sort_unstable();
     kinds.dedup();
     (3..=11).contains(&len) && (1..=2).contains(&kinds.len())
@@ -136,11 +139,11 @@ pub(crate) fn is_in_other_cells(text: &[u8]) -> bool {
 pub(crate) fn holds_other_cells(line: &[u8], cells: &Cells) -> bool {
     let words = words(line, cells);
     [1, 3, 9].into_iter().flat_map(|count| words.windows(count)).any(|run| {
-        let mut marks = run.concat();
-        let is_nine_others = marks.len() == 9 && count_cells(&marks) == 0;
-        marks.sort_unstable();
-        marks.dedup();
-        is_nine_others && marks.len() == 2
+        let mut glyphs = run.concat();
+        let is_nine_others = glyphs.len() == 9 && count_cells(&glyphs) == 0;
+        glyphs.sort_unstable();
+        glyphs.dedup();
+        is_nine_others && glyphs.len() == 2
     })
 }
 

@@ -80,12 +80,13 @@ impl Paint {
 
 /// Users' text, with escapes in place of what a terminal would act on.
 pub fn as_text(text: &str) -> String {
-    let reorders = |mark| matches!(mark, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let shown = |mark: char| {
-        if mark.is_control() || reorders(mark) {
-            mark.escape_default().to_string()
+    let reorders =
+        |character| matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let shown = |character: char| {
+        if character.is_control() || reorders(character) {
+            character.escape_default().to_string()
         } else {
-            mark.to_string()
+            character.to_string()
         }
     };
     text.chars().map(shown).collect()

@@ -6,7 +6,7 @@ use crate::text::{self, Cells};
 
 /// The words that may number a case.
 const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "no"];
-/// Emphasis and code marks of Markdown, and spaces.
+/// What Markdown puts around emphasis and code, and spaces.
 pub(super) const EMPHASIS: &[u8] = b"*_` \t";
 /// With its bullets, tags and numbering.
 const MAX_LABEL_LEN: usize = 400;
@@ -105,7 +105,7 @@ fn after_colon(line: &[u8], mut at: usize, is_heading: bool) -> Option<usize> {
     }
 }
 
-/// The first word, without the marks around it, and where it ends.
+/// The first word, without its decoration, and where it ends.
 pub(super) fn first_word(text: &[u8]) -> (&[u8], usize) {
     let is_mark =
         |byte: &u8| EMPHASIS.contains(byte) || b"\"',;".contains(byte) || !byte.is_ascii();

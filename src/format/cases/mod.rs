@@ -176,8 +176,8 @@ impl Cases {
     ) -> Parsed<Cleaned<'a>> {
         loop {
             let mut rest = self.cleaned(view, at)?;
-            let marks = rest.text.iter().take_while(|byte| EMPHASIS.contains(byte)).count();
-            let start = marks + text::trim(&rest.text[marks..]).start;
+            let decoration = rest.text.iter().take_while(|byte| EMPHASIS.contains(byte)).count();
+            let start = decoration + text::trim(&rest.text[decoration..]).start;
             let is_fence = text::trimmed(&rest.text).starts_with(text::FENCE);
             let has_text =
                 start < rest.text.len() && !is_fence && (reads_comments || !rest.is_comment);
@@ -235,12 +235,12 @@ impl Cases {
         let (mask, end) = self.grid(view, start)?;
         out.push(mask, start..start);
         // The grid's own line may go on with a comma and the `Output:`.
-        let marks = Line::at(view, end)?
+        let decoration = Line::at(view, end)?
             .text(view)
             .iter()
             .take_while(|byte| b",; `".contains(byte))
             .count();
-        let mut line = self.cleaned(view, end + marks)?;
+        let mut line = self.cleaned(view, end + decoration)?;
         if line.label(view).is_none()
             && let Some(spare) = line.text.iter().position(|byte| b"[{(".contains(byte))
             && self.cells.count_in(&line.text) >= 9
