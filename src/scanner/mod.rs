@@ -1,6 +1,7 @@
 //! The public methods, and the wiring of sources, formats and sinks.
 
 mod chunked;
+mod delivery;
 mod event;
 mod floor;
 mod flow;
@@ -9,7 +10,6 @@ mod memory;
 mod plan;
 mod reading;
 mod records;
-mod report;
 mod run;
 mod segmented;
 mod totals;

@@ -1,8 +1,8 @@
 //! One input, from its source through its format into a sink.
 
 use super::chunked::Chunked;
+use super::delivery::Delivery;
 use super::flow::Flow;
-use super::report::Report;
 use super::segmented::Segmented;
 use super::{Event, Scanner};
 use crate::batch::{
@@ -97,18 +97,18 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
     /// Reports what was read ahead, and then reads the rest: on the pool, or else on this thread.
     pub fn finish(
         self,
-        report: &mut Report<'_, C>,
+        delivery: &mut Delivery<'_, C>,
         tools: &mut Tools<'a>,
         pool: Option<&Pool>,
     ) -> Result<()> {
         let format = self.detected.as_ref().ok().and_then(|input| input.format);
-        report.notify(Event::Started { name: &self.name, format });
-        self.notes.iter().for_each(|note| report.notify(Event::Noted { note }));
+        delivery.notify(Event::Started { name: &self.name, format });
+        self.notes.iter().for_each(|note| delivery.notify(Event::Noted { note }));
         let finished =
-            self.detected.and_then(|mut input| input.finish(report, tools, pool).map(|()| input));
+            self.detected.and_then(|mut input| input.finish(delivery, tools, pool).map(|()| input));
         // A file that shrank is the cause of whatever else went wrong.
         self.size_check.verify(&self.name)?;
-        report.close(finished?.flow.ledger())
+        delivery.close(finished?.flow.ledger())
     }
 }
 
@@ -167,27 +167,27 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
 
     fn finish(
         &mut self,
-        report: &mut Report<'_, C>,
+        delivery: &mut Delivery<'_, C>,
         tools: &mut Tools<'a>,
         pool: Option<&Pool>,
     ) -> Result<()> {
         if let Some(titles) =
             self.flow.ledger().notes.iter().find(|note| note.kind() == NoteKind::Title)
         {
-            report.notify(Event::Titles {
+            delivery.notify(Event::Titles {
                 name: self.first_record.name(),
                 lines: titles.count() as usize,
             });
         }
-        let opened = report.collector.open(&self.info);
+        let opened = delivery.collector.open(&self.info);
         if let Some(dropped) = opened.map_err(|error| error.or_at(|| self.first_record.clone()))? {
             self.flow.ledger().note_dropped(dropped)?;
         }
-        report.deliver(&mut self.result, self.flow.ledger())?;
+        delivery.deliver(&mut self.result, self.flow.ledger())?;
 
-        let (scanner, meter) = (report.scanner, self.meter.clone());
+        let (scanner, meter) = (delivery.scanner, self.meter.clone());
         let on_progress = || scanner.notify(Event::Progress { bytes: meter.get() });
-        let deliver = &mut |result: &mut C, ledger: &mut Ledger| report.deliver(result, ledger);
+        let deliver = &mut |result: &mut C, ledger: &mut Ledger| delivery.deliver(result, ledger);
         let outcome = loop {
             if let Some(outcome) = self.outcome.take() {
                 break outcome;
@@ -214,7 +214,7 @@ impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
             Err(error) if error.kind() != ErrorKind::Invalid => return outcome,
             Err(_) => {}
         }
-        report.tell_notes(ledger);
+        delivery.tell_notes(ledger);
         match outcome {
             Err(error) if self.is_found && ledger.cursor.records == 0 => Err(error.of_stray_file()),
             outcome => outcome.inspect(|()| on_progress()),

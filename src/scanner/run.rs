@@ -1,8 +1,8 @@
 //! A sequence of inputs: which are cut into chunks, and which go whole to one thread each.
 
 use super::Scanner;
+use super::delivery::Delivery;
 use super::reading::{Reading, Tools};
-use super::report::Report;
 use crate::batch::{Collector, InputInfo, Sink};
 use crate::error::Result;
 use crate::exec::{Pool, pipeline};
@@ -29,7 +29,7 @@ impl Scanner {
         let mut scan = Scan {
             scanner: self,
             sink,
-            report: Report { scanner: self, collector },
+            delivery: Delivery { scanner: self, collector },
             pool: Pool::new(self.threads),
             scratch: Scratch::new(self.simd, self.options.tolerance, !self.options.is_plain),
         };
@@ -42,7 +42,7 @@ impl Scanner {
 struct Scan<'s, S: Sink> {
     scanner: &'s Scanner,
     sink: &'s S,
-    report: Report<'s, S::Chunk>,
+    delivery: Delivery<'s, S::Chunk>,
     pool: Pool,
     /// That of the calling thread, with the templates of the inputs so far.
     scratch: Scratch,
@@ -97,7 +97,7 @@ impl<S: Sink> Scan<'_, S> {
     fn read_in_chunks(&mut self, input: Input<'_>) -> Result<()> {
         let reading = Reading::open(self.scanner, input, self.sink, self.scanner.mmap)?;
         let mut tools = Tools { scratch: self.scratch.clone(), chunk: Chunk::default() };
-        reading.finish(&mut self.report, &mut tools, Some(&self.pool))?;
+        reading.finish(&mut self.delivery, &mut tools, Some(&self.pool))?;
         self.scratch = tools.scratch;
         Ok(())
     }
@@ -106,7 +106,7 @@ impl<S: Sink> Scan<'_, S> {
         if inputs.len() <= 1 {
             return inputs.pop().map_or(Ok(()), |input| self.read_in_chunks(input));
         }
-        let Self { scanner, sink, report, pool, scratch } = self;
+        let Self { scanner, sink, delivery, pool, scratch } = self;
         let max_threads = inputs.len().min(max_open_inputs().saturating_sub(pipeline::SPARE_SLOTS));
         let mut inputs = inputs.drain(..);
         pipeline::run(
@@ -129,7 +129,7 @@ impl<S: Sink> Scan<'_, S> {
                 }
             },
             |Slot { reading, tools, .. }| match reading.take() {
-                Some(reading) => reading?.finish(report, tools, None),
+                Some(reading) => reading?.finish(delivery, tools, None),
                 None => Ok(()),
             },
         )

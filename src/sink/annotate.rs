@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Encoded;
-use super::annotated::{Annotated, NULL, Writing};
+use super::insert_verdicts::{Annotated, NULL, Writing};
 use crate::batch::{Frame, Headed, InputInfo, Layout, Needs, Plan, RowStore, Sink, TableHeader};
 use crate::board::{Grid, Table};
 use crate::error::Result;

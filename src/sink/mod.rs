@@ -1,11 +1,10 @@
 //! What is done with batches. A sink knows no format, and no thread.
 
 mod annotate;
-mod annotated;
 mod classify;
 mod compress;
 mod convert;
-mod copy;
+mod copier;
 mod count;
 mod draft;
 mod file;
@@ -14,6 +13,7 @@ mod grade;
 mod groups;
 mod histogram;
 mod identity;
+mod insert_verdicts;
 mod list;
 mod numbered;
 mod output;
@@ -22,10 +22,9 @@ mod record;
 mod verification;
 
 pub(crate) use annotate::{Annotate, Annotation};
-pub(crate) use annotated::Annotated;
 pub(crate) use classify::Verdicts;
 pub(crate) use convert::{Convert, Encoded};
-pub(crate) use copy::{Copier, CopierFor, Copying};
+pub(crate) use copier::{Copier, CopierFor, Copying};
 pub use count::Tally;
 pub(crate) use count::{Counter, EachTally, Tallies};
 pub use file::OutputFile;
@@ -33,6 +32,7 @@ pub(crate) use filter::{Filter, Kept};
 pub(crate) use grade::{EachMismatch, EachVerification, EachWait, Grader, Grades};
 pub(crate) use groups::{Fallback, GroupKey, GroupTotals};
 pub(crate) use histogram::Bins;
+pub(crate) use insert_verdicts::Annotated;
 pub(crate) use list::{EachList, ValueList};
 pub(crate) use numbered::{Backlog, Numbered};
 pub(crate) use output::{Joined, Output, Separate, Written};

@@ -3,12 +3,12 @@
 mod arrow;
 mod bits;
 mod codec;
-mod copy;
 mod fault;
 mod metadata;
 mod new_table;
 mod parquet;
 mod read;
+mod row_store;
 mod table;
 mod writing;
 

@@ -4,9 +4,9 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::copy::Store;
 use super::fault::unreadable;
 use super::metadata;
+use super::row_store::Store;
 use super::table::{ColumnFile, Field, Part, Shape};
 use crate::batch::{Layout, Ledger, Records, Remark, Segment};
 use crate::column::{

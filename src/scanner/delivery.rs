@@ -5,12 +5,12 @@ use crate::batch::{ChunkResult, Collector, Ledger};
 use crate::error::{Error, Place, Result};
 use crate::exec::lock;
 
-pub(super) struct Report<'a, C> {
+pub(super) struct Delivery<'a, C> {
     pub scanner: &'a Scanner,
     pub collector: &'a mut dyn Collector<C>,
 }
 
-impl<C: ChunkResult> Report<'_, C> {
+impl<C: ChunkResult> Delivery<'_, C> {
     pub fn notify(&self, event: Event<'_>) {
         self.scanner.notify(event);
     }

@@ -1,6 +1,6 @@
 //! Writing every record back with its verdict.
 
-use super::copy::as_one_field;
+use super::copier::as_one_field;
 use super::{Encoded, Written};
 use crate::batch::{Batch, Buffer, ChunkResult, Original, Slot};
 use crate::board::{Grid, Table};
