@@ -139,18 +139,18 @@ impl Column {
 #[derive(Clone, Default)]
 pub(crate) struct Dictionary {
     /// They may reach beyond `len`, if a clone has been extended.
-    blocks: Arc<RwLock<Vec<Arc<Block>>>>,
+    blocks: Arc<RwLock<Vec<Arc<DictionaryBlock>>>>,
     len: usize,
 }
 
-pub(super) struct Block {
+pub(super) struct DictionaryBlock {
     pub first_key: usize,
     pub values: Column,
     /// What its values mean, for each thing that may be wanted of them.
     pub bits: [OnceLock<Vec<u16>>; 4],
 }
 
-impl Block {
+impl DictionaryBlock {
     pub fn row_of(&self, key: u32) -> Option<usize> {
         (key as usize).checked_sub(self.first_key).filter(|&row| row < self.values.len)
     }
@@ -165,7 +165,8 @@ impl Dictionary {
     pub fn extended(self, values: Column) -> Self {
         let len = self.len + values.len;
         if len > self.len {
-            let block = Arc::new(Block { first_key: self.len, values, bits: Default::default() });
+            let block =
+                Arc::new(DictionaryBlock { first_key: self.len, values, bits: Default::default() });
             self.blocks.write().unwrap_or_else(PoisonError::into_inner).push(block);
         }
         Self { len, ..self }
@@ -175,13 +176,13 @@ impl Dictionary {
         self.len
     }
 
-    pub(super) fn blocks(&self) -> Vec<Arc<Block>> {
+    pub(super) fn blocks(&self) -> Vec<Arc<DictionaryBlock>> {
         let blocks = self.blocks.read().unwrap_or_else(PoisonError::into_inner);
         blocks.iter().take_while(|block| block.first_key < self.len).cloned().collect()
     }
 
     /// The block that has this key, and the key's row in it.
-    pub(super) fn find(&self, key: u32) -> Option<(Arc<Block>, usize)> {
+    pub(super) fn find(&self, key: u32) -> Option<(Arc<DictionaryBlock>, usize)> {
         let blocks = self.blocks.read().unwrap_or_else(PoisonError::into_inner);
         let begun = blocks.partition_point(|block| block.first_key <= key as usize);
         let block = blocks[..begun].last()?;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::array::Block;
+use super::array::DictionaryBlock;
 use super::numbers::{BAD, first_bad_mask, join_parts};
 use super::{Column, Dictionary, Element, Extents, Kind, Rules, Values, Wanted};
 use crate::error::{ParseError, Parsed, printable};
@@ -204,7 +204,7 @@ impl Converter {
     }
 
     /// The values of a dictionary are converted once, however many batches and threads share them.
-    fn block<'a>(&mut self, block: &'a Block, wanted: Wanted) -> &'a [u16] {
+    fn block<'a>(&mut self, block: &'a DictionaryBlock, wanted: Wanted) -> &'a [u16] {
         block.bits[wanted as usize].get_or_init(|| self.convert(&block.values, wanted))
     }
 }

@@ -47,12 +47,12 @@ pub(super) fn stored(bits: &BooleanBuffer) -> Vec<u8> {
 }
 
 /// Those on some rows. For a filter, true means that the row is kept.
-pub(super) struct Verdicts {
+pub(super) struct RowVerdicts {
     pub is_true: BooleanBuffer,
     pub is_null: BooleanBuffer,
 }
 
-impl Verdicts {
+impl RowVerdicts {
     pub fn len(&self) -> usize {
         self.is_true.len()
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::fault::unreadable;
 use super::metadata;
 use super::row_store::Store;
-use super::table::{ColumnFile, Field, Part, Shape};
+use super::table::{ColumnFile, FieldShape, Part, SchemaField};
 use crate::batch::{Layout, Ledger, Records, Remark, Segment};
 use crate::column::{
     Choice, Chosen, Column, ColumnReader, Columns, Kind, Names, Rules, Sample, Values,
@@ -70,7 +70,7 @@ struct ColumnPath {
 }
 
 impl ColumnPath {
-    fn to(field: &Field) -> Self {
+    fn to(field: &SchemaField) -> Self {
         Self {
             leaf: field.leaf(),
             indices: Vec::new(),
@@ -81,24 +81,25 @@ impl ColumnPath {
     }
 
     /// Follows a dotted name, which starts with that of one of these fields.
-    fn among(fields: &[Field], name: &str) -> Option<Self> {
+    fn among(fields: &[SchemaField], name: &str) -> Option<Self> {
         let whole = fields.iter().find(|field| text::same_name(field.name.as_bytes(), name));
-        let inside =
-            |field: &Field| Self::inside(field, text::after_key(name, field.name.as_bytes())?);
+        let inside = |field: &SchemaField| {
+            Self::inside(field, text::after_key(name, field.name.as_bytes())?)
+        };
         whole.map(Self::to).or_else(|| fields.iter().find_map(inside))
     }
 
-    fn inside(field: &Field, name: &str) -> Option<Self> {
+    fn inside(field: &SchemaField, name: &str) -> Option<Self> {
         let path = match &field.shape {
-            Shape::Struct(fields) => Self::among(fields, name)?,
-            Shape::List(item) => {
+            FieldShape::Struct(fields) => Self::among(fields, name)?,
+            FieldShape::List(item) => {
                 let (index, rest) = text::first_index(name)?;
                 let mut path =
                     rest.map_or(Some(Self::to(item)), |rest| Self::inside(item, rest))?;
                 path.indices.insert(0, index);
                 path
             }
-            Shape::Leaf(_) | Shape::Other => return None,
+            FieldShape::Leaf(_) | FieldShape::Other => return None,
         };
         Some(Self { has_siblings: true, ..path })
     }

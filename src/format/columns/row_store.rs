@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arrow_buffer::BooleanBufferBuilder;
 
-use super::bits::{Verdicts, packed};
+use super::bits::{RowVerdicts, packed};
 use super::fault::{damaged, is_about_content, unreadable};
 use super::metadata;
 use super::table::{ColumnFile, RowWriter, difference};
@@ -97,7 +97,8 @@ struct CopiedRows {
 
 impl CopiedRows {
     fn write_waiting(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let verdicts = Verdicts { is_true: self.is_true.finish(), is_null: self.is_null.finish() };
+        let verdicts =
+            RowVerdicts { is_true: self.is_true.finish(), is_null: self.is_null.finish() };
         let written =
             self.writer.write(&verdicts, &self.pool, out).map_err(|error| self.blame(error))?;
         let left = verdicts.slice(written..verdicts.len());

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::bits::Verdicts;
+use super::bits::RowVerdicts;
 use crate::batch::{Change, Container, difference_in_names};
 use crate::column::Column;
 use crate::error::{printable, quoted};
@@ -19,38 +19,38 @@ pub(super) const MAX_DEPTH: usize = 100;
 pub(super) type Lazy<T> = Box<dyn Iterator<Item = io::Result<T>> + Send>;
 
 /// A column, or a field inside one.
-pub(super) struct Field {
+pub(super) struct SchemaField {
     pub name: String,
     /// It tells apart all types that one file cannot mix.
     pub type_name: String,
-    pub shape: Shape,
+    pub shape: FieldShape,
     /// It is a tensor whose cells are stored column after column.
     pub is_transposed: bool,
 }
 
-pub(super) enum Shape {
+pub(super) enum FieldShape {
     /// With the number that the format knows it by.
     Leaf(usize),
-    List(Box<Field>),
-    Struct(Vec<Field>),
+    List(Box<SchemaField>),
+    Struct(Vec<SchemaField>),
     /// A map or a union, into which no path leads.
     Other,
 }
 
-impl Field {
+impl SchemaField {
     /// The leaf that has its values, in however many lists.
     pub fn leaf(&self) -> Option<usize> {
         match &self.shape {
-            Shape::Leaf(leaf) => Some(*leaf),
-            Shape::List(item) => item.leaf(),
-            Shape::Struct(_) | Shape::Other => None,
+            FieldShape::Leaf(leaf) => Some(*leaf),
+            FieldShape::List(item) => item.leaf(),
+            FieldShape::Struct(_) | FieldShape::Other => None,
         }
     }
 }
 
 /// The first way in which columns differ from the expected ones, as the rest of "found …".
-pub(super) fn difference(found: &[Field], expected: &[Field]) -> Option<String> {
-    let names = |fields: &[Field]| {
+pub(super) fn difference(found: &[SchemaField], expected: &[SchemaField]) -> Option<String> {
+    let names = |fields: &[SchemaField]| {
         Vec::from_iter(fields.iter().map(|field| field.name.clone().into_bytes()))
     };
     difference_in_names(&names(found), &names(expected)).or_else(|| {
@@ -69,10 +69,10 @@ pub(super) fn difference(found: &[Field], expected: &[Field]) -> Option<String> 
 pub(super) trait ColumnFile: Any + Send + Sync {
     fn container(&self) -> Container;
 
-    fn fields(&self) -> &[Field];
+    fn fields(&self) -> &[SchemaField];
 
     /// Its columns as other readers see them, if that is more than [`Self::fields`] tells.
-    fn declared_fields(&self) -> Option<&[Field]> {
+    fn declared_fields(&self) -> Option<&[SchemaField]> {
         None
     }
 
@@ -97,7 +97,7 @@ pub(super) trait RowWriter: Send {
     /// Writes all the row groups or batches that these verdicts cover, and tells their rows.
     fn write(
         &mut self,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> io::Result<usize>;

@@ -98,7 +98,7 @@ fn unpack(buffer: &Bytes, codec: Codec, body: &Stretch) -> io::Result<Bytes> {
 impl Array {
     /// Those in a message that has these fields.
     pub fn all_in(message: &Message, roots: &[Node]) -> io::Result<Vec<Self>> {
-        let mut listing = Listing { message, nodes: 0, buffers: 0, views: 0 };
+        let mut listing = HeaderLists { message, nodes: 0, buffers: 0, views: 0 };
         let arrays: Option<Vec<_>> = roots.iter().map(|root| listing.array(root)).collect();
         let header = &message.header;
         let is_whole =
@@ -306,14 +306,14 @@ fn rises_evenly(offsets: &[u8], size: usize, stride: usize) -> bool {
 }
 
 /// How far the lists in a message's header have been read.
-struct Listing<'a> {
+struct HeaderLists<'a> {
     message: &'a Message,
     nodes: usize,
     buffers: usize,
     views: usize,
 }
 
-impl Listing<'_> {
+impl HeaderLists<'_> {
     fn array(&mut self, node: &Node) -> Option<Array> {
         let header = &self.message.header;
         let stored = header.nodes.get(self.nodes)?;

@@ -12,9 +12,9 @@ use arrow_buffer::BooleanBuffer;
 use hashbrown::HashMap;
 
 use super::decode::{Dictionaries, LeafDecoder};
-use super::message::{Content, Message};
+use super::message::{BatchKind, Message};
 use super::output::{NewMessage, running_sums};
-use super::parts::Batch;
+use super::parts::ArrowBatch;
 use super::schema::{Node, Schema};
 use super::types::Storage;
 use crate::column::{Column, Element, ElementKind, Values};
@@ -54,13 +54,13 @@ impl Renumbering {
     }
 }
 
-type Entry = Option<Arc<[u8]>>;
+type StoredValue = Option<Arc<[u8]>>;
 
 struct Merged {
     /// It is written as it is, unless another brings new values.
     first: Message,
-    entries: Vec<Entry>,
-    keys: HashMap<Entry, usize>,
+    entries: Vec<StoredValue>,
+    keys: HashMap<StoredValue, usize>,
     /// How long the input's dictionary is, while its keys stay as they are.
     identical_len: usize,
 }
@@ -73,7 +73,7 @@ pub(super) struct FileDictionaries {
 
 impl FileDictionaries {
     pub fn add(&mut self, message: Message, schema: &Schema) -> io::Result<()> {
-        let Content::Dictionary { id, is_delta } = message.header.content else { return Ok(()) };
+        let BatchKind::Dictionary { id, is_delta } = message.header.content else { return Ok(()) };
         let Some(merged) = self.merged.get_mut(&id) else {
             let identical_len = message.header.rows;
             self.merged.insert(
@@ -119,7 +119,7 @@ impl FileDictionaries {
         for (id, merged) in std::mem::take(&mut self.merged) {
             let node = schema.dictionary(id)?;
             let mut message = merged.into_message(node)?;
-            message.header.content = Content::Dictionary { id, is_delta: false };
+            message.header.content = BatchKind::Dictionary { id, is_delta: false };
             messages.push((node.children.is_empty(), node.number, message));
         }
         messages.sort_by_key(|&(is_flat, number, _)| {
@@ -130,7 +130,7 @@ impl FileDictionaries {
 }
 
 impl Merged {
-    fn push(&mut self, entry: Entry) -> usize {
+    fn push(&mut self, entry: StoredValue) -> usize {
         self.keys.entry(entry.clone()).or_insert(self.entries.len());
         self.entries.push(entry);
         self.entries.len() - 1
@@ -177,8 +177,8 @@ fn is_same(a: &Message, b: &Message) -> io::Result<bool> {
 }
 
 /// The bytes of each value in a dictionary's message.
-fn entries_of(message: &Message, schema: &Schema, id: i64) -> io::Result<Vec<Entry>> {
-    let (batch, node) = (Batch::of(message, schema)?, schema.dictionary(id)?);
+fn entries_of(message: &Message, schema: &Schema, id: i64) -> io::Result<Vec<StoredValue>> {
+    let (batch, node) = (ArrowBatch::of(message, schema)?, schema.dictionary(id)?);
     let decoder =
         LeafDecoder { leaf: node.number, body: &batch.body(), dictionaries: &Dictionaries::new() };
     let column = node

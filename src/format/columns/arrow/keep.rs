@@ -11,7 +11,7 @@ use super::dictionaries::Renumberings;
 use super::output::{NewMessage, running_sums};
 use super::schema::Node;
 use super::types::Storage;
-use super::views::{self, VIEW_LEN, View};
+use super::views::{self, StringView, VIEW_LEN};
 use crate::column::{Element, ElementKind, Extents};
 use crate::format::columns::bits;
 use crate::format::columns::fault::damaged;
@@ -21,12 +21,12 @@ use crate::source::Stretch;
 const UNION_OFFSET: Element = Element::new(ElementKind::Signed, 4);
 
 /// Which rows are kept, from one on.
-pub(super) struct Kept {
+pub(super) struct KeptRows {
     pub first: usize,
     pub bits: BooleanBuffer,
 }
 
-impl Kept {
+impl KeptRows {
     fn span(&self) -> Range<usize> {
         self.first..self.first + self.bits.len()
     }
@@ -89,7 +89,7 @@ pub(super) struct Keeper<'a> {
 }
 
 impl Keeper<'_> {
-    pub fn keep(&mut self, node: &Node, array: &Array, kept: &Kept) -> io::Result<()> {
+    pub fn keep(&mut self, node: &Node, array: &Array, kept: &KeptRows) -> io::Result<()> {
         let (body, span) = (self.body, kept.span());
         array.check(&span)?;
         let len = kept.bits.count_set_bits();
@@ -129,7 +129,7 @@ impl Keeper<'_> {
             Storage::ListViews(element) => {
                 let all = array.list_views(element, span, body)?;
                 let lists: Vec<_> = kept.rows().map(|row| all[row].clone()).collect();
-                let (items, starts) = Kept::covering(&lists)?;
+                let (items, starts) = KeptRows::covering(&lists)?;
                 self.out.push_integers(element, starts.into_iter())?;
                 self.out.push_integers(element, lists.iter().map(Range::len))?;
                 self.keep_children(node, array, &items)
@@ -161,15 +161,20 @@ impl Keeper<'_> {
         }
     }
 
-    fn keep_children(&mut self, node: &Node, array: &Array, kept: &Kept) -> io::Result<()> {
+    fn keep_children(&mut self, node: &Node, array: &Array, kept: &KeptRows) -> io::Result<()> {
         node.children
             .iter()
             .zip(&array.children)
             .try_for_each(|(node, array)| self.keep(node, array, kept))
     }
 
-    fn push_views(&mut self, kept: &mut [View], nulls: &[usize], array: &Array) -> io::Result<()> {
-        nulls.iter().for_each(|&row| kept[row] = View::default());
+    fn push_views(
+        &mut self,
+        kept: &mut [StringView],
+        nulls: &[usize],
+        array: &Array,
+    ) -> io::Result<()> {
+        nulls.iter().for_each(|&row| kept[row] = StringView::default());
         let text = views::compact(kept, array, self.body)?;
         self.out.push_views(kept, &text)
     }
@@ -179,7 +184,7 @@ impl Keeper<'_> {
         &mut self,
         node: &Node,
         array: &Array,
-        kept: &Kept,
+        kept: &KeptRows,
         type_ids: &[i32],
         types: &[u8],
     ) -> io::Result<()> {
@@ -191,7 +196,7 @@ impl Keeper<'_> {
                 (0..types.len()).filter(|&row| i32::from(types[row]) == type_id).collect();
             let values: Vec<_> =
                 rows.iter().map(|&row| offsets[row]..offsets[row].saturating_add(1)).collect();
-            let (values, starts) = Kept::covering(&values)?;
+            let (values, starts) = KeptRows::covering(&values)?;
             rows.into_iter().zip(starts).for_each(|(row, start)| offsets[row] = start);
             children.push(values);
         }
@@ -200,7 +205,7 @@ impl Keeper<'_> {
         all.try_for_each(|((node, array), kept)| self.keep(node, array, kept))
     }
 
-    fn keep_runs(&mut self, node: &Node, array: &Array, kept: &Kept) -> io::Result<()> {
+    fn keep_runs(&mut self, node: &Node, array: &Array, kept: &KeptRows) -> io::Result<()> {
         let (runs, lens) = array.runs(node, kept.span(), self.body)?;
         let Storage::Fixed(end) = node.children[0].storage else {
             return Err(damaged("runs have no ends"));
@@ -208,7 +213,8 @@ impl Keeper<'_> {
         let kept_in =
             |(end, &len): (usize, &usize)| kept.bits.slice(end - len, len).count_set_bits();
         let lens: Vec<_> = running_sums(lens.iter().copied()).zip(&lens).map(kept_in).collect();
-        let values = Kept { first: runs.start, bits: lens.iter().map(|&len| len > 0).collect() };
+        let values =
+            KeptRows { first: runs.start, bits: lens.iter().map(|&len| len > 0).collect() };
         self.out.push_array(values.bits.count_set_bits(), None)?;
         self.out.push_integers(end, running_sums(lens.into_iter().filter(|&len| len > 0)))?;
         self.keep(&node.children[1], &array.children[1], &values)

@@ -13,8 +13,8 @@ use hashbrown::HashMap;
 
 use super::array::{Array, Region};
 use super::file::IpcFile;
-use super::message::Content;
-use super::parts::Batch;
+use super::message::BatchKind;
+use super::parts::ArrowBatch;
 use super::schema::{Node, Schema};
 use super::types::Storage;
 use crate::format::columns::fault::refused;
@@ -43,14 +43,14 @@ impl InMemory {
     }
 
     /// Each comes after those of its dictionaries that are not the ones before.
-    pub fn batches(&self) -> Lazy<Batch> {
+    pub fn batches(&self) -> Lazy<ArrowBatch> {
         let schema = self.schema.clone();
         let mut converter = Borrower::default();
         Box::new(self.batches.clone().into_iter().flat_map(move |batch| {
             let columns = schema.roots.iter().zip(batch.columns());
             let arrays =
                 columns.map(|(root, column)| converter.array(root, &column.to_data())).collect();
-            converter.push(Content::Rows, batch.num_rows(), arrays);
+            converter.push(BatchKind::Rows, batch.num_rows(), arrays);
             std::mem::take(&mut converter.batches).into_iter().map(Ok)
         }))
     }
@@ -69,13 +69,13 @@ fn as_stream(schema: &SchemaRef, batches: &[RecordBatch]) -> io::Result<IpcFile>
 /// Makes arrays that share the buffers of the caller's.
 #[derive(Default)]
 struct Borrower {
-    batches: Vec<Batch>,
+    batches: Vec<ArrowBatch>,
     last_dictionaries: HashMap<i64, ArrayData>,
 }
 
 impl Borrower {
-    fn push(&mut self, content: Content, rows: usize, arrays: Vec<Array>) {
-        self.batches.push(Batch {
+    fn push(&mut self, content: BatchKind, rows: usize, arrays: Vec<Array>) {
+        self.batches.push(ArrowBatch {
             content,
             rows,
             arrays,
@@ -99,7 +99,7 @@ impl Borrower {
                 .insert(*id, values.clone())
                 .is_none_or(|last| !last.ptr_eq(values))
             {
-                self.push(Content::Dictionary { id: *id, is_delta: false }, values.len(), arrays);
+                self.push(BatchKind::Dictionary { id: *id, is_delta: false }, values.len(), arrays);
             }
         }
         let region = |buffer: Buffer| Region::Memory(buffer.into());

@@ -23,15 +23,15 @@ pub(in crate::format::columns) const CONTINUATION: [u8; 4] = [0xFF; 4];
 pub(super) const ALIGNMENT: u64 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Content {
+pub(super) enum BatchKind {
     Rows,
     Dictionary { id: i64, is_delta: bool },
 }
 
 /// The metadata of a batch.
 #[derive(Clone)]
-pub(super) struct Header {
-    pub content: Content,
+pub(super) struct BatchHeader {
+    pub content: BatchKind,
     pub version: MetadataVersion,
     pub rows: usize,
     pub nodes: Vec<FieldNode>,
@@ -43,7 +43,7 @@ pub(super) struct Header {
 
 #[derive(Clone)]
 pub(super) struct Message {
-    pub header: Header,
+    pub header: BatchHeader,
     pub stored: Stored,
     pub body: Range<u64>,
 }
@@ -83,7 +83,7 @@ impl Message {
     pub fn new(stored: &Stored, flatbuffer: &Bytes, end: u64) -> io::Result<Self> {
         verified(flatbuffer, |bytes| {
             let message = arrow_ipc::root_as_message_with_opts(&limits(), bytes)?;
-            Ok(Header::of(message).and_then(|header| {
+            Ok(BatchHeader::of(message).and_then(|header| {
                 Ok(Self {
                     header,
                     stored: stored.clone(),
@@ -98,14 +98,14 @@ impl Message {
     }
 }
 
-impl Header {
+impl BatchHeader {
     fn of(message: arrow_ipc::Message<'_>) -> io::Result<Self> {
         let (content, batch) = match message.header_as_dictionary_batch() {
             Some(batch) => {
-                (Content::Dictionary { id: batch.id(), is_delta: batch.isDelta() }, batch.data())
+                (BatchKind::Dictionary { id: batch.id(), is_delta: batch.isDelta() }, batch.data())
             }
             None if message.header_type() == MessageHeader::Schema => return Err(joined("Arrow")),
-            None => (Content::Rows, message.header_as_record_batch()),
+            None => (BatchKind::Rows, message.header_as_record_batch()),
         };
         let batch = batch.ok_or_else(|| damaged("a message is no batch"))?;
         let codec = match batch.compression().map(|compression| compression.codec()) {
@@ -152,8 +152,8 @@ impl Header {
         };
         let batch = arrow_ipc::RecordBatch::create(&mut builder, &batch);
         let (kind, header) = match self.content {
-            Content::Rows => (MessageHeader::RecordBatch, batch.as_union_value()),
-            Content::Dictionary { id, is_delta } => {
+            BatchKind::Rows => (MessageHeader::RecordBatch, batch.as_union_value()),
+            BatchKind::Dictionary { id, is_delta } => {
                 let batch =
                     arrow_ipc::DictionaryBatchArgs { id, data: Some(batch), isDelta: is_delta };
                 let batch = arrow_ipc::DictionaryBatch::create(&mut builder, &batch);

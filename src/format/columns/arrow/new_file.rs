@@ -8,7 +8,7 @@ use arrow_ipc::MetadataVersion;
 use arrow_schema::{DataType, Field};
 
 use super::memory::InMemory;
-use super::message::{Content, Header};
+use super::message::{BatchHeader, BatchKind};
 use super::output::{IpcOutput, NewMessage};
 use crate::batch::{Change, Container};
 use crate::board::{Grid, Table};
@@ -56,8 +56,8 @@ impl GridTableWriter for NewFile {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let rows = grids.len();
-        let mut message = NewMessage::new(Header {
-            content: Content::Rows,
+        let mut message = NewMessage::new(BatchHeader {
+            content: BatchKind::Rows,
             version: MetadataVersion::V5,
             rows,
             nodes: Vec::new(),

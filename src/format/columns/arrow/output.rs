@@ -7,9 +7,11 @@ use arrow_buffer::BooleanBuffer;
 use arrow_ipc::{Block, FieldNode};
 use flatbuffers::FlatBufferBuilder;
 
-use super::message::{ALIGNMENT, CONTINUATION, Content, END_MAGIC, FILE_MAGIC, Header, Message};
+use super::message::{
+    ALIGNMENT, BatchHeader, BatchKind, CONTINUATION, END_MAGIC, FILE_MAGIC, Message,
+};
 use super::schema::Schema;
-use super::views::View;
+use super::views::StringView;
 use crate::batch::Change;
 use crate::column::Element;
 use crate::format::columns::bits;
@@ -19,13 +21,13 @@ const PADDING: [u8; ALIGNMENT as usize] = [0; _];
 
 /// A message that is being made: perhaps one that is copied, and then new arrays.
 pub(super) struct NewMessage {
-    pub header: Header,
+    pub header: BatchHeader,
     copied: Option<Message>,
     added: Spool,
 }
 
 impl NewMessage {
-    pub fn new(header: Header) -> Self {
+    pub fn new(header: BatchHeader) -> Self {
         Self { header, copied: None, added: Spool::new() }
     }
 
@@ -88,7 +90,7 @@ impl NewMessage {
     }
 
     /// Adds views whose long strings are all in `text`.
-    pub fn push_views(&mut self, views: &[View], text: &[u8]) -> io::Result<()> {
+    pub fn push_views(&mut self, views: &[StringView], text: &[u8]) -> io::Result<()> {
         self.push_buffer(views.as_flattened())?;
         self.header.view_buffers.push((!text.is_empty()).into());
         if text.is_empty() { Ok(()) } else { self.push_buffer(text) }
@@ -141,7 +143,7 @@ impl IpcOutput {
         let body_len = message.copied_len() + message.added.len;
         let metadata = message.header.encoded(body_len);
         if self.is_file {
-            let is_rows = message.header.content == Content::Rows;
+            let is_rows = message.header.content == BatchKind::Rows;
             let blocks = if is_rows { &mut self.batches } else { &mut self.dictionaries };
             blocks.push(Block::new(self.len as i64, metadata.len() as i32, body_len as i64));
         }

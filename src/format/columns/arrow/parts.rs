@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::array::Array;
 use super::decode::{Dictionaries, LeafDecoder};
-use super::message::{Content, Message};
+use super::message::{BatchKind, Message};
 use super::schema::{Node, Schema};
 use super::types::Storage;
 use crate::column::{Column, Dictionary};
@@ -20,20 +20,20 @@ const MAX_PART_LEN: u64 = 8 << 20;
 const ARRAY_LEN: u64 = 256;
 
 /// Rows, or the values of a dictionary.
-pub(super) struct Batch {
-    pub content: Content,
+pub(super) struct ArrowBatch {
+    pub content: BatchKind,
     pub rows: usize,
     pub arrays: Vec<Array>,
     pub stored: Stored,
     pub body: Range<u64>,
 }
 
-impl Batch {
+impl ArrowBatch {
     pub fn of(message: &Message, schema: &Schema) -> io::Result<Self> {
         let Message { header, stored, body } = message;
         let roots = match header.content {
-            Content::Rows => &schema.roots[..],
-            Content::Dictionary { id, .. } => std::slice::from_ref(schema.dictionary(id)?),
+            BatchKind::Rows => &schema.roots[..],
+            BatchKind::Dictionary { id, .. } => std::slice::from_ref(schema.dictionary(id)?),
         };
         let arrays = Array::all_in(message, roots)?;
         Ok(Self {
@@ -63,7 +63,7 @@ impl Batch {
 /// All rows of these leaves in these batches.
 pub(super) fn parts(
     schema: Arc<Schema>,
-    batches: Lazy<Batch>,
+    batches: Lazy<ArrowBatch>,
     leaves: Vec<usize>,
 ) -> Lazy<Box<dyn Part>> {
     let leaves: Arc<[usize]> = leaves.into();
@@ -103,7 +103,7 @@ pub(super) fn parts(
 
 /// Some rows of a batch, and the dictionaries that they go by.
 struct Slice {
-    batch: Arc<Batch>,
+    batch: Arc<ArrowBatch>,
     rows: Range<usize>,
     dictionaries: Arc<Dictionaries>,
 }
@@ -111,10 +111,10 @@ struct Slice {
 struct Slices {
     schema: Arc<Schema>,
     leaves: Arc<[usize]>,
-    batches: Lazy<Batch>,
+    batches: Lazy<ArrowBatch>,
     dictionaries: Arc<Dictionaries>,
     /// A batch that has been begun, and its next row.
-    rest: Option<(Arc<Batch>, usize)>,
+    rest: Option<(Arc<ArrowBatch>, usize)>,
 }
 
 impl Slices {
@@ -129,8 +129,8 @@ impl Slices {
             }
             let Some(batch) = self.batches.next().transpose()? else { return Ok(None) };
             match batch.content {
-                Content::Rows => self.rest = Some((Arc::new(batch), 0)),
-                Content::Dictionary { id, is_delta } => {
+                BatchKind::Rows => self.rest = Some((Arc::new(batch), 0)),
+                BatchKind::Dictionary { id, is_delta } => {
                     self.read_dictionary(&batch, id, is_delta)?
                 }
             }
@@ -138,7 +138,7 @@ impl Slices {
     }
 
     /// Reads it for each leaf that is below its keys.
-    fn read_dictionary(&mut self, batch: &Batch, id: i64, is_delta: bool) -> io::Result<()> {
+    fn read_dictionary(&mut self, batch: &ArrowBatch, id: i64, is_delta: bool) -> io::Result<()> {
         let mut users = Vec::new();
         for &leaf in &*self.leaves {
             let mut nodes = &self.schema.roots[..];

@@ -14,14 +14,14 @@ use crate::batch::Change;
 use crate::column::{Element, ElementKind, Logical};
 use crate::format::columns::fault::{damaged, refused};
 use crate::format::columns::metadata;
-use crate::format::columns::table::{Field, Shape};
+use crate::format::columns::table::{FieldShape, SchemaField};
 
 const EXTENSION_NAME: &str = "ARROW:extension:name";
 const EXTENSION_METADATA: &str = "ARROW:extension:metadata";
 
 pub(in crate::format::columns) struct Schema {
     pub(super) roots: Vec<Node>,
-    pub fields: Vec<Field>,
+    pub fields: Vec<SchemaField>,
     pub(super) version: MetadataVersion,
     metadata: Vec<(String, String)>,
     /// For each dictionary's id, the number of the node of its values.
@@ -204,7 +204,10 @@ fn verdict_field<'a>(
     arrow_ipc::Field::create(builder, &field)
 }
 
-fn read_field(stored: arrow_ipc::Field<'_>, numbered: &mut usize) -> io::Result<(Node, Field)> {
+fn read_field(
+    stored: arrow_ipc::Field<'_>,
+    numbered: &mut usize,
+) -> io::Result<(Node, SchemaField)> {
     let keys_number = *numbered;
     let number = keys_number + usize::from(stored.dictionary().is_some());
     *numbered = number + 1;
@@ -216,7 +219,7 @@ fn read_field(stored: arrow_ipc::Field<'_>, numbered: &mut usize) -> io::Result<
         return Err(damaged("a field has other children than its type"));
     }
     if !inner.is_empty() {
-        let named = |field: &Field| match storage {
+        let named = |field: &SchemaField| match storage {
             Storage::Struct | Storage::Union { .. } => {
                 format!("{}: {}", field.name, field.type_name)
             }
@@ -235,10 +238,10 @@ fn read_field(stored: arrow_ipc::Field<'_>, numbered: &mut usize) -> io::Result<
         }
     }
     let shape = match storage {
-        Storage::List { is_map: true, .. } | Storage::Union { .. } => Shape::Other,
-        Storage::Struct => Shape::Struct(inner),
+        Storage::List { is_map: true, .. } | Storage::Union { .. } => FieldShape::Other,
+        Storage::Struct => FieldShape::Struct(inner),
         Storage::Runs => inner.remove(1).shape,
-        _ => inner.pop().map_or(Shape::Leaf(number), |item| Shape::List(Box::new(item))),
+        _ => inner.pop().map_or(FieldShape::Leaf(number), |item| FieldShape::List(Box::new(item))),
     };
     let mut node = Node { number, storage, children };
     if let Some(encoding) = stored.dictionary() {
@@ -254,7 +257,7 @@ fn read_field(stored: arrow_ipc::Field<'_>, numbered: &mut usize) -> io::Result<
         type_name += " not null";
     }
     let name = stored.name().unwrap_or_default().to_owned();
-    Ok((node, Field { name, type_name, shape, is_transposed }))
+    Ok((node, SchemaField { name, type_name, shape, is_transposed }))
 }
 
 fn entry<'a>(field: arrow_ipc::Field<'a>, key: &str) -> Option<&'a str> {

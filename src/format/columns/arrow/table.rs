@@ -10,14 +10,14 @@ use arrow_schema::SchemaRef;
 use super::file::IpcFile;
 use super::memory::InMemory;
 use super::message::Message;
-use super::parts::{Batch, parts};
+use super::parts::{ArrowBatch, parts};
 use super::schema::Schema;
 use super::write::IpcWriter;
 use crate::batch::{Change, Container};
 use crate::exec::Pool;
-use crate::format::columns::bits::Verdicts;
+use crate::format::columns::bits::RowVerdicts;
 use crate::format::columns::fault::refused;
-use crate::format::columns::table::{ColumnFile, Field, Lazy, Part, RowWriter};
+use crate::format::columns::table::{ColumnFile, Lazy, Part, RowWriter, SchemaField};
 use crate::source::Stored;
 
 enum ArrowTable {
@@ -60,7 +60,7 @@ impl ColumnFile for ArrowTable {
         }
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[SchemaField] {
         &self.schema().fields
     }
 
@@ -70,9 +70,9 @@ impl ColumnFile for ArrowTable {
 
     fn parts(self: Arc<Self>, leaves: Vec<usize>) -> Lazy<Box<dyn Part>> {
         let schema = self.schema().clone();
-        let batches: Lazy<Batch> = match &*self {
+        let batches: Lazy<ArrowBatch> = match &*self {
             Self::Stored(file) => {
-                Box::new(file.messages().map(move |message| Batch::of(&message?, &schema)))
+                Box::new(file.messages().map(move |message| ArrowBatch::of(&message?, &schema)))
             }
             Self::InMemory(table) => table.batches(),
         };
@@ -87,7 +87,7 @@ impl ColumnFile for ArrowTable {
 impl RowWriter for IpcWriter {
     fn write(
         &mut self,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> io::Result<usize> {

@@ -16,17 +16,21 @@ const MAX_INLINE_LEN: usize = 12;
 /// Longer strings that several views share stay shared.
 const MAX_REPEATED_LEN: usize = 64;
 
-pub(super) type View = [u8; VIEW_LEN];
+pub(super) type StringView = [u8; VIEW_LEN];
 
 /// The length, the first four bytes, the buffer, and the offset in that.
-fn word(view: &View, nth: usize) -> usize {
+fn word(view: &StringView, nth: usize) -> usize {
     u32::from_le_bytes(view.as_chunks().0[nth]) as usize
 }
 
 /// Copies the long strings of these views into one buffer, and points the views there.
-pub(super) fn compact(views: &mut [View], array: &Array, body: &Stretch) -> io::Result<Vec<u8>> {
-    let is_long = |view: &&mut View| word(view, 0) > MAX_INLINE_LEN;
-    let place = |view: &View| (word(view, 2), word(view, 3)..word(view, 3) + word(view, 0));
+pub(super) fn compact(
+    views: &mut [StringView],
+    array: &Array,
+    body: &Stretch,
+) -> io::Result<Vec<u8>> {
+    let is_long = |view: &&mut StringView| word(view, 0) > MAX_INLINE_LEN;
+    let place = |view: &StringView| (word(view, 2), word(view, 3)..word(view, 3) + word(view, 0));
     // Each buffer is read once, as far as it is needed.
     let mut spans: HashMap<usize, Range<usize>> = HashMap::new();
     for (buffer, string) in views.iter_mut().filter(is_long).map(|view| place(view)) {
@@ -62,13 +66,13 @@ pub(super) fn strings(
     array: &Array,
     body: &Stretch,
 ) -> io::Result<(Bytes, Extents)> {
-    let all: &[View] = views.as_chunks().0;
+    let all: &[StringView] = views.as_chunks().0;
     let len = all.first().map_or(0, |view| word(view, 0));
     if len <= MAX_INLINE_LEN && all.iter().fold(0, |odd, view| odd | word(view, 0) ^ len) == 0 {
         return Ok((views, Extents::Even { stride: VIEW_LEN, used: 4..4 + len }));
     }
     let mut all = all.to_vec();
-    nulls.iter().for_each(|&row| all[row as usize] = View::default());
+    nulls.iter().for_each(|&row| all[row as usize] = StringView::default());
     let mut bytes = compact(&mut all, array, body)?;
     let extent = |(row, view)| {
         let len = word(view, 0);

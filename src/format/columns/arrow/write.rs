@@ -8,14 +8,14 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 
 use super::dictionaries::{FileDictionaries, Renumberings};
-use super::keep::{Keeper, Kept};
-use super::message::{Content, Header, Message};
+use super::keep::{Keeper, KeptRows};
+use super::message::{BatchHeader, BatchKind, Message};
 use super::output::{IpcOutput, NewMessage};
-use super::parts::Batch;
+use super::parts::ArrowBatch;
 use super::schema::Schema;
 use crate::batch::{Change, Container};
 use crate::exec::Pool;
-use crate::format::columns::bits::{self, Verdicts};
+use crate::format::columns::bits::{self, RowVerdicts};
 use crate::format::columns::table::Lazy;
 use crate::format::columns::writing::in_order;
 
@@ -41,17 +41,17 @@ struct Jobs {
 
 enum Job {
     /// With the verdicts as one more column, if there are any.
-    Copy(Message, Option<Verdicts>),
+    Copy(Message, Option<RowVerdicts>),
     Rebuild(Rebuild),
 }
 
 /// For rows of which some are dropped, or whose keys change.
 struct Rebuild {
-    batch: Arc<Batch>,
-    header: Header,
-    kept: Kept,
+    batch: Arc<ArrowBatch>,
+    header: BatchHeader,
+    kept: KeptRows,
     renumberings: Arc<Renumberings>,
-    verdicts: Option<Verdicts>,
+    verdicts: Option<RowVerdicts>,
 }
 
 impl IpcWriter {
@@ -75,7 +75,7 @@ impl IpcWriter {
     /// Writes all the batches that these verdicts cover, and tells their rows.
     pub fn write_rows(
         &mut self,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> io::Result<usize> {
@@ -102,20 +102,20 @@ impl IpcWriter {
 
 impl Jobs {
     /// The next that the verdicts from `used` on are enough for.
-    fn next(&mut self, verdicts: &Verdicts, used: &mut usize) -> io::Result<Option<Job>> {
+    fn next(&mut self, verdicts: &RowVerdicts, used: &mut usize) -> io::Result<Option<Job>> {
         loop {
             if let Some(job) = self.waiting.next() {
                 return Ok(Some(job));
             }
             let lacks_verdicts = |message: &Message| {
-                message.header.content == Content::Rows
+                message.header.content == BatchKind::Rows
                     && message.header.rows > verdicts.len() - *used
             };
             let message =
                 self.messages.next_if(|message| !message.as_ref().is_ok_and(lacks_verdicts));
             let Some(message) = message.transpose()? else { return Ok(None) };
             match (message.header.content, &mut self.dictionaries) {
-                (Content::Rows, _) => {
+                (BatchKind::Rows, _) => {
                     let own = verdicts.slice(*used..*used + message.header.rows);
                     *used += own.len();
                     self.waiting = self.for_rows(message, own)?.into_iter();
@@ -126,13 +126,13 @@ impl Jobs {
         }
     }
 
-    fn for_rows(&self, message: Message, verdicts: Verdicts) -> io::Result<Vec<Job>> {
+    fn for_rows(&self, message: Message, verdicts: RowVerdicts) -> io::Result<Vec<Job>> {
         let renumberings =
             self.dictionaries.as_ref().map(|all| all.renumberings.clone()).unwrap_or_default();
         if !self.is_filter && renumberings.is_empty() {
             return Ok(vec![Job::Copy(message, Some(verdicts))]);
         }
-        let batch = Arc::new(Batch::of(&message, &self.schema)?);
+        let batch = Arc::new(ArrowBatch::of(&message, &self.schema)?);
         let at_once = rows_at_once(&batch)?;
         let job = |rows: Range<usize>| {
             let verdicts = verdicts.slice(rows.clone());
@@ -144,7 +144,7 @@ impl Jobs {
             Rebuild {
                 batch: batch.clone(),
                 header: message.header.blank(bits.count_set_bits()),
-                kept: Kept { first: rows.start, bits },
+                kept: KeptRows { first: rows.start, bits },
                 renumberings: renumberings.clone(),
                 verdicts: (!self.is_filter).then_some(verdicts),
             }
@@ -156,7 +156,7 @@ impl Jobs {
     }
 }
 
-fn rows_at_once(batch: &Batch) -> io::Result<usize> {
+fn rows_at_once(batch: &ArrowBatch) -> io::Result<usize> {
     if batch.part_rows() >= batch.rows {
         return Ok(batch.part_rows());
     }

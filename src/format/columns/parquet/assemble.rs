@@ -58,10 +58,10 @@ fn with_nulls(values: Column, leaf: &Leaf, definition: &[u8]) -> Column {
 }
 
 /// How many lists there are, those that are null, and where their items are.
-type Lists = (usize, Vec<u32>, Extents);
+type ListLayout = (usize, Vec<u32>, Extents);
 
 /// The lists at this depth, if all have equally many of the `items`, and as many levels.
-fn even_lists(repetition: &[u8], depth: u8, items: usize) -> Option<Lists> {
+fn even_lists(repetition: &[u8], depth: u8, items: usize) -> Option<ListLayout> {
     let lists = count_below(repetition, depth + 1);
     let starts_evenly = |count: usize, limit: u8| {
         let step =
@@ -82,7 +82,7 @@ fn any_lists(
     definition: &[u8],
     depth: usize,
     items: usize,
-) -> Option<Lists> {
+) -> Option<ListLayout> {
     let has_place = depth.checked_sub(1).map_or(0, |outer| leaf.lists[outer]);
     let has_item = leaf.lists[depth];
     let (mut extents, mut nulls) = (Vec::new(), Vec::new());

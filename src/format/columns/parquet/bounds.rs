@@ -1,7 +1,7 @@
 //! The least and the greatest value of a chunk, by which readers skip it.
 
 use super::thrift::{Id, Struct};
-use super::types::{Annotation, LeafType, Physical};
+use super::types::{LeafType, LogicalType, Physical};
 use crate::column::{Element, ElementKind, wide_integer};
 
 const OLD_GREATEST: Id = 1;
@@ -31,12 +31,12 @@ impl Bounds {
     pub fn new(kind: LeafType) -> Self {
         let element = kind.element();
         let order = match (kind.physical, kind.annotation) {
-            (Physical::Int96, _) | (_, Annotation::Unordered(_)) => Order::None,
+            (Physical::Int96, _) | (_, LogicalType::Unordered(_)) => Order::None,
             _ if element.kind == ElementKind::Float => Order::Float(element),
             (Physical::Boolean, _)
-            | (Physical::Int32 | Physical::Int64, Annotation::Unsigned(_)) => Order::Unsigned,
+            | (Physical::Int32 | Physical::Int64, LogicalType::Unsigned(_)) => Order::Unsigned,
             (Physical::Int32 | Physical::Int64, _) => Order::Signed,
-            (_, Annotation::Decimal { .. }) => Order::BigEndianSigned,
+            (_, LogicalType::Decimal { .. }) => Order::BigEndianSigned,
             _ => Order::Bytes,
         };
         Self { order, extremes: None }

@@ -52,13 +52,13 @@ pub(super) fn codec_number(codec: Option<Codec>) -> i32 {
 }
 
 #[derive(Clone)]
-pub(super) struct Chunk {
+pub(super) struct ColumnChunk {
     pub metadata: Struct,
     /// That of its pages.
     pub range: Range<u64>,
 }
 
-impl Chunk {
+impl ColumnChunk {
     pub fn read(encoded: &Bytes, leaf: &Leaf, stored: &Stored) -> io::Result<Self> {
         let unsound = || damaged("its footer has no sound column chunk");
         let chunk = Struct::of(encoded).ok_or_else(unsound)?;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use arrow_buffer::BooleanBuffer;
 
 use super::bounds::Bounds;
-use super::chunk::{Chunk, codec_number, member};
-use super::encodings::Encoding;
+use super::chunk::{ColumnChunk, codec_number, member};
+use super::encodings::PageEncoding;
 use super::hybrid::{self, bits_for};
 use super::pages::{PageKind, details, header};
 use super::plain::Plain;
@@ -26,7 +26,7 @@ const UNUSED: u32 = u32::MAX;
 
 /// A chunk that is ready to be written. Its offsets count from its start.
 pub(super) struct NewChunk {
-    pub chunk: Chunk,
+    pub chunk: ColumnChunk,
     dictionary_page: Vec<u8>,
     data_pages: Spool,
 }
@@ -177,12 +177,13 @@ impl<'a> ChunkWriter<'a> {
         } else {
             body.extend_from_slice(&self.plain);
         }
-        let encoding = if dictionary.is_some() { Encoding::Dictionary } else { Encoding::Plain };
+        let encoding =
+            if dictionary.is_some() { PageEncoding::Dictionary } else { PageEncoding::Plain };
         let details = Struct::default()
             .with_i32(details::COUNT, self.definition.len() as i32)
             .with_i32(details::ENCODING, encoding as i32)
-            .with_i32(details::DEFINITION_ENCODING, Encoding::Hybrid as i32)
-            .with_i32(details::REPETITION_ENCODING, Encoding::Hybrid as i32);
+            .with_i32(details::DEFINITION_ENCODING, PageEncoding::Hybrid as i32)
+            .with_i32(details::REPETITION_ENCODING, PageEncoding::Hybrid as i32);
         for part in self.page(PageKind::Data, &details, body)? {
             self.pages.push(&part)?;
         }
@@ -219,7 +220,7 @@ impl<'a> ChunkWriter<'a> {
 
     pub fn finish(mut self) -> io::Result<NewChunk> {
         self.end_page()?;
-        let mut encodings = vec![Encoding::Plain as i32, Encoding::Hybrid as i32];
+        let mut encodings = vec![PageEncoding::Plain as i32, PageEncoding::Hybrid as i32];
         let mut dictionary_page = Vec::new();
         if let Some(dictionary) =
             self.dictionary.take().filter(|dictionary| dictionary.is_whole || dictionary.len() > 0)
@@ -228,10 +229,10 @@ impl<'a> ChunkWriter<'a> {
                 .add(dictionary.used.iter().map(|&key| dictionary.entries.value(key as usize)));
             let details = Struct::default()
                 .with_i32(details::COUNT, dictionary.len() as i32)
-                .with_i32(details::ENCODING, Encoding::Plain as i32);
+                .with_i32(details::ENCODING, PageEncoding::Plain as i32);
             dictionary_page =
                 self.page(PageKind::Dictionary, &details, dictionary.plain())?.concat();
-            encodings.push(Encoding::Dictionary as i32);
+            encodings.push(PageEncoding::Dictionary as i32);
         }
         let len = dictionary_page.len() as u64 + self.pages.len;
         let metadata = Struct::default()
@@ -248,7 +249,7 @@ impl<'a> ChunkWriter<'a> {
                 &self.bounds.into_statistics(self.levels - self.values),
             );
         Ok(NewChunk {
-            chunk: Chunk { metadata, range: 0..len },
+            chunk: ColumnChunk { metadata, range: 0..len },
             dictionary_page,
             data_pages: self.pages,
         })

@@ -9,7 +9,7 @@ use crate::format::columns::fault::{refused, unsound_page};
 use crate::source::reserve;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Encoding {
+pub(super) enum PageEncoding {
     Plain = 0,
     Hybrid = 3,
     BitPacked = 4,
@@ -25,7 +25,7 @@ pub(super) enum Encoding {
     Alp = 10,
 }
 
-impl Encoding {
+impl PageEncoding {
     pub fn of(number: Option<u32>) -> io::Result<Self> {
         Ok(match number.ok_or_else(unsound_page)? {
             0 => Self::Plain,

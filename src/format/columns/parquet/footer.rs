@@ -5,13 +5,13 @@ use std::io;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 
-use super::chunk::Chunk;
+use super::chunk::ColumnChunk;
 use super::schema::{self, Leaf};
 use super::thrift::{Id, Struct};
 use super::types::Physical;
 use crate::format::columns::arrow;
 use crate::format::columns::fault::{damaged, joined, refused};
-use crate::format::columns::table::Field;
+use crate::format::columns::table::SchemaField;
 use crate::source::Stored;
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
@@ -56,7 +56,7 @@ pub(super) mod entry {
 pub(super) struct ParquetFile {
     pub stored: Stored,
     pub footer: Struct,
-    pub fields: Vec<Field>,
+    pub fields: Vec<SchemaField>,
     pub leaves: Vec<Leaf>,
     pub groups: Vec<RowGroup>,
     pub rows: u64,
@@ -113,8 +113,8 @@ impl ParquetFile {
         self.metadata.iter().find(|entry| entry.0 == key).map(|entry| &entry.1[..])
     }
 
-    pub fn chunk(&self, group: usize, leaf: usize) -> io::Result<Chunk> {
-        Chunk::read(&self.groups[group].chunks[leaf], &self.leaves[leaf], &self.stored)
+    pub fn chunk(&self, group: usize, leaf: usize) -> io::Result<ColumnChunk> {
+        ColumnChunk::read(&self.groups[group].chunks[leaf], &self.leaves[leaf], &self.stored)
     }
 
     /// The footer of the last of several files counts from that file's start, and leaves a gap as

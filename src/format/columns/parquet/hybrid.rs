@@ -42,13 +42,13 @@ pub(super) struct Hybrid {
     /// At most 32.
     width: u32,
     next_run: usize,
-    run: Run,
+    run: HybridRun,
     /// How many more values the run has.
     left: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Run {
+enum HybridRun {
     Repeated(u64),
     Packed { next_bit: usize },
 }
@@ -56,7 +56,7 @@ enum Run {
 impl Hybrid {
     pub fn new(bytes: Bytes, width: u32) -> Self {
         let left = if width == 0 { usize::MAX } else { 0 };
-        Self { bytes, width, next_run: 0, run: Run::Repeated(0), left }
+        Self { bytes, width, next_run: 0, run: HybridRun::Repeated(0), left }
     }
 
     /// Takes runs that follow their length.
@@ -69,7 +69,13 @@ impl Hybrid {
     pub fn take_packed(rest: &mut Bytes, width: u32, count: usize) -> Option<Self> {
         let len = (count * width as usize).div_ceil(8);
         let bytes = (len <= rest.len()).then(|| rest.split_to(len))?;
-        Some(Self { bytes, width, next_run: len, run: Run::Packed { next_bit: 0 }, left: count })
+        Some(Self {
+            bytes,
+            width,
+            next_run: len,
+            run: HybridRun::Packed { next_bit: 0 },
+            left: count,
+        })
     }
 
     /// Fills `out`, unless the runs end before that.
@@ -80,8 +86,8 @@ impl Hybrid {
             }
             let now = out.split_off_mut(..out.len().min(self.left))?;
             match &mut self.run {
-                Run::Repeated(value) => now.fill(T::truncated(*value)),
-                Run::Packed { next_bit } => {
+                HybridRun::Repeated(value) => now.fill(T::truncated(*value)),
+                HybridRun::Packed { next_bit } => {
                     unpack(&self.bytes, *next_bit, self.width as usize, now);
                     *next_bit += now.len() * self.width as usize;
                 }
@@ -98,13 +104,14 @@ impl Hybrid {
         let (start, width) = (self.bytes.len() - rest.len(), self.width as usize);
         if header.is_multiple_of(2) {
             let value = rest.get(..width.div_ceil(8))?;
-            self.run =
-                Run::Repeated(value.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)));
+            self.run = HybridRun::Repeated(
+                value.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)),
+            );
             self.left = header / 2;
             self.next_run = start + value.len();
         } else {
             let len = header / 2 * width;
-            self.run = Run::Packed { next_bit: 8 * start };
+            self.run = HybridRun::Packed { next_bit: 8 * start };
             // Some writers leave out the padding of the last group.
             self.left = if len <= rest.len() { header / 2 * 8 } else { rest.len() * 8 / width };
             self.next_run = start + len;

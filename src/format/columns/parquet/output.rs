@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::chunk::Chunk;
+use super::chunk::ColumnChunk;
 use super::chunk_writer::NewChunk;
 use super::footer::{MAGIC, file, group};
 use super::thrift::Struct;
@@ -39,7 +39,7 @@ impl ParquetOutput {
     }
 
     /// Enters a chunk whose pages are written next.
-    fn enter(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+    fn enter(&mut self, chunk: &ColumnChunk, out: &mut dyn Write) -> io::Result<()> {
         self.begin(out)?;
         self.current.chunks.push(chunk.moved_to(self.len));
         self.current.len += chunk.len();
@@ -48,7 +48,12 @@ impl ParquetOutput {
         Ok(())
     }
 
-    pub fn copy(&mut self, chunk: &Chunk, from: &Stored, out: &mut dyn Write) -> io::Result<()> {
+    pub fn copy(
+        &mut self,
+        chunk: &ColumnChunk,
+        from: &Stored,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
         self.enter(chunk, out)?;
         from.copy(chunk.range.clone(), out)
     }

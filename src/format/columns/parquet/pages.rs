@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::chunk::Chunk;
-use super::encodings::Encoding;
+use super::chunk::ColumnChunk;
+use super::encodings::PageEncoding;
 use super::hybrid::{Hybrid, bits_for};
 use super::schema::Leaf;
 use super::thrift::{Id, Struct};
@@ -71,7 +71,7 @@ pub(super) struct Page {
 pub(super) struct DataPage {
     pub repetition: Hybrid,
     pub definition: Hybrid,
-    pub encoding: Encoding,
+    pub encoding: PageEncoding,
     pub values: Bytes,
 }
 
@@ -86,7 +86,7 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub fn new(stored: &Stored, chunk: &Chunk) -> io::Result<Self> {
+    pub fn new(stored: &Stored, chunk: &ColumnChunk) -> io::Result<Self> {
         Ok(Self {
             stored: stored.clone(),
             codec: chunk.codec()?,
@@ -180,14 +180,14 @@ impl Pages {
             return Ok(DataPage {
                 repetition: Hybrid::new(body.slice(..middle), widths[0]),
                 definition: Hybrid::new(body.slice(middle..end), widths[1]),
-                encoding: Encoding::of(page.details.int(details::V2_ENCODING))?,
+                encoding: PageEncoding::of(page.details.int(details::V2_ENCODING))?,
                 values: self.unpacked(page, body, end)?,
             });
         }
         let mut rest = self.unpacked(page, body, 0)?;
         let mut levels = |id, width| match width {
             0 => Ok(Hybrid::new(Bytes::new(), 0)),
-            _ if Encoding::of(page.details.int(id))? == Encoding::BitPacked => {
+            _ if PageEncoding::of(page.details.int(id))? == PageEncoding::BitPacked => {
                 Hybrid::take_packed(&mut rest, width, page.count).ok_or_else(unsound_page)
             }
             _ => Hybrid::take_with_len(&mut rest, width).ok_or_else(unsound_page),
@@ -195,7 +195,7 @@ impl Pages {
         Ok(DataPage {
             repetition: levels(details::REPETITION_ENCODING, widths[0])?,
             definition: levels(details::DEFINITION_ENCODING, widths[1])?,
-            encoding: Encoding::of(page.details.int(details::ENCODING))?,
+            encoding: PageEncoding::of(page.details.int(details::ENCODING))?,
             values: rest,
         })
     }

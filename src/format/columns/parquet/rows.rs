@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::encodings::Encoding;
+use super::encodings::PageEncoding;
 use super::hybrid::Hybrid;
 use super::pages::{DataPage, Pages};
 use super::plain::Plain;
@@ -165,16 +165,16 @@ impl LeafReader {
         let is_boolean = self.leaf.kind.physical == Physical::Boolean;
         let values = match encoding {
             _ if bytes.is_empty() => Some(PageValues::Plain(bytes)),
-            Encoding::Dictionary => (bytes[0] <= 32 && !is_boolean)
+            PageEncoding::Dictionary => (bytes[0] <= 32 && !is_boolean)
                 .then(|| PageValues::Keys(Hybrid::new(bytes.slice(1..), bytes[0].into()))),
-            Encoding::Hybrid if is_boolean => {
+            PageEncoding::Hybrid if is_boolean => {
                 Hybrid::take_with_len(&mut bytes, 1).map(PageValues::Booleans)
             }
-            Encoding::Plain if is_boolean => {
+            PageEncoding::Plain if is_boolean => {
                 let count = 8 * bytes.len();
                 Hybrid::take_packed(&mut bytes, 1, count).map(PageValues::Booleans)
             }
-            Encoding::Plain => Some(PageValues::Plain(bytes)),
+            PageEncoding::Plain => Some(PageValues::Plain(bytes)),
             other => {
                 Some(PageValues::Plain(other.to_plain(&bytes, self.leaf.kind.size, levels)?.into()))
             }

@@ -5,9 +5,9 @@ use std::io;
 use bytes::Bytes;
 
 use super::thrift::Struct;
-use super::types::{Annotation, LeafType, Physical, element};
+use super::types::{LeafType, LogicalType, Physical, element};
 use crate::format::columns::fault::damaged;
-use crate::format::columns::table::{Field, MAX_DEPTH, Shape};
+use crate::format::columns::table::{FieldShape, MAX_DEPTH, SchemaField};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Repetition {
@@ -52,7 +52,7 @@ pub(super) fn new_column(name: &str, physical: Physical, repetition: Repetition)
 }
 
 /// The columns and the leaves of a schema that lists each element before its children.
-pub(super) fn read(elements: &[Struct]) -> io::Result<(Vec<Field>, Vec<Leaf>)> {
+pub(super) fn read(elements: &[Struct]) -> io::Result<(Vec<SchemaField>, Vec<Leaf>)> {
     let mut tree =
         Tree { elements: elements.iter(), leaves: Vec::new(), path: Vec::new(), lists: Vec::new() };
     let columns = tree
@@ -67,7 +67,7 @@ pub(super) fn read(elements: &[Struct]) -> io::Result<(Vec<Field>, Vec<Leaf>)> {
 struct Node {
     name: String,
     repetition: Repetition,
-    annotation: Annotation,
+    annotation: LogicalType,
     type_name: String,
     leaf: Option<usize>,
     children: Vec<Node>,
@@ -100,7 +100,7 @@ impl Tree<'_> {
         self.lists.extend((repetition == Repetition::Repeated).then_some(defined));
         self.path.push(name.clone());
         let children = self.children(stored, defined)?;
-        let annotation = Annotation::of(stored);
+        let annotation = LogicalType::of(stored);
         let leaf = (children.is_empty() && stored.has(element::TYPE)).then_some(self.leaves.len());
         let type_name = if leaf.is_some() {
             let (kind, path, lists) =
@@ -130,35 +130,35 @@ impl Tree<'_> {
 
 impl Node {
     /// A field that is repeated is a list of itself.
-    fn into_field(self) -> Field {
+    fn into_field(self) -> SchemaField {
         if self.repetition != Repetition::Repeated {
             return self.into_item();
         }
         let (name, type_name) = (self.name.clone(), self.type_name.clone());
-        Field {
+        SchemaField {
             name,
             type_name,
-            shape: Shape::List(Box::new(self.into_item())),
+            shape: FieldShape::List(Box::new(self.into_item())),
             is_transposed: false,
         }
     }
 
-    fn into_item(self) -> Field {
+    fn into_item(self) -> SchemaField {
         let Self { name, type_name, annotation, leaf, mut children, .. } = self;
         let is_list = matches!(&children[..], [only] if only.repetition == Repetition::Repeated);
         let shape = match (leaf, annotation) {
-            (Some(leaf), _) => Shape::Leaf(leaf),
-            (_, Annotation::Map) => Shape::Other,
-            (_, Annotation::List) if is_list => {
-                Shape::List(Box::new(children.remove(0).into_item_of(&name)))
+            (Some(leaf), _) => FieldShape::Leaf(leaf),
+            (_, LogicalType::Map) => FieldShape::Other,
+            (_, LogicalType::List) if is_list => {
+                FieldShape::List(Box::new(children.remove(0).into_item_of(&name)))
             }
-            _ => Shape::Struct(children.into_iter().map(Self::into_field).collect()),
+            _ => FieldShape::Struct(children.into_iter().map(Self::into_field).collect()),
         };
-        Field { name, type_name, shape, is_transposed: false }
+        SchemaField { name, type_name, shape, is_transposed: false }
     }
 
     /// Today the repeated field of a list has the item as its one child. In older files it is the item.
-    fn into_item_of(mut self, list: &str) -> Field {
+    fn into_item_of(mut self, list: &str) -> SchemaField {
         let is_legacy = self.name == "array" || self.name == format!("{list}_tuple");
         match &self.children[..] {
             [only] if !is_legacy && only.repetition != Repetition::Repeated => {

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::chunk::Chunk;
+use super::chunk::ColumnChunk;
 use super::footer::ParquetFile;
 use super::pages::Pages;
 use super::rows::{LeafReader, miscounted};
@@ -24,7 +24,7 @@ pub(super) struct Slice {
 #[derive(Clone)]
 pub(super) struct ColumnSlice {
     pub leaf: usize,
-    pub chunk: Chunk,
+    pub chunk: ColumnChunk,
     pages: Pages,
     /// How many rows of the next page come before the slice.
     skipped: usize,

@@ -12,9 +12,9 @@ use super::write::ParquetWriter;
 use crate::batch::{Change, Container};
 use crate::column::Column;
 use crate::exec::Pool;
-use crate::format::columns::bits::Verdicts;
+use crate::format::columns::bits::RowVerdicts;
 use crate::format::columns::fault::refused;
-use crate::format::columns::table::{ColumnFile, Field, Lazy, Part, ROWS_AT_ONCE, RowWriter};
+use crate::format::columns::table::{ColumnFile, Lazy, Part, ROWS_AT_ONCE, RowWriter, SchemaField};
 use crate::source::Stored;
 
 const MIN_PART_ROWS: u64 = 1 << 17;
@@ -28,11 +28,11 @@ impl ColumnFile for ParquetFile {
         Container::Parquet
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[SchemaField] {
         &self.fields
     }
 
-    fn declared_fields(&self) -> Option<&[Field]> {
+    fn declared_fields(&self) -> Option<&[SchemaField]> {
         self.arrow_schema.as_ref().map(|schema| &schema.fields[..])
     }
 
@@ -101,7 +101,7 @@ impl Part for SlicePart {
 impl RowWriter for ParquetWriter {
     fn write(
         &mut self,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> io::Result<usize> {

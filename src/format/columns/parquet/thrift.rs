@@ -25,10 +25,10 @@ const STRUCT: u8 = 12;
 const UUID: u8 = 13;
 
 #[derive(Clone, Default)]
-pub(super) struct Struct(Vec<Member>);
+pub(super) struct Struct(Vec<StructMember>);
 
 #[derive(Clone)]
-struct Member {
+struct StructMember {
     id: Id,
     kind: u8,
     value: Bytes,
@@ -40,7 +40,7 @@ impl Struct {
         let mut rest = &bytes[..];
         let mut members = Vec::new();
         each_member(&mut rest, 0, &mut |id, kind, value| {
-            members.push(Member { id, kind, value: bytes.slice_ref(value) })
+            members.push(StructMember { id, kind, value: bytes.slice_ref(value) })
         })?;
         Some((Self(members), bytes.len() - rest.len()))
     }
@@ -49,7 +49,7 @@ impl Struct {
         Self::read(bytes).map(|(read, _)| read)
     }
 
-    fn member(&self, id: Id) -> Option<&Member> {
+    fn member(&self, id: Id) -> Option<&StructMember> {
         self.0.iter().find(|member| member.id == id)
     }
 
@@ -73,7 +73,7 @@ impl Struct {
 
     /// An integer of any size, if it fits.
     pub fn int<T: TryFrom<i64>>(&self, id: Id) -> Option<T> {
-        let Member { kind, value, .. } = self.member(id)?;
+        let StructMember { kind, value, .. } = self.member(id)?;
         match *kind {
             BYTE => i64::from(value[0].cast_signed()),
             I16 | I32 | I64 => zigzag(&mut &value[..])?,
@@ -115,7 +115,7 @@ impl Struct {
         let Self(mut members) = self.without(&[id]);
         members.insert(
             members.partition_point(|member| member.id < id),
-            Member { id, kind, value: value.into() },
+            StructMember { id, kind, value: value.into() },
         );
         Self(members)
     }
@@ -158,7 +158,7 @@ impl Struct {
     pub fn encoded(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut last = 0;
-        for Member { id, kind, value } in &self.0 {
+        for StructMember { id, kind, value } in &self.0 {
             match id.checked_sub(last) {
                 Some(step @ 1..=15) => bytes.push((step as u8) << 4 | kind),
                 _ => bytes.extend([*kind].into_iter().chain(encoded_int((*id).into()))),

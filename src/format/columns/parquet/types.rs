@@ -32,7 +32,7 @@ pub(super) enum Physical {
 
 /// What a field stands for, by its logical type or else by the older converted one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Annotation {
+pub(super) enum LogicalType {
     None,
     List,
     Map,
@@ -53,7 +53,7 @@ pub(super) enum Annotation {
     Unordered(Id),
 }
 
-impl Annotation {
+impl LogicalType {
     pub fn of(stored: &Struct) -> Self {
         let logical =
             stored.child(element::LOGICAL_TYPE).and_then(|logical| Self::logical(&logical));
@@ -135,7 +135,7 @@ impl Annotation {
 #[derive(Clone, Copy)]
 pub(super) struct LeafType {
     pub physical: Physical,
-    pub annotation: Annotation,
+    pub annotation: LogicalType,
     /// In bytes, unless values differ in length. A boolean is unpacked to one.
     pub size: Option<usize>,
 }
@@ -156,7 +156,7 @@ impl LeafType {
             ),
             _ => return None,
         };
-        Some(Self { physical, annotation: Annotation::of(stored), size })
+        Some(Self { physical, annotation: LogicalType::of(stored), size })
     }
 
     pub fn name(self) -> String {
@@ -166,7 +166,7 @@ impl LeafType {
             (other, _) => format!("{other:?}").to_lowercase(),
         };
         match (self.annotation, self.physical) {
-            (Annotation::Text(name), Physical::ByteArray) => name.to_owned(),
+            (LogicalType::Text(name), Physical::ByteArray) => name.to_owned(),
             _ => self
                 .annotation
                 .name()
@@ -181,19 +181,23 @@ impl LeafType {
             (Boolean, _) => ElementKind::Bool,
             (Float | Double, _) => ElementKind::Float,
             (Int96, _) => ElementKind::Logical(Logical::JulianTimestamp),
-            (_, Annotation::Decimal { scale, .. }) => ElementKind::Logical(
+            (_, LogicalType::Decimal { scale, .. }) => ElementKind::Logical(
                 scale.try_into().map_or(Logical::Opaque, |scale| Logical::Decimal { scale }),
             ),
-            (Int32 | Int64, Annotation::Date) => ElementKind::Logical(Logical::Date(TimeUnit::Day)),
-            (Int32 | Int64, Annotation::Time(unit, _)) => ElementKind::Logical(Logical::Time(unit)),
-            (Int32 | Int64, Annotation::Timestamp(unit, _)) => {
+            (Int32 | Int64, LogicalType::Date) => {
+                ElementKind::Logical(Logical::Date(TimeUnit::Day))
+            }
+            (Int32 | Int64, LogicalType::Time(unit, _)) => {
+                ElementKind::Logical(Logical::Time(unit))
+            }
+            (Int32 | Int64, LogicalType::Timestamp(unit, _)) => {
                 ElementKind::Logical(Logical::Timestamp(unit))
             }
-            (Int32 | Int64, Annotation::Unsigned(_)) => ElementKind::Unsigned,
+            (Int32 | Int64, LogicalType::Unsigned(_)) => ElementKind::Unsigned,
             (Int32 | Int64, _) => ElementKind::Signed,
-            (_, Annotation::Float16) if self.size == Some(2) => ElementKind::Float,
-            (_, Annotation::Uuid) => ElementKind::Logical(Logical::Uuid),
-            (_, Annotation::Unordered(_)) => ElementKind::Logical(Logical::Opaque),
+            (_, LogicalType::Float16) if self.size == Some(2) => ElementKind::Float,
+            (_, LogicalType::Uuid) => ElementKind::Logical(Logical::Uuid),
+            (_, LogicalType::Unordered(_)) => ElementKind::Logical(Logical::Opaque),
             _ => ElementKind::Text,
         };
         let big_endian =

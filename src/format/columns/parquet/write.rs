@@ -18,7 +18,7 @@ use super::thrift::Struct;
 use super::types::{Physical, element};
 use crate::batch::Change;
 use crate::exec::Pool;
-use crate::format::columns::bits::{Verdicts, unpacked};
+use crate::format::columns::bits::{RowVerdicts, unpacked};
 use crate::format::columns::metadata;
 use crate::format::columns::writing::in_order;
 
@@ -66,7 +66,7 @@ impl ParquetWriter {
     /// Writes all the rows that these verdicts cover in whole slices, and tells how many.
     pub fn write_rows(
         &mut self,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> io::Result<usize> {
@@ -80,7 +80,7 @@ impl ParquetWriter {
     fn annotate(
         &mut self,
         leaf: &Leaf,
-        verdicts: &Verdicts,
+        verdicts: &RowVerdicts,
         out: &mut dyn Write,
     ) -> io::Result<usize> {
         let mut used = 0;
