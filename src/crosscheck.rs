@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Needs, Plan, Reject, Sink, Slot};
+use crate::batch::{
+    Batch, ChunkResult, Collector, InputInfo, Needs, Plan, Reject, Sink, VerdictSlot,
+};
 use crate::board::Grid;
 use crate::error::{Place, Result};
 use crate::scanner::{Answers, Event, Scanner, Tuning};
@@ -25,7 +27,7 @@ pub(crate) struct Seen {
     pub groups: [Option<Vec<u8>>; 2],
     text: Vec<u8>,
     /// Its text, and what comes before the place for another field.
-    original: Option<(Vec<u8>, Vec<u8>, Slot)>,
+    original: Option<(Vec<u8>, Vec<u8>, VerdictSlot)>,
     place: Option<Place>,
 }
 
@@ -63,7 +65,7 @@ impl ChunkResult for Log {
                 original: batch
                     .originals
                     .get(index)
-                    .filter(|original| original.slot != Slot::None)
+                    .filter(|original| original.slot != VerdictSlot::None)
                     .map(|original| {
                         let before = original.text().start..original.insert();
                         (

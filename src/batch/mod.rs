@@ -32,7 +32,7 @@ pub use ledger::Reject;
 pub(crate) use ledger::{Deliver, Findings, Ledger, Paths};
 pub(crate) use note::Remark;
 pub use note::{Note, NoteKind};
-pub(crate) use originals::{Original, Slot};
+pub(crate) use originals::{Original, VerdictSlot};
 pub(crate) use records::Records;
 pub(crate) use result::ChunkResult;
 pub(crate) use segments::{Segment, Segments};

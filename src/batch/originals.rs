@@ -8,12 +8,12 @@ pub(crate) struct Original {
     start: u32,
     end: u32,
     insert: u32,
-    pub slot: Slot,
+    pub slot: VerdictSlot,
 }
 
 /// What a record's verdict becomes in the field that is added.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Slot {
+pub(crate) enum VerdictSlot {
     /// The record is a bare grid, or too broken to take a field.
     #[default]
     None,
@@ -27,7 +27,7 @@ pub(crate) enum Slot {
 
 impl Original {
     #[inline]
-    pub fn new(text: Range<usize>, insert: usize, slot: Slot) -> Self {
+    pub fn new(text: Range<usize>, insert: usize, slot: VerdictSlot) -> Self {
         Self { start: text.start as u32, end: text.end as u32, insert: insert as u32, slot }
     }
 

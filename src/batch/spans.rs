@@ -17,11 +17,11 @@ pub(crate) struct Spans {
 #[derive(Clone, Copy)]
 struct Series {
     index: u32,
-    kind: Kind,
+    kind: SeriesKind,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum SeriesKind {
     /// They follow each other, and are equally long.
     Even { start: u32, len: u32 },
     /// With the index of their description, and that of their first mark.
@@ -50,11 +50,11 @@ impl Spans {
         };
         let nth = index - series.index as usize;
         Some(match series.kind {
-            Kind::Even { start, len } => {
+            SeriesKind::Even { start, len } => {
                 let start = start as usize + nth * len as usize;
                 start..start + len as usize
             }
-            Kind::Marked { description, first } => {
+            SeriesKind::Marked { description, first } => {
                 let MarkedSpans { stride, reach, start_offset, end_offset } =
                     self.marked[description as usize];
                 let marks = self.marks.get(first as usize + nth * stride..)?.get(..=reach)?;
@@ -73,15 +73,17 @@ impl Spans {
     /// Sets the span of record `index`, which any records after it repeat until the next call.
     #[inline]
     pub fn push(&mut self, index: usize, span: Range<usize>) {
-        let kind = Kind::Even { start: span.start as u32, len: span.len() as u32 };
+        let kind = SeriesKind::Even { start: span.start as u32, len: span.len() as u32 };
         self.series.push(Series { index: index as u32, kind });
     }
 
     /// Sets the spans of these records, of which the first starts by the first of the `marks`.
     pub fn push_marked(&mut self, indices: Range<usize>, marks: &[u16], spans: MarkedSpans) {
         let Some(last) = indices.len().checked_sub(1) else { return };
-        let kind =
-            Kind::Marked { description: self.marked.len() as u32, first: self.marks.len() as u32 };
+        let kind = SeriesKind::Marked {
+            description: self.marked.len() as u32,
+            first: self.marks.len() as u32,
+        };
         self.series.push(Series { index: indices.start as u32, kind });
         self.marked.push(spans);
         self.marks.extend_from_slice(&marks[..=last * spans.stride + spans.reach]);

@@ -9,7 +9,7 @@ use crate::source::Source;
 
 pub(super) enum Reader {
     /// It is known by its first bytes.
-    Binary { magic: &'static [&'static [u8]], open: Open },
+    Binary { magic: &'static [&'static [u8]], open: OpenBinary },
     Text {
         /// The reading of a text whose line at the first offset is a record or a header of this
         /// format, if it is. Records are read from the second, which is earlier after a damaged one.
@@ -20,7 +20,7 @@ pub(super) enum Reader {
 }
 
 /// Reads the header, and moves the source and the ledger to the first record.
-type Open = fn(&mut Source<'_>, &mut Ledger, &Options) -> Result<Opened>;
+type OpenBinary = fn(&mut Source<'_>, &mut Ledger, &Options) -> Result<Opened>;
 
 pub(super) struct GridWriter {
     pub record: fn(Grid) -> Vec<u8>,

@@ -19,8 +19,8 @@ pub(super) fn open(
         let (found, len, remarks) = look_ahead(source, &ledger.cursor, |view| {
             let mut text = Detector::new(view, options);
             let (mut found, len) = match first_content(&text)? {
-                Content::At(first) => (Some(text.detect(first)?), 0),
-                Content::NotBefore(end) => (behind_comments(&text, end)?, end),
+                FirstContent::At(first) => (Some(text.detect(first)?), 0),
+                FirstContent::NotBefore(end) => (behind_comments(&text, end)?, end),
             };
             let mut remarks =
                 account(&text, found.as_ref().map_or(len, |found| found.heading), found.as_ref())?;
@@ -37,21 +37,21 @@ pub(super) fn open(
     }
 }
 
-enum Content {
+enum FirstContent {
     At(usize),
     /// All up to here is filler: the whole text, or as much as is looked at in one go.
     NotBefore(usize),
 }
 
-fn first_content(text: &Detector<'_>) -> Parsed<Content> {
+fn first_content(text: &Detector<'_>) -> Parsed<FirstContent> {
     let mut at = 0;
     while at < PROSE_SEARCHED && text.view.get(at)?.is_some() {
         match Filler::at(text.view, at, &text.options.cells)? {
             Some(filler) => at = filler.line.next,
-            None => return Ok(Content::At(at)),
+            None => return Ok(FirstContent::At(at)),
         }
     }
-    Ok(Content::NotBefore(at))
+    Ok(FirstContent::NotBefore(at))
 }
 
 /// The reading of a text that has only filler up to `end`, if that holds its records or is all.

@@ -13,10 +13,10 @@ use crate::error::{Error, Result, quoted};
 use crate::source::Compression;
 
 /// A format, its name and other names, and its code.
-pub(super) type Entry<F, Code> = (F, &'static [&'static str], Code);
+pub(super) type Registered<F, Code> = (F, &'static [&'static str], Code);
 
 /// Text is tried in this order: `Input: grid = …` would also pass for JSON, and most lines for CSV.
-pub(super) const READERS: &[Entry<Format, Reader>] = &[
+pub(super) const READERS: &[Registered<Format, Reader>] = &[
     (Format::Cases, &["cases"], cases::READER),
     (Format::Json, &["json", "jsonl"], json::READER),
     (Format::Lines, &["lines"], lines::READER),
@@ -33,7 +33,7 @@ pub(super) const READERS: &[Entry<Format, Reader>] = &[
     (Format::Npz, &["npz"], npy::archive::READER),
 ];
 
-const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
+const GRID_WRITERS: &[Registered<OutputFormat, GridWriter>] = &[
     (OutputFormat::Lines, &["lines", "txt"], lines::GRIDS),
     (OutputFormat::Blocks, &["blocks"], blocks::GRIDS),
     (OutputFormat::Json, &["json"], json::ARRAY_OF_GRIDS),
@@ -53,7 +53,7 @@ const GRID_WRITERS: &[Entry<OutputFormat, GridWriter>] = &[
     (OutputFormat::ArrowFile, &["arrow-file"], super::columns::ARROW_GRIDS),
 ];
 
-const VERDICT_WRITERS: &[Entry<VerdictFormat, VerdictWriter>] = &[
+const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Lines, &["lines", "txt"], lines::verdicts),
     (VerdictFormat::Csv, &["csv"], csv::verdicts::<','>),
     (VerdictFormat::Tsv, &["tsv"], csv::verdicts::<'\t'>),
@@ -89,7 +89,7 @@ macro_rules! registered {
                 self.entry().1
             }
 
-            pub(super) fn entry(self) -> &'static Entry<Self, $code> {
+            pub(super) fn entry(self) -> &'static Registered<Self, $code> {
                 $entries.iter().find(|entry| entry.0 == self).expect("every format is listed")
             }
         }

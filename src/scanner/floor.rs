@@ -32,7 +32,7 @@ impl Scanner {
         let mut windows = Vec::new();
         for input in inputs {
             for file in input.files()? {
-                windows.extend(Window::all_of(&file)?);
+                windows.extend(FileWindow::all_of(&file)?);
             }
         }
         let mut left = windows.iter();
@@ -44,19 +44,19 @@ impl Scanner {
                 *window = left.next();
                 window.is_some().into()
             },
-            |(window, outcome), _| *outcome = window.map_or(Ok(()), Window::touch),
+            |(window, outcome), _| *outcome = window.map_or(Ok(()), FileWindow::touch),
             |(_, outcome)| std::mem::replace(outcome, Ok(())),
         )?;
         Ok(windows.iter().map(|window| window.range.end - window.range.start).sum())
     }
 }
 
-struct Window {
+struct FileWindow {
     path: PathBuf,
     range: Range<u64>,
 }
 
-impl Window {
+impl FileWindow {
     fn all_of(file: &Input<'_>) -> Result<impl Iterator<Item = Self> + use<>> {
         let (path, len) =
             (file.as_path().map(Path::to_owned).zip(file.stored_len())).ok_or_else(|| {

@@ -31,10 +31,10 @@ pub(super) struct Reading<'a, C> {
     /// Those on its path, which hold however the reading goes.
     notes: Vec<Note>,
     /// An error in detection also waits for the input's turn.
-    detected: Result<Detected<'a, C>>,
+    detected: Result<OpenInput<'a, C>>,
 }
 
-struct Detected<'a, C> {
+struct OpenInput<'a, C> {
     format: Option<Format>,
     info: InputInfo,
     /// It was found in a folder.
@@ -71,8 +71,8 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         let source = Source::open(input, &scanner.cancel)?;
         let name = source.name().to_owned();
         let size_check = source.size_check();
-        let detected = Detected::new(scanner, source, info, is_found, sink, may_map);
-        if let (Some(format), Ok(Detected { info: InputInfo { layout: Layout::Empty, .. }, .. })) =
+        let detected = OpenInput::new(scanner, source, info, is_found, sink, may_map);
+        if let (Some(format), Ok(OpenInput { info: InputInfo { layout: Layout::Empty, .. }, .. })) =
             (binary_name, &detected)
         {
             let detail = format!("it is empty, which no whole {format} file is");
@@ -112,7 +112,7 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
     }
 }
 
-impl<'a, C: ChunkResult + Clone> Detected<'a, C> {
+impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
     fn new(
         scanner: &Scanner,
         mut source: Source<'a>,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Encoded;
-use crate::batch::{Batch, Buffer, InputInfo, Needs, Original, Slot};
+use crate::batch::{Batch, Buffer, InputInfo, Needs, Original, VerdictSlot};
 use crate::error::Result;
 use crate::text;
 
@@ -62,7 +62,7 @@ impl Copier {
             batch
                 .originals
                 .get(index)
-                .filter(|original| original.slot == Slot::Value)
+                .filter(|original| original.slot == VerdictSlot::Value)
                 .map(Original::text)
         };
         line.or_else(object).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use super::copier::as_one_field;
 use super::{Encoded, Written};
-use crate::batch::{Batch, Buffer, ChunkResult, Original, Slot};
+use crate::batch::{Batch, Buffer, ChunkResult, Original, VerdictSlot};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Result};
 use crate::simd::Simd;
@@ -63,7 +63,7 @@ impl Annotated {
 
     /// Copies each row with one more field. What stands between rows is left out.
     fn take_rows(&mut self, batch: &Batch<'_>) {
-        let fields = self.fields.each_ref().map(|text| Field::new(text));
+        let fields = self.fields.each_ref().map(|text| VerdictField::new(text));
         let longest = fields.iter().map(|field| field.text.len()).fold(0, usize::max);
         let room = self.bytes.room(batch.covered.len() + batch.masks.len() * longest + ROW_WIDTH);
         let verdicts = self.verdicts.room(batch.masks.len());
@@ -76,7 +76,7 @@ impl Annotated {
                 || insert_all(batch.bytes, rows, verdicts, &fields, &mut room[len..]),
             );
             if let Some(row) =
-                bad.map(|index| &batch.originals[index]).filter(|row| row.slot != Slot::None)
+                bad.map(|index| &batch.originals[index]).filter(|row| row.slot != VerdictSlot::None)
             {
                 len += fields[usize::from(NULL)].insert_exactly(batch.bytes, row, &mut room[len..]);
             }
@@ -86,7 +86,7 @@ impl Annotated {
 
     fn take_fields(&mut self, batch: &Batch<'_>, separator: u8) {
         for (row, verdict) in batch.originals.iter().zip(verdicts(&self.table, batch)) {
-            if row.slot != Slot::None {
+            if row.slot != VerdictSlot::None {
                 self.bytes
                     .extend(&as_one_field(&batch.bytes[row.text().start..row.insert()], separator));
                 self.bytes.extend(&self.fields[usize::from(verdict)]);
@@ -102,7 +102,7 @@ impl Annotated {
         for (index, (original, verdict)) in
             batch.originals.iter().zip(verdicts(&table, batch)).enumerate()
         {
-            if original.slot == Slot::None {
+            if original.slot == VerdictSlot::None {
                 let span = batch.spans.get(index).unwrap_or_default();
                 self.bytes.extend(&batch.bytes[copied..span.start]);
                 copied = span.end;
@@ -117,7 +117,7 @@ impl Annotated {
             // An empty object has no value for a comma to follow.
             let is_empty_object = verdict == NULL && batch.bytes[insert - 1] == b'{';
             match original.slot {
-                Slot::Value => {
+                VerdictSlot::Value => {
                     self.bytes.extend(&self.fields[usize::from(verdict)][is_empty_object.into()..])
                 }
                 _ => self.push_item(batch, index, verdict),
@@ -135,14 +135,15 @@ impl Annotated {
                 .is_some_and(|other| other.insert() == original.insert())
         };
         let (opening, value) = self.fields[usize::from(verdict)].split_at(self.opening_len);
-        let (open, close) = if original.slot == Slot::Row { (b"{", b"}") } else { (b"[", b"]") };
+        let (open, close) =
+            if original.slot == VerdictSlot::Row { (b"{", b"}") } else { (b"[", b"]") };
         if is_sibling(index.checked_sub(1)) {
             self.bytes.extend(b",");
         } else {
             self.bytes.extend(opening);
             self.bytes.extend(open);
         }
-        if original.slot == Slot::Row {
+        if original.slot == VerdictSlot::Row {
             for part in [b"\"", &batch.bytes[original.text()], b"\":"] {
                 self.bytes.extend(part);
             }
@@ -170,7 +171,7 @@ fn insert_all(
     bytes: &[u8],
     rows: &[Original],
     verdicts: &[bool],
-    fields: &[Field<'_>; 3],
+    fields: &[VerdictField<'_>; 3],
     room: &mut [u8],
 ) -> usize {
     let mut len = 0;
@@ -199,12 +200,12 @@ fn insert_all(
 }
 
 /// A verdict with the separator before it.
-struct Field<'a> {
+struct VerdictField<'a> {
     text: &'a [u8],
     padded: [u8; TAIL_WIDTH],
 }
 
-impl<'a> Field<'a> {
+impl<'a> VerdictField<'a> {
     fn new(text: &'a [u8]) -> Self {
         Self { text, padded: std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)) }
     }

@@ -24,7 +24,7 @@ const PLANNED_ROW_LEN: usize = 128;
 const PREFIX_WIDTH: usize = 32;
 
 /// Rows that have their index.
-struct Piece {
+struct RowPiece {
     first: u64,
     masks: Vec<u16>,
     text: OnceLock<Buffer<u8>>,
@@ -35,7 +35,7 @@ pub(crate) struct Backlog {
     opening: &'static [u8],
     /// What comes after it, for each mask and then for a bad record.
     endings: Phrases,
-    unclaimed: Mutex<VecDeque<Arc<Piece>>>,
+    unclaimed: Mutex<VecDeque<Arc<RowPiece>>>,
     /// The buffers of pieces that have been written.
     spare: Mutex<Vec<Buffer<u8>>>,
 }
@@ -47,7 +47,7 @@ impl Backlog {
     }
 
     /// Formats the piece, or waits for the thread that is doing so.
-    fn text_of<'a>(&self, piece: &'a Piece) -> &'a [u8] {
+    fn text_of<'a>(&self, piece: &'a RowPiece) -> &'a [u8] {
         piece.text.get_or_init(|| {
             let mut text = lock(&self.spare).pop().unwrap_or_default();
             text.truncate(0);
@@ -104,7 +104,7 @@ impl Backlog {
 pub(crate) struct Numbered<'a, W> {
     backlog: &'a Backlog,
     output: &'a mut Output<W>,
-    unwritten: VecDeque<Arc<Piece>>,
+    unwritten: VecDeque<Arc<RowPiece>>,
     index: u64,
 }
 
@@ -136,8 +136,11 @@ impl<'a, W: Write + Send> Numbered<'a, W> {
 impl<W: Write + Send> Collector<ValueList<'_, u16>> for Numbered<'_, W> {
     fn collect(&mut self, list: &mut ValueList<'_, u16>, _: &[Reject]) -> Result<()> {
         for masks in list.values.chunks(PIECE_LEN) {
-            let piece =
-                Arc::new(Piece { first: self.index, masks: masks.to_vec(), text: OnceLock::new() });
+            let piece = Arc::new(RowPiece {
+                first: self.index,
+                masks: masks.to_vec(),
+                text: OnceLock::new(),
+            });
             self.index += masks.len() as u64;
             lock(&self.backlog.unclaimed).push_back(piece.clone());
             self.unwritten.push_back(piece);

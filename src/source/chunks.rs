@@ -8,7 +8,7 @@ use std::sync::Arc;
 use memmap2::{Mmap, MmapOptions};
 
 use super::View;
-use super::layers::{Meter, Reader};
+use super::layers::{BoxedRead, Meter};
 use super::live::is_quiet;
 
 const PAGE: usize = 4096;
@@ -43,7 +43,7 @@ pub(crate) fn map(file: &File, range: Range<u64>) -> io::Result<Mmap> {
 
 pub(super) enum Supply<'a> {
     Direct(Direct<'a>),
-    Stream(Reader<'a>),
+    Stream(BoxedRead<'a>),
 }
 
 /// Hands out the chunks of an input in order.

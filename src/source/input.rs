@@ -27,7 +27,7 @@ pub(super) enum Origin<'a> {
     Path(PathBuf),
     Stdin,
     Bytes(&'a [u8]),
-    Reader(Box<dyn Read + Send + 'a>),
+    BoxedRead(Box<dyn Read + Send + 'a>),
     Typed(Typed<'a>),
 }
 
@@ -75,7 +75,7 @@ impl<'a> Input<'a> {
 
     /// Any reader. It needs no buffering.
     pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
-        Self::new(name.into(), Origin::Reader(Box::new(reader)))
+        Self::new(name.into(), Origin::BoxedRead(Box::new(reader)))
     }
 
     /// An array in memory, described as NumPy describes it, and read as its `.npy` file would be.
@@ -140,7 +140,7 @@ impl Input<'_> {
                 path.metadata().ok().filter(Metadata::is_file).map(|file| file.len())
             }
             Origin::Bytes(bytes) => Some(bytes.len() as u64),
-            Origin::Stdin | Origin::Reader(_) | Origin::Typed(_) => None,
+            Origin::Stdin | Origin::BoxedRead(_) | Origin::Typed(_) => None,
         }
     }
 

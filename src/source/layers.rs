@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::live::is_quiet;
 use crate::exec::Cancel;
 
-pub(super) type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub(super) type BoxedRead<'a> = Box<dyn Read + Send + 'a>;
 
 /// 2 GiB, the most that the format allows.
 const ZSTD_WINDOW_LOG: u32 = if usize::BITS > 32 { 31 } else { 30 };
@@ -76,7 +76,7 @@ impl Compression {
     }
 
     /// A reader of all the members or frames.
-    pub(super) fn decoder(self, stored: Reader<'_>) -> io::Result<Reader<'_>> {
+    pub(super) fn decoder(self, stored: BoxedRead<'_>) -> io::Result<BoxedRead<'_>> {
         let stored = BufReader::with_capacity(COMPRESSED_BUFFER, stored);
         Ok(match self {
             Self::Gzip => {
@@ -115,7 +115,7 @@ pub(super) fn is_utf16(head: &[u8]) -> bool {
 }
 
 /// UTF-8 from UTF-16 with a byte-order mark. A broken pair becomes U+FFFD, which is no cell.
-pub(super) fn from_utf16(stored: Reader<'_>) -> Reader<'_> {
+pub(super) fn from_utf16(stored: BoxedRead<'_>) -> BoxedRead<'_> {
     Box::new(encoding_rs_io::DecodeReaderBytes::new(stored))
 }
 

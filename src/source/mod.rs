@@ -27,8 +27,8 @@ pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub use input::Input;
 use input::Origin;
 pub(crate) use input::{Typed, stdin_as_file};
+use layers::{BoxedRead, Metered};
 pub(crate) use layers::{Compression, Meter};
-use layers::{Metered, Reader};
 #[cfg(test)]
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
@@ -50,7 +50,7 @@ const MAX_LAYERS: usize = 4;
 /// An open input, with a buffer for looking ahead.
 pub(crate) struct Source<'a> {
     name: String,
-    reader: Reader<'a>,
+    reader: BoxedRead<'a>,
     /// `buffer[start..]` lies ahead, and begins at offset `origin`.
     buffer: Vec<u8>,
     start: usize,
@@ -101,10 +101,10 @@ impl<'a> Source<'a> {
             compression: None,
             typed: None,
         };
-        let stored: io::Result<Reader<'a>> = match origin {
+        let stored: io::Result<BoxedRead<'a>> = match origin {
             Origin::Path(path) => open_file(&path).and_then(|file| source.adopt(file)),
             Origin::Stdin => stdin_as_file().and_then(|file| source.adopt(file)),
-            Origin::Reader(reader) => Ok(reader),
+            Origin::BoxedRead(reader) => Ok(reader),
             Origin::Typed(typed) => return Ok(Self { typed: Some(typed), ..source }),
             Origin::Bytes(bytes) => {
                 source.direct = Some(Direct::Bytes(bytes));
@@ -127,7 +127,7 @@ impl<'a> Source<'a> {
         Ok(source)
     }
 
-    fn adopt(&mut self, mut file: File) -> io::Result<Reader<'a>> {
+    fn adopt(&mut self, mut file: File) -> io::Result<BoxedRead<'a>> {
         // A Windows console has none.
         let Ok(metadata) = file.metadata() else { return Ok(Box::new(file)) };
         let from_start = metadata.is_file() && file.stream_position().is_ok_and(|at| at == 0);
@@ -224,7 +224,7 @@ impl<'a> Source<'a> {
     }
 
     /// All that lies ahead, leaving the source empty.
-    fn take_rest(&mut self) -> Reader<'a> {
+    fn take_rest(&mut self) -> BoxedRead<'a> {
         let mut ahead = io::Cursor::new(std::mem::take(&mut self.buffer));
         ahead.set_position(std::mem::take(&mut self.start) as u64);
         let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
@@ -236,7 +236,10 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn wrap(&mut self, layer: impl FnOnce(Reader<'a>) -> io::Result<Reader<'a>>) -> Result<()> {
+    fn wrap(
+        &mut self,
+        layer: impl FnOnce(BoxedRead<'a>) -> io::Result<BoxedRead<'a>>,
+    ) -> Result<()> {
         let reader = layer(self.take_rest()).map_err(|error| self.failed(error))?;
         self.reader = reader;
         self.direct = None;

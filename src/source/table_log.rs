@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::error::{Error, Place, Result, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
+enum TableKind {
     Delta,
     Hudi,
     Iceberg,
@@ -21,7 +21,7 @@ enum Kind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct TableLog {
-    kind: Kind,
+    kind: TableKind,
     /// The folder of the table.
     pub table: PathBuf,
 }
@@ -30,12 +30,12 @@ impl TableLog {
     /// The log of this folder, if it is a table.
     pub(super) fn of(folder: &Path) -> Option<Self> {
         let has_log = |log: &Self| match log.kind {
-            Kind::Delta | Kind::Hudi => log.path().exists(),
-            Kind::Iceberg => {
+            TableKind::Delta | TableKind::Hudi => log.path().exists(),
+            TableKind::Iceberg => {
                 files_ending_in(&log.path(), ".metadata.json").is_ok_and(|all| !all.is_empty())
             }
         };
-        let kinds = [Kind::Delta, Kind::Hudi, Kind::Iceberg].into_iter();
+        let kinds = [TableKind::Delta, TableKind::Hudi, TableKind::Iceberg].into_iter();
         kinds.map(|kind| Self { kind, table: folder.to_owned() }).find(has_log)
     }
 
@@ -45,9 +45,9 @@ impl TableLog {
 
     fn folder_name(&self) -> &'static str {
         match self.kind {
-            Kind::Delta => "_delta_log",
-            Kind::Hudi => ".hoodie",
-            Kind::Iceberg => "metadata",
+            TableKind::Delta => "_delta_log",
+            TableKind::Hudi => ".hoodie",
+            TableKind::Iceberg => "metadata",
         }
     }
 
@@ -60,7 +60,7 @@ impl TableLog {
 
     /// Checks that no commit removes one of these files.
     pub(super) fn check<'a>(&self, files: impl Iterator<Item = &'a Path>) -> Result<()> {
-        if self.kind != Kind::Delta || !self.path().is_dir() {
+        if self.kind != TableKind::Delta || !self.path().is_dir() {
             return Ok(());
         }
         let files: HashSet<_> =

@@ -29,7 +29,7 @@ pub(super) struct FastPath {
     /// What all was learned for.
     parser: Opaque,
     needs: Needs,
-    learned: Option<Learned>,
+    learned: Option<LearnedTemplate>,
     /// The records parsed since the last attempt to learn.
     since_learning: usize,
     /// How many more of those it takes than at first.
@@ -42,7 +42,7 @@ pub(super) struct FastPath {
 }
 
 #[derive(Clone)]
-struct Learned {
+struct LearnedTemplate {
     template: Template,
     /// That of the parser before and after each record that matches.
     state: Opaque,
@@ -139,7 +139,7 @@ impl FastPath {
         if let Some(template) = learn_record(input, pass.parser.cells(), first_record) {
             let extent = Extent::of(input, 0..template.stride(), pass.simd);
             self.learned =
-                Some(Learned { template, state: Opaque::new(pass.state.clone()), extent });
+                Some(LearnedTemplate { template, state: Opaque::new(pass.state.clone()), extent });
             self.until_try = 0;
         }
     }
@@ -149,8 +149,9 @@ impl FastPath {
     /// What a record means can depend on the bytes after it, as with a CR. A template is proved
     /// only before its like, so the last match is not taken, but matched again.
     fn take_strided<P: Parser>(&self, pass: &mut Pass<'_, P>) -> usize {
-        let is_for_state = |learned: &&Learned| learned.state.get() == Some(&pass.state);
-        let Some(Learned { template, extent, .. }) = self.learned.as_ref().filter(is_for_state)
+        let is_for_state = |learned: &&LearnedTemplate| learned.state.get() == Some(&pass.state);
+        let Some(LearnedTemplate { template, extent, .. }) =
+            self.learned.as_ref().filter(is_for_state)
         else {
             return 0;
         };

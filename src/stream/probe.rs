@@ -1,7 +1,7 @@
 //! Asking a parser what it would make of some bytes, without keeping anything.
 
 use super::Parser;
-use super::scan::{LineRecord, Reading};
+use super::scan::{LineRecord, LinesRead};
 use crate::batch::{Original, Records};
 use crate::error::ParseError;
 use crate::source::View;
@@ -23,16 +23,16 @@ impl<P: Parser> Probe<'_, P> {
     }
 
     /// What whole lines mean, whatever follows them.
-    pub fn lines(&mut self, bytes: &[u8]) -> Reading {
+    pub fn lines(&mut self, bytes: &[u8]) -> LinesRead {
         match self.steps(bytes, 2) {
-            Err(ParseError::Bad(_)) => Reading::Declined,
-            _ if self.out.len() > 1 => Reading::Declined,
-            Ok(None) | Err(ParseError::Incomplete) => Reading::Unfinished,
-            _ if !self.is_plain() => Reading::Declined,
-            _ if self.out.len() == 0 => Reading::Filler,
+            Err(ParseError::Bad(_)) => LinesRead::Declined,
+            _ if self.out.len() > 1 => LinesRead::Declined,
+            Ok(None) | Err(ParseError::Incomplete) => LinesRead::Unfinished,
+            _ if !self.is_plain() => LinesRead::Declined,
+            _ if self.out.len() == 0 => LinesRead::Filler,
             _ => {
                 let span = self.out.spans.get(0).unwrap_or_default();
-                Reading::Record(LineRecord {
+                LinesRead::Record(LineRecord {
                     mask: self.out.masks[0],
                     answer: self.out.answers.first().copied().flatten(),
                     span: [span.start, span.end].map(|at| (bytes.len() - at) as u16),

@@ -100,7 +100,7 @@ impl Below {
 
 /// What a row is that has no sound grid.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(super) enum RowRole {
     Header,
     /// Its grid is damaged or missing.
     Record,
@@ -108,25 +108,25 @@ pub(super) enum Role {
 }
 
 /// The rules for the rows above a table's first sound one.
-pub(super) struct Rules<'a> {
+pub(super) struct HeaderRules<'a> {
     pub grid: Columns,
     pub below: &'a Below,
     pub cells: &'a Cells,
 }
 
-impl Rules<'_> {
-    pub fn role(&self, first: &SplitRow) -> Role {
+impl HeaderRules<'_> {
+    pub fn role(&self, first: &SplitRow) -> RowRole {
         let next = self.below.rows.first();
         if self.is_damaged(first, next) {
-            return Role::Record;
+            return RowRole::Record;
         }
         if self.header_follows(first) {
-            return Role::Title;
+            return RowRole::Title;
         }
         match self.has_null(first) {
-            true if is_padded_title(first) => Role::Title,
-            true => Role::Record,
-            false => Role::Header,
+            true if is_padded_title(first) => RowRole::Title,
+            true => RowRole::Record,
+            false => RowRole::Header,
         }
     }
 

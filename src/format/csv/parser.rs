@@ -1,7 +1,7 @@
 //! Reading the rows of a table.
 
-use super::row::Field;
-use crate::batch::{NoteKind, Original, Records, Remark, Slot};
+use super::row::RawField;
+use crate::batch::{NoteKind, Original, Records, Remark, VerdictSlot};
 use crate::column::Chosen;
 use crate::error::{ParseError, Parsed, counted};
 use crate::format::filler::{self, Headings};
@@ -32,10 +32,10 @@ pub(super) struct Csv {
 /// The fields of a row that matter.
 #[derive(Default)]
 struct Row {
-    grid: [Field; 9],
-    answer: Option<Field>,
+    grid: [RawField; 9],
+    answer: Option<RawField>,
     /// Each with its number among those that records are grouped by.
-    groups: Vec<(usize, Field)>,
+    groups: Vec<(usize, RawField)>,
     count: usize,
     /// Where the table's last column ends.
     end: usize,
@@ -146,7 +146,7 @@ impl Csv {
     }
 
     #[inline]
-    pub fn mask(&self, fields: &[Field; 9], view: View<'_>) -> Parsed<u16> {
+    pub fn mask(&self, fields: &[RawField; 9], view: View<'_>) -> Parsed<u16> {
         let grid = self.columns.grid;
         if self.masks {
             return fields[0].parse(view, text::parse_field_mask);
@@ -172,7 +172,7 @@ impl Csv {
     ) -> Parsed<()> {
         let index = out.len() - 1;
         if let Some(original) = out.originals.get_mut(index) {
-            *original = Original::new(line.start..line.next, row.end, Slot::Value);
+            *original = Original::new(line.start..line.next, row.end, VerdictSlot::Value);
         }
         if out.needs.groups {
             for (nth, field) in &row.groups {

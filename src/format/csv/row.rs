@@ -11,7 +11,7 @@ use crate::text::{self, Line};
 
 /// A field as it is written, without its quotes.
 #[derive(Clone, Default)]
-pub(super) struct Field {
+pub(super) struct RawField {
     pub range: Range<usize>,
     pub quoted: bool,
     /// Where the separator after it, or the line end, starts.
@@ -35,7 +35,7 @@ impl Separator {
         self,
         view: View<'_>,
         start: usize,
-        mut each: impl FnMut(Field),
+        mut each: impl FnMut(RawField),
     ) -> Parsed<Line> {
         let bytes = &view.bytes[..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
         let mut at = start;
@@ -53,10 +53,10 @@ impl Separator {
                 } else {
                     self.after_padding(bytes, close + 1)
                 };
-                Field { range: first + 1..close, quoted: true, end }
+                RawField { range: first + 1..close, quoted: true, end }
             } else {
                 let end = self.end_of_field(bytes, first);
-                Field { range: at..end, quoted: false, end }
+                RawField { range: at..end, quoted: false, end }
             };
             let end = field.end;
             at = if self == Self::Spaces { self.after_padding(bytes, end) } else { end };
@@ -126,7 +126,7 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-impl Field {
+impl RawField {
     /// The name of its group.
     #[inline]
     pub fn group<'a>(&self, view: View<'a>) -> Cow<'a, [u8]> {

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use super::parser::Csv;
-use super::row::Field;
+use super::row::RawField;
 use crate::simd::Dialect;
 use crate::source::View;
-use crate::stream::scan::{TableShape, Values};
+use crate::stream::scan::{TableShape, ValueParser};
 use crate::text::{self, Cells};
 
 impl Csv {
@@ -23,21 +23,21 @@ impl Csv {
     }
 
     /// The field that is all of `text`, apart from padding.
-    fn field(&self, text: View<'_>) -> Option<Field> {
+    fn field(&self, text: View<'_>) -> Option<RawField> {
         let mut found = None;
         self.separator.split(text, 0, |field| found = Some(field)).ok()?;
         found
     }
 }
 
-impl Values for Csv {
+impl ValueParser for Csv {
     fn spelled_with(&self) -> Option<&Cells> {
         (!self.masks).then_some(&self.cells)
     }
 
     fn grid(&self, text: &[u8]) -> Option<u16> {
         let view = View::whole(text);
-        let mut fields: [Field; 9] = Default::default();
+        let mut fields: [RawField; 9] = Default::default();
         let mut count = 0;
         let keep = |field| {
             fields[count % fields.len()] = field;

@@ -1,6 +1,6 @@
 //! Recognising a table: its separator, its header, and its columns.
 
-use super::header::{Below, Role, Rules, SplitRow};
+use super::header::{Below, HeaderRules, RowRole, SplitRow};
 use super::parser::Csv;
 use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Kind, Names, Sample};
@@ -52,7 +52,7 @@ pub(in crate::format) fn among_comments(
 
 /// How a table came by its header.
 #[derive(Clone, Copy, PartialEq)]
-enum Header {
+enum HeaderKind {
     None,
     /// It names the grid's column.
     Named,
@@ -146,13 +146,13 @@ impl<'a> FirstRow<'a> {
             return Ok(None);
         }
         if is_record {
-            return self.table(grid, Header::None, comments).map(Some);
+            return self.table(grid, HeaderKind::None, comments).map(Some);
         }
         // Nothing tells masks by their look, so they are not found by content.
         let has_header = names.choice.masks
             && names.grid_by_name()?.is_none()
             && below.with_width(self.width()) > 0;
-        has_header.then(|| self.table(grid, Header::Inferred, comments)).transpose()
+        has_header.then(|| self.table(grid, HeaderKind::Inferred, comments)).transpose()
     }
 
     /// The table, if this row names the grid's column, or is a record below a comment that does.
@@ -162,14 +162,14 @@ impl<'a> FirstRow<'a> {
         }
         let has_grid = self.row.fields.iter().any(|name| spelling::any(name, self.cells()).is_ok());
         if !has_grid && let Some(grid) = self.named_grid()? {
-            return self.table(grid, Header::Named, comments).map(Some);
+            return self.table(grid, HeaderKind::Named, comments).map(Some);
         }
         for &comment in comments.iter().rev().filter(|_| self.separator != Separator::None) {
             if let Some(header) = self.commented_header(comment)?
                 && let Some(grid) = header.named_grid()?
                 && (self.has_grid_at(grid) || titles::is_null(&self.row.fields[grid.first]))
             {
-                return header.table(grid, Header::Commented, &[]).map(Some);
+                return header.table(grid, HeaderKind::Commented, &[]).map(Some);
             }
         }
         Ok(None)
@@ -259,16 +259,16 @@ impl<'a> FirstRow<'a> {
         let Some(&likely) = candidates.first() else {
             return self.refuse_named_cell(&sample).map(|()| None);
         };
-        let header = match (Rules { grid: likely, below: &below, cells: self.cells() }) {
-            _ if !may_be_header => Header::None,
+        let header = match (HeaderRules { grid: likely, below: &below, cells: self.cells() }) {
+            _ if !may_be_header => HeaderKind::None,
             rules => match rules.role(&self.row) {
-                Role::Title => return Ok(None),
-                Role::Record => Header::None,
-                Role::Header => Header::Inferred,
+                RowRole::Title => return Ok(None),
+                RowRole::Record => HeaderKind::None,
+                RowRole::Header => HeaderKind::Inferred,
             },
         };
         let unnamed = vec![Vec::new(); self.width()];
-        let names = if header == Header::None {
+        let names = if header == HeaderKind::None {
             Names { names: &unnamed, ..self.names() }
         } else {
             self.names()
@@ -294,14 +294,16 @@ impl<'a> FirstRow<'a> {
     }
 
     /// The reading of the table. Without a header, some of the `comments` above may be its rows.
-    fn table(&self, grid: Columns, kind: Header, comments: &[Line]) -> Parsed<Detected> {
+    fn table(&self, grid: Columns, kind: HeaderKind, comments: &[Line]) -> Parsed<Detected> {
         let Detector { view, options, titles } = self.text;
         let line = self.row.line;
         let header = self.header(grid, kind)?;
         let names = Names { names: &header.names, ..self.names() };
         let mut remarks = Vec::new();
-        if matches!(kind, Header::None | Header::Inferred) && self.separator != Separator::None {
-            remarks.extend(names.inferred(grid, kind == Header::Inferred));
+        if matches!(kind, HeaderKind::None | HeaderKind::Inferred)
+            && self.separator != Separator::None
+        {
+            remarks.extend(names.inferred(grid, kind == HeaderKind::Inferred));
         }
         let mut columns = names.choose(grid, &mut remarks)?;
         let answer_field = columns.answer.map(|column| match &header.names[column][..] {
@@ -311,27 +313,30 @@ impl<'a> FirstRow<'a> {
         // As in `lines`, a word after the grid is its answer.
         let ends_with_word = grid.range().end + 1 == self.width()
             && text::answer_word(&self.row.fields[self.width() - 1]).is_some();
-        if kind == Header::None && ends_with_word && options.choice.has_answers {
+        if kind == HeaderKind::None && ends_with_word && options.choice.has_answers {
             columns.answer.get_or_insert(self.width() - 1);
         }
         let mut headings = titles.clone();
-        headings.0.extend((kind != Header::None).then(|| text::trimmed(line.text(*view)).to_vec()));
+        headings
+            .0
+            .extend((kind != HeaderKind::None).then(|| text::trimmed(line.text(*view)).to_vec()));
         let csv = Csv {
             cells: options.cells.clone(),
             separator: self.separator,
             width: self.width(),
             columns,
             masks: options.choice.masks,
-            has_header: kind != Header::None,
-            has_comments: matches!(kind, Header::None | Header::Commented),
+            has_header: kind != HeaderKind::None,
+            has_comments: matches!(kind, HeaderKind::None | HeaderKind::Commented),
             skip_invalid: options.tolerance.skip_invalid,
             headings,
         };
         let first_row = comments
             .iter()
-            .find(|&&comment| kind == Header::None && !csv.is_comment(*view, comment));
+            .find(|&&comment| kind == HeaderKind::None && !csv.is_comment(*view, comment));
         let heading = first_row.map_or(line.start, |row| row.start);
-        let start = if kind == Header::None { heading } else { line.start + header.lines.len() };
+        let start =
+            if kind == HeaderKind::None { heading } else { line.start + header.lines.len() };
         let has_rules = self.separator.is_drawn();
         Ok(Detected {
             heading,
@@ -342,7 +347,7 @@ impl<'a> FirstRow<'a> {
         })
     }
 
-    fn header(&self, grid: Columns, kind: Header) -> Parsed<TableHeader> {
+    fn header(&self, grid: Columns, kind: HeaderKind) -> Parsed<TableHeader> {
         let view = self.text.view;
         let line = self.row.line;
         let mut header = TableHeader {
@@ -352,7 +357,7 @@ impl<'a> FirstRow<'a> {
             separator: self.separator.byte(),
             has_other_columns: self.width() > grid.count,
         };
-        if kind == Header::None {
+        if kind == HeaderKind::None {
             return Ok(header);
         }
         header.names.clone_from(&self.row.fields);

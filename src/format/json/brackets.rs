@@ -2,7 +2,7 @@
 
 use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
 use super::walk::Walk;
-use crate::batch::Slot;
+use crate::batch::VerdictSlot;
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::text::closer_of;
 
@@ -33,11 +33,11 @@ impl Walk<'_, '_> {
     }
 
     /// Opens an array of grids, or an object of them by row number.
-    pub fn open_list(&mut self, slot: Slot) -> Parsed<()> {
+    pub fn open_list(&mut self, slot: VerdictSlot) -> Parsed<()> {
         if let Some(Bracket { holds: Some(holds), .. }) = self.nesting.brackets.last_mut() {
             *holds = slot;
         }
-        self.open(Role::Grids, slot == Slot::Row)
+        self.open(Role::Grids, slot == VerdictSlot::Row)
     }
 
     pub fn close(&mut self, closer: u8) -> Parsed<()> {
@@ -52,7 +52,7 @@ impl Walk<'_, '_> {
         {
             self.skip_empty(&bracket, error)?;
             bracket.found = true;
-            bracket.holds = is_object.then_some(Slot::Value);
+            bracket.holds = is_object.then_some(VerdictSlot::Value);
         }
         self.on_close(&bracket, is_object)?;
         self.lexer.at += 1;

@@ -3,7 +3,7 @@
 use super::nesting::Role;
 use super::path;
 use super::walk::Walk;
-use crate::batch::{Original, Slot};
+use crate::batch::{Original, VerdictSlot};
 use crate::error::{ParseError, Parsed, quoted};
 use crate::text::{self, Scalar};
 
@@ -26,7 +26,7 @@ impl<'a> Walk<'a, '_> {
         self.grids(true)?;
         self.rows.push(key);
         if let Some(original) = self.out.originals.get_mut(index) {
-            *original = Original::new(key.range(), 0, Slot::Row);
+            *original = Original::new(key.range(), 0, VerdictSlot::Row);
         }
         Ok(())
     }
@@ -56,7 +56,7 @@ impl<'a> Walk<'a, '_> {
             );
             return Err(ParseError::bad(key.token_start(), message));
         }
-        object.holds = object.holds.or(is_grid.then_some(Slot::Value));
+        object.holds = object.holds.or(is_grid.then_some(VerdictSlot::Value));
         self.on_key(&name, is_grid)?;
         if is_grid {
             return self.grids(true);
@@ -88,7 +88,7 @@ impl<'a> Walk<'a, '_> {
             && text::first_index(rest).is_some_and(|(_, rest)| rest.is_none())
             && let Some(object) = self.nesting.brackets.last_mut()
         {
-            object.holds = Some(Slot::Value);
+            object.holds = Some(VerdictSlot::Value);
         }
         self.enter_path(rest)
     }

@@ -1,7 +1,7 @@
 //! The brackets that are open, and what else the JSON parser remembers between steps.
 
 use super::gathered::Gathered;
-use crate::batch::Slot;
+use crate::batch::VerdictSlot;
 
 /// The deepest nesting.
 pub(super) const MAX_DEPTH: usize = 128;
@@ -33,7 +33,7 @@ pub(super) struct Bracket {
     /// In an array on that path, how many more items come before the one that the name has.
     pub items_before_path: Option<usize>,
     /// An object has had the grid's key, with one grid or several.
-    pub holds: Option<Slot>,
+    pub holds: Option<VerdictSlot>,
     /// Some item has held a grid.
     pub found: bool,
     /// How many have, up to [`MAX_COUNTED`].

@@ -5,7 +5,7 @@ use crate::text::{self, Lexer};
 
 /// A value that a name leads to.
 #[derive(Clone, Copy)]
-pub(super) struct Target<'a> {
+pub(super) struct PathEnd<'a> {
     /// It stands before the value.
     pub value: Lexer<'a>,
     /// A key has that very name, which counts before a path.
@@ -18,12 +18,12 @@ pub(super) fn in_member<'a>(
     name: &str,
     key: &[u8],
     value: Lexer<'a>,
-) -> Parsed<Option<Target<'a>>> {
+) -> Parsed<Option<PathEnd<'a>>> {
     if text::same_name(key, name) {
-        return Ok(Some(Target { value, is_exact: true }));
+        return Ok(Some(PathEnd { value, is_exact: true }));
     }
     let Some(rest) = text::after_key(name, key) else { return Ok(None) };
-    Ok(in_value(rest, value)?.map(|value| Target { value, is_exact: false }))
+    Ok(in_value(rest, value)?.map(|value| PathEnd { value, is_exact: false }))
 }
 
 /// A lexer before the value that `name` leads to inside the object or the array ahead.
@@ -51,8 +51,8 @@ fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
 }
 
 /// The value of this name among all the members from here to the end of their object. Faults are left to the walk.
-pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Target<'a>>> {
-    let mut best: Option<Target<'a>> = None;
+pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<PathEnd<'a>>> {
+    let mut best: Option<PathEnd<'a>> = None;
     let mut search = || {
         while let Some(key) = lexer.scalar()?
             && lexer.eat(b':')?

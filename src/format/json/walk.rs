@@ -2,7 +2,7 @@
 
 use super::Json;
 use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
-use crate::batch::{Records, Slot};
+use crate::batch::{Records, VerdictSlot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
 use crate::source::{MAX_RECORD_LEN, View};
@@ -181,7 +181,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         if byte == Some(b'{') && opener.opens_object()? {
             match under_key {
                 false => self.open(Role::Search, true)?,
-                true if opener.opens_rows()? => self.open_list(Slot::Row)?,
+                true if opener.opens_rows()? => self.open_list(VerdictSlot::Row)?,
                 true => {
                     return Err(ParseError::bad(opener.at, "found an object, expected a grid")
                         .hinting(Hint::NAME_INNER_KEY));
@@ -197,7 +197,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             }
             _ => {
                 self.lexer = opener;
-                self.open_list(Slot::Item)?;
+                self.open_list(VerdictSlot::Item)?;
                 Ok(None)
             }
         }

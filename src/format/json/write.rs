@@ -11,7 +11,7 @@ pub(in crate::format) const LINES_OF_GRIDS: GridWriter =
 
 pub(in crate::format) const ARRAY_OF_GRIDS: GridWriter = GridWriter {
     record: |grid| format!(",\n{}", rows(grid)).into_bytes(),
-    frame: |_| Box::new(Array { is_open: false }),
+    frame: |_| Box::new(ArrayFrame { is_open: false }),
 };
 
 fn rows(grid: Grid) -> String {
@@ -29,11 +29,11 @@ pub(in crate::format) fn verdicts(table: &Table) -> Encoding {
 }
 
 /// Each record starts with a comma. That of the first gives way to the bracket.
-struct Array {
+struct ArrayFrame {
     is_open: bool,
 }
 
-impl Frame for Array {
+impl Frame for ArrayFrame {
     fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
         if self.is_open {
             return out.write_all(records);

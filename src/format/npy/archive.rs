@@ -97,7 +97,7 @@ impl<'a> Archive<'a> {
         Ok(elements)
     }
 
-    fn member(&mut self, index: usize) -> Result<Member> {
+    fn member(&mut self, index: usize) -> Result<ArchiveMember> {
         let entry = self.zip.by_index_raw(index).map_err(|error| damaged(self.name, error))?;
         let start = entry.data_start().unwrap_or(u64::MAX);
         let range = self
@@ -115,7 +115,7 @@ impl<'a> Archive<'a> {
                 return Err(Error::invalid(message).at(Place::whole(self.name)));
             }
         };
-        Ok(Member { bytes: CrcReader::new(bytes), checksum: entry.crc32() })
+        Ok(ArchiveMember { bytes: CrcReader::new(bytes), checksum: entry.crc32() })
     }
 
     fn source(&mut self, index: usize) -> Result<Source<'static>> {
@@ -129,12 +129,12 @@ fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 /// The bytes of an array, which end in an error unless their checksum is right.
-struct Member {
+struct ArchiveMember {
     bytes: CrcReader<Box<dyn Read + Send>>,
     checksum: u32,
 }
 
-impl Read for Member {
+impl Read for ArchiveMember {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.bytes.read(buffer)? {
             0 if !buffer.is_empty() && self.bytes.crc().sum() != self.checksum => {

@@ -75,13 +75,13 @@ impl<'a> InMemory<'a, '_> {
     }
 
     /// For an array that has an axis, and is not empty.
-    fn gathered(&self, first: usize, size: usize) -> Gathered<'a> {
+    fn gathered(&self, first: usize, size: usize) -> InOrder<'a> {
         let mut in_row = vec![0];
         for (&count, &stride) in self.shape.iter().zip(self.strides).skip(1) {
             let along = |start: isize| (0..count).map(move |index| start + index as isize * stride);
             in_row = in_row.into_iter().flat_map(along).take(MAX_ROW_ELEMENTS).collect();
         }
-        Gathered {
+        InOrder {
             bytes: self.bytes,
             size,
             in_row,
@@ -94,7 +94,7 @@ impl<'a> InMemory<'a, '_> {
 }
 
 /// Yields the bytes that the array would have in C order.
-struct Gathered<'a> {
+struct InOrder<'a> {
     bytes: &'a [u8],
     size: usize,
     /// Where each element of a row is, from the row's first.
@@ -106,7 +106,7 @@ struct Gathered<'a> {
     ready: io::Cursor<Vec<u8>>,
 }
 
-impl Gathered<'_> {
+impl InOrder<'_> {
     /// Copies one element of all the rows at a time, which suits Fortran order.
     #[inline(always)]
     fn refill(&mut self, size: usize) {
@@ -127,7 +127,7 @@ impl Gathered<'_> {
     }
 }
 
-impl Read for Gathered<'_> {
+impl Read for InOrder<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.ready.position() == self.ready.get_ref().len() as u64 {
             // A constant size makes each copy one move.

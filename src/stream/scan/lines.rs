@@ -12,7 +12,7 @@
 //! On a miss, the parser is shown the lines so far and nothing after them. What it makes of them
 //! without asking for more, it makes of them anywhere.
 
-use super::Window;
+use super::ScanWindow;
 use super::memo::{MAX_TEXT_LEN, Memo};
 use crate::batch::{Buffer, MarkedSpans, Records};
 use crate::simd::{Marks, Simd};
@@ -28,7 +28,7 @@ const REST: usize = 1 << 14;
 
 /// What the parser makes of some whole lines.
 #[derive(Clone, Copy)]
-pub(crate) enum Reading {
+pub(crate) enum LinesRead {
     Record(LineRecord),
     Filler,
     /// It wants more.
@@ -46,7 +46,7 @@ pub(crate) struct LineRecord {
 }
 
 /// A reading, and if it is unfinished the context of the next line.
-type Meaning = (Reading, u16);
+type LineMeaning = (LinesRead, u16);
 
 /// The line of a window at which the next record starts, and that which has no known meaning.
 #[derive(Clone, Copy, Default)]
@@ -59,9 +59,9 @@ struct Progress {
 /// What is kept from one window to the next.
 #[derive(Default)]
 pub(crate) struct LineScan {
-    window: Window,
+    window: ScanWindow,
     marks: Marks,
-    memo: Memo<Meaning>,
+    memo: Memo<LineMeaning>,
     /// The lines that the memo has served since it was new.
     served: usize,
     tries_to_decline: usize,
@@ -78,7 +78,7 @@ impl LineScan {
         simd: Simd,
         bytes: &[u8],
         start: usize,
-        read: &mut dyn FnMut(&[u8]) -> Reading,
+        read: &mut dyn FnMut(&[u8]) -> LinesRead,
         out: &mut Records,
     ) -> Taken {
         if self.tries_to_decline > 0 {
@@ -97,9 +97,9 @@ impl LineScan {
                 break;
             }
             match self.learn(text, progress, read) {
-                Reading::Declined => break,
-                Reading::Filler => progress.first = progress.line + 1,
-                Reading::Record(_) | Reading::Unfinished => {}
+                LinesRead::Declined => break,
+                LinesRead::Filler => progress.first = progress.line + 1,
+                LinesRead::Record(_) | LinesRead::Unfinished => {}
             }
         }
         out.fill_up();
@@ -150,27 +150,27 @@ impl LineScan {
         &mut self,
         text: &[u8],
         Progress { first, line, context }: Progress,
-        read: &mut dyn FnMut(&[u8]) -> Reading,
-    ) -> Reading {
+        read: &mut dyn FnMut(&[u8]) -> LinesRead,
+    ) -> LinesRead {
         let marks = &self.marks.offsets()[first..line + 2];
         let [start, last_start, end] =
             [0, line - first, line - first + 1].map(|nth| usize::from(marks[nth]));
         let is_too_long = marks.len() > MAX_LINES || end - start > MAX_TEXT_LEN;
         if is_too_long || self.memo.get(context, text, last_start..end - 1).is_some() {
-            return Reading::Declined;
+            return LinesRead::Declined;
         }
         if self.memo.is_full() {
             self.tries_to_decline = if self.served < WORTHWHILE_LINES { REST } else { 0 };
             self.memo = Memo::default();
             self.served = 0;
-            return Reading::Declined;
+            return LinesRead::Declined;
         }
         self.shown.clear();
         self.shown.extend_from_slice(&text[start..end]);
         // After a CR, a parser has to see the next byte. An LF means the same without that.
         marks[1..].iter().for_each(|&end| self.shown[usize::from(end) - start - 1] = b'\n');
         let reading = read(&self.shown);
-        if !matches!(reading, Reading::Filler) || self.memo.len() < MAX_ENTRIES_FOR_FILLER {
+        if !matches!(reading, LinesRead::Filler) || self.memo.len() < MAX_ENTRIES_FOR_FILLER {
             let next_context = self.memo.len() as u16 + 1;
             self.memo.insert(context, &text[last_start..end - 1], (reading, next_context));
         }
@@ -182,7 +182,7 @@ impl LineScan {
 #[inline(always)]
 fn follow(
     simd: Simd,
-    memo: &Memo<Meaning>,
+    memo: &Memo<LineMeaning>,
     text: &[u8],
     marks: &[u16],
     first: usize,
@@ -195,14 +195,14 @@ fn follow(
             for &[start, end] in marks[first..].array_windows() {
                 // Branches, and not a context that is loaded, let the processor look up several lines at once.
                 match memo.get(progress.context, text, start.into()..usize::from(end) - 1) {
-                    Some((Reading::Record(record), _)) => each(record, end),
-                    Some((Reading::Filler, _)) => {}
-                    Some((Reading::Unfinished, context)) => {
+                    Some((LinesRead::Record(record), _)) => each(record, end),
+                    Some((LinesRead::Filler, _)) => {}
+                    Some((LinesRead::Unfinished, context)) => {
                         progress.line += 1;
                         progress.context = context;
                         continue;
                     }
-                    Some((Reading::Declined, _)) | None => break,
+                    Some((LinesRead::Declined, _)) | None => break,
                 }
                 progress =
                     Progress { first: progress.line + 1, line: progress.line + 1, context: 0 };

@@ -20,10 +20,10 @@ mod table;
 #[cfg(feature = "columns")]
 pub(crate) use groups::read_groups;
 pub(crate) use head::Head;
-pub(crate) use lines::{LineRecord, LineScan, Reading};
+pub(crate) use lines::{LineRecord, LineScan, LinesRead};
 #[cfg(feature = "columns")]
 pub(crate) use memo::Memo;
-pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, Values};
+pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, ValueParser};
 pub(crate) use table::{TableScan, TableShape};
 
 use crate::simd::MAX_WINDOW_LEN;
@@ -34,17 +34,17 @@ const ENOUGH_RECORDS: usize = 256;
 
 /// How much text is scanned at once. All that lies beyond a record which is left to the parser is
 /// scanned in vain, so the window shrinks where such records are many.
-pub(crate) struct Window {
+pub(crate) struct ScanWindow {
     len: usize,
 }
 
-impl Default for Window {
+impl Default for ScanWindow {
     fn default() -> Self {
         Self { len: MIN_WINDOW_LEN }
     }
 }
 
-impl Window {
+impl ScanWindow {
     pub fn of<'a>(&self, text: &'a [u8]) -> &'a [u8] {
         &text[..text.len().min(self.len)]
     }

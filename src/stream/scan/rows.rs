@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::groups::read_groups;
 use super::memo::Memo;
-use crate::batch::{GroupField, MarkedSpans, Original, Records, Slot};
+use crate::batch::{GroupField, MarkedSpans, Original, Records, VerdictSlot};
 use crate::simd::{Simd, Template};
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
@@ -117,7 +117,7 @@ impl<'a> Rows<'a> {
             originals.iter_mut().zip(self.marks.windows(reach).step_by(self.stride))
         {
             let place = |anchor: Anchor| anchor.place(row[anchor.mark]);
-            *original = Original::new(place(start)..place(end), place(insert), Slot::Value);
+            *original = Original::new(place(start)..place(end), place(insert), VerdictSlot::Value);
         }
     }
 
@@ -134,7 +134,7 @@ impl<'a> Rows<'a> {
 }
 
 /// The plain code that says what the text of a field means. The same text always means the same.
-pub(crate) trait Values {
+pub(crate) trait ValueParser {
     /// What grids are spelled with, unless they are written as masks.
     fn spelled_with(&self) -> Option<&Cells>;
 
@@ -168,7 +168,7 @@ impl RowReader {
         rows: &Rows<'_>,
         count: usize,
         fields: &Fields<'_>,
-        values: &dyn Values,
+        values: &dyn ValueParser,
         out: &mut Records,
     ) -> usize {
         let first = out.len();
@@ -221,7 +221,7 @@ impl RowReader {
         simd: Simd,
         rows: &Rows<'_>,
         field: Field,
-        values: &dyn Values,
+        values: &dyn ValueParser,
         masks: &mut [u16],
     ) -> usize {
         let matched = self.template.as_ref().map_or(0, |template| {
@@ -247,7 +247,7 @@ impl RowReader {
         matched + missed
     }
 
-    fn learn(&mut self, example: Option<&[u8]>, values: &dyn Values) {
+    fn learn(&mut self, example: Option<&[u8]>, values: &dyn ValueParser) {
         self.learn_backoff = (4 * self.learn_backoff + 64).min(MAX_LEARN_BACKOFF);
         self.until_learning = self.learn_backoff;
         let (Some(example), Some(cells)) = (example, values.spelled_with()) else { return };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Anchor, Field, Fields, RowReader, Rows, Values, Window};
+use super::{Anchor, Field, Fields, RowReader, Rows, ScanWindow, ValueParser};
 use crate::batch::{Original, Records};
 use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
@@ -64,7 +64,7 @@ impl TableShape<'_> {
 
     /// Adds the marks of each row's columns and that of its line end to `rows`, for as long as the
     /// parser would drop the others in silence: those of empty lines, and of empty fields at the end.
-    fn gather(&self, text: &[u8], mut marks: &[u16], rows: &mut Vec<u16>) -> Gathered {
+    fn gather(&self, text: &[u8], mut marks: &[u16], rows: &mut Vec<u16>) -> Completeness {
         let separator = self.dialect.separator;
         let is_blank = |from: u16, to: u16| {
             let is_spare =
@@ -84,16 +84,16 @@ impl TableShape<'_> {
                 rows.extend_from_slice(&line[..=last]);
                 rows.push(end);
             } else if fields > 0 || self.width == 1 || !is_blank(line[0], end) {
-                return Gathered::UpToOddLine;
+                return Completeness::UpToOddLine;
             }
             marks = &marks[fields + 1..];
         }
-        Gathered::All
+        Completeness::All
     }
 }
 
 #[derive(PartialEq)]
-enum Gathered {
+enum Completeness {
     All,
     UpToOddLine,
 }
@@ -106,7 +106,7 @@ fn is_break(byte: u8) -> bool {
 /// What is kept from one window of a table to the next.
 #[derive(Default)]
 pub(crate) struct TableScan {
-    window: Window,
+    window: ScanWindow,
     marks: Marks,
     gathered: Vec<u16>,
     reader: RowReader,
@@ -120,7 +120,7 @@ impl TableScan {
         bytes: &[u8],
         start: usize,
         shape: &TableShape<'_>,
-        values: &dyn Values,
+        values: &dyn ValueParser,
         out: &mut Records,
     ) -> Taken {
         let text = &bytes[start..];
@@ -133,7 +133,7 @@ impl TableScan {
         let is_regular = shape.is_regular(text, rows.marks, stride, count);
         if !is_regular {
             self.gathered.clear();
-            has_declined |= shape.gather(text, rows.marks, &mut self.gathered) != Gathered::All;
+            has_declined |= shape.gather(text, rows.marks, &mut self.gathered) != Completeness::All;
             rows = Rows { marks: &self.gathered, stride: shape.margin() + shape.width + 2, ..rows };
             count = rows.marks.len() / rows.stride;
             fields = shape.fields(rows.stride - 1, &groups);

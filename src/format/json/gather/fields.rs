@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::batch::{NULL_GROUP, Original, Records, Remark, Slot};
+use crate::batch::{NULL_GROUP, Original, Records, Remark, VerdictSlot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
@@ -62,7 +62,7 @@ impl Walk<'_, '_> {
             Some(scalar) if lexer.at == value.len() => {
                 self.out.group_field(nth).set(inside, &group_name(scalar));
             }
-            None if matches!(holds, Some(Slot::Item | Slot::Row)) => {
+            None if matches!(holds, Some(VerdictSlot::Item | VerdictSlot::Row)) => {
                 let each = |out: &mut Records, index, item| {
                     out.group_field(nth).set([index], &group_name(item));
                     Ok(())
@@ -80,12 +80,12 @@ impl Walk<'_, '_> {
 
     /// Notes the text of the records in an object that is closing. A record is the outermost
     /// object that holds one grid and no array of them. The verdict goes beside the grid's key.
-    pub fn assign_originals(&mut self, object: &Bracket, slot: Option<Slot>) -> Parsed<()> {
+    pub fn assign_originals(&mut self, object: &Bracket, slot: Option<VerdictSlot>) -> Parsed<()> {
         let inside = object.gathered.places.first_grid.max(self.first_grid)..self.out.len();
         let text = object.local.opened_at.map(|start| start..self.lexer.at + 1);
         let is_record = inside.len() == 1
             && !object.gathered.via_array
-            && matches!(slot, None | Some(Slot::Value));
+            && matches!(slot, None | Some(VerdictSlot::Value));
         if let Some(text) = text.clone().filter(|_| is_record) {
             self.out.show_last_as(text);
         }
@@ -107,12 +107,12 @@ impl Walk<'_, '_> {
             (Some(slot), Some(text)) => {
                 for original in originals {
                     let text: Range<usize> =
-                        if slot == Slot::Row { original.text() } else { text.clone() };
+                        if slot == VerdictSlot::Row { original.text() } else { text.clone() };
                     *original = Original::new(text, object.gathered.places.value_end, slot);
                 }
             }
-            (None, Some(text)) if is_record && originals[0].slot == Slot::Value => {
-                originals[0] = Original::new(text, originals[0].insert(), Slot::Value);
+            (None, Some(text)) if is_record && originals[0].slot == VerdictSlot::Value => {
+                originals[0] = Original::new(text, originals[0].insert(), VerdictSlot::Value);
             }
             (None, _) => {}
         }

@@ -102,14 +102,14 @@ enum Relation {
 
 /// The names that a sink wants the values of.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted<'a> {
+pub(super) struct WantedNames<'a> {
     pub choice: &'a Choice,
     pub needs: Needs,
     /// The rank of the usual name that the answers have had so far.
     pub answer_rank: Option<usize>,
 }
 
-impl Wanted<'_> {
+impl WantedNames<'_> {
     fn answer(&self) -> Option<&str> {
         self.choice.answer.as_deref().filter(|_| self.needs.answers)
     }
@@ -150,7 +150,7 @@ impl Context {
     }
 
     /// What the value under this key of the innermost object is for.
-    pub fn read_key(&mut self, key: &[u8], wanted: &Wanted<'_>) -> Option<Purpose> {
+    pub fn read_key(&mut self, key: &[u8], wanted: &WantedNames<'_>) -> Option<Purpose> {
         use Relation::{Inner, InnerPath, Is, Unrelated};
         if wanted.choice.added.as_deref().is_some_and(|added| text::same_name(key, added)) {
             return None;
@@ -208,7 +208,7 @@ impl Context {
     }
 
     /// Opens a list under this key, or as the next item of a list.
-    pub fn open_list(&mut self, key: Vec<u8>, closer: u8, wanted: &Wanted<'_>) -> Option<()> {
+    pub fn open_list(&mut self, key: Vec<u8>, closer: u8, wanted: &WantedNames<'_>) -> Option<()> {
         let key = self.next_index().unwrap_or(key);
         let mut inside = wanted.names().filter_map(|(purpose, name)| {
             let index = text::first_index(text::after_key(self.rest_of(name)?, &key)?)?;

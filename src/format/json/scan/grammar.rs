@@ -4,7 +4,7 @@
 //! This is slow code that runs once for each lead. It declines whatever would make the plain parser
 //! do more than take one grid, one answer and one group from a record.
 
-use super::context::{Context, List, Open, Purpose, Stage, Wanted};
+use super::context::{Context, List, Open, Purpose, Stage, WantedNames};
 use crate::format::json::Json;
 use crate::source::View;
 use crate::text::{self, Lexer, closer_of};
@@ -14,7 +14,7 @@ pub(super) const MAX_RECORD_DEPTH: usize = 16;
 
 /// What the records may be, where they stand.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Setting {
+pub(super) struct Surroundings {
     /// Each has a key before it.
     pub has_keys: bool,
     pub takes_objects: bool,
@@ -70,14 +70,14 @@ pub(super) struct Ending {
 #[derive(Clone, Copy)]
 pub(super) struct Grammar<'a> {
     pub json: &'a Json,
-    pub wanted: Wanted<'a>,
-    pub setting: Setting,
+    pub wanted: WantedNames<'a>,
+    pub setting: Surroundings,
 }
 
 impl Grammar<'_> {
     /// Reads a lead, and leaves `context` as it is after the next value.
     pub fn read(&self, lead: &[u8], context: &mut Context) -> Option<Meaning> {
-        let mut reading = Reading {
+        let mut reading = LeadReader {
             grammar: self,
             lead,
             at: 0,
@@ -120,7 +120,7 @@ impl Grammar<'_> {
 }
 
 /// A lead that is being read.
-struct Reading<'a> {
+struct LeadReader<'a> {
     grammar: &'a Grammar<'a>,
     lead: &'a [u8],
     at: usize,
@@ -130,7 +130,7 @@ struct Reading<'a> {
     meaning: Meaning,
 }
 
-impl Reading<'_> {
+impl LeadReader<'_> {
     fn pass(&mut self, bytes: &[u8]) {
         self.at += self.lead[self.at..].iter().take_while(|byte| bytes.contains(byte)).count();
     }

@@ -18,7 +18,7 @@ const MAX_LEAD_LEN: usize = 1024;
 
 /// What is known at the start of a value. The default is that between records.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Position {
+pub(super) struct LeadState {
     /// The number of the context after the value.
     pub context: u16,
     pub purpose: Purpose,
@@ -39,7 +39,7 @@ pub(super) struct Lead {
     pub is_declined: bool,
     /// How many of its bytes belong to the value before it.
     pub closing_len: u16,
-    pub to: Position,
+    pub to: LeadState,
     pub insert: Option<u16>,
     pub ending: Option<Ending>,
     pub template: Template,
@@ -109,7 +109,7 @@ impl Leads {
         self.have_empty_lines |= meaning.has_empty_lines;
         self.served[meaning.purpose as usize] = true;
         self.have_lists_or_single_quotes |= memchr::memchr3(b'[', b'(', b'\'', text).is_some();
-        let to = Position {
+        let to = LeadState {
             context: self.number(context),
             purpose: meaning.purpose,
             // Each row in brackets is a token. A wrong guess leaves no grid.

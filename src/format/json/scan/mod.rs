@@ -17,8 +17,8 @@ mod leads;
 mod values;
 mod walker;
 
-use context::{GROUPS, Purpose, Wanted};
-use grammar::{Grammar, MAX_RECORD_DEPTH, Setting};
+use context::{GROUPS, Purpose, WantedNames};
+use grammar::{Grammar, MAX_RECORD_DEPTH, Surroundings};
 use leads::Leads;
 use values::JsonValues;
 use walker::{Run, Stop, Walker};
@@ -28,7 +28,7 @@ use super::nesting::{LastValue, MAX_COUNTED, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Buffer, Needs, NoteKind, Records};
 use crate::simd::{Alphabet, ByteSet, Marks, Simd};
 use crate::stream::Taken;
-use crate::stream::scan::{RowReader, Rows, Window};
+use crate::stream::scan::{RowReader, Rows, ScanWindow};
 use crate::text::{Lexer, Scalar};
 
 /// After so many tries in a row that take nothing, the records may have changed for good.
@@ -40,10 +40,10 @@ pub(super) struct JsonScan(Option<Learned>);
 
 struct Learned {
     /// All else holds only for these.
-    setting: Setting,
+    setting: Surroundings,
     answer_rank: Option<usize>,
     alphabet: Alphabet,
-    window: Window,
+    window: ScanWindow,
     marks: Marks,
     leads: Leads,
     reader: RowReader,
@@ -78,7 +78,7 @@ impl JsonScan {
                 spaces: ByteSet::only(json.spaces().iter().copied()),
                 has_lists_or_single_quotes: false,
             },
-            window: Window::default(),
+            window: ScanWindow::default(),
             marks: Marks::default(),
             leads: Leads::default(),
             reader: RowReader::default(),
@@ -88,7 +88,7 @@ impl JsonScan {
         let text = &bytes[start..];
         learned.alphabet.has_lists_or_single_quotes = learned.leads.have_lists_or_single_quotes;
         learned.marks.find_tokens(simd, learned.window.of(text), &learned.alphabet);
-        let wanted = Wanted { choice: &json.choice, needs: out.needs, answer_rank };
+        let wanted = WantedNames { choice: &json.choice, needs: out.needs, answer_rank };
         let first = out.len();
         let mut len = 0;
         let stop = learned.take_marked(
@@ -170,7 +170,7 @@ impl Learned {
 
 /// How many records come before the first whose key means something to the parser.
 fn count_with_plain_keys(rows: &Rows<'_>, run: &Run, grammar: &Grammar<'_>) -> usize {
-    let Setting { has_keys, takes_objects, .. } = grammar.setting;
+    let Surroundings { has_keys, takes_objects, .. } = grammar.setting;
     if !has_keys {
         return run.count;
     }
@@ -182,7 +182,7 @@ fn count_with_plain_keys(rows: &Rows<'_>, run: &Run, grammar: &Grammar<'_>) -> u
 }
 
 /// What the next record may be, if one more would leave the parser's state as it is.
-fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
+fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Surroundings> {
     let by_line = json.by_line;
     let (has_keys, takes_objects, takes_bare_grids) = match nesting.brackets.last() {
         None => (false, true, !by_line),
@@ -197,7 +197,7 @@ fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Setting> {
     };
     let would_remark =
         needs.tell_dropped && !nesting.seen.dropped_fields && !(by_line && needs.copies_lines);
-    let setting = Setting {
+    let setting = Surroundings {
         has_keys,
         takes_objects: takes_objects && !would_remark,
         takes_bare_grids: takes_bare_grids && !needs.originals,

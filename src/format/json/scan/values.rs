@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::format::json::Json;
 use crate::format::json::gather::group_name;
 use crate::source::View;
-use crate::stream::scan::Values;
+use crate::stream::scan::ValueParser;
 use crate::text::{self, Cells, Lexer, Scalar};
 
 pub(super) struct JsonValues<'a> {
@@ -28,7 +28,7 @@ impl JsonValues<'_> {
     }
 }
 
-impl Values for JsonValues<'_> {
+impl ValueParser for JsonValues<'_> {
     fn spelled_with(&self) -> Option<&Cells> {
         (!self.json.choice.masks).then_some(&self.json.cells)
     }

@@ -2,7 +2,7 @@
 
 use super::context::{PURPOSES, Purpose};
 use super::grammar::Grammar;
-use super::leads::{Lead, Leads, Position};
+use super::leads::{Lead, LeadState, Leads};
 use crate::batch::Buffer;
 use crate::simd::Simd;
 use crate::stream::scan::{Anchor, Field, Fields, Rows};
@@ -81,7 +81,7 @@ pub(super) struct Walker<'a> {
     /// Each token has two, after one for the start of the text.
     marks: &'a [u16],
     pub mark: usize,
-    position: Position,
+    position: LeadState,
     /// The key before a record is a value, and no part of a lead.
     has_keys: bool,
 }
@@ -89,7 +89,7 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// It has yet to [`start`](Self::start).
     pub fn new(text: &'a [u8], marks: &'a [u16], has_keys: bool) -> Self {
-        Self { text, marks, mark: 0, position: Position::default(), has_keys }
+        Self { text, marks, mark: 0, position: LeadState::default(), has_keys }
     }
 
     /// Repeats a walk for as long as it stops at a lead that can be learned.
@@ -160,7 +160,7 @@ impl<'a> Walker<'a> {
     fn usual_member<'l>(
         &self,
         start: usize,
-        position: &Position,
+        position: &LeadState,
         leads: &'l Leads,
     ) -> Option<Member<'l>> {
         let &[first, after, _, _, next, _] = self.marks.get(start..)?.first_chunk()?;
@@ -181,7 +181,7 @@ impl<'a> Walker<'a> {
     fn any_member(
         self,
         start: usize,
-        position: Position,
+        position: LeadState,
         leads: &Leads,
     ) -> Result<Member<'_>, Stop> {
         let end = start + usize::from(position.reach);
