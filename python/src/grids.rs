@@ -9,7 +9,7 @@ use crate::signals::Signals;
 
 /// Far more than any grid takes.
 const MAX_TEXT_LEN: usize = 1024;
-/// The same for lists and arrays in each other. It ends a list that holds itself, on any stack.
+/// Far deeper than the lists of any grid. It ends a list that holds itself, on any stack.
 const MAX_DEPTH: usize = 8;
 
 /// A grid, or else what is wrong with the object.

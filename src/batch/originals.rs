@@ -21,7 +21,7 @@ pub(crate) enum VerdictSlot {
     Value,
     /// An item of an array, since the object has an array of grids. It is no record by itself.
     Item,
-    /// The same for an object of grids by row number. Its text is that key.
+    /// A member of an object, since the grids stand by row number. Its text is that key.
     Row,
 }
 

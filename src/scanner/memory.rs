@@ -36,7 +36,8 @@ impl Table {
         Ok(())
     }
 
-    /// The same for grids of nine bytes in reading order. Black is the number 1, `1`, `B` or `b`,
+    /// Writes the verdict on each grid of nine bytes in reading order to `verdicts`.
+    /// Black is the number 1, `1`, `B` or `b`,
     /// and white the number 0, `0`, `W` or `w`.
     ///
     /// ```

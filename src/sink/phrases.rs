@@ -52,7 +52,7 @@ impl Phrases {
         out.advance(len);
     }
 
-    /// The same into the start of `room`. Returns their length.
+    /// Writes the phrases of these numbers to the start of `room`. Returns their length.
     #[inline(always)]
     pub fn write<N: Copy + Into<usize>>(&self, numbers: &[N], room: &mut [u8]) -> usize {
         // A constant width makes each copy a few moves.

@@ -166,7 +166,7 @@ impl<'a> Source<'a> {
         self.peek_for(len, len)
     }
 
-    /// The same, with `wanted` bytes if they come without a wait or a failure.
+    /// What lies ahead: at least `len` bytes, and `wanted` ones if they come without a wait or a failure.
     pub fn peek_for(&mut self, len: usize, wanted: usize) -> Result<View<'_>> {
         while self.buffer.len() - self.start < len && !self.ended {
             if let Some(failure) = self.put_off.take().filter(|error| !is_quiet(error)) {
@@ -252,7 +252,7 @@ impl<'a> Source<'a> {
         self.wrap(|_| Ok(Box::new(reader)))
     }
 
-    /// The same with bytes that all threads can read where they lie.
+    /// Goes on with other bytes, which all threads can read where they lie.
     pub fn replace_with_slice(&mut self, bytes: &'a [u8]) -> Result<()> {
         self.replace(bytes)?;
         self.direct = Some(Direct::Bytes(bytes));

@@ -25,7 +25,7 @@ const MAX_SHARED_LINE_LEN: usize = 64 << 10;
 enum Style {
     /// With `Input:`.
     Labelled,
-    /// The same behind a comment sign or in a heading.
+    /// With `Input:` behind a comment sign or in a heading.
     Commented,
     /// With `grid =`.
     Bare,

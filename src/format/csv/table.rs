@@ -56,7 +56,7 @@ enum HeaderKind {
     None,
     /// It names the grid's column.
     Named,
-    /// The same, behind a comment sign.
+    /// It has the grid's name, behind a comment sign.
     Commented,
     Inferred,
 }
