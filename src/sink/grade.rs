@@ -19,8 +19,8 @@ use crate::exec;
 use crate::simd::Simd;
 use crate::source::Locator;
 
-/// So many records are checked together, and one by one only if an answer among them is not right.
-const SCREENED_AT_ONCE: usize = 256;
+/// So many records are compared at a time, on the stack.
+const AT_ONCE: usize = 512;
 
 pub(crate) type EachMismatch<'a> = Box<dyn FnMut(Mismatch) -> io::Result<()> + Send + 'a>;
 pub(crate) type EachWait<'a> = Box<dyn FnMut() -> io::Result<()> + Send + 'a>;
@@ -56,7 +56,7 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
         let keeps_many = self.listed == usize::MAX || self.separate.is_some() || copier.is_some();
         let blank = Graded {
             grader: *self,
-            bins: Box::new([[0; 3]; Grid::COUNT]),
+            bins: Box::new([[0; 4]; Grid::COUNT]),
             groups: GroupTotals::default(),
             unsettled: 0,
             cases: Vec::new(),
@@ -88,8 +88,8 @@ struct Case {
 #[derive(Clone)]
 pub(crate) struct Graded<'a, 'b> {
     grader: Grader<'a, 'b>,
-    /// For each mask, how often the answer was false, true and missing.
-    bins: Box<[[u64; 3]; Grid::COUNT]>,
+    /// For each mask, how often the answer was false, true and missing. A fourth spares a product.
+    bins: Box<[[u64; 4]; Grid::COUNT]>,
     groups: GroupTotals<CASES>,
     /// How many records have been taken since the last settling.
     unsettled: usize,
@@ -103,7 +103,7 @@ pub(crate) struct Graded<'a, 'b> {
 impl Graded<'_, '_> {
     #[inline]
     fn add_to_bins(&mut self, mask: u16, stored: Option<bool>) {
-        self.bins[usize::from(mask) % Grid::COUNT][stored.map_or(2, usize::from)] += 1;
+        self.bins[usize::from(mask) % Grid::COUNT][usize::from(code(stored))] += 1;
     }
 
     /// Whether the record must be looked at again, because it is wrong or an error.
@@ -126,34 +126,34 @@ impl Graded<'_, '_> {
     }
 
     fn take_with_answers(&mut self, batch: &Batch<'_>, sound: Range<usize>) {
-        let stored = |index: usize| batch.answers.get(index).copied().flatten();
-        match batch.answers.get(sound.clone()) {
-            Some(answers) => batch.masks[sound.clone()]
-                .iter()
-                .zip(answers)
-                .for_each(|(&mask, &stored)| self.add_to_bins(mask, stored)),
-            None => {
-                batch.masks[sound.clone()].iter().for_each(|&mask| self.add_to_bins(mask, None))
-            }
-        }
-
+        let Grader { table, simd, listed, .. } = self.grader;
         // A format without answers is an error at its first record.
-        let wanted = self.grader.listed.max(batch.answers.is_empty().into());
-        for start in sound.clone().step_by(SCREENED_AT_ONCE) {
-            if self.copier.is_none() && self.cases.len() + self.mismatches.len() >= wanted {
-                break;
-            }
-            let some = start..sound.end.min(start + SCREENED_AT_ONCE);
-            if batch
-                .answers
-                .get(some.clone())
-                .is_some_and(|answers| self.all_agree(&batch.masks[some.clone()], answers))
+        let wanted = if self.copier.is_some() {
+            usize::MAX
+        } else {
+            listed.max(batch.answers.is_empty().into())
+        };
+        let (mut verdicts, mut bins, mut differs) = ([false; AT_ONCE], [0; AT_ONCE], [0; AT_ONCE]);
+        for start in sound.clone().step_by(AT_ONCE) {
+            let some = start..sound.end.min(start + AT_ONCE);
+            let (masks, len) = (&batch.masks[some.clone()], some.len());
+            let answers = batch.answers.get(some).unwrap_or(&[None; AT_ONCE]);
+            simd.classify(table.bits(), masks, &mut verdicts[..len]);
+            // This has no branch on any record, so the compiler makes vector code of it.
+            let records = masks.iter().zip(answers).zip(&verdicts);
+            for ((bin, differs), ((&mask, &answer), &verdict)) in
+                bins.iter_mut().zip(&mut differs).zip(records)
             {
-                continue;
+                *bin = mask << 2 | u16::from(code(answer));
+                *differs = u8::from(code(answer) != u8::from(verdict));
             }
-            for index in some {
-                if self.stands_out(batch.masks[index], stored(index)) {
-                    self.keep(batch, index, true);
+            let counts = self.bins.as_flattened_mut();
+            bins[..len].iter().for_each(|&bin| counts[usize::from(bin) % counts.len()] += 1);
+            for at in memchr::memchr_iter(1, &differs[..len]) {
+                if self.cases.len() + self.mismatches.len() >= wanted {
+                    break;
+                } else if self.stands_out(masks[at], answers[at]) {
+                    self.keep(batch, start + at, true);
                 }
             }
         }
@@ -179,18 +179,12 @@ impl Graded<'_, '_> {
         }
         self.groups.count(batch.groups, group_fields, &cases);
     }
+}
 
-    /// This has no branch on any record.
-    fn all_agree(&self, masks: &[u16], answers: &[Option<bool>]) -> bool {
-        let mut verdicts = [false; SCREENED_AT_ONCE];
-        self.grader.simd.classify(self.grader.table.bits(), masks, &mut verdicts[..masks.len()]);
-        let code = |answer: Option<bool>| answer.map_or(2, u8::from);
-        answers
-            .iter()
-            .zip(verdicts)
-            .fold(0, |any, (&answer, verdict)| any | (code(answer) ^ u8::from(verdict)))
-            == 0
-    }
+/// 0 for false, 1 for true, and 2 for a missing answer.
+#[inline(always)]
+fn code(answer: Option<bool>) -> u8 {
+    answer.map_or(2, u8::from)
 }
 
 impl ChunkResult for Graded<'_, '_> {
@@ -326,7 +320,7 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
 
     fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {
         let sum = if self.each_input.is_some() { &mut self.input } else { &mut self.total };
-        for (grid, &[falses, trues, missing]) in Grid::all().zip(&*graded.bins) {
+        for (grid, &[falses, trues, missing, _]) in Grid::all().zip(&*graded.bins) {
             sum.record(
                 grid,
                 if self.table.get(grid) {
