@@ -210,6 +210,7 @@ impl Converter {
 }
 
 fn look_up(simd: Simd, table: &[u16], keys: &[u32], bits: &mut [u16]) {
+    const USUAL_LEN: usize = 1 << 10;
     let pairs = bits.iter_mut().zip(keys);
     match *table {
         // Cells have two values, and choosing between them is vector code.
@@ -217,6 +218,12 @@ fn look_up(simd: Simd, table: &[u16], keys: &[u32], bits: &mut [u16]) {
             #[inline(always)]
             || pairs.for_each(|(bits, &key)| *bits = if key == 0 { first } else { second }),
         ),
+        // With an entry for every number of ten bits, no key needs a check.
+        _ if table.len() <= USUAL_LEN => {
+            let mut padded = [BAD; USUAL_LEN];
+            padded[..table.len()].copy_from_slice(table);
+            pairs.for_each(|(bits, &key)| *bits = padded[key as usize % USUAL_LEN]);
+        }
         _ => pairs.for_each(|(bits, &key)| *bits = table.get(key as usize).copied().unwrap_or(BAD)),
     }
 }

@@ -68,6 +68,13 @@ impl Copier {
         line.or_else(object).unwrap_or_default()
     }
 
+    /// Says of each of the next rows of a store whether it is written.
+    pub fn push_rows(&mut self, are_kept: &[bool]) {
+        let room = self.encoded.bytes.room(are_kept.len());
+        room.iter_mut().zip(are_kept).for_each(|(byte, &is_kept)| *byte = is_kept.into());
+        self.encoded.bytes.advance(are_kept.len());
+    }
+
     /// Says that so many records come next, of which some may be pushed.
     pub fn begin(&mut self, records: usize) {
         if self.copying == Copying::Rows {

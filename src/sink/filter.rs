@@ -33,6 +33,7 @@ impl Sink for Filter<'_> {
                 simd: self.simd,
                 indices: Buffer::default(),
                 masks: Vec::new(),
+                verdicts: Buffer::default(),
                 copier,
             },
         })
@@ -46,6 +47,7 @@ pub(crate) struct Kept {
     /// The records of the batch that are kept.
     indices: Buffer<u32>,
     masks: Vec<u16>,
+    verdicts: Buffer<bool>,
     copier: Copier,
 }
 
@@ -86,6 +88,12 @@ impl ChunkResult for Kept {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
+        if self.copier.copying == Copying::Rows {
+            let verdicts = self.verdicts.room(batch.masks.len());
+            self.simd.classify(self.table.bits(), batch.masks, verdicts);
+            batch.invalid.iter().for_each(|&index| verdicts[index as usize] = false);
+            return self.copier.push_rows(verdicts);
+        }
         self.indices.truncate(0);
         for (sound, _) in batch.stretches() {
             self.select(&batch.masks[sound.clone()], sound.start as u32);
@@ -96,12 +104,10 @@ impl ChunkResult for Kept {
             self.masks.extend(indices.map(|index| batch.masks[index]));
             return self.copier.encoded.push(&self.masks);
         }
-        self.copier.begin(batch.masks.len());
         for index in indices {
             let text = self.copier.text_of(batch, index);
             self.copier.push(index, batch.masks[index], &batch.bytes[text]);
         }
-        self.copier.end();
     }
 
     fn size(&self) -> usize {

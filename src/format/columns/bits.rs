@@ -27,6 +27,34 @@ pub(super) fn unpacked(bits: &BooleanBuffer) -> Vec<u8> {
     bytes
 }
 
+/// The indices of the set bits. There is no branch on any of them.
+pub(super) fn set_indices(bits: &BooleanBuffer) -> Vec<u32> {
+    /// For each byte, the places of its set bits, and their number.
+    static PLACES: [([u32; 8], usize); 256] = {
+        let mut places = [([0; 8], 0); 256];
+        let mut bit = 0;
+        while bit < 256 * 8 {
+            let (found, count) = &mut places[bit / 8];
+            found[*count] = bit as u32 % 8;
+            *count += (bit / 8) >> (bit % 8) & 1;
+            bit += 1;
+        }
+        places
+    };
+    let mut indices = vec![0; bits.count_set_bits() + 8];
+    let (mut first, mut len) = (0_u32, 0);
+    for word in bits.bit_chunks().iter_padded() {
+        for byte in word.to_le_bytes() {
+            let (places, count) = &PLACES[usize::from(byte)];
+            indices[len..len + 8].copy_from_slice(&places.map(|place| first.wrapping_add(place)));
+            len += count;
+            first = first.wrapping_add(8);
+        }
+    }
+    indices.truncate(len);
+    indices
+}
+
 /// This bit of each byte, eight to a byte.
 pub(super) fn packed(bytes: &[u8], bit: u32) -> Vec<u8> {
     // The product has each byte's lowest bit in its highest byte.
@@ -42,8 +70,10 @@ pub(super) fn packed(bytes: &[u8], bit: u32) -> Vec<u8> {
 
 /// The bytes of a bitmap, with zeros after its end.
 pub(super) fn stored(bits: &BooleanBuffer) -> Vec<u8> {
-    let words = bits.bit_chunks().iter_padded();
-    words.flat_map(u64::to_le_bytes).take(bits.len().div_ceil(8)).collect()
+    let mut bytes =
+        Vec::from_iter(bits.bit_chunks().iter_padded().map(u64::to_le_bytes)).into_flattened();
+    bytes.truncate(bits.len().div_ceil(8));
+    bytes
 }
 
 /// Those on some rows. For a filter, true means that the row is kept.
@@ -76,6 +106,7 @@ mod tests {
             let start = rng.usize(..=len);
             let bits = BooleanBuffer::new(packed(&bytes, 1).into(), start, len - start);
             assert_eq!(unpacked(&bits), high[start..]);
+            assert_eq!(set_indices(&bits), Vec::from_iter(bits.set_indices_u32()));
             assert_eq!(stored(&bits), packed(&high[start..], 0));
         }
     }

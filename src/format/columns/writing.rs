@@ -1,10 +1,9 @@
 //! What the writers of both formats need: threads, a place for bytes to wait, and a way to copy values.
 
+use std::fs::File;
 use std::io::{self, Seek, Write};
-use std::ops::Range;
 
-use tempfile::{SpooledData, SpooledTempFile};
-
+use crate::column::Extents;
 use crate::error::Error;
 use crate::exec::{Pool, pipeline};
 use crate::source;
@@ -40,42 +39,87 @@ pub(super) fn in_order<J: Send, R: Send>(
 }
 
 /// Bytes that wait for what has to stand before them: in memory, or in a file if they are many.
+#[derive(Default)]
 pub(super) struct Spool {
-    bytes: SpooledTempFile,
+    file: Option<File>,
+    /// They follow what is in the file.
+    pieces: Vec<Vec<u8>>,
+    len_in_memory: usize,
     pub len: u64,
 }
 
 impl Spool {
-    pub fn new() -> Self {
-        Self { bytes: SpooledTempFile::new(MAX_SPOOL_IN_MEMORY), len: 0 }
+    pub fn push(&mut self, bytes: Vec<u8>) -> io::Result<()> {
+        self.len += bytes.len() as u64;
+        self.len_in_memory += bytes.capacity();
+        self.pieces.push(bytes);
+        if self.len_in_memory > MAX_SPOOL_IN_MEMORY {
+            self.spill().map_err(source::in_temporary_file)
+        } else {
+            Ok(())
+        }
     }
 
-    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.len += bytes.len() as u64;
-        self.bytes.write_all(bytes).map_err(source::in_temporary_file)
+    fn spill(&mut self) -> io::Result<()> {
+        let file = self.file.take().map_or_else(tempfile::tempfile, Ok)?;
+        let file = self.file.insert(file);
+        self.len_in_memory = 0;
+        self.pieces.drain(..).try_for_each(|piece| file.write_all(&piece))
     }
 
     pub fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
-        match self.bytes.into_inner() {
-            SpooledData::InMemory(bytes) => out.write_all(bytes.get_ref()),
-            SpooledData::OnDisk(mut file) => {
-                file.rewind()?;
-                io::copy(&mut io::BufReader::with_capacity(1 << 20, file), out).map(drop)
-            }
+        if let Some(mut file) = self.file {
+            file.rewind()?;
+            io::copy(&mut io::BufReader::with_capacity(1 << 20, file), out)?;
         }
+        self.pieces.iter().try_for_each(|piece| out.write_all(piece))
     }
 }
 
-/// Appends a part of `bytes`. A short one is copied at a fixed width, which spares a call.
-#[inline(always)]
-pub(super) fn append(out: &mut Vec<u8>, bytes: &[u8], part: Range<usize>) {
-    const WIDTH: usize = 16;
-    match bytes[part.start..].first_chunk::<WIDTH>() {
-        Some(wide) if part.len() <= WIDTH => {
-            let end = out.len() + part.len();
-            out.extend_from_slice(wide);
-            out.truncate(end);
-        }
-        _ => out.extend_from_slice(&bytes[part]),
+/// Appends the values at these indices, each with so many bytes before it. Those fill its slot, if it has one.
+pub(super) fn gather(
+    out: &mut Vec<u8>,
+    bytes: &[u8],
+    extents: &Extents,
+    before: usize,
+    indices: &[u32],
+) {
+    fn fixed<const N: usize>(room: &mut [u8], bytes: &[u8], indices: &[u32]) {
+        let values = bytes.as_chunks::<N>().0;
+        room.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(indices)
+            .for_each(|(to, &index)| *to = values[index as usize]);
     }
+    /// A short value is copied at this width, which spares a call.
+    const WIDTH: usize = 32;
+    let part = |&index: &u32| {
+        let value = extents.get(index as usize);
+        value.start - before..value.end
+    };
+    let len = match extents {
+        Extents::Even { used, .. } => indices.len() * (before + used.len()),
+        Extents::Listed(_) => indices.iter().map(|index| part(index).len()).sum(),
+    };
+    let start = out.len();
+    out.resize(start + len + WIDTH, 0);
+    let room = &mut out[start..];
+    match extents {
+        Extents::Even { stride: 1, .. } => fixed::<1>(room, bytes, indices),
+        Extents::Even { stride: 4, .. } => fixed::<4>(room, bytes, indices),
+        Extents::Even { stride: 8, .. } => fixed::<8>(room, bytes, indices),
+        Extents::Even { stride: 16, .. } => fixed::<16>(room, bytes, indices),
+        _ => {
+            let mut at = 0;
+            for part in indices.iter().map(part) {
+                match bytes[part.start..].first_chunk::<WIDTH>() {
+                    Some(wide) if part.len() <= WIDTH => room[at..at + WIDTH].copy_from_slice(wide),
+                    _ => room[at..at + part.len()].copy_from_slice(&bytes[part.clone()]),
+                }
+                at += part.len();
+            }
+        }
+    }
+    out.truncate(start + len);
 }

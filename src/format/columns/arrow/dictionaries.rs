@@ -152,20 +152,20 @@ impl Merged {
             self.entries.iter().map(|entry| entry.as_deref().unwrap_or(&null)).collect();
         let bytes = values.concat();
         match node.storage {
-            Storage::Bits => message.push_buffer(&bits::packed(&bytes, 0))?,
+            Storage::Bits => message.push_buffer(bits::packed(&bytes, 0))?,
             Storage::Bytes(offsets) => {
                 message.push_offsets(offsets, values.iter().map(|value| value.len()))?;
-                message.push_buffer(&bytes)?;
+                message.push_buffer(bytes)?;
             }
             Storage::Views => {
                 let ends = running_sums(values.iter().map(|value| value.len()));
                 let view = |(value, end): (&&[u8], usize)| {
                     make_view(value, 0, (end - value.len()) as u32).to_le_bytes()
                 };
-                message
-                    .push_views(&values.iter().zip(ends).map(view).collect::<Vec<_>>(), &bytes)?;
+                let views: Vec<_> = values.iter().zip(ends).map(view).collect();
+                message.push_views(views.into_flattened(), bytes)?;
             }
-            _ => message.push_buffer(&bytes)?,
+            _ => message.push_buffer(bytes)?,
         }
         Ok(message)
     }

@@ -15,7 +15,7 @@ use super::views::{self, StringView, VIEW_LEN};
 use crate::column::{Element, ElementKind, Extents};
 use crate::format::columns::bits;
 use crate::format::columns::fault::damaged;
-use crate::format::columns::writing::append;
+use crate::format::columns::writing::gather;
 use crate::source::Stretch;
 
 const UNION_OFFSET: Element = Element::new(ElementKind::Signed, 4);
@@ -24,33 +24,39 @@ const UNION_OFFSET: Element = Element::new(ElementKind::Signed, 4);
 pub(super) struct KeptRows {
     pub first: usize,
     pub bits: BooleanBuffer,
+    /// Those of the set bits.
+    indices: Vec<u32>,
 }
 
 impl KeptRows {
+    pub fn new(first: usize, bits: BooleanBuffer) -> Self {
+        Self { first, indices: bits::set_indices(&bits), bits }
+    }
+
     fn span(&self) -> Range<usize> {
         self.first..self.first + self.bits.len()
     }
 
     /// The kept rows, counted from the first.
     fn rows(&self) -> impl Iterator<Item = usize> {
-        self.bits.set_indices()
+        self.indices.iter().map(|&row| row as usize)
     }
 
     /// The items of the kept rows, if the lists of all rows lie in a row in this span.
     fn items(&self, span: Range<usize>, extents: &Extents) -> io::Result<Self> {
-        with_room::<u8>(span.len() / 8)?;
+        with_room::<u8>(span.len())?;
         let mut bits = BooleanBufferBuilder::new(span.len());
         for (start, end) in self.bits.set_slices() {
             bits.advance(extents.get(start).start - bits.len());
             bits.append_n(extents.get(end - 1).end - bits.len(), true);
         }
-        Ok(Self { first: span.start, bits: bits.finish() })
+        Ok(Self::new(span.start, bits.finish()))
     }
 
     /// The items in any of these lists, which may overlap, and where each list starts among them.
     fn covering(lists: &[Range<usize>]) -> io::Result<(Self, Vec<usize>)> {
         let span = span_of(lists);
-        with_room::<u8>(span.len() / 8)?;
+        with_room::<u8>(span.len())?;
         let mut order: Vec<_> = (0..lists.len()).filter(|&nth| !lists[nth].is_empty()).collect();
         order.sort_by_key(|&nth| lists[nth].start);
         let mut bits = BooleanBufferBuilder::new(span.len());
@@ -63,7 +69,7 @@ impl KeptRows {
             bits.append_n(lists[nth].end.saturating_sub(span.start + bits.len()), true);
             starts[nth] = lists[nth].start - dropped;
         }
-        Ok((Self { first: span.start, bits: bits.finish() }, starts))
+        Ok((Self::new(span.start, bits.finish()), starts))
     }
 
     fn of_bits(&self, all: &BooleanBuffer) -> BooleanBuffer {
@@ -73,10 +79,8 @@ impl KeptRows {
     }
 
     fn of_bytes(&self, all: &[u8], extents: &Extents) -> Vec<u8> {
-        let mut kept = Vec::with_capacity(
-            all.len() / self.bits.len().max(1) * self.bits.count_set_bits() + 16,
-        );
-        self.rows().for_each(|row| append(&mut kept, all, extents.get(row)));
+        let mut kept = Vec::new();
+        gather(&mut kept, all, extents, 0, &self.indices);
         kept
     }
 }
@@ -92,7 +96,7 @@ impl Keeper<'_> {
     pub fn keep(&mut self, node: &Node, array: &Array, kept: &KeptRows) -> io::Result<()> {
         let (body, span) = (self.body, kept.span());
         array.check(&span)?;
-        let len = kept.bits.count_set_bits();
+        let len = kept.indices.len();
         let validity = array.validity(span.clone(), body)?.map(|valid| kept.of_bits(&valid));
         match node.storage {
             Storage::Null => self.out.push_node(len, len),
@@ -112,15 +116,15 @@ impl Keeper<'_> {
         match node.storage {
             Storage::Null => Ok(()),
             Storage::Bits => {
-                self.out.push_buffer(&bits::stored(&kept.of_bits(&array.bits(span, body)?)))
+                self.out.push_buffer(bits::stored(&kept.of_bits(&array.bits(span, body)?)))
             }
-            Storage::Fixed(element) => self.out.push_buffer(&fixed(element.size)?),
+            Storage::Fixed(element) => self.out.push_buffer(fixed(element.size)?),
             Storage::Bytes(offsets) => {
                 let (span, extents) = array.extents(offsets, span, body)?;
                 self.out.push_offsets(offsets, kept.rows().map(|row| extents.get(row).len()))?;
-                self.out.push_buffer(&kept.of_bytes(&array.buffers[1].read(span, body)?, &extents))
+                self.out.push_buffer(kept.of_bytes(&array.buffers[1].read(span, body)?, &extents))
             }
-            Storage::Views => self.push_views(fixed(VIEW_LEN)?.as_chunks_mut().0, &nulls, array),
+            Storage::Views => self.push_views(fixed(VIEW_LEN)?, &nulls, array),
             Storage::List { offsets, .. } => {
                 let (span, extents) = array.extents(offsets, span, body)?;
                 self.out.push_offsets(offsets, kept.rows().map(|row| extents.get(row).len()))?;
@@ -142,7 +146,7 @@ impl Keeper<'_> {
             Storage::Struct => self.keep_children(node, array, kept),
             Storage::Union { ref type_ids, is_dense } => {
                 let types = fixed(1)?;
-                self.out.push_buffer(&types)?;
+                self.out.push_buffer(types.clone())?;
                 if is_dense {
                     self.keep_dense(node, array, kept, type_ids, &types)
                 } else {
@@ -151,7 +155,7 @@ impl Keeper<'_> {
             }
             Storage::Runs => self.keep_runs(node, array, kept),
             Storage::Keys { dictionary, key } => match self.renumberings.get(&dictionary) {
-                None => self.out.push_buffer(&fixed(key.size)?),
+                None => self.out.push_buffer(fixed(key.size)?),
                 Some(renumbering) => {
                     let all = array.integers(0, key, span, body)?;
                     let keys = renumbering.apply(kept.rows().map(|row| all[row]), &nulls, key)?;
@@ -168,15 +172,11 @@ impl Keeper<'_> {
             .try_for_each(|(node, array)| self.keep(node, array, kept))
     }
 
-    fn push_views(
-        &mut self,
-        kept: &mut [StringView],
-        nulls: &[usize],
-        array: &Array,
-    ) -> io::Result<()> {
-        nulls.iter().for_each(|&row| kept[row] = StringView::default());
-        let text = views::compact(kept, array, self.body)?;
-        self.out.push_views(kept, &text)
+    fn push_views(&mut self, mut kept: Vec<u8>, nulls: &[usize], array: &Array) -> io::Result<()> {
+        let all = kept.as_chunks_mut().0;
+        nulls.iter().for_each(|&row| all[row] = StringView::default());
+        let text = views::compact(all, array, self.body)?;
+        self.out.push_views(kept, text)
     }
 
     /// For a dense union whose kept rows have these `types`.
@@ -213,8 +213,7 @@ impl Keeper<'_> {
         let kept_in =
             |(end, &len): (usize, &usize)| kept.bits.slice(end - len, len).count_set_bits();
         let lens: Vec<_> = running_sums(lens.iter().copied()).zip(&lens).map(kept_in).collect();
-        let values =
-            KeptRows { first: runs.start, bits: lens.iter().map(|&len| len > 0).collect() };
+        let values = KeptRows::new(runs.start, lens.iter().map(|&len| len > 0).collect());
         self.out.push_array(values.bits.count_set_bits(), None)?;
         self.out.push_integers(end, running_sums(lens.into_iter().filter(|&len| len > 0)))?;
         self.keep(&node.children[1], &array.children[1], &values)

@@ -79,13 +79,13 @@ impl GridTableWriter for NewFile {
         message.push_array(rows, Some(&validity))?;
         message
             .push_offsets(Element::new(ElementKind::Signed, 4), spelled.clone().map(str::len))?;
-        message.push_buffer(spelled.collect::<String>().as_bytes())?;
+        message.push_buffer(spelled.collect::<String>().into())?;
         if let Some(table) = self.table {
             let verdicts = BooleanBuffer::collect_bool(rows, |row| {
                 grids[row].is_some_and(|grid| table.get(grid))
             });
             message.push_array(rows, Some(&validity))?;
-            message.push_buffer(&bits::stored(&verdicts))?;
+            message.push_buffer(bits::stored(&verdicts))?;
         }
         self.output.write(message, out)
     }

@@ -11,7 +11,6 @@ use super::message::{
     ALIGNMENT, BatchHeader, BatchKind, CONTINUATION, END_MAGIC, FILE_MAGIC, Message,
 };
 use super::schema::Schema;
-use super::views::StringView;
 use crate::batch::Change;
 use crate::column::Element;
 use crate::format::columns::bits;
@@ -28,11 +27,11 @@ pub(super) struct NewMessage {
 
 impl NewMessage {
     pub fn new(header: BatchHeader) -> Self {
-        Self { header, copied: None, added: Spool::new() }
+        Self { header, copied: None, added: Spool::default() }
     }
 
     pub fn copy_of(message: Message) -> Self {
-        Self { header: message.header.clone(), copied: Some(message), added: Spool::new() }
+        Self { header: message.header.clone(), copied: Some(message), added: Spool::default() }
     }
 
     fn copied_len(&self) -> u64 {
@@ -43,20 +42,20 @@ impl NewMessage {
     pub fn push_array(&mut self, len: usize, validity: Option<&BooleanBuffer>) -> io::Result<()> {
         let nulls = validity.map_or(0, |valid| len - valid.count_set_bits());
         self.push_node(len, nulls);
-        self.push_buffer(&validity.filter(|_| nulls > 0).map(bits::stored).unwrap_or_default())
+        self.push_buffer(validity.filter(|_| nulls > 0).map(bits::stored).unwrap_or_default())
     }
 
     pub fn push_node(&mut self, len: usize, nulls: usize) {
         self.header.nodes.push(FieldNode::new(len as i64, nulls as i64));
     }
 
-    pub fn push_buffer(&mut self, bytes: &[u8]) -> io::Result<()> {
+    pub fn push_buffer(&mut self, bytes: Vec<u8>) -> io::Result<()> {
         let start = self.added.len;
         // It is compressed even if that gains nothing, since older Polars reads no other.
         match self.header.codec.filter(|_| !bytes.is_empty()) {
             Some(codec) => {
-                self.added.push(&(bytes.len() as u64).to_le_bytes())?;
-                self.added.push(&codec.compress(bytes)?)?;
+                self.added.push((bytes.len() as u64).to_le_bytes().into())?;
+                self.added.push(codec.compress(&bytes)?)?;
             }
             None => self.added.push(bytes)?,
         }
@@ -64,7 +63,7 @@ impl NewMessage {
         self.header
             .buffers
             .push(arrow_ipc::Buffer::new((self.copied_len() + start) as i64, len as i64));
-        self.added.push(padding_after(len))
+        self.added.push(padding_after(len).into())
     }
 
     pub fn push_integers(
@@ -72,12 +71,15 @@ impl NewMessage {
         element: Element,
         integers: impl Iterator<Item = usize>,
     ) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        for integer in integers {
-            bytes.extend_from_slice(&(integer as u64).to_le_bytes());
-            bytes.truncate(bytes.len() - 8 + element.size);
-        }
-        self.push_buffer(&bytes)
+        self.push_buffer(match element.size {
+            1 => integers.map(|integer| integer as u8).collect(),
+            2 => Vec::from_iter(integers.map(|integer| (integer as u16).to_le_bytes()))
+                .into_flattened(),
+            4 => Vec::from_iter(integers.map(|integer| (integer as u32).to_le_bytes()))
+                .into_flattened(),
+            _ => Vec::from_iter(integers.map(|integer| (integer as u64).to_le_bytes()))
+                .into_flattened(),
+        })
     }
 
     /// Adds the offsets of values that are so long.
@@ -90,17 +92,18 @@ impl NewMessage {
     }
 
     /// Adds views whose long strings are all in `text`.
-    pub fn push_views(&mut self, views: &[StringView], text: &[u8]) -> io::Result<()> {
-        self.push_buffer(views.as_flattened())?;
+    pub fn push_views(&mut self, views: Vec<u8>, text: Vec<u8>) -> io::Result<()> {
+        self.push_buffer(views)?;
         self.header.view_buffers.push((!text.is_empty()).into());
         if text.is_empty() { Ok(()) } else { self.push_buffer(text) }
     }
 }
 
 pub(super) fn running_sums(lens: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
-    lens.scan(0, |sum, len| {
-        *sum += len;
-        Some(*sum)
+    let mut sum = 0;
+    lens.map(move |len| {
+        sum += len;
+        sum
     })
 }
 

@@ -49,7 +49,8 @@ enum Job {
 struct Rebuild {
     batch: Arc<ArrowBatch>,
     header: BatchHeader,
-    kept: KeptRows,
+    first_row: usize,
+    kept: BooleanBuffer,
     renumberings: Arc<Renumberings>,
     verdicts: Option<RowVerdicts>,
 }
@@ -144,7 +145,8 @@ impl Jobs {
             Rebuild {
                 batch: batch.clone(),
                 header: message.header.blank(bits.count_set_bits()),
-                kept: KeptRows { first: rows.start, bits },
+                first_row: rows.start,
+                kept: bits,
                 renumberings: renumberings.clone(),
                 verdicts: (!self.is_filter).then_some(verdicts),
             }
@@ -176,7 +178,7 @@ impl Job {
         };
         if let Some(verdicts) = verdicts {
             message.push_array(verdicts.len(), Some(&!&verdicts.is_null))?;
-            message.push_buffer(&bits::stored(&verdicts.is_true))?;
+            message.push_buffer(bits::stored(&verdicts.is_true))?;
         }
         Ok(message)
     }
@@ -185,11 +187,12 @@ impl Job {
 impl Rebuild {
     fn kept_rows(&self, schema: &Schema) -> io::Result<NewMessage> {
         let mut message = NewMessage::new(self.header.clone());
-        let is_whole = self.kept.bits.len() == self.batch.rows;
+        let kept = KeptRows::new(self.first_row, self.kept.clone());
+        let is_whole = self.kept.len() == self.batch.rows;
         let mut body = self.batch.body();
         for (root, array) in schema.roots.iter().zip(&self.batch.arrays) {
             Keeper { body: &body, renumberings: &self.renumberings, out: &mut message }
-                .keep(root, array, &self.kept)?;
+                .keep(root, array, &kept)?;
             if is_whole && self.batch.part_rows() < self.batch.rows {
                 // What has been mapped of this column goes too.
                 body = self.batch.body();

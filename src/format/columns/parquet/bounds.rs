@@ -1,8 +1,9 @@
 //! The least and the greatest value of a chunk, by which readers skip it.
 
+use super::plain::Plain;
 use super::thrift::{Id, Struct};
 use super::types::{LeafType, LogicalType, Physical};
-use crate::column::{Element, ElementKind, wide_integer};
+use crate::column::{Element, ElementKind, Extents, wide_integer};
 
 const OLD_GREATEST: Id = 1;
 const OLD_LEAST: Id = 2;
@@ -42,8 +43,23 @@ impl Bounds {
         Self { order, extremes: None }
     }
 
-    pub fn add<'a>(&mut self, values: impl Iterator<Item = &'a [u8]>) {
-        let Some(new) = self.extremes_of(values) else { return };
+    /// Takes in the values at these indices.
+    pub fn add(&mut self, plain: &Plain, indices: &[u32]) {
+        let by_type = match (self.order, &plain.extents) {
+            (Order::Signed, Extents::Even { stride: 8, .. }) => {
+                integers(plain, indices, i64::from_le_bytes, i64::to_le_bytes)
+            }
+            (Order::Signed, Extents::Even { stride: 4, .. }) => {
+                integers(plain, indices, i32::from_le_bytes, i32::to_le_bytes)
+            }
+            (Order::Unsigned, Extents::Even { stride: 1, .. }) => {
+                integers(plain, indices, u8::from_le_bytes, u8::to_le_bytes)
+            }
+            _ => None,
+        };
+        let values = indices.iter().map(|&index| plain.value(index as usize));
+        let new = by_type.as_ref().map(|new| new.each_ref().map(Vec::as_slice));
+        let Some(new) = new.or_else(|| self.extremes_of(values)) else { return };
         let both: Vec<&[u8]> =
             self.extremes.iter().flatten().map(Vec::as_slice).chain(new).collect();
         self.extremes =
@@ -58,7 +74,9 @@ impl Bounds {
                 extremes(values, |value| element.number(value).filter(|number| !number.is_nan()))
             }
             // The first bytes mostly decide, and comparing them as a number spares a call.
-            Order::Bytes => extremes(values, |value| Some((first_bytes(value), value))),
+            Order::Bytes => extremes(values, |value| {
+                Some((first_bytes(value), value.len().min(8), value.get(8..)))
+            }),
             Order::BigEndianSigned => extremes(values, |value| wide_integer(value, true)),
             Order::None => None,
         }
@@ -88,6 +106,21 @@ impl Bounds {
             _ => statistics,
         }
     }
+}
+
+/// The least and the greatest of the usual types, without a branch on any value.
+fn integers<const N: usize, T: Ord + Copy>(
+    plain: &Plain,
+    indices: &[u32],
+    read: impl Fn([u8; N]) -> T,
+    write: impl Fn(T) -> [u8; N],
+) -> Option<[Vec<u8>; 2]> {
+    let all = plain.bytes.as_chunks().0;
+    let mut values = indices.iter().map(|&index| read(all[index as usize]));
+    let first = values.next()?;
+    let extremes =
+        values.fold([first; 2], |[least, greatest], value| [least.min(value), greatest.max(value)]);
+    Some(extremes.map(|value| write(value).into()))
 }
 
 /// The values with the least and the greatest key. Some may have none.
@@ -121,6 +154,7 @@ fn left_aligned(value: &[u8]) -> u64 {
 
 #[inline(always)]
 fn first_bytes(value: &[u8]) -> u64 {
-    let padded = || std::array::from_fn(|at| value.get(at).copied().unwrap_or(0));
-    u64::from_be_bytes(value.first_chunk().copied().unwrap_or_else(padded))
+    let padded =
+        || (0..).zip(value).fold(0, |bits, (at, &byte)| bits | u64::from(byte) << (56 - 8 * at));
+    value.first_chunk().copied().map_or_else(padded, u64::from_be_bytes)
 }

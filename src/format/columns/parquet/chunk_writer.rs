@@ -17,7 +17,7 @@ use super::thrift::Struct;
 use super::types::Physical;
 use crate::format::columns::bits;
 use crate::format::columns::codec::Codec;
-use crate::format::columns::writing::{Spool, append};
+use crate::format::columns::writing::Spool;
 
 /// A page is written when it has so many bytes of plain values, or so many levels.
 const PAGE_LEN: usize = 1 << 19;
@@ -69,11 +69,11 @@ impl UsedEntries {
     }
 
     fn plain(&self) -> Vec<u8> {
-        let Plain { bytes, .. } = &*self.entries;
-        let mut plain = if self.is_whole { return bytes.to_vec() } else { Vec::new() };
-        self.used
-            .iter()
-            .for_each(|&key| append(&mut plain, bytes, self.entries.stored(key as usize)));
+        if self.is_whole {
+            return self.entries.bytes.to_vec();
+        }
+        let mut plain = Vec::new();
+        self.entries.gather(&self.used, &mut plain);
         plain
     }
 }
@@ -104,7 +104,7 @@ impl<'a> ChunkWriter<'a> {
             definition: Vec::new(),
             keys: Vec::new(),
             plain: Vec::new(),
-            pages: Spool::new(),
+            pages: Spool::default(),
             bounds: Bounds::new(leaf.kind),
             levels: 0,
             values: 0,
@@ -139,18 +139,16 @@ impl<'a> ChunkWriter<'a> {
             indices = values_of(&indices, &rows.definition, self.leaf.defined);
         }
         self.values += indices.len() as u64;
-        let indices = indices.iter().map(|&index| index as usize);
         match &rows.values {
             LeafValues::Keys(entries, keys) => {
                 let dictionary =
                     self.dictionary.get_or_insert_with(|| UsedEntries::new(entries.clone(), false));
-                self.keys.extend(indices.map(|index| dictionary.new_key(keys[index])));
+                self.keys
+                    .extend(indices.iter().map(|&index| dictionary.new_key(keys[index as usize])));
             }
             LeafValues::Plain(plain) => {
-                indices
-                    .clone()
-                    .for_each(|index| append(&mut self.plain, &plain.bytes, plain.stored(index)));
-                self.bounds.add(indices.map(|index| plain.value(index)));
+                plain.gather(&indices, &mut self.plain);
+                self.bounds.add(plain, &indices);
             }
         }
         Ok(())
@@ -185,7 +183,7 @@ impl<'a> ChunkWriter<'a> {
             .with_i32(details::DEFINITION_ENCODING, PageEncoding::Hybrid as i32)
             .with_i32(details::REPETITION_ENCODING, PageEncoding::Hybrid as i32);
         for part in self.page(PageKind::Data, &details, body)? {
-            self.pages.push(&part)?;
+            self.pages.push(part)?;
         }
         self.levels += self.definition.len() as u64;
         self.repetition.clear();
@@ -225,8 +223,7 @@ impl<'a> ChunkWriter<'a> {
         if let Some(dictionary) =
             self.dictionary.take().filter(|dictionary| dictionary.is_whole || dictionary.len() > 0)
         {
-            self.bounds
-                .add(dictionary.used.iter().map(|&key| dictionary.entries.value(key as usize)));
+            self.bounds.add(&dictionary.entries, &dictionary.used);
             let details = Struct::default()
                 .with_i32(details::COUNT, dictionary.len() as i32)
                 .with_i32(details::ENCODING, PageEncoding::Plain as i32);
@@ -259,9 +256,7 @@ impl<'a> ChunkWriter<'a> {
 /// The indices of the levels of the kept rows.
 fn kept_levels(repetition: &[u8], kept: &BooleanBuffer) -> Vec<u32> {
     if repetition.is_empty() {
-        let mut rows = Vec::with_capacity(kept.len());
-        rows.extend(kept.set_indices_u32());
-        return rows;
+        return bits::set_indices(kept);
     }
     let kept = bits::unpacked(kept);
     let mut levels = vec![0; repetition.len()];

@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use crate::column::Extents;
+use crate::format::columns::writing::gather;
 
 /// The length before a byte array takes so many bytes.
 const PREFIX_LEN: usize = 4;
@@ -36,6 +37,11 @@ impl Plain {
     #[inline(always)]
     pub fn value(&self, index: usize) -> &[u8] {
         &self.bytes[self.extents.get(index)]
+    }
+
+    /// Appends the values at these indices.
+    pub fn gather(&self, indices: &[u32], out: &mut Vec<u8>) {
+        gather(out, &self.bytes, &self.extents, self.prefix_len, indices);
     }
 
     /// Where a value is, with its length.
