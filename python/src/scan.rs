@@ -80,7 +80,7 @@ impl Options {
         let outcome = run(Scan { scanner: scanner.cells(cells).masks(masks), inputs, max_len });
         for note in notes.try_iter() {
             let category = data.py().get_type::<PyUserWarning>();
-            data.py().import("warnings")?.call_method1("warn", (note, category, 2))?;
+            data.py().import("warnings")?.call_method1("warn", (note, category, 3))?;
         }
         outcome
     }

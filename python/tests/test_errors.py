@@ -31,7 +31,7 @@ def with_a_two(cells):
         (np.array(5), r"found the shape \(\)", None),
         (np.zeros((2, 9), complex), "found the dtype `<c16`", None),
         (np.zeros(2, "i4,i4"), "found the dtype", None),
-        (np.ma.masked_equal([5, 6], 6), "grid 1: found None", 1),
+        (np.ma.masked_equal([5, 6], 6), "grid 1: found a masked value", 1),
         ([GRID, "BWBBXWBWB"], "grid 1: found `X`", 1),
         ([GRID, None], "grid 1: found None", 1),
         ([[GRID, GRID]], "grid 0: found", 0),

@@ -31,9 +31,10 @@ def readable(array: NDArray[Any], holds_masks: bool) -> object:
                 f"{array.dtype.kind}1" if is_cells else array.dtype, copy=False
             )
         case "b" | "i" | "u" if array.itemsize == 1 and not (holds_masks and array.ndim == 1):
-            return masked.astype(np.uint8).filled(2)
+            return np.ma.filled(masked.astype(np.uint8), 2)
         case "b" | "i" | "u" | "f":
-            return (masked.astype(np.int16) if array.itemsize == 1 else masked).filled(BAD_NUMBER)
+            wide = masked.astype(np.int16) if array.itemsize == 1 else masked
+            return np.ma.filled(wide, BAD_NUMBER)
         case _:
             return masked.data
 

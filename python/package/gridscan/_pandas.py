@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -65,7 +66,9 @@ def _named(names: list[str], options: Options) -> list[int]:
     return [at for at in range(len(names)) if str(at + 1) == options.field]
 
 
-def _outside_columns(frame: pd.DataFrame, names: list[str], columns: list[pd.Series], wanted: str) -> pd.Series | None:
+def _outside_columns(
+    frame: pd.DataFrame, names: list[str], columns: list[pd.Series], wanted: str
+) -> pd.Series | None:
     """The level of the index that has this name, or the values that it is a path to."""
     for name, level in _index_levels(frame):
         if name.lower() == wanted:
@@ -80,7 +83,7 @@ def _outside_columns(frame: pd.DataFrame, names: list[str], columns: list[pd.Ser
 def _inside(item: object, path: str) -> object:
     if isinstance(item, dict):
         members = [(str(key).lower(), value) for key, value in item.items()]
-    elif pd.api.types.is_list_like(item):
+    elif isinstance(item, list | tuple | np.ndarray):
         members = [(str(index), value) for index, value in enumerate(item)]
     else:
         return None

@@ -14,7 +14,20 @@ def _exportable(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Object:
         return pl.repeat("<an object>", len(column), eager=True).alias(column.name)
     dtype = _without_null(column.dtype)
-    return column if dtype == column.dtype else column.cast(dtype)
+    column = column if dtype == column.dtype else column.cast(dtype)
+    if pl.__version__.startswith("1.") and _has_null_rows(column):
+        # It would export a slice of these with its offset counted twice, but a copy has none.
+        return column.gather(pl.int_range(len(column), eager=True))
+    return column
+
+
+def _has_null_rows(column: pl.Series) -> bool:
+    """Whether an array or a struct is null, at any depth."""
+    if isinstance(column.dtype, pl.Struct):
+        return column.has_nulls() or any(map(_has_null_rows, column.struct.unnest()))
+    if isinstance(column.dtype, pl.Array):
+        return column.has_nulls() or _has_null_rows(column.explode())
+    return False
 
 
 def _without_null(dtype: pl.DataType | DataTypeClass) -> pl.DataType | DataTypeClass:

@@ -165,27 +165,23 @@ def count(
     return Counts(true=true, false=false, invalid=invalid)
 
 
-def _scan(scan: Callable[[object, Options], Outcome], data: Data, options: Options) -> Outcome:
-    if not isinstance(data, np.ndarray):
-        return scan(_exportable(data, options), options)
-    try:
-        return scan(_numpy.readable(data, options.masks), options)
-    except Error as error:
-        raise _numpy.blame_mask(data, error) from None
-
-
-def _exportable(data: object, options: Options) -> object:
-    """Neither library is imported here unless the caller has done that."""
+def _scan(scan: Callable[[object, Options], Outcome], data: object, options: Options) -> Outcome:
+    """Neither pandas nor Polars is imported here unless the caller has done that."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
+    if isinstance(data, np.ndarray):
+        try:
+            return scan(_numpy.readable(data, options.masks), options)
+        except Error as error:
+            raise _numpy.blame_mask(data, error) from None
     if pandas and isinstance(data, pandas.Series | pandas.DataFrame | pandas.Index):
         from . import _pandas
 
-        return _pandas.readable(data, options)
-    if polars and isinstance(data, polars.Series | polars.DataFrame):
+        data = _pandas.readable(data, options)
+    elif polars and isinstance(data, polars.Series | polars.DataFrame):
         from . import _polars
 
-        return _polars.readable(data)
-    return data
+        data = _polars.readable(data)
+    return scan(data, options)
 
 
 def _as_array(
