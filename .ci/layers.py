@@ -70,7 +70,9 @@ def layer_faults(module: Module, path: Module) -> Iterator[str]:
 
 
 def faults(src: Path) -> Iterator[str]:
-    files = [path for path in sorted(src.rglob("*.rs")) if path.relative_to(src).parts[0] not in EXEMPT]
+    files = [
+        path for path in sorted(src.rglob("*.rs")) if path.relative_to(src).parts[0] not in EXEMPT
+    ]
     modules = {module_of(path.relative_to(src)): code_of(path) for path in files} | {(): ""}
     # For each folder, what each of its files and folders imports of the others.
     siblings: dict[Module, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -80,7 +82,9 @@ def faults(src: Path) -> Iterator[str]:
             continue
         for path in imported(module, code):
             yield from layer_faults(module, path)
-            for depth, (own, other) in enumerate(zip(module, defining(path, modules), strict=False)):
+            for depth, (own, other) in enumerate(
+                zip(module, defining(path, modules), strict=False)
+            ):
                 if own != other:
                     siblings[module[:depth]][own].add(other)
                     break

@@ -102,7 +102,7 @@ def afresh(output: Path, contender: Contender) -> Contender:
 
 def columns(bench: Bench) -> None:
     """Records are written to a file of the input's format and codec."""
-    ratios = {}
+    ratios: dict[str, dict[str, float]] = {}
     for seed in bench.seeds:
         frame = column_shapes.draw(
             Random(seed), bench.file.parent, int(bench.megabytes * ROWS_A_MEGABYTE)
