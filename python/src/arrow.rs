@@ -41,7 +41,7 @@ fn take_arrays(object: &Bound<'_, PyAny>) -> PyResult<Option<(Field, Vec<ArrayRe
             object.py().check_signals()?;
             arrays.push(array.map_err(refused)?);
         }
-        return Ok(Some((Field::clone(&reader.field()), arrays)));
+        return Ok(Some((Field::clone(reader.field()), arrays)));
     }
     let Some(export) = object.getattr_opt("__arrow_c_array__")? else { return Ok(None) };
     let (schema, array) = export.call0()?.extract()?;
