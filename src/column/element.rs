@@ -34,6 +34,7 @@ impl Element {
     #[cfg(feature = "columns")]
     pub const TEXT: Self = Self::new(ElementKind::Text, 0);
 
+    #[cfg(any(test, feature = "columns"))]
     pub const fn new(kind: ElementKind, size: usize) -> Self {
         Self { kind, size, big_endian: false }
     }
