@@ -218,9 +218,12 @@ def check_absurd_sizes() -> None:
     assert "1 GiB" in refusal("count", "x")
     pq.write_table(pa.table({"grid": GRIDS}), "x", use_dictionary=False)
     data = Path("x").read_bytes()
-    # The two sizes in the first page's header make way for a longer and a shorter one.
+    # The first page's unpacked size takes two bytes more, so its body and its stored size lose two.
     assert data[6] == data[10] == 0x15 and data[13] < 0x80
-    Path("x").write_bytes(data[:7] + b"\xfe\xff\xff\xff\x0f\x15\x02" + data[14:])
+    doubled = sum((byte & 0x7F) << 7 * at for at, byte in enumerate(data[11:14])) - 2 * 2
+    stored = bytes([doubled & 0x7F | 0x80, doubled >> 7 & 0x7F | 0x80, doubled >> 14])
+    sizes = b"\xfe\xff\xff\xff\x0f\x15" + stored
+    Path("x").write_bytes(data[:7] + sizes + data[14:200] + data[202:])
     assert "1 GiB" in refusal("count", "x")
 
 
