@@ -69,6 +69,8 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("regular cases", "", &["Input: [@@@ @@@ @@@]\nOutput: true\n"]),
     plain("csv", "id,score,grid,expected\n", &["$,$.$,@@@@@@@@@,?\n"]),
     plain("quoted breaks", "id;Grid;note\r\n", &["$;@@@@@@@@@;\"~\n0;BBBBBBBBB;\n0;BBBBBBBBB;~\"\r\n"]),
+    plain("tabs and breaks", "id\tnote\tgrid\tanswer\n", &["$\t\"~\n\"\"~\"\t@@@@@@@@@\t?\n", "$\t~\t@@@@@@@@@\t?\r\n"]),
+    plain("bars and breaks", "| id | grid | note |\n", &["| $ | @@@@@@@@@ | \"~\r~\" |\n", "| $ | @@@@@@@@@ | \"~\" |\n"]),
     plain("mixed quotes", "note,grid\n", &["~,@@@@@@@@@\n", "\"~,\"\"~\"\"\",\"@,@,@,@,@,@,@,@,@\"\n", "#$, \"[\"\"@@@\"\",\"\"@@@\"\",\"\"@@@\"\"]\" \n", ",^^^^^^^^^,,\n"]),
     plain("nine columns", ",a,b,c,d,e,f,g,h,i\n", &["$,@,@,@,@,@,@,@,@,@\n"]),
     plain("no header", "", &["n$\t@@@\t@@@\t@@@\t~\n", "# ~\nn$\t@@@\t@@@\t@@@\t\n"]),

@@ -104,7 +104,7 @@ impl Parser for Csv {
         scan: &mut TableScan,
         out: &mut Records,
     ) -> Taken {
-        scan.take(simd, bytes, at, &self.shape(), self, out)
+        scan.take(simd, bytes, at, &self.shape(&out.findings.remarks), self, out)
     }
 
     fn has_groups(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Anchor, Field, Fields, RowReader, Rows, ScanWindow, ValueParser};
-use crate::batch::{Original, Records};
+use crate::batch::{NoteKind, Original, Records, Remark};
 use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
 
@@ -140,6 +140,10 @@ impl TableScan {
         }
         let first = out.len();
         let taken = self.reader.read(simd, &rows, count, &fields, values, out);
+        if line_ends.are_quoted_too {
+            let texts = rows.column(fields.span, 0).take(taken).map(|row| &text[row]);
+            count_spanning(texts, &mut out.findings.remarks);
+        }
         let has_spaces = shape.dialect.separator == Separator::Spaces;
         if out.needs.originals && (line_ends.have_returns || has_spaces) {
             insert_before_blanks(bytes, has_spaces, &mut out.originals[first..]);
@@ -149,6 +153,14 @@ impl TableScan {
             lines: (is_regular && !line_ends.are_quoted_too).then_some(taken),
             goes_on: self.window.goes_on(text, taken, has_declined || taken < count),
         }
+    }
+}
+
+/// Adds the rows that span lines to the remark on such rows, if there is one.
+fn count_spanning<'a>(rows: impl Iterator<Item = &'a [u8]>, remarks: &mut [Remark]) {
+    let spans_lines = |row: &&[u8]| memchr::memchr2(b'\n', b'\r', row.trim_ascii_end()).is_some();
+    if let Some(remark) = remarks.iter_mut().find(|remark| remark.kind == NoteKind::SpanningRow) {
+        remark.count += rows.filter(spans_lines).count() as u64;
     }
 }
 
