@@ -130,24 +130,45 @@ pub(super) fn bits_at(bytes: &[u8], bit: usize) -> u64 {
 
 #[inline(always)]
 fn unpack<T: Small>(bytes: &[u8], first_bit: usize, width: usize, out: &mut [T]) {
-    let mask = (1 << width) - 1;
-    let mut done = 0;
-    // One load gives eight values, or four.
-    if width == 1 {
-        for (nth, eight) in out.as_chunks_mut().0.iter_mut().enumerate() {
-            *eight = SPREAD[usize::from(bits_at(bytes, first_bit + 8 * nth) as u8)].map(T::from);
-        }
-        done = out.len() / 8 * 8;
-    } else if width <= 14 {
-        for (nth, four) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let bits = bits_at(bytes, first_bit + 4 * nth * width);
-            *four = std::array::from_fn(|at| T::truncated(bits >> (at * width) & mask));
-        }
-        done = out.len() / 4 * 4;
+    let start_of = |nth: usize| first_bit + nth * width;
+    let head = (0..out.len()).find(|&nth| start_of(nth).is_multiple_of(8)).unwrap_or(out.len());
+    let whole_bytes = bytes.get(start_of(head) / 8..).unwrap_or_default();
+    let groups = out[head..].as_chunks_mut().0;
+    // The widths of levels, rows and grids get loops with fixed shifts.
+    let done = match width {
+        1 => unpack_bits(whole_bytes, groups),
+        2 => unpack_groups(whole_bytes, 2, groups),
+        3 => unpack_groups(whole_bytes, 3, groups),
+        9 => unpack_groups(whole_bytes, 9, groups),
+        10 => unpack_groups(whole_bytes, 10, groups),
+        4..=14 => unpack_groups(whole_bytes, width, groups),
+        _ => 0,
+    };
+    for nth in (0..head).chain(head + 8 * done..out.len()) {
+        out[nth] = T::truncated(bits_at(bytes, start_of(nth)) & ((1 << width) - 1));
     }
-    for (nth, value) in out.iter_mut().enumerate().skip(done) {
-        *value = T::truncated(bits_at(bytes, first_bit + nth * width) & mask);
+}
+
+/// Fills a group from each byte, and returns how many.
+#[inline(always)]
+fn unpack_bits<T: Small>(bytes: &[u8], groups: &mut [[T; 8]]) -> usize {
+    for (group, &byte) in groups.iter_mut().zip(bytes) {
+        *group = SPREAD[usize::from(byte)].map(T::from);
     }
+    groups.len().min(bytes.len())
+}
+
+/// Fills each group by two loads, as long as those stay inside `bytes`, and returns how many.
+#[inline(always)]
+fn unpack_groups<T: Small>(bytes: &[u8], width: usize, groups: &mut [[T; 8]]) -> usize {
+    let windows = bytes.windows(16).step_by(width);
+    let count = groups.len().min(windows.len());
+    for (group, window) in groups.iter_mut().zip(windows) {
+        let halves = [bits_at(window, 0), bits_at(window, 4 * width)];
+        let value = |at: usize| halves[at / 4] >> (at % 4 * width) & ((1 << width) - 1);
+        *group = std::array::from_fn(|at| T::truncated(value(at)));
+    }
+    count
 }
 
 /// Appends these values as runs.
