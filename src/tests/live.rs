@@ -7,6 +7,7 @@ use fastrand::Rng;
 use super::random_grids;
 use super::spellings::SPELLINGS;
 use crate::crosscheck::{self, ALL_NEEDS, chunked};
+use crate::scanner::Scanner;
 use crate::source::{self, Input};
 
 /// Goes quiet after every few bytes.
@@ -69,4 +70,12 @@ fn results_notes_and_errors_do_not_depend_on_when_the_input_is_quiet() {
             stored.escape_ascii()
         );
     }
+}
+
+#[test]
+fn a_damaged_first_line_is_not_taken_for_a_document_while_the_next_is_on_its_way() {
+    let bytes = b"{\"id\":1,\n \"answer\":true}\n{\"grid\":\"BWBWBWBWB\"}\n";
+    let halting = Halting { bytes, rng: Rng::with_seed(1), max_len: 1, is_quiet: false };
+    let counts = Scanner::new().skip_invalid(true).count(Input::reader("in", halting)).unwrap();
+    assert_eq!(counts.falses(), 1);
 }

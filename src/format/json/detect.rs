@@ -100,7 +100,7 @@ impl Json {
                 return Ok(true);
             }
             let is_bracket = text::trimmed(text).len() == 1;
-            if is_bracket || index == 0 && self.starts_document(view, at) {
+            if is_bracket || index == 0 && self.starts_document(view, line)? {
                 break;
             }
             let Some(next) = text::next_content(view, line.next, &self.cells)? else { break };
@@ -109,9 +109,16 @@ impl Json {
         Ok(false)
     }
 
-    fn starts_document(&self, view: View<'_>, at: usize) -> bool {
+    /// It looks equally far however much of the text has arrived, so that a pipe reads like a file.
+    fn starts_document(&self, view: View<'_>, line: Line) -> Parsed<bool> {
+        let cut = view.bytes.get(..line.end + BYTES_SAMPLED);
+        let sample = cut.map_or(view, |bytes| View { bytes, last: false, ..view });
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
-        !matches!(Walk::new(self, view, at, &mut nesting, &mut out).step(), Err(ParseError::Bad(_)))
+        match Walk::new(self, sample, line.start, &mut nesting, &mut out).step() {
+            Err(ParseError::Bad(_)) => Ok(false),
+            Err(ParseError::Incomplete) if cut.is_none() => Err(ParseError::Incomplete),
+            _ => Ok(true),
+        }
     }
 
     /// Whether a text that opens with `grid =`, or below a heading, goes on with prose.
