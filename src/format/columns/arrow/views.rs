@@ -23,6 +23,12 @@ fn word(view: &StringView, nth: usize) -> usize {
     u32::from_le_bytes(view.as_chunks().0[nth]) as usize
 }
 
+/// Where a short string is among the views themselves.
+fn inline_extent(row: usize, view: &StringView) -> Range<usize> {
+    let start = row * VIEW_LEN + 4;
+    start..start + word(view, 0)
+}
+
 /// Copies the long strings of these views into one buffer, and points the views there.
 pub(super) fn compact(
     views: &mut [StringView],
@@ -70,6 +76,10 @@ pub(super) fn strings(
     let len = all.first().map_or(0, |view| word(view, 0));
     if len <= MAX_INLINE_LEN && all.iter().fold(0, |odd, view| odd | word(view, 0) ^ len) == 0 {
         return Ok((views, Extents::Even { stride: VIEW_LEN, used: 4..4 + len }));
+    }
+    if all.iter().all(|view| word(view, 0) <= MAX_INLINE_LEN) {
+        let extents = all.iter().enumerate().map(|(row, view)| inline_extent(row, view)).collect();
+        return Ok((views, Extents::Listed(extents)));
     }
     let mut all = all.to_vec();
     nulls.iter().for_each(|&row| all[row as usize] = StringView::default());
