@@ -107,6 +107,23 @@ fn each_job_takes_its_fast_path_from_guessed_starts() {
 }
 
 #[test]
+fn records_that_are_all_alike_are_counted_by_a_template() {
+    const RECORDS: u64 = 100_000;
+    let mut rng = Rng::with_seed(1);
+    let mut amiss = String::new();
+    for spelling in SPELLINGS.iter().filter(|spelling| spelling.is_regular()) {
+        let text = spelling.write(&random_grids(&mut rng, RECORDS as usize), &mut rng);
+        let paths = paths_of(&spelling.scanner().threads(1), |scanner| {
+            scanner.count(Input::bytes(spelling.name, &text)).unwrap();
+        });
+        if paths.templates * 10 < RECORDS * 9 {
+            amiss += &format!("{}: {paths:?}\n", spelling.name);
+        }
+    }
+    assert!(amiss.is_empty(), "{amiss}");
+}
+
+#[test]
 fn a_wrong_guess_is_decoded_twice() {
     // Inside the quotes, these lines look like rows.
     let row = |lines| format!("BWBWBWBWB,\"{}\n\"\n", "\nBBBBBBBBB,x".repeat(lines));

@@ -106,6 +106,11 @@ impl Spelling {
         self.records.iter().any(|form| form.contains('?') || form.contains("Output"))
     }
 
+    /// Whether records differ only in their cells, each of which is a byte.
+    pub fn is_regular(&self) -> bool {
+        matches!(self.records, [form] if !form.contains(['!', '$', '~', '?']))
+    }
+
     pub fn has_ids(&self) -> bool {
         self.head.trim_start_matches(['|', ' ']).starts_with("id")
             || self.records.iter().any(|form| form.starts_with("{\"id\""))

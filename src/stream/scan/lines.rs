@@ -54,6 +54,8 @@ struct Progress {
     first: usize,
     line: usize,
     context: u16,
+    /// The line after the last record, or 0 if there was none.
+    after_record: usize,
 }
 
 /// What is kept from one window to the next.
@@ -91,8 +93,10 @@ impl LineScan {
         let first_record = out.len();
         let lines = self.marks.offsets().len() - 1;
         let mut progress = Progress::default();
+        let mut after_record = 0;
         loop {
             progress = self.take_known(simd, text, progress.first, out);
+            after_record = after_record.max(progress.after_record);
             if progress.line == lines {
                 break;
             }
@@ -109,11 +113,13 @@ impl LineScan {
                 MarkedSpans { stride: 2, reach: 1, start_offset: offset, end_offset: offset };
             out.spans.push_marked(first_record..out.len(), &self.spans, spans);
         }
-        self.served += progress.first;
+        // A template starts where a record ends, so any filler after the last one is left.
+        let taken = if after_record > 0 { after_record } else { progress.first };
+        self.served += taken;
         Taken {
-            len: self.marks.offsets()[progress.first].into(),
-            lines: Some(progress.first),
-            goes_on: self.window.goes_on(text, progress.first, progress.line < lines),
+            len: self.marks.offsets()[taken].into(),
+            lines: Some(taken),
+            goes_on: self.window.goes_on(text, taken, progress.line < lines),
         }
     }
 
@@ -149,7 +155,7 @@ impl LineScan {
     fn learn(
         &mut self,
         text: &[u8],
-        Progress { first, line, context }: Progress,
+        Progress { first, line, context, .. }: Progress,
         read: &mut dyn FnMut(&[u8]) -> LinesRead,
     ) -> LinesRead {
         let marks = &self.marks.offsets()[first..line + 2];
@@ -191,11 +197,14 @@ fn follow(
     simd.vectorized(
         #[inline(always)]
         || {
-            let mut progress = Progress { first, line: first, context: 0 };
+            let mut progress = Progress { first, line: first, ..Progress::default() };
             for &[start, end] in marks[first..].array_windows() {
                 // Branches, and not a context that is loaded, let the processor look up several lines at once.
                 match memo.get(progress.context, text, start.into()..usize::from(end) - 1) {
-                    Some((LinesRead::Record(record), _)) => each(record, end),
+                    Some((LinesRead::Record(record), _)) => {
+                        each(record, end);
+                        progress.after_record = progress.line + 1;
+                    }
                     Some((LinesRead::Filler, _)) => {}
                     Some((LinesRead::Unfinished, context)) => {
                         progress.line += 1;
@@ -204,8 +213,12 @@ fn follow(
                     }
                     Some((LinesRead::Declined, _)) | None => break,
                 }
-                progress =
-                    Progress { first: progress.line + 1, line: progress.line + 1, context: 0 };
+                progress = Progress {
+                    first: progress.line + 1,
+                    line: progress.line + 1,
+                    context: 0,
+                    ..progress
+                };
             }
             progress
         },
