@@ -28,6 +28,8 @@ const REST: usize = 1 << 14;
 
 /// What the parser makes of some whole lines.
 #[derive(Clone, Copy)]
+// A plain tag is quicker to test than one in a niche of the record.
+#[repr(u8)]
 pub(crate) enum LinesRead {
     Record(LineRecord),
     Filler,
@@ -95,7 +97,7 @@ impl LineScan {
         let mut progress = Progress::default();
         let mut after_record = 0;
         loop {
-            progress = self.take_known(simd, text, progress.first, out);
+            progress = self.take_known(text, progress.first, out);
             after_record = after_record.max(progress.after_record);
             if progress.line == lines {
                 break;
@@ -124,26 +126,22 @@ impl LineScan {
     }
 
     /// Adds the records from line `first` on, as far as the memo knows them.
-    fn take_known(&mut self, simd: Simd, text: &[u8], first: usize, out: &mut Records) -> Progress {
+    fn take_known(&mut self, text: &[u8], first: usize, out: &mut Records) -> Progress {
         let (memo, marks) = (&self.memo, self.marks.offsets());
         let Records { needs, masks, answers, .. } = out;
         let room = masks.room(marks.len());
-        let mut count = 0;
-        let progress = if needs.spans || needs.answers {
+        let (progress, count) = if needs.spans || needs.answers {
             let spans = self.spans.room(2 * marks.len()).as_chunks_mut::<2>().0;
-            follow(simd, memo, text, marks, first, |record, end| {
-                room[count] = record.mask;
-                spans[count] = record.span.map(|distance| end - distance);
-                count += 1;
-                if needs.answers {
+            let needs_answers = needs.answers;
+            follow(memo, text, marks, first, move |index, record, end| {
+                room[index] = record.mask;
+                spans[index] = record.span.map(|distance| end - distance);
+                if needs_answers {
                     answers.push(record.answer);
                 }
             })
         } else {
-            follow(simd, memo, text, marks, first, |record, _| {
-                room[count] = record.mask;
-                count += 1;
-            })
+            follow(memo, text, marks, first, move |index, record, _| room[index] = record.mask)
         };
         masks.advance(count);
         self.spans.advance(if needs.spans { 2 * count } else { 0 });
@@ -184,43 +182,40 @@ impl LineScan {
     }
 }
 
-/// Hands `each` the records from line `first` on, each with its end.
-#[inline(always)]
+/// Hands `each` the records from line `first` on, each with its index and its end, and counts them.
+#[inline(never)]
 fn follow(
-    simd: Simd,
     memo: &Memo<LineMeaning>,
     text: &[u8],
     marks: &[u16],
     first: usize,
-    mut each: impl FnMut(LineRecord, u16),
-) -> Progress {
-    simd.vectorized(
-        #[inline(always)]
-        || {
-            let mut progress = Progress { first, line: first, ..Progress::default() };
-            for &[start, end] in marks[first..].array_windows() {
-                // Branches, and not a context that is loaded, let the processor look up several lines at once.
-                match memo.get(progress.context, text, start.into()..usize::from(end) - 1) {
-                    Some((LinesRead::Record(record), _)) => {
-                        each(record, end);
-                        progress.after_record = progress.line + 1;
-                    }
-                    Some((LinesRead::Filler, _)) => {}
-                    Some((LinesRead::Unfinished, context)) => {
-                        progress.line += 1;
-                        progress.context = context;
-                        continue;
-                    }
-                    Some((LinesRead::Declined, _)) | None => break,
-                }
-                progress = Progress {
-                    first: progress.line + 1,
-                    line: progress.line + 1,
-                    context: 0,
-                    ..progress
-                };
+    mut each: impl FnMut(usize, LineRecord, u16),
+) -> (Progress, usize) {
+    let mut count = 0;
+    // Most files have only records of one line, and a loop for those has half the instructions.
+    for &[start, end] in marks[first..].array_windows() {
+        let meaning = memo.get(0, text, start.into()..usize::from(end) - 1);
+        let Some((LinesRead::Record(record), _)) = meaning else { break };
+        each(count, record, end);
+        count += 1;
+    }
+    let line = first + count;
+    let after_record = if count > 0 { line } else { 0 };
+    let mut progress = Progress { first: line, line, context: 0, after_record };
+    for &[start, end] in marks[line..].array_windows() {
+        let meaning = memo.get(progress.context, text, start.into()..usize::from(end) - 1);
+        let line = progress.line + 1;
+        // Branches, and not a context that is loaded, let the processor look up several lines at once.
+        progress = match meaning {
+            Some((LinesRead::Record(record), _)) => {
+                each(count, record, end);
+                count += 1;
+                Progress { first: line, line, context: 0, after_record: line }
             }
-            progress
-        },
-    )
+            Some((LinesRead::Unfinished, context)) => Progress { line, context, ..progress },
+            Some((LinesRead::Filler, _)) => Progress { first: line, line, context: 0, ..progress },
+            Some((LinesRead::Declined, _)) | None => break,
+        };
+    }
+    (progress, count)
 }
