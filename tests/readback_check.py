@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
@@ -24,6 +25,9 @@ import pyarrow.parquet as pq
 from polars.exceptions import PanicException
 
 GRIDSCAN = Path(sys.argv[1]).resolve()
+# In older DuckDB, a relation does not keep its connection open.
+DUCKDB = duckdb.connect()
+COMPARED: Counter[object] = Counter()
 RANDOM = Random(1)
 ROWS = 1500
 VERDICTS = [RANDOM.random() < 0.5 for _ in range(ROWS)]
@@ -63,9 +67,9 @@ def gridscan(*words: str) -> str:
 
 def in_pyarrow(path: str) -> Any:
     if path.endswith(".parquet"):
-        return pq.read_table(
+        return pq.ParquetFile(
             path, coerce_int96_timestamp_unit="us", page_checksum_verification=True
-        )
+        ).read()
     return (pa.ipc.open_stream if path.endswith("s") else pa.ipc.open_file)(path).read_all()
 
 
@@ -98,11 +102,11 @@ def seen_by_pandas(path: str) -> Seen:
 
 
 def seen_by_duckdb(path: str) -> Seen:
-    table = duckdb.connect().read_parquet(path)
-    values = zip(*table.select("COLUMNS(*)::VARCHAR").fetchall(), strict=True)
+    table = DUCKDB.read_parquet(path)
+    rows = table.select("COLUMNS(*)::VARCHAR").fetchall()
     return {
-        name: (str(kind), list(own))
-        for name, kind, own in zip(table.columns, table.types, values, strict=True)
+        name: (str(table.types[at]), [row[at] for row in rows])
+        for at, name in enumerate(table.columns)
     }
 
 
@@ -167,8 +171,10 @@ def check_rows(source: str, output: str, rows: list[int]) -> None:
         try:
             before = read(source)
         except (Exception, PanicException):
+            # Not every reader knows every type.
             assert read is not seen_by_pyarrow
             continue
+        COMPARED[read] += 1
         after = read(output)
         if len(rows) == ROWS:
             assert str(after.pop("result")[1]).lower().replace("'", "") == str(VERDICTS).lower()
@@ -189,6 +195,8 @@ def check_footer(source: str, output: str) -> None:
     for group in range(after.num_row_groups):
         for at in range(after.num_columns):
             chunk = after.row_group(group).column(at)
+            if chunk.path_in_schema == "grid":
+                assert chunk.statistics.has_min_max, chunk
             if (
                 chunk.path_in_schema in ("id", "note", "score", "big", "price")
                 and chunk.is_stats_set
@@ -226,6 +234,16 @@ def check_writers() -> None:
         )
 
 
+def check_no_rows() -> None:
+    pq.write_table(TABLE.select(["id", "grid", "size", "turns"]), "in.parquet")
+    Path("in.txt").write_text("BBBBBBBBB\n")
+    for source in ("in.parquet", "in.txt"):
+        gridscan("filter", "--keep=false", "--max-changes=4", source, "-o", "none.parquet")
+        gridscan("annotate", "none.parquet", "-o", "out.parquet")
+        for read in (seen_by_pyarrow, seen_by_polars, seen_by_pandas, seen_by_duckdb):
+            assert read("none.parquet")["grid"][1] == read("out.parquet")["result"][1] == []
+
+
 def check_merged_categories() -> None:
     for name, models in (("a.feather", ["x", "y"]), ("b.arrows", ["z", "x"])):
         as_ipc(
@@ -258,6 +276,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         check_writers()
+        assert len(COMPARED) == 4 and min(COMPARED.values()) >= 8, COMPARED
+        check_no_rows()
         check_merged_categories()
         check_pandas_labels()
     print("what gridscan writes reads back")

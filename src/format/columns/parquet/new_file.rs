@@ -111,12 +111,12 @@ impl GridTableWriter for NewFile {
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let count = self.columns.len();
+        let (elements, leaves): (Vec<_>, Vec<_>) = self.columns.iter().cloned().unzip();
+        let count = leaves.len();
         let root = Struct::default()
             .with_binary(element::NAME, b"schema")
             .with_i32(element::CHILDREN, count as i32);
-        let elements: Vec<_> =
-            [root].into_iter().chain(self.columns.iter().map(|column| column.0.clone())).collect();
+        let elements = [vec![root], elements].concat();
         let footer = Struct::default()
             .with_i32(file::VERSION, 1)
             .with_children(file::SCHEMA, &elements)
@@ -125,6 +125,6 @@ impl GridTableWriter for NewFile {
                 concat!("gridscan version ", env!("CARGO_PKG_VERSION")).as_bytes(),
             )
             .with_children(file::COLUMN_ORDERS, &vec![type_order(); count]);
-        self.output.finish(footer, out)
+        self.output.finish(footer, &leaves, out)
     }
 }

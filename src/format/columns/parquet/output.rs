@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::chunk::ColumnChunk;
-use super::chunk_writer::NewChunk;
+use super::chunk_writer::{ChunkWriter, NewChunk};
 use super::footer::{MAGIC, file, group};
+use super::schema::Leaf;
 use super::thrift::Struct;
 use crate::source::Stored;
 
@@ -79,7 +80,19 @@ impl ParquetOutput {
     }
 
     /// Writes this footer, with the row groups that have been written.
-    pub fn finish(&mut self, footer: Struct, out: &mut dyn Write) -> io::Result<()> {
+    pub fn finish(
+        &mut self,
+        footer: Struct,
+        leaves: &[Leaf],
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        // Older pyarrow fails on a file without row groups, and itself writes an empty one.
+        if self.groups.is_empty() {
+            for leaf in leaves {
+                self.write(ChunkWriter::new(leaf, None).finish()?, out)?;
+            }
+            self.end_group(&Struct::default(), 0);
+        }
         self.begin(out)?;
         let groups = std::mem::take(&mut self.groups);
         let footer =

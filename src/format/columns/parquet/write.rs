@@ -149,24 +149,26 @@ impl ParquetWriter {
 
     pub fn end(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let mut footer = self.first.footer.clone().without(&[file::ENCRYPTION, file::SIGNING_KEY]);
-        let mut leaves = self.first.leaves.len();
+        let mut leaves = self.first.leaves.clone();
         if let Change::Annotate(name) = &self.change {
             let mut elements = footer.children(file::SCHEMA).unwrap_or_default();
             elements[0] =
                 elements[0].clone().with_i32(element::CHILDREN, self.first.fields.len() as i32 + 1);
-            elements.push(verdict_column(name).0);
+            let (element, leaf) = verdict_column(name);
+            elements.push(element);
             footer = footer.with_children(file::SCHEMA, &elements);
-            leaves += 1;
+            leaves.push(leaf);
         }
-        if footer.has(file::COLUMN_ORDERS) {
-            footer = footer.with_children(file::COLUMN_ORDERS, &vec![type_order(); leaves]);
+        // Bounds that are copied may be in an older order, but those of filtered rows are new.
+        if footer.has(file::COLUMN_ORDERS) || matches!(self.change, Change::Filter) {
+            footer = footer.with_children(file::COLUMN_ORDERS, &vec![type_order(); leaves.len()]);
         }
         if let Some(entries) = footer.children(file::METADATA) {
             let entries: Vec<_> =
                 entries.into_iter().filter_map(|entry| self.changed_entry(entry)).collect();
             footer = footer.with_children(file::METADATA, &entries);
         }
-        self.output.finish(footer, out)
+        self.output.finish(footer, &leaves, out)
     }
 
     /// An Arrow schema that cannot be changed is left out, since it would not fit.
