@@ -244,6 +244,26 @@ def check_no_rows() -> None:
             assert read("none.parquet")["grid"][1] == read("out.parquet")["result"][1] == []
 
 
+def check_refused_memory() -> None:
+    table = pa.table(
+        {"grid": ["BWBWBWBWB"] * 3, "large": [letter * 20_000_000 for letter in "abc"]}
+    )
+    pq.write_table(table, "large.parquet", write_statistics=False)
+    pq.write_table(table, "plain.parquet", write_statistics=False, use_dictionary=False)
+    as_ipc(table, "large.feather", compression="lz4")
+    for source in ("large.parquet", "plain.parquet", "large.feather"):
+        output, statuses = Path(f"kept-{source}"), set()
+        for megabytes in range(50, 500, 40):
+            output.unlink(missing_ok=True)
+            script = (
+                f'ulimit -d {megabytes}000; exec "$0" filter -j2 --keep=false {source} -o {output}'
+            )
+            done = subprocess.run(["sh", "-c", script, GRIDSCAN], capture_output=True, check=False)
+            assert output.exists() != (b"there is no memory" in done.stderr), done
+            statuses.add(done.returncode)
+        assert statuses == {0, 2}, (source, statuses)
+
+
 def check_merged_categories() -> None:
     for name, models in (("a.feather", ["x", "y"]), ("b.arrows", ["z", "x"])):
         as_ipc(
@@ -278,6 +298,7 @@ if __name__ == "__main__":
         check_writers()
         assert len(COMPARED) == 4 and min(COMPARED.values()) >= 8, COMPARED
         check_no_rows()
+        check_refused_memory()
         check_merged_categories()
         check_pandas_labels()
     print("what gridscan writes reads back")

@@ -45,9 +45,17 @@ fn zeros(len: usize) -> io::Result<Vec<u8>> {
 
 /// Makes room for `more` items that a file claims.
 pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> io::Result<()> {
-    let len = items.len().saturating_add(more).saturating_mul(size_of::<T>());
-    check_claim(len)?;
-    items.try_reserve(more).map_err(|_| refused(len))
+    check_claim(len_with(items, more))?;
+    grow(items, more)
+}
+
+/// Makes room for `more` items, as for a copy of a page. If memory is refused, that is an error.
+pub(crate) fn grow<T>(items: &mut Vec<T>, more: usize) -> io::Result<()> {
+    items.try_reserve(more).map_err(|_| refused(len_with(items, more)))
+}
+
+fn len_with<T>(items: &[T], more: usize) -> usize {
+    items.len().saturating_add(more).saturating_mul(size_of::<T>())
 }
 
 fn check_claim(len: usize) -> io::Result<()> {

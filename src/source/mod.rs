@@ -20,7 +20,7 @@ use std::io::{self, BufRead, Read, Seek, Write};
 use std::sync::Arc;
 
 #[cfg(feature = "columns")]
-pub(crate) use buffers::{Buffers, reserve};
+pub(crate) use buffers::{Buffers, grow, reserve};
 pub(crate) use chunks::{Chunk, Chunks, map};
 use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use bytes::Bytes;
 
 use super::fault::damaged;
-use crate::source::Buffers;
+use crate::source::{Buffers, grow};
 
 /// A higher level gains little on columns, and takes much longer.
 const ZSTD_LEVEL: i32 = 1;
@@ -57,6 +57,8 @@ impl Codec {
     }
 
     pub fn compress(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        // The codecs abort if they are refused memory, so what they may take is asked for first.
+        grow(&mut Vec::<u8>::new(), 2 * bytes.len())?;
         match self {
             Self::Snappy => Ok(snap::raw::Encoder::new().compress_vec(bytes)?),
             Self::Gzip => {

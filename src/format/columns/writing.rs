@@ -83,7 +83,7 @@ pub(super) fn gather(
     extents: &Extents,
     before: usize,
     indices: &[u32],
-) {
+) -> io::Result<()> {
     fn fixed<const N: usize>(room: &mut [u8], bytes: &[u8], indices: &[u32]) {
         let values = bytes.as_chunks::<N>().0;
         room.as_chunks_mut()
@@ -103,6 +103,7 @@ pub(super) fn gather(
         Extents::Listed(_) => indices.iter().map(|index| part(index).len()).sum(),
     };
     let start = out.len();
+    source::grow(out, len + WIDTH)?;
     out.resize(start + len + WIDTH, 0);
     let room = &mut out[start..];
     match extents {
@@ -122,4 +123,5 @@ pub(super) fn gather(
         }
     }
     out.truncate(start + len);
+    Ok(())
 }

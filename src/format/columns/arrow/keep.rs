@@ -78,10 +78,10 @@ impl KeptRows {
         BooleanBuffer::new(bits::packed(&kept, 0).into(), 0, kept.len())
     }
 
-    fn of_bytes(&self, all: &[u8], extents: &Extents) -> Vec<u8> {
+    fn of_bytes(&self, all: &[u8], extents: &Extents) -> io::Result<Vec<u8>> {
         let mut kept = Vec::new();
-        gather(&mut kept, all, extents, 0, &self.indices);
-        kept
+        gather(&mut kept, all, extents, 0, &self.indices)?;
+        Ok(kept)
     }
 }
 
@@ -106,11 +106,8 @@ impl Keeper<'_> {
             }
             _ => self.out.push_array(len, validity.as_ref())?,
         }
-        let fixed = |size| {
-            io::Result::Ok(
-                kept.of_bytes(&array.fixed(0, size, kept.span(), body)?, &Extents::of_len(size)),
-            )
-        };
+        let fixed =
+            |size| kept.of_bytes(&array.fixed(0, size, kept.span(), body)?, &Extents::of_len(size));
         let nulls =
             validity.map(|valid| (!&valid).set_indices().collect::<Vec<_>>()).unwrap_or_default();
         match node.storage {
@@ -122,7 +119,7 @@ impl Keeper<'_> {
             Storage::Bytes(offsets) => {
                 let (span, extents) = array.extents(offsets, span, body)?;
                 self.out.push_offsets(offsets, kept.rows().map(|row| extents.get(row).len()))?;
-                self.out.push_buffer(kept.of_bytes(&array.buffers[1].read(span, body)?, &extents))
+                self.out.push_buffer(kept.of_bytes(&array.buffers[1].read(span, body)?, &extents)?)
             }
             Storage::Views => self.push_views(fixed(VIEW_LEN)?, &nulls, array),
             Storage::List { offsets, .. } => {

@@ -62,8 +62,9 @@ impl Bounds {
         let Some(new) = new.or_else(|| self.extremes_of(values)) else { return };
         let both: Vec<&[u8]> =
             self.extremes.iter().flatten().map(Vec::as_slice).chain(new).collect();
-        self.extremes =
-            self.extremes_of(both.into_iter()).map(|extremes| extremes.map(<[u8]>::to_vec));
+        // This much of a long value keeps its place in the order, and shows that it is too long.
+        let kept = |value: &[u8]| value[..value.len().min(MAX_LEN + 1)].to_vec();
+        self.extremes = self.extremes_of(both.into_iter()).map(|extremes| extremes.map(kept));
     }
 
     fn extremes_of<'a>(&self, values: impl Iterator<Item = &'a [u8]>) -> Option<[&'a [u8]; 2]> {

@@ -18,6 +18,7 @@ use super::types::Physical;
 use crate::format::columns::bits;
 use crate::format::columns::codec::Codec;
 use crate::format::columns::writing::Spool;
+use crate::source::grow;
 
 /// A page is written when it has so many bytes of plain values, or so many levels.
 const PAGE_LEN: usize = 1 << 19;
@@ -68,13 +69,14 @@ impl UsedEntries {
         if self.is_whole { self.entries.count } else { self.used.len() }
     }
 
-    fn plain(&self) -> Vec<u8> {
-        if self.is_whole {
-            return self.entries.bytes.to_vec();
-        }
+    fn plain(&self) -> io::Result<Vec<u8>> {
         let mut plain = Vec::new();
-        self.entries.gather(&self.used, &mut plain);
-        plain
+        if self.is_whole {
+            append(&mut plain, &self.entries.bytes)?;
+        } else {
+            self.entries.gather(&self.used, &mut plain)?;
+        }
+        Ok(plain)
     }
 }
 
@@ -147,7 +149,7 @@ impl<'a> ChunkWriter<'a> {
                     .extend(indices.iter().map(|&index| dictionary.new_key(keys[index as usize])));
             }
             LeafValues::Plain(plain) => {
-                plain.gather(&indices, &mut self.plain);
+                plain.gather(&indices, &mut self.plain)?;
                 self.bounds.add(plain, &indices);
             }
         }
@@ -173,7 +175,7 @@ impl<'a> ChunkWriter<'a> {
         } else if self.leaf.kind.physical == Physical::Boolean {
             body.extend(bits::packed(&self.plain, 0));
         } else {
-            body.extend_from_slice(&self.plain);
+            append(&mut body, &self.plain)?;
         }
         let encoding =
             if dictionary.is_some() { PageEncoding::Dictionary } else { PageEncoding::Plain };
@@ -227,8 +229,9 @@ impl<'a> ChunkWriter<'a> {
             let details = Struct::default()
                 .with_i32(details::COUNT, dictionary.len() as i32)
                 .with_i32(details::ENCODING, PageEncoding::Plain as i32);
-            dictionary_page =
-                self.page(PageKind::Dictionary, &details, dictionary.plain())?.concat();
+            for part in self.page(PageKind::Dictionary, &details, dictionary.plain()?)? {
+                append(&mut dictionary_page, &part)?;
+            }
             encodings.push(PageEncoding::Dictionary as i32);
         }
         let len = dictionary_page.len() as u64 + self.pages.len;
@@ -251,6 +254,12 @@ impl<'a> ChunkWriter<'a> {
             data_pages: self.pages,
         })
     }
+}
+
+fn append(page: &mut Vec<u8>, bytes: &[u8]) -> io::Result<()> {
+    grow(page, bytes.len())?;
+    page.extend_from_slice(bytes);
+    Ok(())
 }
 
 /// The indices of the levels of the kept rows.

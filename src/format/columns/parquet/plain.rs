@@ -1,5 +1,6 @@
 //! Values in the plain encoding: side by side, each after its length if they differ in that.
 
+use std::io;
 use std::ops::Range;
 
 use bytes::Bytes;
@@ -40,8 +41,8 @@ impl Plain {
     }
 
     /// Appends the values at these indices.
-    pub fn gather(&self, indices: &[u32], out: &mut Vec<u8>) {
-        gather(out, &self.bytes, &self.extents, self.prefix_len, indices);
+    pub fn gather(&self, indices: &[u32], out: &mut Vec<u8>) -> io::Result<()> {
+        gather(out, &self.bytes, &self.extents, self.prefix_len, indices)
     }
 
     /// Where a value is, with its length.
