@@ -9,21 +9,26 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PureWindowsPath
 
 ROWS = b"id,grid\n1,BWBWBWBWB\n2,BBBBBBBBB\n"
 FALSE_ROWS = b"id,grid\n1,BWBWBWBWB\n"
-Stream = IO[bytes] | int
+*EMULATOR, GRIDSCAN = sys.argv[1:]
 
 
-def run(
-    arguments: str, stdin: Stream = subprocess.DEVNULL, stdout: Stream = subprocess.PIPE
-) -> subprocess.CompletedProcess[bytes]:
-    command = sys.argv[1:] + arguments.split()
+def finished(*words: str) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run(
-        command, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, check=False, timeout=120
+        [*EMULATOR, *words], stdin=subprocess.DEVNULL, capture_output=True, check=False, timeout=120
     )
+
+
+def run(arguments: str) -> subprocess.CompletedProcess[bytes]:
+    return finished(GRIDSCAN, *arguments.split())
+
+
+def in_shell(arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """Wine cannot always tell which file a Unix shell has opened, so `cmd` redirects."""
+    return finished("cmd", "/c", f"{PureWindowsPath(GRIDSCAN)} {arguments}")
 
 
 def output(arguments: str) -> bytes:
@@ -40,9 +45,8 @@ def an_input_is_never_the_output() -> None:
     path = Path("f.csv")
     path.write_bytes(ROWS)
     os.link(path, "link.csv")
-    with path.open("rb") as reading, path.open("ab") as appending:
-        assert_refused(run("filter --keep false -o f.csv", stdin=reading), b"also an input")
-        assert_refused(run("filter --keep false f.csv", stdout=appending), b"also an input")
+    assert_refused(in_shell("filter --keep false -o f.csv < f.csv"), b"also an input")
+    assert_refused(in_shell("filter --keep false f.csv >> f.csv"), b"also an input")
     for name in ["F.CSV", "link.csv"]:
         assert_refused(run(f"filter --keep false f.csv -o {name}"), b"also an input")
     assert_refused(run("count f.csv -o new --rejects NEW"), b"two outputs")
