@@ -23,10 +23,15 @@ fn word(view: &StringView, nth: usize) -> usize {
     u32::from_le_bytes(view.as_chunks().0[nth]) as usize
 }
 
-/// Where a short string is among the views themselves.
-fn inline_extent(row: usize, view: &StringView) -> Range<usize> {
-    let start = row * VIEW_LEN + 4;
-    start..start + word(view, 0)
+/// Where each string is, in bytes that have the long ones and then, from `views_start` on, the views.
+fn extents_of(views: &[StringView], views_start: usize) -> Extents {
+    let extent = |(row, view)| {
+        let len = word(view, 0);
+        let start =
+            if len > MAX_INLINE_LEN { word(view, 3) } else { views_start + row * VIEW_LEN + 4 };
+        start..start + len
+    };
+    Extents::Listed(views.iter().enumerate().map(extent).collect())
 }
 
 /// Copies the long strings of these views into one buffer, and points the views there.
@@ -78,19 +83,13 @@ pub(super) fn strings(
         return Ok((views, Extents::Even { stride: VIEW_LEN, used: 4..4 + len }));
     }
     if all.iter().all(|view| word(view, 0) <= MAX_INLINE_LEN) {
-        let extents = all.iter().enumerate().map(|(row, view)| inline_extent(row, view)).collect();
-        return Ok((views, Extents::Listed(extents)));
+        let extents = extents_of(all, 0);
+        return Ok((views, extents));
     }
     let mut all = all.to_vec();
     nulls.iter().for_each(|&row| all[row as usize] = StringView::default());
     let mut bytes = compact(&mut all, array, body)?;
-    let extent = |(row, view)| {
-        let len = word(view, 0);
-        let start =
-            if len > MAX_INLINE_LEN { word(view, 3) } else { bytes.len() + row * VIEW_LEN + 4 };
-        start..start + len
-    };
-    let extents = all.iter().enumerate().map(extent).collect();
+    let extents = extents_of(&all, bytes.len());
     bytes.extend_from_slice(all.as_flattened());
-    Ok((bytes.into(), Extents::Listed(extents)))
+    Ok((bytes.into(), extents))
 }
