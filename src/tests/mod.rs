@@ -15,6 +15,7 @@ mod messages;
 mod oracles;
 mod outputs;
 mod paths;
+mod random_records;
 mod reading;
 mod records;
 mod rules;
