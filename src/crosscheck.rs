@@ -112,11 +112,14 @@ pub(crate) fn run<'a>(
     let told = notes.clone();
     let mut scanner = scanner.clone();
     scanner.options.choice.has_answers = needs.answers;
+    if needs.originals && !needs.finds_dropped {
+        scanner.options.choice.added.get_or_insert_with(|| "verdict".to_owned());
+    }
     if needs.groups && scanner.options.choice.groups.is_empty() {
         scanner.options.choice.groups = vec!["id".to_owned()];
     }
     let scanner = scanner.on_event(move |event| match event {
-        Event::Started { .. } | Event::Progress { .. } => {}
+        Event::Started { .. } | Event::Progress { .. } | Event::Finished { skipped: 0, .. } => {}
         Event::Invalid { error } => told.lock().unwrap().push(error.to_string()),
         Event::Noted { note } => told.lock().unwrap().push(note.to_string()),
         other => told.lock().unwrap().push(format!("{other:?}")),
@@ -197,7 +200,7 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
         scanner = scanner.field("a.grid");
     }
     let needs = ALL_NEEDS[usize::from(flags & 3 | level >> 7 << 2) % ALL_NEEDS.len()];
-    let needs = Needs { tell_dropped: size % 16 == 5, ..needs };
+    let needs = Needs { finds_dropped: size % 16 == 5, ..needs };
     scanner = scanner.strict(level & 0x70 == 0x70);
     let chunk = ((usize::from(*size) + 1) << (3 * (flags >> 6))).max(bytes.len() / 64);
     assert_same(&chunked(&scanner, chunk), needs, &bytes, flags & 32 != 0);

@@ -50,11 +50,11 @@ mod stream;
 mod tests;
 mod text;
 
-pub use batch::{Note, NoteKind, Reject};
+pub use batch::Reject;
 pub use board::{
     Color, Counts, Explanation, Grid, Histogram, Ink, Rule, Table, Window, can_make_square,
 };
-pub use error::{Error, ErrorKind, Hint, Place, Setting};
+pub use error::{Allow, Error, ErrorKind, Hint, Note, Place, Setting};
 pub use exec::Cancel;
 pub use format::{Format, OutputFormat, VerdictFormat};
 pub use scanner::{Answers, Event, FilterFormat, Generator, Grading, Scanner};

@@ -1,9 +1,10 @@
-"""Checks the groups in folders from the real writers against DuckDB's.
+"""Checks folders from the real writers: their groups against DuckDB's, and that tables are refused.
 
 Usage: lakes_check.py GRIDSCAN
 """
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -17,6 +18,8 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+from pyiceberg.catalog.sql import SqlCatalog
 
 GRIDSCAN = Path(sys.argv[1]).resolve()
 TRUE, FALSE = ["BWBBWWBWB", "BBBBBBBBB"], ["BWBWBWBWB", "WWWBBBWWW"]
@@ -70,10 +73,9 @@ def counted_by_duckdb(source: str) -> set[tuple[str, ...]]:
 
 def check_groups(lake: str) -> None:
     Path(lake, "README.md").write_text("Boards, by day.\n")
-    assert "--exclude" in gridscan("count", lake).stderr
     groups = [f"--by={field}" for field in FIELDS.split(", ")]
-    done = gridscan("count", lake, "--exclude=*.md", *groups, "-o", "groups.csv")
-    assert done.returncode == 0 and ("Delta" in done.stderr) == (lake == "delta"), done
+    done = gridscan("count", lake, "--allow=table-files", *groups, "-o", "groups.csv")
+    assert done.returncode == 0 and "README" in done.stderr, done
     with open("groups.csv", newline="") as file:
         found = {(*row[:4], row[5]) for row in list(csv.reader(file))[1:]}
     expected = counted_by_duckdb("t")
@@ -84,16 +86,48 @@ def check_groups(lake: str) -> None:
 
 def check_partitions_are_not_lost() -> None:
     words = ["annotate", "pyarrow-parquet", "--include=*.parquet"]
-    assert "drops `shard`" in gridscan(*words, "-o", "all.parquet").stderr
+    refused = gridscan(*words, "-o", "all.parquet")
+    assert refused.returncode == 2 and "`shard`" in refused.stderr, refused
     assert gridscan(*words, "--strict", "--out-dir=labelled").returncode == 0
     labelled = ds.dataset("labelled", partitioning="hive").to_table()
     assert labelled.num_rows == ROWS and {"day", "shard", "result"} < set(labelled.column_names)
 
 
-def check_dead_files() -> None:
-    deltalake.DeltaTable("delta").delete("model = 'small'")
-    done = gridscan("count", "delta", "--exclude=*.md")
-    assert done.returncode == 2 and "remove" in done.stderr, done
+def check_table(folder: str, hint: str, export: Callable[[], pa.Table]) -> None:
+    """The table has lost the rows of one model. Its files are refused, and its export is right."""
+    files = [
+        str(file) for file in Path(folder).rglob("*.parquet") if "_delta_log" not in file.parts
+    ]
+    for inputs in ([folder], [str(Path(files[0]).parent)], files):
+        done = gridscan("count", "-q", "--skip-invalid", *inputs)
+        assert done.returncode == 2 and hint in done.stderr, done
+    pq.write_table(export(), "exported.parquet")
+    live = sum(model != "small" for model in TABLE["model"].to_pylist())
+    assert json.loads(gridscan("count", "--json", "exported.parquet").stdout)["grids"] == live
+
+
+def check_delta(folder: str, has_deletion_vectors: bool) -> None:
+    settings = {"delta.enableDeletionVectors": str(has_deletion_vectors).lower()}
+    deltalake.write_deltalake(folder, TABLE, configuration=settings)
+    table = deltalake.DeltaTable(folder)
+    table.delete("model = 'small'")
+    table.create_checkpoint()
+    query = deltalake.QueryBuilder().register("t", table)
+    check_table(
+        folder, "QueryBuilder", lambda: pa.table(query.execute("SELECT * FROM t").read_all())
+    )
+
+
+def check_iceberg() -> None:
+    Path("warehouse").mkdir()
+    catalog = SqlCatalog(
+        "lake", uri="sqlite:///catalog.db", warehouse=Path("warehouse").resolve().as_uri()
+    )
+    catalog.create_namespace("boards")
+    table = catalog.create_table("boards.all", TABLE.schema)
+    table.append(TABLE)
+    table.delete("model = 'small'")
+    check_table("warehouse", "table.scan().to_arrow()", lambda: table.scan().to_arrow())
 
 
 if __name__ == "__main__":
@@ -103,5 +137,7 @@ if __name__ == "__main__":
             write(name)
             check_groups(name)
         check_partitions_are_not_lost()
-        check_dead_files()
-    print("DuckDB and gridscan find the same groups")
+        check_delta("rewritten", has_deletion_vectors=False)
+        check_delta("with-vectors", has_deletion_vectors=True)
+        check_iceberg()
+    print("DuckDB and gridscan find the same groups, and tables are refused")

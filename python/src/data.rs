@@ -83,6 +83,10 @@ impl Items<'_> {
             let mask = match grid {
                 Ok(grid) => grid.mask(),
                 Err(_) if is_path(&item) => return Err(mixed(index)),
+                Err(_) if names_file(&item) => {
+                    let message = "found a str that names a file, expected a grid; to read the file, wrap its name in pathlib.Path";
+                    return Err(bad_grid(message, Some(index)));
+                }
                 Err(_) if self.skip_invalid => NO_MASK,
                 Err(message) => return Err(bad_grid(&message, Some(index))),
             };
@@ -95,6 +99,12 @@ impl Items<'_> {
 fn is_path(object: &Bound<'_, PyAny>) -> bool {
     !object.is_instance_of::<PyString>()
         && object.hasattr(intern!(object.py(), "__fspath__")).unwrap_or(false)
+}
+
+/// Whether it is a `str` with the name of a file or a folder. `.` and `/` are more likely fillers.
+fn names_file(object: &Bound<'_, PyAny>) -> bool {
+    let name = object.cast::<PyString>().ok().and_then(|name| name.extract::<PathBuf>().ok());
+    name.is_some_and(|path| path.file_name().is_some() && path.exists())
 }
 
 fn paths_in(list: &Bound<'_, PyAny>) -> PyResult<Vec<PathBuf>> {

@@ -26,8 +26,10 @@ pub fn bad_grid(message: &str, index: Option<usize>) -> PyErr {
     python::Error::new_err((place + message, None::<String>, None::<u64>, None::<u64>, index))
 }
 
-pub fn keyword(setting: Setting) -> &'static str {
-    match setting {
+pub fn keyword(setting: Setting) -> String {
+    let keyword = match setting {
+        Setting::Allow(refusal) => return format!("allow=\"{refusal}\""),
+        Setting::IncludeData => "include=\"data-*\"",
         Setting::Field => "field=",
         Setting::Cells => "cells=",
         Setting::Masks | Setting::MasksFormat => "masks=True",
@@ -36,5 +38,6 @@ pub fn keyword(setting: Setting) -> &'static str {
         Setting::Exclude => "exclude=",
         // No function here can meet the others.
         _ => "the command line",
-    }
+    };
+    keyword.to_owned()
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::mpsc;
 
-use gridscan::{Cancel, Error, Event, Format, Input, Scanner, Selection, Table};
+use gridscan::{Allow, Cancel, Error, Event, Format, Input, Scanner, Selection, Table};
 use numpy::{Element, PyArray1, PyArrayMethods};
 use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::*;
@@ -28,6 +28,7 @@ pub struct Options {
     threads: Option<i64>,
     include: Vec<String>,
     exclude: Vec<String>,
+    allow: Vec<String>,
 }
 
 impl Options {
@@ -44,6 +45,9 @@ impl Options {
             .threads(threads)
             // A mapped file that shrinks would end the interpreter.
             .mmap(false);
+        let allowed: Result<Vec<Allow>, _> = self.allow.iter().map(|name| name.parse()).collect();
+        let allowed = allowed.map_err(|error| PyValueError::new_err(format!("allow: {error}")))?;
+        let scanner = allowed.into_iter().fold(scanner, Scanner::allow);
         let scanner = format.into_iter().fold(scanner, Scanner::format);
         Ok(self.field.iter().fold(scanner, Scanner::field))
     }
@@ -177,5 +181,5 @@ pub fn count(data: &Bound<'_, PyAny>, options: Options) -> PyResult<(u64, u64, u
     let tally = options.with_scan(data, |scan| {
         scan.run(data.py(), |scanner, inputs| scanner.tally(inputs, None))
     })?;
-    Ok((tally.counts().trues(), tally.counts().falses(), tally.invalid()))
+    Ok((tally.counts().trues(), tally.counts().falses(), tally.counts().invalid()))
 }

@@ -138,3 +138,48 @@ def test_counts_add_up_and_pickle():
     total = pickle.loads(pickle.dumps(sum(parts)))
     assert total == parts[0] + parts[1]
     assert (total.grids, total.true, total.false, total.invalid) == (512, 498, 14, 2)
+
+
+def test_no_selection_takes_a_bad_record():
+    grids = ["BWBBWWBWB", "BWX", "BWBWBWBWB"]
+    verdicts = gridscan.classify(grids, skip_invalid=True)
+    for copy in (verdicts, verdicts[:], pickle.loads(pickle.dumps(verdicts))):
+        selections = [copy, ~copy, np.logical_not(copy), ~~copy, copy == 0, copy != 1]
+        for selection, row in zip(selections, [0, 2, 2, 0, 2, 2], strict=True):
+            assert np.arange(3)[selection].tolist() == [row]
+            assert pd.DataFrame({"grid": grids})[selection].index.tolist() == [row]
+            assert selection.mask.tolist() == [False, True, False]
+
+
+def test_the_name_of_a_file_is_no_bad_grid(tmp_path):
+    (tmp_path / "a.txt").write_text("BWBBWWBWB")
+    with pytest.raises(gridscan.Error, match="Path"):
+        gridscan.count([str(tmp_path / "a.txt")], skip_invalid=True)
+    assert gridscan.count([".", "", str(tmp_path / "b.txt")], skip_invalid=True).invalid == 3
+
+
+def test_polars_objects_are_read_like_a_list():
+    items = [["BWB", "WBW", "BWB"], None, "BWBBWWBWB"]
+    series = pl.Series("board", items, dtype=pl.Object)
+    for data in (series, series.to_frame("grid")):
+        assert gridscan.classify(data, skip_invalid=True).tolist() == [False, None, True]
+
+
+def test_a_refusal_names_the_keyword_that_lifts_it(tmp_path):
+    (tmp_path / "a.txt").write_text("BWBBWWBWB")
+    (tmp_path / "b.parquet").touch()
+    with pytest.raises(gridscan.Error, match='allow="empty-files"'):
+        gridscan.count(tmp_path)
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(gridscan.Error, match='allow="table-files"'):
+        gridscan.count(tmp_path, allow="empty-files")
+    assert gridscan.count(tmp_path, allow=["empty-files", "table-files"]).true == 1
+    with pytest.raises(ValueError, match="allow: found `all`"):
+        gridscan.count(tmp_path, allow="all")
+
+
+@pytest.mark.filterwarnings("ignore:.*took `board`")
+def test_the_grid_is_found_below_nulls():
+    columns = {"id": range(301), "board": [None] * 300 + ["BWBWBWBWB"]}
+    for frame in (pd.DataFrame(columns), pl.DataFrame(columns)):
+        assert gridscan.count(frame, skip_invalid=True) == gridscan.Counts(false=1, invalid=300)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{NULL_GROUP, RowStore};
 use crate::error::quoted;
-use crate::source::{Compression, Partition};
+use crate::source::{BYTE_ORDER_MARK, Compression, Partition};
 use crate::text;
 
 /// What is known of an input when it has been opened.
@@ -68,6 +68,14 @@ impl Layout {
         }
     }
 
+    /// What a copy of the records starts with. Excel needs the mark to read a table as UTF-8.
+    pub fn byte_order_mark(&self) -> &'static [u8] {
+        match self {
+            Self::Table(TableHeader { has_byte_order_mark: true, .. }) => BYTE_ORDER_MARK,
+            _ => b"",
+        }
+    }
+
     pub fn store(&self) -> Option<&dyn RowStore> {
         match self {
             Self::Columns(store) => Some(&**store),
@@ -106,6 +114,7 @@ pub(crate) struct TableHeader {
     pub separator: Option<u8>,
     /// There are more columns than those of the grid.
     pub has_other_columns: bool,
+    pub has_byte_order_mark: bool,
 }
 
 impl TableHeader {
@@ -119,6 +128,12 @@ impl TableHeader {
 
 /// The first way in which columns differ from those of the `first` file, as the rest of "found …".
 pub(crate) fn difference_in_names(own: &[Vec<u8>], first: &[Vec<u8>]) -> Option<String> {
+    let is_headless = |names: &[Vec<u8>]| names.iter().all(Vec::is_empty);
+    match (is_headless(own), is_headless(first)) {
+        (true, false) => return Some("no header, where the first file has one".to_owned()),
+        (false, true) => return Some("a header, where the first file has none".to_owned()),
+        _ => {}
+    }
     let at = own.iter().zip(first).take_while(|(own, first)| own == first).count();
     Some(match (own.get(at), first.get(at)) {
         (Some(name), Some(expected)) if first.contains(name) && own.contains(expected) => {

@@ -2,8 +2,8 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::{ChunkResult, Note, NoteKind, Remark};
-use crate::error::{Error, Excerpt, Fault, ParseError, Result};
+use super::ChunkResult;
+use crate::error::{Error, Excerpt, Fault, Finding, FindingKind, Note, ParseError, Policy, Result};
 use crate::source::{Cursor, Locator};
 use crate::text;
 
@@ -34,14 +34,14 @@ impl Reject {
 
 /// All that a reader found in a chunk besides the records, by offsets in that chunk.
 #[derive(Default)]
-pub(crate) struct Findings {
+pub(crate) struct ChunkReport {
     /// With the bad ones.
     pub records: u64,
     pub skipped: u64,
     /// The first few that were skipped, or all of them if rejects are needed.
     pub bad: Vec<BadRecord>,
     /// One of each kind.
-    pub remarks: Vec<Remark>,
+    pub findings: Vec<Finding>,
     /// The key that answers are taken from, when the first is found.
     pub answer_field: Option<String>,
     /// An object has had a key for its answer, with whatever value.
@@ -98,8 +98,7 @@ pub(crate) struct Ledger {
     pub notes: Vec<Note>,
     /// The input is quiet, and all that is complete has been entered.
     pub is_waiting: bool,
-    /// A note is an error.
-    is_strict: bool,
+    policy: Policy,
     pub answer_field: Option<String>,
     pub has_answer_key: bool,
     pub paths: Paths,
@@ -109,7 +108,7 @@ impl Ledger {
     /// How many bad records of an input are reported, unless all are wanted.
     pub const REJECTS_TOLD: usize = 5;
 
-    pub fn new(cursor: Cursor, is_strict: bool) -> Self {
+    pub fn new(cursor: Cursor, policy: Policy) -> Self {
         Self {
             cursor,
             skipped: 0,
@@ -118,49 +117,46 @@ impl Ledger {
             wants_all_rejects: false,
             notes: Vec::new(),
             is_waiting: false,
-            is_strict,
+            policy,
             answer_field: None,
             has_answer_key: false,
             paths: Paths::default(),
         }
     }
 
-    /// Enters remarks on `bytes[start..]`, where the cursor stands.
-    pub fn remark(&mut self, bytes: &[u8], start: usize, mut remarks: Vec<Remark>) -> Result<()> {
-        remarks.sort_by_key(|remark| remark.at);
+    /// Enters findings on `bytes[start..]`, where the cursor stands.
+    pub fn add_findings(
+        &mut self,
+        bytes: &[u8],
+        start: usize,
+        mut findings: Vec<Finding>,
+    ) -> Result<()> {
+        findings.sort_by_key(|finding| finding.at);
         let mut locator = self.cursor.locator(bytes, start);
-        for remark in remarks {
-            if self.is_strict
-                && let ParseError::Bad(mut fault) = remark.refused()
-            {
-                fault.excerpt = self.cursor.in_text().then(|| Excerpt::new(bytes, fault.at));
-                return Err(locator.error(*fault));
+        for finding in findings {
+            match finding.is_noted(self.policy) {
+                Ok(true) => {}
+                Err(ParseError::Bad(mut fault)) => {
+                    fault.excerpt = self.cursor.in_text().then(|| Excerpt::new(bytes, fault.at));
+                    return Err(locator.error(*fault));
+                }
+                _ => continue,
             }
-            match self.notes.iter_mut().find(|note| note.kind() == remark.kind) {
-                Some(note) => note.remark.count += remark.count,
-                None => self.notes.push(Note { place: locator.place(remark.at), remark }),
+            match self.notes.iter_mut().find(|note| note.finding.kind == finding.kind) {
+                Some(note) => note.finding.count += finding.count,
+                None => self.notes.push(Note { place: locator.place(finding.at), finding }),
             }
         }
-        Ok(())
-    }
-
-    /// Enters a note on what the output lacks of the input as a whole.
-    pub fn note_dropped(&mut self, detail: String) -> Result<()> {
-        let note = Note::on(&self.cursor.name, NoteKind::DroppedFields, detail);
-        if self.is_strict {
-            return Err(note.remark.refused().into_error(note.place));
-        }
-        self.notes.push(note);
         Ok(())
     }
 
     /// Checks that an input which has ended without a record did not hide its grids.
     pub fn close(&self) -> Result<()> {
-        match self.notes.iter().find(|note| note.kind() == NoteKind::HiddenGrid) {
+        match self.notes.iter().find(|note| note.finding.kind == FindingKind::HiddenGrid) {
             Some(note) if self.cursor.records == 0 => {
                 let message = format!(
                     "found grids only in comments or prose, such as {}; expected a record",
-                    note.remark.detail
+                    note.finding.detail
                 );
                 Err(Error::invalid(message).at(note.place.clone()))
             }
@@ -174,7 +170,7 @@ impl Ledger {
         &mut self,
         bytes: &[u8],
         start: usize,
-        findings: Findings,
+        report: ChunkReport,
         result: &mut C,
         deliver: &mut Deliver<'_, C>,
     ) -> Result<()> {
@@ -186,7 +182,7 @@ impl Ledger {
             if sound_before + index > skipped { error.after_sound_records() } else { error }
         };
         let mut locator = self.cursor.locator(bytes, start);
-        for (nth, BadRecord { index, text, value, fault }) in (0..).zip(findings.bad).take(wanted) {
+        for (nth, BadRecord { index, text, value, fault }) in (0..).zip(report.bad).take(wanted) {
             self.rejects.push(Reject {
                 error: error(&mut locator, fault, index, nth),
                 index: self.cursor.records + index,
@@ -199,15 +195,15 @@ impl Ledger {
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));
 
-        let fault = findings.fault.map(|fault| {
-            error(&mut self.cursor.locator(bytes, start), fault, findings.records, findings.skipped)
+        let fault = report.fault.map(|fault| {
+            error(&mut self.cursor.locator(bytes, start), fault, report.records, report.skipped)
         });
-        self.remark(bytes, start, findings.remarks)?;
-        self.answer_field = self.answer_field.take().or(findings.answer_field);
-        self.has_answer_key |= findings.has_answer_key;
-        self.cursor.records += findings.records;
-        self.skipped += findings.skipped;
-        self.paths += findings.paths;
+        self.add_findings(bytes, start, report.findings)?;
+        self.answer_field = self.answer_field.take().or(report.answer_field);
+        self.has_answer_key |= report.has_answer_key;
+        self.cursor.records += report.records;
+        self.skipped += report.skipped;
+        self.paths += report.paths;
         deliver(result, self)?;
         settled?;
         fault.map_or(Ok(()), Err)

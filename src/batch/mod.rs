@@ -9,7 +9,6 @@ mod frame;
 mod groups;
 mod layout;
 mod ledger;
-mod note;
 mod originals;
 mod records;
 mod result;
@@ -29,14 +28,12 @@ pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
 pub(crate) use layout::difference_in_names;
 pub(crate) use layout::{InputInfo, Layout, TableHeader};
 pub use ledger::Reject;
-pub(crate) use ledger::{Deliver, Findings, Ledger, Paths};
-pub(crate) use note::Remark;
-pub use note::{Note, NoteKind};
+pub(crate) use ledger::{ChunkReport, Deliver, Ledger, Paths};
 pub(crate) use originals::{Original, VerdictSlot};
 pub(crate) use records::Records;
 pub(crate) use result::ChunkResult;
 pub(crate) use segments::{Segment, Segments};
-pub(crate) use sink::{AnswerSource, Collector, Framing, Plan, Sink};
+pub(crate) use sink::{AnswerSource, ByPosition, Collector, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
 
 /// Small enough for the first-level cache, large enough that handing it over costs nothing.
@@ -53,10 +50,12 @@ pub(crate) struct Needs {
     pub originals: bool,
     /// A [`Reject`] for every bad record, and not only for the first few.
     pub rejects: bool,
-    /// A note if a record has other fields, which are lost.
-    pub tell_dropped: bool,
+    /// A finding for each record that has fields which the output would lack.
+    pub finds_dropped: bool,
     /// A record that is a whole line or row is written as it stands, and so loses nothing.
     pub copies_lines: bool,
+    /// Results are matched with records by position, so passing over a null would shift them.
+    pub by_position: bool,
 }
 
 impl Needs {
@@ -67,8 +66,9 @@ impl Needs {
         groups: false,
         originals: false,
         rejects: false,
-        tell_dropped: false,
+        finds_dropped: false,
         copies_lines: false,
+        by_position: false,
     };
     #[cfg(any(test, fuzzing))]
     pub const SPANS: Self = Self { spans: true, ..Self::MASKS };
@@ -90,6 +90,8 @@ pub(crate) struct Batch<'a> {
     pub bytes: &'a [u8],
     /// All the bytes that this batch was read from. The next batch goes on from there.
     pub covered: Range<usize>,
+    /// The Markdown code fences in `covered`, in order. They are no part of the data.
+    pub fences: &'a [Range<usize>],
 }
 
 impl<'a> Batch<'a> {
@@ -104,6 +106,7 @@ impl<'a> Batch<'a> {
             originals: &[],
             bytes: &[],
             covered: 0..0,
+            fences: &[],
         }
     }
 

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use super::ledger::BadRecord;
 use super::{
-    Batch, Buffer, ChunkResult, Findings, GroupField, Groups, Ledger, Needs, NoteKind, Original,
-    Remark, Spans,
+    Batch, Buffer, ChunkReport, ChunkResult, GroupField, Groups, Ledger, Needs, Original, Spans,
 };
 #[cfg(feature = "columns")]
 use crate::error::ParseError;
-use crate::error::{Fault, Parsed};
+use crate::error::{Fault, Finding, Parsed};
 use crate::text;
 
 /// A chunk ends early with this many rejects, which bounds their memory.
@@ -25,17 +24,25 @@ pub(crate) struct Records {
     pub answers: Vec<Option<bool>>,
     pub groups: Groups,
     pub originals: Vec<Original>,
+    pub fences: Vec<Range<usize>>,
     /// Those of the step under way.
-    pub remarks: Vec<Remark>,
+    pub findings: Vec<Finding>,
     /// Of all batches since the chunk began.
-    pub findings: Findings,
+    pub report: ChunkReport,
 }
 
 /// A point to which [`Records::undo`] goes back.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {
     pub len: usize,
-    remarks: usize,
+    findings: usize,
+    fences: usize,
+}
+
+impl Checkpoint {
+    pub fn with_len(self, len: usize) -> Self {
+        Self { len, ..self }
+    }
 }
 
 impl Records {
@@ -48,7 +55,7 @@ impl Records {
     }
 
     pub fn has_many_rejects(&self) -> bool {
-        self.findings.bad.len() >= MAX_REJECTS
+        self.report.bad.len() >= MAX_REJECTS
     }
 
     #[inline(always)]
@@ -65,19 +72,10 @@ impl Records {
         self.masks.extend(&[mask]);
     }
 
-    /// Notes something at `at` that is passed over or inferred.
-    #[cold]
-    pub fn remark(&mut self, kind: NoteKind, at: usize, detail: String) {
-        self.remarks.push(Remark::new(kind, at, detail));
-    }
-
-    /// Notes that the answer of a whole line at `at` is lost, unless that `has_been_told`.
-    pub fn drop_answer(&mut self, at: usize, has_been_told: &mut bool) {
-        if self.needs.tell_dropped
-            && !self.needs.copies_lines
-            && !std::mem::replace(has_been_told, true)
-        {
-            self.remarks.push(Remark::dropped_fields(at));
+    /// Adds a finding on the answer at `at`, if the output has only the grid of its record.
+    pub fn drop_answer(&mut self, at: usize) {
+        if self.needs.finds_dropped && !self.needs.copies_lines {
+            self.findings.push(Finding::dropped(at, "an answer", false));
         }
     }
 
@@ -87,18 +85,18 @@ impl Records {
 
     /// Says what a reject of the last record shows, if that is bad.
     pub fn show_last_as(&mut self, text: Range<usize>) {
-        let last = self.findings.records + self.len() as u64 - 1;
-        if let Some(bad) = self.findings.bad.last_mut().filter(|bad| bad.index == last) {
+        let last = self.report.records + self.len() as u64 - 1;
+        if let Some(bad) = self.report.bad.last_mut().filter(|bad| bad.index == last) {
             bad.text = text;
         }
     }
 
     /// Adds a bad record that is passed over.
     pub fn push_bad(&mut self, span: Range<usize>, fault: Fault) {
-        let findings = &mut self.findings;
-        if self.needs.rejects || findings.bad.len() < Ledger::REJECTS_TOLD {
-            let index = findings.records + self.masks.len() as u64;
-            findings.bad.push(BadRecord { index, text: span.clone(), value: None, fault });
+        let report = &mut self.report;
+        if self.needs.rejects || report.bad.len() < Ledger::REJECTS_TOLD {
+            let index = report.records + self.masks.len() as u64;
+            report.bad.push(BadRecord { index, text: span.clone(), value: None, fault });
         }
         self.invalid.push(self.len() as u32);
         self.push(0, span);
@@ -132,13 +130,13 @@ impl Records {
         skip_invalid: bool,
     ) -> bool {
         let ParseError::Bad(mut fault) = error else { return false };
-        fault.at = self.findings.records as usize + self.len();
+        fault.at = self.report.records as usize + self.len();
         if !skip_invalid {
-            self.findings.fault = Some(*fault);
+            self.report.fault = Some(*fault);
             return false;
         }
-        if self.needs.rejects || self.findings.bad.len() < Ledger::REJECTS_TOLD {
-            self.findings.bad.push(BadRecord {
+        if self.needs.rejects || self.report.bad.len() < Ledger::REJECTS_TOLD {
+            self.report.bad.push(BadRecord {
                 index: fault.at as u64,
                 text: 0..0,
                 value,
@@ -207,20 +205,21 @@ impl Records {
 
     #[inline]
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { len: self.len(), remarks: self.remarks.len() }
+        Checkpoint { len: self.len(), findings: self.findings.len(), fences: self.fences.len() }
     }
 
     /// Forgets all that came after the checkpoint.
-    pub fn undo(&mut self, Checkpoint { len, remarks }: Checkpoint) {
-        self.remarks.truncate(remarks);
+    pub fn undo(&mut self, Checkpoint { len, findings, fences }: Checkpoint) {
+        self.fences.truncate(fences);
+        self.findings.truncate(findings);
         self.truncate(len);
-        let kept = self.findings.records + len as u64;
-        while self.findings.bad.pop_if(|bad| bad.index >= kept).is_some() {}
+        let kept = self.report.records + len as u64;
+        while self.report.bad.pop_if(|bad| bad.index >= kept).is_some() {}
     }
 
     /// Forgets everything.
     pub fn clear(&mut self) {
-        self.findings = Findings::default();
+        self.report = ChunkReport::default();
         self.undo(Checkpoint::default());
     }
 
@@ -235,10 +234,21 @@ impl Records {
 
     /// Hands the batch over, and starts the next.
     pub fn flush(&mut self, bytes: &[u8], covered: Range<usize>, result: &mut dyn ChunkResult) {
-        let Self { masks, invalid, answers, spans, groups, originals, .. } = &*self;
-        result.take(&Batch { masks, invalid, answers, spans, groups, originals, bytes, covered });
-        self.findings.records += self.len() as u64;
-        self.findings.skipped += self.invalid.len() as u64;
+        let Self { masks, invalid, answers, spans, groups, originals, fences, .. } = &*self;
+        result.take(&Batch {
+            masks,
+            invalid,
+            answers,
+            spans,
+            groups,
+            originals,
+            bytes,
+            covered,
+            fences,
+        });
+        self.fences.clear();
+        self.report.records += self.len() as u64;
+        self.report.skipped += self.invalid.len() as u64;
         self.truncate(0);
     }
 }

@@ -17,6 +17,19 @@ pub(crate) trait Sink: Sync {
     }
 }
 
+/// A sink whose results the user matches with the records by their position alone.
+pub(crate) struct ByPosition<'a, S>(pub &'a S);
+
+impl<S: Sink> Sink for ByPosition<'_, S> {
+    type Chunk = S::Chunk;
+
+    fn plan(&self, input: &InputInfo) -> Result<Plan<S::Chunk>> {
+        let mut plan = self.0.plan(input)?;
+        plan.needs.by_position = true;
+        Ok(plan)
+    }
+}
+
 pub(crate) struct Plan<C> {
     pub needs: Needs,
     /// The most that a result grows for each grid. Chunks are sized by it.
@@ -40,10 +53,9 @@ impl<C> Plan<C> {
 
 /// Gets the results one at a time and in input order, on any thread. An error ends the scan.
 pub(crate) trait Collector<C>: Send {
-    /// An input starts. An error without a place gets that of the input's first record. It
-    /// returns a sentence on what the output will lack of the input as a whole, if anything.
-    fn open(&mut self, _input: &InputInfo) -> Result<Option<String>> {
-        Ok(None)
+    /// An input starts. An error without a place gets that of the input's first record.
+    fn open(&mut self, _input: &InputInfo) -> Result<()> {
+        Ok(())
     }
 
     /// Takes a result, which is cleared afterwards. If the plan needs rejects, these are those of
@@ -69,8 +81,8 @@ pub(crate) trait Framing: Sync {
     /// Checks that the records of the `next` input can follow those of the `first` in one output.
     fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
 
-    /// A sentence on what is lost of an input as a whole, in an output that may have begun with another.
-    fn dropped(&self, first: Option<&InputInfo>, input: &InputInfo) -> Option<String>;
+    /// Checks that the outputs still tell the partitions of these two inputs apart.
+    fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
 }
 
 /// Answers that come apart from their grids.

@@ -7,11 +7,21 @@ use std::ops::{Add, AddAssign};
 pub struct Counts {
     grids: u64,
     trues: u64,
+    invalid: u64,
 }
 
 impl Counts {
     pub(crate) fn new(grids: u64, trues: u64) -> Self {
-        Self { grids, trues }
+        Self { grids, trues, invalid: 0 }
+    }
+
+    pub(crate) fn with_invalid(self, invalid: u64) -> Self {
+        Self { invalid, ..self }
+    }
+
+    /// The number of bad records that were passed over. They are not among the grids.
+    pub fn invalid(&self) -> u64 {
+        self.invalid
     }
 
     /// The number of grids.
@@ -35,6 +45,7 @@ impl Add for Counts {
 
     fn add(self, other: Self) -> Self {
         Self::new(self.grids + other.grids, self.trues + other.trues)
+            .with_invalid(self.invalid + other.invalid)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Choosing the columns of the grid, the answer and the group, in a table of any format.
 
 use super::{Columns, Sample};
-use crate::batch::{NoteKind, Remark};
-use crate::error::{Hint, ParseError, Parsed, quoted};
+
+use crate::error::{Finding, FindingKind, Hint, ParseError, Parsed, quoted};
 use crate::text;
 
 /// What the user has said about the fields of a record.
@@ -42,7 +42,7 @@ pub(crate) struct Names<'a> {
     /// Without a header, they are empty.
     pub names: &'a [Vec<u8>],
     pub choice: &'a Choice,
-    /// Where the table starts, for faults and remarks.
+    /// Where the table starts, for faults and findings.
     pub at: usize,
 }
 
@@ -126,20 +126,18 @@ impl Names<'_> {
         if let Some(first) = self.numbered(self.choice.grid.as_deref()) {
             return Ok(self.grid_at(first, sample));
         }
-        let (expected, hint) = match (self.choice.grid(), candidates) {
-            (name, _) if !text::same_name(name.as_bytes(), Choice::DEFAULT_GRID) => {
-                (format!("a column named {}", quoted(name.as_bytes())), Hint::CHECK_FIELD)
-            }
-            (_, &[only]) => return Ok(only),
-            _ => ("one such column".to_owned(), Hint::CHOOSE_COLUMN),
-        };
+        if self.choice.grid.is_some() {
+            return Err(self.no_grid(self.names.len(), "columns"));
+        }
+        if let &[only] = candidates {
+            return Ok(only);
+        }
         let labels: Vec<_> = candidates.iter().map(|grid| self.label(grid.first)).collect();
-        let message = format!("found grids in {}, expected {expected}", labels.join(" and "));
-        Err(ParseError::bad(self.at, message).hinting(hint))
+        let message = format!("found grids in {}, expected one such column", labels.join(" and "));
+        Err(ParseError::bad(self.at, message).hinting(Hint::CHOOSE_COLUMN))
     }
 
     /// The fault for a table in which none of the first `width` columns is the grid.
-    #[cfg(feature = "columns")]
     pub fn no_grid(&self, width: usize, what: &str) -> ParseError {
         let labels: Vec<_> = (0..width).map(|column| self.label(column)).collect();
         let expected = quoted(self.choice.grid().as_bytes());
@@ -148,8 +146,8 @@ impl Names<'_> {
         ParseError::bad(self.at, message).hinting(Hint::NAME_OTHER_COLUMN)
     }
 
-    /// The remark on a grid that was found by its content, unless the user gave its number.
-    pub fn inferred(&self, grid: Columns, header_is_inferred: bool) -> Option<Remark> {
+    /// The finding on a grid that was found by its content, unless the user gave its number.
+    pub fn inferred(&self, grid: Columns, header_is_inferred: bool) -> Option<Finding> {
         let columns = match grid.count {
             1 => self.label(grid.first),
             count => {
@@ -162,11 +160,11 @@ impl Names<'_> {
             (false, false) => format!("took {columns} for the grid"),
             (false, true) => return None,
         };
-        Some(Remark::new(NoteKind::Inferred, self.at, detail))
+        Some(Finding::new(FindingKind::Inferred, self.at, detail))
     }
 
     /// All columns that are read, given those of the grid.
-    pub fn choose(&self, grid: Columns, remarks: &mut Vec<Remark>) -> Parsed<Chosen> {
+    pub fn choose(&self, grid: Columns) -> Parsed<Chosen> {
         if let Some(taken) = self.choice.added.as_deref().and_then(|name| self.named(name).next()) {
             return Err(Choice::name_taken(self.at, &self.names[taken]));
         }
@@ -177,7 +175,7 @@ impl Names<'_> {
                 Hint::CHECK_EXPECTED,
                 Some(Hint::CHOOSE_ANSWER_BY_NUMBER),
             )?),
-            None if self.choice.has_answers => self.usual_answer(grid, remarks)?,
+            None if self.choice.has_answers => self.usual_answer(grid)?,
             None => None,
         };
         let group = |name: &String| match self.choice.partitioned.contains(name) {
@@ -205,12 +203,12 @@ impl Names<'_> {
         })
     }
 
-    fn usual_answer(&self, grid: Columns, remarks: &mut Vec<Remark>) -> Parsed<Option<usize>> {
+    fn usual_answer(&self, grid: Columns) -> Parsed<Option<usize>> {
         let is_there = |name: &&str| self.named(name).any(|column| !grid.range().contains(&column));
         let mut present = text::answer_names(None).filter(is_there);
         let Some(best) = present.next() else { return Ok(None) };
         if let Some(rival) = present.next() {
-            remarks.push(Remark::other_answer(self.at, best, rival));
+            return Err(ParseError::rival_answers(self.at, best, rival));
         }
         self.only(best, Hint::CHOOSE_ANSWER_BY_NUMBER)
     }

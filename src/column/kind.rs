@@ -85,6 +85,47 @@ impl Kind {
 #[derive(Clone, Default)]
 pub(crate) struct Sample(pub Vec<Vec<Kind>>);
 
+/// Samples the first rows that can show which columns hold the grid.
+///
+/// If the first hundred show none, and some column is null in all of them, the sample starts again
+/// at the next row that has a value in such a column.
+#[derive(Default)]
+pub(crate) struct Sampler {
+    sample: Sample,
+    /// The columns in which a value is being waited for.
+    all_null: Vec<usize>,
+}
+
+impl Sampler {
+    pub const ROWS: usize = 100;
+
+    /// Adds a row, and returns whether more are wanted.
+    pub fn add(&mut self, row: Vec<Kind>) -> bool {
+        if !self.all_null.is_empty() {
+            if self
+                .all_null
+                .iter()
+                .all(|&column| row.get(column).is_none_or(|&kind| kind == Kind::Null))
+            {
+                return true;
+            }
+            *self = Self::default();
+        }
+        let width = row.len();
+        self.sample.0.push(row);
+        if self.sample.0.len() < Self::ROWS {
+            return true;
+        }
+        let is_null = |&column: &usize| self.sample.column(column).all(|kind| kind == Kind::Null);
+        self.all_null = (0..width).filter(is_null).collect();
+        !self.all_null.is_empty() && self.sample.candidates(width, |_| false).is_empty()
+    }
+
+    pub fn finish(self) -> Sample {
+        self.sample
+    }
+}
+
 /// How many of a column's values must be alike.
 #[derive(Clone, Copy)]
 enum Share {

@@ -20,7 +20,7 @@ mod rules;
 pub(crate) use array::{Column, Dictionary, Extents, Values};
 pub(crate) use choose::{Choice, Chosen, Names};
 pub(crate) use element::{Element, ElementKind};
-pub(crate) use kind::{Columns, Kind, Sample};
+pub(crate) use kind::{Columns, Kind, Sample, Sampler};
 #[cfg(feature = "columns")]
 pub(crate) use logical::{Logical, TimeUnit, wide_integer};
 pub(crate) use numbers::{ByteCells, first_bad_mask, join_parts};

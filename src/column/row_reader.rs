@@ -72,8 +72,8 @@ impl ColumnReader {
         let asked =
             self.converters.iter_mut().map(|converter| std::mem::take(&mut converter.asked));
         let asked = asked.sum::<u64>().min(out.len() as u64);
-        out.findings.paths.parser += asked;
-        out.findings.paths.scanned += out.len() as u64 - asked;
+        out.report.paths.parser += asked;
+        out.report.paths.scanned += out.len() as u64 - asked;
     }
 
     fn convert(&mut self, nth: usize, column: &Column, wanted: Wanted) -> Vec<u16> {

@@ -24,20 +24,14 @@ pub(crate) struct Fault {
     pub excerpt: Option<Excerpt>,
     /// The text ends where more was expected.
     pub is_at_end: bool,
+    /// Nothing in the input looks like a grid, so it may be a stray file in a folder.
+    pub has_no_grid: bool,
 }
 
 impl ParseError {
     #[cold]
     pub fn bad(at: usize, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self::Bad(Box::new(Fault {
-            at,
-            message,
-            hint: None,
-            resume: None,
-            excerpt: None,
-            is_at_end: false,
-        }))
+        Self::Bad(Box::new(Fault::new(at, message)))
     }
 
     pub fn at_end(at: usize, expected: &str) -> Self {
@@ -58,6 +52,13 @@ impl ParseError {
         }
     }
 
+    /// For a record that has two fields which could each be its answer.
+    pub fn rival_answers(at: usize, one: &str, other: &str) -> Self {
+        let [one, other] = [one, other].map(|name| printable(name.as_bytes()));
+        let message = format!("found `{one}` and `{other}`, expected one field for the answer");
+        Self::bad(at, message).hinting(Hint::CHOOSE_ANSWER)
+    }
+
     /// For a fault in a key's or a column's value, which has no format of its own.
     pub fn in_field(self) -> Self {
         self.edit(|fault| {
@@ -75,6 +76,10 @@ impl ParseError {
                 Error::invalid("found the end of the input, expected more").at(place)
             }
         }
+    }
+
+    pub fn for_lack_of_grids(self) -> Self {
+        self.edit(|fault| fault.has_no_grid = true)
     }
 
     /// Changes the fault, if this is one.
@@ -110,9 +115,23 @@ pub(crate) fn too_few_answers(name: &str) -> Error {
 }
 
 impl Fault {
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self {
+            at,
+            message: message.into(),
+            hint: None,
+            resume: None,
+            excerpt: None,
+            is_at_end: false,
+            has_no_grid: false,
+        }
+    }
     /// The error, which has a place unless the text was no input.
     pub fn into_error(self, place: Option<Place>) -> Error {
-        let error = Error::invalid(self.message).hinting(self.hint);
+        let mut error = Error::invalid(self.message).hinting(self.hint);
+        if self.has_no_grid {
+            error = error.for_lack_of_grids();
+        }
         match place {
             Some(place) => error.at(place).showing(self.excerpt),
             None => error.showing(self.excerpt),

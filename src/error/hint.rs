@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Allow;
+
 /// Something that a user can set. The command line has an option for each, and other front ends
 /// have names of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +41,10 @@ pub enum Setting {
     Include,
     /// A glob for the files of a folder to leave out.
     Exclude,
+    /// The glob of the files to read, set to `data-*`.
+    IncludeData,
+    /// Lifting this refusal.
+    Allow(Allow),
 }
 
 /// Writes the option of the command line, such as `--field`.
@@ -61,6 +67,8 @@ impl fmt::Display for Setting {
             Self::OutDir => "--out-dir",
             Self::Include => "--include",
             Self::Exclude => "--exclude",
+            Self::IncludeData => "--include 'data-*'",
+            Self::Allow(refusal) => return write!(f, "--allow {refusal}"),
         })
     }
 }
@@ -123,9 +131,9 @@ impl Hint {
 
 /// Defines each hint as a constant of [`Hint`].
 macro_rules! hints {
-    ($($name:ident = $advice:literal $(, $setting:ident)*;)*) => {
+    ($($name:ident = $advice:literal $(, $setting:ident $(($value:ident))?)*;)*) => {
         impl Hint {
-            $(pub(crate) const $name: Self = Self { advice: $advice, settings: &[$(Setting::$setting),*] };)*
+            $(pub(crate) const $name: Self = Self { advice: $advice, settings: &[$(Setting::$setting $((Allow::$value))?),*] };)*
         }
     };
 }
@@ -133,7 +141,6 @@ macro_rules! hints {
 hints! {
     CHOOSE_COLUMN = "choose with {}", Field;
     CHOOSE_COLUMN_BY_NUMBER = "choose by number with {}", Field;
-    CHECK_FIELD = "check {}", Field;
     NAME_COLUMN = "in a table, name the grid's column with {}", Field;
     NAME_OTHER_COLUMN = "name another with {}", Field;
     NAME_OTHER_KEY = "name another key with {}", Field;
@@ -152,8 +159,19 @@ hints! {
     CHOOSE_NAME = "choose another with {}", Name;
     CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;
     ANSWERS_APART = "{} names a file of them", Answers;
+    CHOOSE_ANSWER = "choose the one to grade with {}", Expected;
+    KEEP_NULL = "delete the line, or make it a bad record with {}", SkipInvalid;
     CHECK_EXPECTED = "check {}", Expected;
     FIND_ANSWERS = "{} names its key or column, and {} a file of them", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
     KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;
+    INCLUDE_DATA = "read only the dataset with {}", IncludeData;
+    NAME_PARENT = "give the folder above the partitions, with {}", OutDir;
+    ALLOW_TABLE_FILES = "{} reads the files as they lie, and may count too many", Allow(TableFiles);
+    ALLOW_EMPTY_FILES = "{} reads it as zero records", Allow(EmptyFiles);
+    ALLOW_STALE_OUTPUTS = "{} leaves it there", Allow(StaleOutputs);
+    ALLOW_DROPPED_FIELDS = "{} goes on without that", Allow(DroppedFields);
+    KEEP_FORMAT_OR_DROP = "keep the input's format, as {} does, or write the grids alone with filter {}, or pass {}",
+        OutDir, Output, Allow(DroppedFields);
+    DROP_ON_PURPOSE = "write the grids alone with filter {}, or pass {}", Output, Allow(DroppedFields);
 }

@@ -1,16 +1,22 @@
-//! The one error type.
+//! Errors, notes, and the policy that tells which findings are which.
 
 mod fault;
+mod finding;
 mod hint;
 mod place;
+mod policy;
 mod quote;
 
 use std::{fmt, io};
 
 pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed, SPARE_ANSWER, too_few_answers};
+pub(crate) use finding::Finding;
+pub use finding::Note;
 pub use hint::{Hint, Setting};
 pub use place::Place;
 pub(crate) use place::Position;
+pub use policy::Allow;
+pub(crate) use policy::{FindingKind, Policy, Treatment};
 pub(crate) use quote::{Excerpt, counted, printable, quoted, quoted_character};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -49,9 +55,9 @@ struct Details {
     place: Option<Place>,
     index: Option<u64>,
     message: String,
-    hint: Option<Hint>,
-    /// It is about a file of a folder, which may not be meant to be read.
-    may_be_stray: bool,
+    hints: Vec<Hint>,
+    /// The input was refused because nothing in it looks like a grid.
+    has_no_grid: bool,
     excerpt: Option<Excerpt>,
     io: Option<io::Error>,
 }
@@ -63,8 +69,8 @@ impl Error {
             place: None,
             index: None,
             message: message.into(),
-            hint: None,
-            may_be_stray: false,
+            hints: Vec::new(),
+            has_no_grid: false,
             excerpt: None,
             io: None,
         }))
@@ -76,6 +82,11 @@ impl Error {
 
     pub(crate) fn write(cause: io::Error) -> Self {
         Self::invalid(format!("cannot write: {cause}")).caused_by(ErrorKind::Write, cause)
+    }
+
+    pub(crate) fn absent_field(name: &str) -> Self {
+        let name = printable(name.as_bytes());
+        Self::invalid(format!("found no record with the field `{name}`, expected at least one"))
     }
 
     pub(crate) fn cancelled() -> Self {
@@ -91,7 +102,18 @@ impl Error {
     }
 
     pub(crate) fn hinting(mut self, hint: impl Into<Option<Hint>>) -> Self {
-        self.0.hint = hint.into();
+        self.0.hints = Vec::from_iter(hint.into());
+        self
+    }
+
+    pub(crate) fn also_hinting(mut self, hint: Hint) -> Self {
+        self.0.hints.push(hint);
+        self
+    }
+
+    /// Marks the error as one about an input in which nothing looks like a grid.
+    pub(crate) fn for_lack_of_grids(mut self) -> Self {
+        self.0.has_no_grid = true;
         self
     }
 
@@ -101,10 +123,9 @@ impl Error {
         self.hinting(hint)
     }
 
-    /// Adds the hint to leave the file out, if it is bad input.
-    pub(crate) fn of_stray_file(mut self) -> Self {
-        self.0.may_be_stray = self.kind() == ErrorKind::Invalid;
-        self
+    /// Adds the hint to leave a file out of its folder, if no grid was found in it.
+    pub(crate) fn of_stray_file(self) -> Self {
+        if self.0.has_no_grid { self.also_hinting(Hint::LEAVE_OUT) } else { self }
     }
 
     pub(crate) fn at(mut self, place: Place) -> Self {
@@ -161,18 +182,14 @@ impl Error {
 
     /// What to try next, if a setting could help.
     pub fn hint(&self) -> Option<Hint> {
-        self.hints().next()
-    }
-
-    fn hints(&self) -> impl Iterator<Item = Hint> {
-        self.0.hint.into_iter().chain(self.0.may_be_stray.then_some(Hint::LEAVE_OUT))
+        self.0.hints.first().copied()
     }
 
     /// The error as it displays, but with each setting in its hint called what `name` calls it.
     pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
         let mut text = self.place().map(|place| format!("{place}: ")).unwrap_or_default();
         text += self.reason();
-        for hint in self.hints() {
+        for hint in &self.0.hints {
             text += "; ";
             text += &hint.worded(&name);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::look_ahead;
 use crate::batch::AnswerSource;
 use crate::error::{
-    ParseError, Parsed, Place, Result, SPARE_ANSWER, quoted_character, too_few_answers,
+    Error, ParseError, Parsed, Place, Result, SPARE_ANSWER, quoted_character, too_few_answers,
 };
 use crate::simd::Simd;
 use crate::source::{Cursor, Source, View};
@@ -18,9 +18,16 @@ const BATCH: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
-    Unknown,
-    Lines,
-    Array { after_answer: bool },
+    /// Each says whether an empty line has just been passed.
+    Unknown {
+        after_gap: bool,
+    },
+    Lines {
+        after_gap: bool,
+    },
+    Array {
+        after_answer: bool,
+    },
     Closed,
 }
 
@@ -37,7 +44,15 @@ pub(crate) fn open_answers<'a>(
     }
     source.expect_text()?;
     let words = Vec::new().into_iter();
-    Ok(Box::new(AnswerFile { source, cursor, is_optional, shape: Shape::Unknown, words, read: 0 }))
+    Ok(Box::new(AnswerFile {
+        source,
+        cursor,
+        is_optional,
+        shape: Shape::Unknown { after_gap: false },
+        words,
+        read: 0,
+        has_gap: false,
+    }))
 }
 
 /// Reads answers as they are asked for.
@@ -50,6 +65,8 @@ struct AnswerFile<'a> {
     words: std::vec::IntoIter<(Range<usize>, Option<bool>)>,
     /// How much of the source those words came from.
     read: usize,
+    /// An empty line has stood before some answer.
+    has_gap: bool,
 }
 
 impl AnswerFile<'_> {
@@ -63,6 +80,12 @@ impl AnswerFile<'_> {
                     for _ in 0..BATCH {
                         match token(view, at, shape, &cells) {
                             Ok((next, new_shape, word)) => {
+                                self.has_gap |= word.is_some()
+                                    && matches!(
+                                        shape,
+                                        Shape::Unknown { after_gap: true }
+                                            | Shape::Lines { after_gap: true }
+                                    );
                                 words.extend(word.map(|word| {
                                     (word.clone(), text::parse_answer(&view.bytes[word]))
                                 }));
@@ -90,6 +113,10 @@ impl AnswerSource for AnswerFile<'_> {
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
         let (word, answer) = match self.next_word()? {
             Some(found) => found,
+            None if self.is_optional && self.has_gap => {
+                let message = "found too few answers, and an empty line among them that may be a missing one; write a word such as `null` there";
+                return Err(Error::invalid(message).at(Place::whole(&self.cursor.name)));
+            }
             None if self.is_optional => return Ok(None),
             None => return Err(too_few_answers(&self.cursor.name).at(place())),
         };
@@ -123,9 +150,15 @@ fn token(
             return Err(ParseError::bad(at, "found the end of the text, expected `]`"));
         }
         (None, _) => (at, shape),
+        (Some(b'\n' | b'\r'), Shape::Unknown { .. }) => {
+            (text::after_line_end(view, at)?, Shape::Unknown { after_gap: true })
+        }
+        (Some(b'\n' | b'\r'), Shape::Lines { .. }) => {
+            (text::after_line_end(view, at)?, Shape::Lines { after_gap: true })
+        }
         (Some(b'\n' | b'\r'), _) => (text::after_line_end(view, at)?, shape),
         (Some(b' ' | b'\t'), _) => (at + 1, shape),
-        (Some(b'['), Shape::Unknown) | (Some(b','), Shape::Array { after_answer: true }) => {
+        (Some(b'['), Shape::Unknown { .. }) | (Some(b','), Shape::Array { after_answer: true }) => {
             (at + 1, Shape::Array { after_answer: false })
         }
         (Some(b']'), Shape::Array { .. }) => (at + 1, Shape::Closed),
@@ -144,11 +177,11 @@ fn token(
             }
             return Ok((end, Shape::Array { after_answer: true }, Some(unquoted(view, at, end))));
         }
-        (Some(_), Shape::Unknown | Shape::Lines) => {
+        (Some(_), Shape::Unknown { .. } | Shape::Lines { .. }) => {
             let line = Line::at(view, at)?;
             return Ok((
                 line.next,
-                Shape::Lines,
+                Shape::Lines { after_gap: false },
                 Some(unquoted(view, at, at + text::trim(line.text(view)).end)),
             ));
         }

@@ -3,7 +3,7 @@
 use super::contract::Reader;
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
 use super::registry::READERS;
-use super::{Format, Options, cases, lines};
+use super::{Format, Options, cases, csv, lines};
 use crate::batch::Layout;
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::text::{self, Line, spelling, titles};
@@ -36,6 +36,11 @@ impl Detector<'_> {
         }
         if let Some(cases) = cases::survey(self, PROSE_SEARCHED)?.any(self) {
             return Ok(cases);
+        }
+        if self.options.choice.grid.is_some()
+            && let Some(error) = csv::lacks_column(self, first)?
+        {
+            return Err(error);
         }
         self.titles.0.retain(|_| damaged.is_some());
         self.fallback(damaged.unwrap_or(first), damaged.is_some(), next)
@@ -94,8 +99,8 @@ impl Detector<'_> {
 
     /// What to do with a text in which no record was found: mostly, say why.
     fn fallback(&self, start: usize, damaged: bool, unread: Option<usize>) -> Parsed<Detected> {
-        let Options { format, tolerance, choice, cells, .. } = self.options;
-        let has_bad_lines = damaged && tolerance.skip_invalid && !choice.masks;
+        let Options { format, policy, choice, cells, .. } = self.options;
+        let has_bad_lines = damaged && policy.skip_invalid && !choice.masks;
         if let Some(format) = format.or(has_bad_lines.then_some(Format::Lines))
             && let Reader::Text { assume: Some(assume), .. } = format.entry().2
         {
@@ -129,7 +134,8 @@ impl Detector<'_> {
             start,
             format!("found {} and no grid, expected {expected}", quoted(first)),
         )
-        .hinting(hint))
+        .hinting(hint)
+        .for_lack_of_grids())
     }
 
     /// What is wrong with the line at `at` as a record.
@@ -142,7 +148,8 @@ impl Detector<'_> {
             return ParseError::bad(
                 at,
                 "found NUL bytes, expected UTF-8, or UTF-16 with a byte-order mark",
-            );
+            )
+            .for_lack_of_grids();
         }
         let cells = &self.options.cells;
         let error = spelling::any(text, cells).err();

@@ -2,8 +2,8 @@
 
 use super::filler::Headings;
 use super::{Format, Options};
-use crate::batch::{Layout, Remark};
-use crate::error::Parsed;
+use crate::batch::Layout;
+use crate::error::{Finding, Parsed};
 use crate::source::View;
 use crate::stream::{Decoder, Driver, Parser};
 use crate::text::{self, Filler, Line};
@@ -23,7 +23,7 @@ pub(super) struct Detected {
     pub start: usize,
     /// A line such as `+---+` is plain filler.
     pub has_rules: bool,
-    pub remarks: Vec<Remark>,
+    pub findings: Vec<Finding>,
     pub answer_field: Option<String>,
 }
 
@@ -36,7 +36,7 @@ impl Detected {
             heading: start,
             start,
             has_rules: false,
-            remarks: Vec::new(),
+            findings: Vec::new(),
             answer_field: None,
         }
     }

@@ -1,25 +1,25 @@
-//! Passing over lines that are no records, with a remark on each that is not plain filler.
+//! Passing over lines that are no records, with a finding on each that is not plain filler.
 
-use crate::batch::{NoteKind, Records, Remark};
-use crate::error::quoted;
+use crate::batch::Records;
+use crate::error::{Finding, FindingKind, quoted};
 use crate::source::View;
 use crate::text::{self, Cells, Filler, Line, titles};
 
 /// Passes over an empty line or a comment, and returns where the next line starts.
 pub(super) fn pass(filler: Filler, view: View<'_>, cells: &Cells, out: &mut Records) -> usize {
     if filler.comment.is_some() {
-        out.remarks.extend(hidden_grid(filler.line, view, cells));
+        out.findings.extend(hidden_grid(filler.line, view, cells));
     }
     filler.line.next
 }
 
-/// The remark on a comment or a line of prose, if it holds a grid.
-pub(super) fn hidden_grid(line: Line, view: View<'_>, cells: &Cells) -> Option<Remark> {
-    titles::holds_grid(line.text(view), cells).then(|| on_line(NoteKind::HiddenGrid, line, view))
+/// The finding on a comment or a line of prose, if it holds a grid.
+pub(super) fn hidden_grid(line: Line, view: View<'_>, cells: &Cells) -> Option<Finding> {
+    titles::holds_grid(line.text(view), cells).then(|| on_line(FindingKind::HiddenGrid, line, view))
 }
 
-pub(super) fn on_line(kind: NoteKind, line: Line, view: View<'_>) -> Remark {
-    Remark::new(kind, line.start, quoted(text::trimmed(line.text(view))))
+pub(super) fn on_line(kind: FindingKind, line: Line, view: View<'_>) -> Finding {
+    Finding::new(kind, line.start, quoted(text::trimmed(line.text(view))))
 }
 
 /// The lines above the first record, which come again where files were joined.
@@ -27,13 +27,13 @@ pub(super) fn on_line(kind: NoteKind, line: Line, view: View<'_>) -> Remark {
 pub(super) struct Headings(pub Vec<Vec<u8>>);
 
 impl Headings {
-    /// The remark on a line that is no sound record, if it is a repeated heading or a footer.
+    /// The finding on a line that is no sound record, if it is a repeated heading or a footer.
     #[cold]
-    pub fn excuse(&self, line: Line, view: View<'_>, cells: &Cells) -> Option<Remark> {
+    pub fn excuse(&self, line: Line, view: View<'_>, cells: &Cells) -> Option<Finding> {
         let text = text::trimmed(line.text(view));
         if self.0.iter().any(|heading| heading == text) {
-            return Some(on_line(NoteKind::RepeatedHeader, line, view));
+            return Some(on_line(FindingKind::RepeatedHeader, line, view));
         }
-        titles::is_footer(text, cells).then(|| on_line(NoteKind::Footer, line, view))
+        titles::is_footer(text, cells).then(|| on_line(FindingKind::Footer, line, view))
     }
 }

@@ -133,7 +133,7 @@ impl Decoder for G9 {
             match next_grids(view, decoded.end) {
                 Ok((grids, end)) => {
                     result.take_packed(grids);
-                    decoded.findings.records += grids.low.len() as u64;
+                    decoded.report.records += grids.low.len() as u64;
                     decoded.end = end;
                     if grids.low.len() < FULL {
                         break;
@@ -141,7 +141,7 @@ impl Decoder for G9 {
                 }
                 Err(ParseError::Incomplete) => break,
                 Err(ParseError::Bad(fault)) => {
-                    decoded.findings.fault = Some(*fault);
+                    decoded.report.fault = Some(*fault);
                     break;
                 }
             }

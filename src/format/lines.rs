@@ -52,11 +52,10 @@ fn split_answer(line: &[u8]) -> Option<(&[u8], &[u8])> {
 struct Lines(OnePerLine);
 
 impl Parser for Lines {
-    /// A dropped answer has been told of.
-    type State = bool;
+    type State = ();
     type Memory = ();
 
-    fn step(&self, view: View<'_>, at: usize, told: &mut bool, out: &mut Records) -> Parsed<usize> {
+    fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let cells = self.cells();
         let mut answer = None;
         let next = self.0.step(view, at, out, |line| {
@@ -72,7 +71,7 @@ impl Parser for Lines {
         })?;
         if let Some(word) = answer {
             out.read_answer(out.len() - 1, word, at)?;
-            out.drop_answer(at, told);
+            out.drop_answer(at);
         }
         Ok(next)
     }
@@ -113,7 +112,7 @@ impl OnePerLine {
         match parse(&view.bytes[line.start..line.end]) {
             Ok(mask) => out.push(mask, at..line.next),
             Err(error) => match self.headings.excuse(line, view, &self.cells) {
-                Some(remark) => out.remarks.push(remark),
+                Some(finding) => out.findings.push(finding),
                 None => return Err(error.shifted(at).resuming_at(line.next)),
             },
         }

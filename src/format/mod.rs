@@ -26,9 +26,9 @@ use registry::READERS;
 
 use crate::batch::{Layout, Ledger, Segments};
 use crate::column::Choice;
-use crate::error::{Excerpt, ParseError, Result};
+use crate::error::{Excerpt, ParseError, Policy, Result};
 use crate::source::{Cursor, MAX_STEP_LEN, Source, Typed, View};
-use crate::stream::{Decoder, Tolerance};
+use crate::stream::Decoder;
 use crate::text::Cells;
 
 const MAX_MAGIC_LEN: usize = 8;
@@ -46,7 +46,7 @@ pub(crate) struct Options {
     pub may_map: bool,
     /// No fast path is taken.
     pub is_plain: bool,
-    pub tolerance: Tolerance,
+    pub policy: Policy,
 }
 
 /// An input whose format is known.
@@ -96,8 +96,11 @@ pub(crate) fn open(
             return Ok((open(source, ledger, options)?, Some(*format)));
         }
     }
-    source.expect_text()?;
-    let opened = preamble::open(source, ledger, options)?;
+    let has_byte_order_mark = source.expect_text()?;
+    let mut opened = preamble::open(source, ledger, options)?;
+    if let Layout::Table(header) = &mut opened.layout {
+        header.has_byte_order_mark = has_byte_order_mark;
+    }
     let format = match opened.layout {
         Layout::Lines => Some(Format::Lines),
         Layout::Masks => Some(Format::Masks),

@@ -4,8 +4,8 @@
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
 use super::{Body, Format, Opened, Options};
 use super::{cases, csv, filler, look_ahead};
-use crate::batch::{Ledger, NoteKind, Remark};
-use crate::error::{Hint, ParseError, Parsed, Result};
+use crate::batch::Ledger;
+use crate::error::{Finding, FindingKind, Hint, ParseError, Parsed, Result};
 use crate::source::Source;
 use crate::text::{self, Filler, Line, titles};
 
@@ -16,19 +16,19 @@ pub(super) fn open(
     options: &Options,
 ) -> Result<Opened> {
     loop {
-        let (found, len, remarks) = look_ahead(source, &ledger.cursor, |view| {
+        let (found, len, findings) = look_ahead(source, &ledger.cursor, |view| {
             let mut text = Detector::new(view, options);
             let (mut found, len) = match first_content(&text)? {
                 FirstContent::At(first) => (Some(text.detect(first)?), 0),
                 FirstContent::NotBefore(end) => (behind_comments(&text, end)?, end),
             };
-            let mut remarks =
+            let mut findings =
                 account(&text, found.as_ref().map_or(len, |found| found.heading), found.as_ref())?;
-            remarks.extend(found.iter_mut().flat_map(|found| found.remarks.drain(..)));
+            findings.extend(found.iter_mut().flat_map(|found| found.findings.drain(..)));
             let len = found.as_ref().map_or(len, |found| found.start);
-            Ok((found, len, remarks))
+            Ok((found, len, findings))
         })?;
-        ledger.remark(source.peek(len)?.bytes, 0, remarks)?;
+        ledger.add_findings(source.peek(len)?.bytes, 0, findings)?;
         source.consume(len, &mut ledger.cursor);
         if let Some(Detected { decoder, layout, answer_field, .. }) = found {
             ledger.answer_field = answer_field;
@@ -92,23 +92,23 @@ fn behind_comments(text: &Detector<'_>, end: usize) -> Parsed<Option<Detected>> 
     }
 }
 
-/// The remarks on the lines before `end`, none of which is a record or the header.
-fn account(text: &Detector<'_>, end: usize, found: Option<&Detected>) -> Parsed<Vec<Remark>> {
+/// The findings on the lines before `end`, none of which is a record or the header.
+fn account(text: &Detector<'_>, end: usize, found: Option<&Detected>) -> Parsed<Vec<Finding>> {
     let Detector { view, options, .. } = *text;
     let has_rules = found.is_some_and(|found| found.has_rules);
-    let mut remarks = Vec::new();
+    let mut findings = Vec::new();
     let mut at = 0;
     while at < end {
         let line = Line::at(view, at)?;
-        let remark = match Filler::at(view, at, &options.cells)? {
+        let finding = match Filler::at(view, at, &options.cells)? {
             Some(_) => filler::hidden_grid(line, view, &options.cells),
             None if has_rules && titles::is_rule(line.text(view), &options.cells) => None,
-            None => Some(filler::on_line(NoteKind::Title, line, view)),
+            None => Some(filler::on_line(FindingKind::Title, line, view)),
         };
-        if let Some(remark) = remark {
-            remark.add_to(&mut remarks);
+        if let Some(finding) = finding {
+            finding.add_to(&mut findings);
         }
         at = line.next;
     }
-    Ok(remarks)
+    Ok(findings)
 }

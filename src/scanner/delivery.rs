@@ -38,7 +38,7 @@ impl<C: ChunkResult> Delivery<'_, C> {
     }
 
     pub fn tell_notes(&self, ledger: &mut Ledger) {
-        ledger.notes.sort_by_key(|note| (note.place().line_and_column(), note.kind()));
+        ledger.notes.sort_by_key(|note| (note.place().line_and_column(), note.finding.kind));
         ledger.notes.iter().for_each(|note| self.notify(Event::Noted { note }));
     }
 
@@ -47,9 +47,8 @@ impl<C: ChunkResult> Delivery<'_, C> {
         if let Some(paths) = &self.scanner.tuning.paths {
             *lock(paths) += ledger.paths;
         }
-        if ledger.skipped > 0 {
-            self.notify(Event::Skipped { name: &ledger.cursor.name, records: ledger.skipped });
-        }
-        self.collector.close(ledger)
+        self.collector.close(ledger)?;
+        self.notify(Event::Finished { name: &ledger.cursor.name, skipped: ledger.skipped });
+        Ok(())
     }
 }

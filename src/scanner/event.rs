@@ -1,7 +1,6 @@
 //! What a scan tells on the way.
 
-use crate::batch::Note;
-use crate::error::Error;
+use crate::error::{Error, Note};
 use crate::format::Format;
 
 /// Something that a [`Scanner`](super::Scanner) tells on the way, in input order.
@@ -22,29 +21,21 @@ pub enum Event<'a> {
         /// How many of its bytes so far, as they are stored.
         bytes: u64,
     },
-    /// Title lines above the first record were passed over. A [`Note`] says so too.
-    #[non_exhaustive]
-    Titles {
-        /// The name of the input.
-        name: &'a str,
-        /// How many lines.
-        lines: usize,
-    },
     /// A bad record was passed over. Only the first few of each input are told.
     #[non_exhaustive]
     Invalid {
         /// What is wrong with it.
         error: &'a Error,
     },
-    /// An input has ended in which bad records were passed over.
+    /// An input has been read to its end, and any output that it has to itself is whole.
     #[non_exhaustive]
-    Skipped {
+    Finished {
         /// The name of the input.
         name: &'a str,
-        /// How many records in all.
-        records: u64,
+        /// How many of its records were bad, and passed over.
+        skipped: u64,
     },
-    /// Something was passed over or inferred. Notes are told when their input ends, also by an error.
+    /// Something harmless was passed over or inferred. Notes are told when their input ends, also by an error.
     #[non_exhaustive]
     Noted {
         /// What it was.

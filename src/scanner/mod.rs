@@ -28,6 +28,7 @@ pub use verify::{Answers, Grading};
 
 use crate::batch::{Paths, Reject};
 use crate::board::Table;
+use crate::error::Allow;
 use crate::exec::Cancel;
 use crate::format::{Format, Options};
 use crate::simd::Simd;
@@ -58,7 +59,6 @@ pub struct Scanner {
     pub(crate) tuning: Tuning,
     threads: usize,
     mmap: bool,
-    tell_dropped: bool,
     whole_records: bool,
     groups: Vec<String>,
     reserved: Vec<PathBuf>,
@@ -89,7 +89,6 @@ impl Scanner {
             tuning: Tuning::default(),
             threads: 0,
             mmap: true,
-            tell_dropped: false,
             whole_records: false,
             groups: Vec::new(),
             reserved: Vec::new(),
@@ -135,22 +134,34 @@ impl Scanner {
         self
     }
 
-    /// Makes an error of each [`Note`](crate::Note), except those on a table's log, an empty file
-    /// and an absent field.
+    /// Makes an error of each [`Note`](crate::error::Note).
     pub fn strict(mut self, strict: bool) -> Self {
-        self.options.tolerance.strict = strict;
+        self.options.policy.strict = strict;
         self
     }
 
-    /// Has [`Self::convert`] note fields that it drops, as [`Self::filter`] does.
-    pub fn note_dropped_fields(self, tell_dropped: bool) -> Self {
-        Self { tell_dropped, ..self }
+    /// Lifts a refusal. What is allowed gets no note, and a [strict](Self::strict) scan accepts it.
+    ///
+    /// ```
+    /// use gridscan::{Allow, FilterFormat, Input, OutputFormat, Scanner};
+    ///
+    /// let dump = || Input::bytes("dump", b"id,grid\n7,BWBWBWBWB\n");
+    /// let to = FilterFormat::OriginalIf(OutputFormat::Lines);
+    /// let mut out = Vec::new();
+    /// assert!(Scanner::new().filter(dump(), false, to, &mut out).is_err());
+    /// Scanner::new().allow(Allow::DroppedFields).filter(dump(), false, to, &mut out)?;
+    /// assert_eq!(out, b"BWBWBWBWB\n");
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    pub fn allow(mut self, refusal: Allow) -> Self {
+        self.options.policy.allow(refusal);
+        self
     }
 
     /// Passes over bad lines and rows, and over bad grids in well-formed JSON and in arrays, and
     /// tells of them in [`Event`]s. They keep their index, but are not counted as grids.
     pub fn skip_invalid(mut self, skip: bool) -> Self {
-        self.options.tolerance.skip_invalid = skip;
+        self.options.policy.skip_invalid = skip;
         self
     }
 
@@ -185,7 +196,7 @@ impl Scanner {
         self
     }
 
-    /// Has [`Self::filter`] copy JSON objects even where they are not whole lines, as JSON Lines.
+    /// Has [`Self::filter`] write the objects of a JSON document as JSON Lines, and not as an array.
     pub fn whole_records(self, whole_records: bool) -> Self {
         Self { whole_records, ..self }
     }

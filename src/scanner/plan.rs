@@ -8,7 +8,7 @@ use crate::batch::{
     Change, Container, Frame, Framing, Headed, InputInfo, Layout, RowStore, TableHeader,
 };
 use crate::board::Table;
-use crate::error::{Error, Hint, Result, quoted};
+use crate::error::{Error, FindingKind, Hint, Policy, Result, quoted};
 use crate::exec::{Pool, lock};
 use crate::format::OutputFormat;
 use crate::sink::{Annotation, Copier, Copying, Encoded};
@@ -19,10 +19,11 @@ use crate::text;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FilterFormat {
-    /// Records that are whole lines or CSV rows stay as they are, with their other fields and the
-    /// header. Others are written as [`OutputFormat::Lines`].
+    /// Lines, rows and JSON objects stay as they are, with their other fields and the header. Other
+    /// records are written as [`OutputFormat::Lines`].
     Original,
-    /// Records that have this format stay as they are, and others are converted to it.
+    /// Records that have this format stay as they are, and others are converted to it. Both this
+    /// and [`Self::Original`] refuse to drop a field, unless that is [allowed](Scanner::allow).
     OriginalIf(OutputFormat),
     /// Only the grids are written, in this format.
     Convert(OutputFormat),
@@ -33,8 +34,8 @@ pub enum FilterFormat {
 pub(super) enum Payload<'a> {
     /// The record, with its verdict in a field of this name.
     Annotated(&'a str),
-    /// The record, or nothing. JSON objects may be wanted whole even where they are not whole lines.
-    Selected { whole_objects: bool },
+    /// The record, or nothing. The objects of a JSON document become an array, or else lines.
+    Selected { as_lines: bool },
 }
 
 /// The format that the user wants.
@@ -69,6 +70,8 @@ enum OutputPlan<'a> {
     Lines(OutputFormat),
     /// JSON objects: within their text if they are annotated, and otherwise one on each line.
     Objects,
+    /// JSON objects in one array.
+    Items,
     /// The rows of a table below its header. One of a single column may gain this separator.
     Table(&'a TableHeader, Option<u8>),
     /// Rows that are taken from the input again.
@@ -81,8 +84,7 @@ pub(super) struct Planner<'a> {
     payload: Payload<'a>,
     target: Target,
     table: Table,
-    /// What is dropped gets a note.
-    pub tells_dropped: bool,
+    policy: Policy,
     /// What helps if the inputs cannot share one output.
     pub hint_on_mixing: Option<Hint>,
     /// Not that of the scan, whose threads are taken while a frame writes.
@@ -96,14 +98,20 @@ impl<'a> Planner<'a> {
             payload,
             target,
             table: scanner.table,
-            tells_dropped: !matches!(target, Target::Grids(_)),
+            policy: scanner.options.policy,
             hint_on_mixing: matches!(payload, Payload::Annotated(_)).then_some(Hint::WRITE_APART),
             pool: Arc::new(Pool::new(scanner.threads)),
             encoded: Mutex::default(),
         }
     }
 
-    /// Or an error that says why these records cannot go there.
+    /// Whether readers must report fields that the output would lack. Asking for only the grids
+    /// drops them on purpose.
+    pub fn finds_dropped(&self) -> bool {
+        !matches!(self.target, Target::Grids(_)) && self.policy.refuses(FindingKind::DroppedFields)
+    }
+
+    /// What is written for an input, or an error that says why its records cannot go there.
     fn plan<'i>(&self, input: &'i InputInfo) -> Result<OutputPlan<'i>> {
         let named = match self.target {
             Target::Grids(format) => return Ok(OutputPlan::Grids(format)),
@@ -116,8 +124,8 @@ impl<'a> Planner<'a> {
             named.filter(|&format| self.target != Target::Own || suits(format, &input.layout));
         match self.payload {
             Payload::Annotated(name) => annotating(&input.layout, wanted, name),
-            Payload::Selected { whole_objects } => {
-                Ok(self.selecting(&input.layout, wanted, whole_objects))
+            Payload::Selected { as_lines } => {
+                Ok(self.selecting(&input.layout, wanted, named, as_lines))
             }
         }
     }
@@ -126,15 +134,23 @@ impl<'a> Planner<'a> {
         &self,
         layout: &'i Layout,
         wanted: Option<OutputFormat>,
-        whole_objects: bool,
+        own_name: Option<OutputFormat>,
+        as_lines: bool,
     ) -> OutputPlan<'i> {
         use OutputFormat::{Blocks, G9, Json, Jsonl, Lines, Masks, Npy};
         if let Some(plan) = as_a_table(layout, wanted) {
             return plan;
         }
         let is_own = self.target == Target::Own;
+        let as_lines = as_lines || is_own && own_name == Some(Jsonl);
         match (layout, wanted.filter(|_| !is_own || matches!(layout, Layout::Empty))) {
-            (Layout::Json { has_objects: true, .. }, None | Some(Jsonl)) if whole_objects => {
+            (Layout::Json { has_objects: true, .. }, Some(Json)) if !as_lines => OutputPlan::Items,
+            (Layout::Json { has_objects: true, by_line, is_array }, None)
+                if !as_lines && (!by_line || *is_array) =>
+            {
+                OutputPlan::Items
+            }
+            (Layout::Json { has_objects: true, .. }, None | Some(Json | Jsonl)) => {
                 OutputPlan::Objects
             }
             (Layout::Json { by_line: true, .. }, None | Some(Jsonl)) => OutputPlan::Lines(Jsonl),
@@ -155,6 +171,7 @@ impl<'a> Planner<'a> {
             OutputPlan::Grids(format) => (Copying::Grids, format),
             OutputPlan::Lines(format) => (Copying::Lines, format),
             OutputPlan::Objects => (Copying::Objects, OutputFormat::Jsonl),
+            OutputPlan::Items => (Copying::Items, OutputFormat::Json),
             OutputPlan::Table(_, Some(separator)) => {
                 (Copying::Fields(separator), OutputFormat::Lines)
             }
@@ -165,7 +182,7 @@ impl<'a> Planner<'a> {
             .entry(format)
             .or_insert_with(|| Encoded::new(format.phrases()))
             .clone();
-        Ok(Copier::new(copying, encoded, self.tells_dropped))
+        Ok(Copier::new(copying, encoded, self.finds_dropped()))
     }
 
     /// How the records of an input take their verdicts.
@@ -179,21 +196,15 @@ impl<'a> Planner<'a> {
             _ => Annotation::Bare(b','),
         })
     }
+}
 
-    /// The partitions in an input's path that its records do not have as columns, and `kept` lacks.
-    fn lost_partitions(input: &InputInfo, kept: &[Partition]) -> Option<String> {
-        let is_lost = |partition: &&Partition| {
-            !kept.contains(partition) && !input.layout.has_column(&partition.key)
-        };
-        let keys: Vec<_> = input
-            .partitions
-            .iter()
-            .rev()
-            .filter(is_lost)
-            .map(|partition| quoted(&partition.key))
-            .collect();
-        (!keys.is_empty()).then(|| keys.join(" and "))
-    }
+/// The partitions in an input's path that neither its columns nor the path of its output keep.
+fn lost_partitions(input: &InputInfo) -> Vec<&Partition> {
+    let kept = input.output.as_deref().map(Partition::all_of).unwrap_or_default();
+    let is_lost = |partition: &&Partition| {
+        !kept.contains(partition) && !input.layout.has_column(&partition.key)
+    };
+    input.partitions.iter().filter(is_lost).collect()
 }
 
 /// Whether an input with this layout may be written back under the name of this format.
@@ -264,6 +275,13 @@ impl Framing for Planner<'_> {
     fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>> {
         Ok(match (self.plan(input)?, self.payload) {
             (OutputPlan::Rows(store, to), payload) => {
+                if self.finds_dropped()
+                    && matches!(payload, Payload::Selected { .. })
+                    && store.has_own_row_numbers()
+                {
+                    let message = "found a pandas RangeIndex, whose labels the output would drop";
+                    self.policy.check(FindingKind::DroppedFields, || Error::invalid(message))?;
+                }
                 let change = match payload {
                     Payload::Annotated(name) => Change::Annotate(name.to_owned()),
                     Payload::Selected { .. } => Change::Filter,
@@ -274,8 +292,10 @@ impl Framing for Planner<'_> {
             (OutputPlan::Blank(None), _) => Box::new(Headed(Vec::new())),
             (_, Payload::Annotated(name)) => self.annotation(input)?.frame(&input.layout, name),
             (OutputPlan::Grids(format), _) => format.frame(None),
+            (OutputPlan::Items, _) => OutputFormat::Json.frame(None),
             (OutputPlan::Table(header, _), _) => {
-                Box::new(Headed(text::with_line_end(header.lines.clone())))
+                let lines = text::with_line_end(header.lines.clone());
+                Box::new(Headed([input.layout.byte_order_mark(), &lines].concat()))
             }
             _ => Box::new(Headed(Vec::new())),
         })
@@ -295,7 +315,12 @@ impl Framing for Planner<'_> {
             {
                 next.difference(&**first)
             }
-            (OutputPlan::Objects, OutputPlan::Objects) if is_one_document => {
+            (
+                OutputPlan::Items | OutputPlan::Grids(OutputFormat::Json),
+                OutputPlan::Items | OutputPlan::Grids(OutputFormat::Json),
+            )
+            | (OutputPlan::Items, OutputPlan::Objects) => None,
+            (OutputPlan::Objects, OutputPlan::Objects) if is_one_document && is_annotated => {
                 let message = "found a second JSON document, expected one for a .json file";
                 return Err(Error::invalid(message).hinting(Hint::WRITE_APART));
             }
@@ -303,7 +328,10 @@ impl Framing for Planner<'_> {
             | (OutputPlan::Verdicts(_), OutputPlan::Verdicts(_)) => None,
             (
                 OutputPlan::Grids(_) | OutputPlan::Lines(_) | OutputPlan::Objects,
-                OutputPlan::Grids(_) | OutputPlan::Lines(_) | OutputPlan::Objects,
+                OutputPlan::Grids(_)
+                | OutputPlan::Lines(_)
+                | OutputPlan::Objects
+                | OutputPlan::Items,
             ) if !is_annotated => None,
             _ => Some("another format than in the first file".to_owned()),
         };
@@ -316,24 +344,23 @@ impl Framing for Planner<'_> {
             .hinting(self.hint_on_mixing))
     }
 
-    fn dropped(&self, first: Option<&InputInfo>, input: &InputInfo) -> Option<String> {
-        let is_filtered = matches!(self.payload, Payload::Selected { .. });
-        let kept = match (&input.output, first) {
-            _ if !self.tells_dropped => return None,
-            (Some(output), _) => &Partition::all_of(output),
-            (None, Some(first)) => &first.partitions,
-            (None, None) => &input.partitions,
+    fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()> {
+        let (lost_first, lost_next) = (lost_partitions(first), lost_partitions(next));
+        let differs = |partition: &&&Partition| {
+            !(lost_first.contains(partition) && lost_next.contains(partition))
         };
-        let lost_before =
-            || first.and_then(|first| Self::lost_partitions(first, &input.partitions));
-        if let Some(keys) = Self::lost_partitions(input, kept).or_else(lost_before) {
-            return Some(format!("the output drops {keys}, which only the path of this file has"));
-        }
-        match self.plan(input) {
-            Ok(OutputPlan::Rows(store, _)) if is_filtered && store.has_own_row_numbers() => {
-                Some("the output drops pandas' RangeIndex, and numbers its rows from 0".to_owned())
+        match lost_next.iter().chain(&lost_first).find(differs) {
+            Some(Partition { key, .. }) if self.finds_dropped() => {
+                let message = format!(
+                    "found another {} than in the first file, which only the path has and the output would drop",
+                    quoted(key)
+                );
+                let hint =
+                    if self.target == Target::Own { Hint::NAME_PARENT } else { Hint::WRITE_APART };
+                self.policy
+                    .check(FindingKind::DroppedFields, || Error::invalid(message).hinting(hint))
             }
-            _ => None,
+            _ => Ok(()),
         }
     }
 }

@@ -5,13 +5,11 @@ use super::delivery::Delivery;
 use super::flow::Flow;
 use super::segmented::Segmented;
 use super::{Event, Scanner};
-use crate::batch::{
-    ChunkResult, Deliver, InputInfo, Layout, Ledger, Note, NoteKind, Plan, Remark, Sink,
-};
-use crate::error::{ErrorKind, Place, Result};
+use crate::batch::{ChunkResult, Deliver, InputInfo, Layout, Ledger, Plan, Sink};
+use crate::error::{Error, ErrorKind, Finding, FindingKind, Note, Place, Result};
 use crate::exec::{Pool, pipeline};
 use crate::format::{self, Body, Format, Opened, Options};
-use crate::source::{Chunk, Cursor, Input, Meter, Partition, SizeCheck, Source, TableLog};
+use crate::source::{Chunk, Compression, Cursor, Input, Meter, Partition, SizeCheck, Source};
 use crate::stream::{Scratch, Worker};
 
 /// An input is read ahead of its turn until it has this much output, or this many rejects.
@@ -28,8 +26,8 @@ pub(super) struct Tools<'a> {
 pub(super) struct Reading<'a, C> {
     name: String,
     size_check: SizeCheck,
-    /// Those on its path, which hold however the reading goes.
-    notes: Vec<Note>,
+    /// The note on the folder of which it is the first file.
+    folder_note: Option<Note>,
     /// An error in detection also waits for the input's turn.
     detected: Result<OpenInput<'a, C>>,
 }
@@ -52,16 +50,21 @@ struct OpenInput<'a, C> {
 impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
     pub fn open(
         scanner: &Scanner,
-        input: Input<'a>,
+        mut input: Input<'a>,
         sink: &impl Sink<Chunk = C>,
         may_map: bool,
     ) -> Result<Self> {
-        let on_log = |log: &TableLog| {
-            Note::on(&log.table.display().to_string(), NoteKind::TableLog, log.warning())
-        };
-        let mut notes: Vec<_> = input.logs.iter().map(on_log).collect();
-        let binary_name =
-            input.as_path().and_then(Format::named_by).filter(|format| format.is_binary());
+        let policy = scanner.options.policy;
+        let mut folder_note = input.folder_note.take();
+        if let Some(Note { place, finding }) = &folder_note
+            && !finding.is_noted(policy).map_err(|refusal| refusal.into_error(place.clone()))?
+        {
+            folder_note = None;
+        }
+        let has_binary_name = input.as_path().is_some_and(|path| {
+            Format::named_by(path).is_some_and(Format::is_binary)
+                || Compression::named_by(path).is_some() && input.stored_len() == Some(0)
+        });
         let is_found = input.is_found();
         let info = InputInfo {
             partitions: input.as_path().map(Partition::all_of).unwrap_or_default(),
@@ -72,13 +75,15 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         let name = source.name().to_owned();
         let size_check = source.size_check();
         let detected = OpenInput::new(scanner, source, info, is_found, sink, may_map);
-        if let (Some(format), Ok(OpenInput { info: InputInfo { layout: Layout::Empty, .. }, .. })) =
-            (binary_name, &detected)
+        if has_binary_name
+            && detected.as_ref().is_ok_and(|input| matches!(input.info.layout, Layout::Empty))
         {
-            let detail = format!("it is empty, which no whole {format} file is");
-            notes.push(Note::on(&name, NoteKind::EmptyFile, detail));
+            let message = "found an empty file, which is probably a failed write; expected the format that its extension names";
+            policy.check(FindingKind::EmptyFile, || {
+                Error::invalid(message).at(Place::whole(&name))
+            })?;
         }
-        Ok(Self { name, size_check, notes, detected })
+        Ok(Self { name, size_check, folder_note, detected })
     }
 
     /// Reads on this thread and keeps the results, until they are due or take too much memory.
@@ -103,7 +108,9 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
     ) -> Result<()> {
         let format = self.detected.as_ref().ok().and_then(|input| input.format);
         delivery.notify(Event::Started { name: &self.name, format });
-        self.notes.iter().for_each(|note| delivery.notify(Event::Noted { note }));
+        if let Some(note) = &self.folder_note {
+            delivery.notify(Event::Noted { note });
+        }
         let finished =
             self.detected.and_then(|mut input| input.finish(delivery, tools, pool).map(|()| input));
         // A file that shrank is the cause of whatever else went wrong.
@@ -124,8 +131,7 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         let mut options = Options { may_map, ..scanner.options.clone() };
         let in_path = options.choice.groups.iter().filter(|field| info.partition(field).is_some());
         options.choice.partitioned = in_path.cloned().collect();
-        let mut ledger =
-            Ledger::new(Cursor::new(source.name(), scanner.simd), options.tolerance.strict);
+        let mut ledger = Ledger::new(Cursor::new(source.name(), scanner.simd), options.policy);
         let (Opened { body, layout }, format) = format::open(&mut source, &mut ledger, &options)
             .map_err(|error| if is_found { error.of_stray_file() } else { error })?;
         let first_record = ledger.cursor.place();
@@ -133,8 +139,10 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         let mut plan = sink.plan(&info).map_err(|error| error.or_at(|| first_record.clone()))?;
         plan.needs.rejects |= scanner.each_reject.is_some();
         ledger.wants_all_rejects = plan.needs.rejects;
-        if info.layout.has_other_columns() && plan.needs.tell_dropped && !plan.needs.copies_lines {
-            ledger.remark(&[], 0, vec![Remark::dropped_fields(0)])?;
+        if info.layout.has_other_columns() && plan.needs.finds_dropped && !plan.needs.copies_lines {
+            let is_archive = matches!(info.layout, Layout::Array { .. });
+            let what = if is_archive { "other arrays" } else { "other columns" };
+            ledger.add_findings(&[], 0, vec![Finding::dropped(0, what, !is_archive)])?;
         }
         info.compression = source.compression;
         let meter = source.meter();
@@ -171,18 +179,8 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         tools: &mut Tools<'a>,
         pool: Option<&Pool>,
     ) -> Result<()> {
-        if let Some(titles) =
-            self.flow.ledger().notes.iter().find(|note| note.kind() == NoteKind::Title)
-        {
-            delivery.notify(Event::Titles {
-                name: self.first_record.name(),
-                lines: titles.count() as usize,
-            });
-        }
         let opened = delivery.collector.open(&self.info);
-        if let Some(dropped) = opened.map_err(|error| error.or_at(|| self.first_record.clone()))? {
-            self.flow.ledger().note_dropped(dropped)?;
-        }
+        opened.map_err(|error| error.or_at(|| self.first_record.clone()))?;
         delivery.deliver(&mut self.result, self.flow.ledger())?;
 
         let (scanner, meter) = (delivery.scanner, self.meter.clone());

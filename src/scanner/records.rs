@@ -7,10 +7,10 @@ use super::Scanner;
 use super::plan::{FilterFormat, Payload, Planner, Target};
 use crate::batch::{Collector, Layout, Ledger};
 use crate::board::Table;
-use crate::error::{Error, Hint, Result};
+use crate::error::{Error, Hint, Policy, Result};
 use crate::format::{self, OutputFormat};
 use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
-use crate::source::{Compression, Cursor, Input, Source};
+use crate::source::{Compression, Cursor, Input, ManagedFiles, Source, check_for_stale_outputs};
 
 impl Scanner {
     /// Writes every record back with its verdict in a new field `name`, and flushes `out`.
@@ -55,7 +55,8 @@ impl Scanner {
     ///
     /// # Errors
     ///
-    /// As for [`Self::annotate`]. If an output is also an input, or two have one name, nothing is written.
+    /// As for [`Self::annotate`]. If an output is also an input, or two have one name, nothing is
+    /// written. Nor is it if an input is a folder and `folder` holds a file that no input accounts for.
     pub fn annotate_into<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
@@ -85,6 +86,7 @@ impl Scanner {
             table: self.table,
             simd: self.simd,
             name,
+            finds_dropped: planner.finds_dropped(),
             annotation: &|input| planner.annotation(input),
         };
         scanner.scan(inputs, &sink, output)
@@ -94,7 +96,7 @@ impl Scanner {
     fn has_bare_grids(&self, file: &Input<'_>) -> bool {
         let Some(path) = file.as_path().filter(|path| path.is_file()) else { return false };
         let opened = Source::open(Input::path(path), &self.cancel).and_then(|mut source| {
-            let mut ledger = Ledger::new(Cursor::new(source.name(), self.simd), false);
+            let mut ledger = Ledger::new(Cursor::new(source.name(), self.simd), Policy::default());
             format::open(&mut source, &mut ledger, &self.options)
         });
         opened.is_ok_and(|(opened, _)| {
@@ -129,7 +131,7 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let mut planner =
-            Planner::new(self, Payload::Selected { whole_objects: self.whole_records }, to.into());
+            Planner::new(self, Payload::Selected { as_lines: self.whole_records }, to.into());
         planner.hint_on_mixing = Some(Hint::KEEP_ONLY_GRIDS);
         let mut output = Joined::new(&planner, out)?;
         self.filter_with(inputs, keep, &planner, &mut output)?;
@@ -151,11 +153,8 @@ impl Scanner {
         let files = self.with_outputs(inputs, folder.as_ref(), &|_, extension| {
             (extension == "npz").then_some("npy")
         })?;
-        let planner = Planner::new(
-            self,
-            Payload::Selected { whole_objects: self.whole_records },
-            Target::Own,
-        );
+        let planner =
+            Planner::new(self, Payload::Selected { as_lines: self.whole_records }, Target::Own);
         self.filter_with(files, keep, &planner, &mut Separate::new(&planner, self.threads))
     }
 
@@ -182,8 +181,9 @@ impl Scanner {
         new_extension: &dyn Fn(&Input<'_>, &str) -> Option<&'static str>,
     ) -> Result<Vec<Input<'a>>> {
         let mut files = Vec::new();
+        let mut managed = ManagedFiles::default();
         for input in inputs {
-            files.extend(input.files()?);
+            files.extend(self.files_of(input, &mut managed)?);
         }
         for file in &mut files {
             let path = folder.join(file.output_name()?);
@@ -198,6 +198,7 @@ impl Scanner {
         }
         let outputs = files.iter().filter_map(|file| file.output.as_ref());
         OutputFile::check_apart(&Vec::from_iter(outputs.chain(&self.reserved)), &files)?;
+        check_for_stale_outputs(folder, &files, &self.reserved, self.options.policy)?;
         Ok(files)
     }
 }

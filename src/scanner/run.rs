@@ -6,7 +6,7 @@ use super::reading::{Reading, Tools};
 use crate::batch::{Collector, InputInfo, Sink};
 use crate::error::Result;
 use crate::exec::{Pool, pipeline};
-use crate::source::{Chunk, Input};
+use crate::source::{Chunk, Input, ManagedFiles};
 use crate::stream::Scratch;
 
 /// An input of at most this size is not worth cutting if there are others to read.
@@ -31,11 +31,22 @@ impl Scanner {
             sink,
             delivery: Delivery { scanner: self, collector },
             pool: Pool::new(self.threads),
-            scratch: Scratch::new(self.simd, self.options.tolerance, !self.options.is_plain),
+            scratch: Scratch::new(self.simd, self.options.policy, !self.options.is_plain),
         };
         let outcome = scan.read_all(&mut inputs.into_iter());
         // Cancelling makes reads fail.
         outcome.map_err(|error| self.cancel.check().err().unwrap_or(error))
+    }
+
+    /// The files that an input stands for, unless they are refused as those of a table.
+    pub(super) fn files_of<'a>(
+        &self,
+        input: Input<'a>,
+        managed: &mut ManagedFiles,
+    ) -> Result<Vec<Input<'a>>> {
+        let files = input.files()?;
+        files.iter().try_for_each(|file| managed.check(file, self.options.policy))?;
+        Ok(files)
     }
 }
 
@@ -58,8 +69,9 @@ struct Slot<'a, C> {
 impl<S: Sink> Scan<'_, S> {
     fn read_all<'a>(&mut self, inputs: &mut dyn Iterator<Item = Input<'a>>) -> Result<()> {
         let mut gathered = Vec::new();
+        let mut managed = ManagedFiles::default();
         for input in inputs {
-            match input.files() {
+            match self.scanner.files_of(input, &mut managed) {
                 Ok(files) => files
                     .into_iter()
                     .try_for_each(|file| self.read_or_gather(file, &mut gathered))?,

@@ -50,8 +50,8 @@ fn read_rows(
         records.flush(&[], 0..0, result);
         let is_full = result.size() > MAX_HELD_LEN
             || records.has_many_rejects()
-            || records.findings.records > u64::from(u32::MAX / 2);
-        if is_full || records.findings.fault.is_some() || is_enough(records) {
+            || records.report.records > u64::from(u32::MAX / 2);
+        if is_full || records.report.fault.is_some() || is_enough(records) {
             return Ok(true);
         }
     }
@@ -66,11 +66,11 @@ fn deliver_rows<C: ChunkResult>(
     let records = &mut worker.scratch.records;
     records.clear();
     let goes_on = read_rows(segment, records, worker.result, |records| {
-        records.findings.records >= ROWS_DELIVERED
+        records.report.records >= ROWS_DELIVERED
     });
-    let findings = std::mem::take(&mut records.findings);
+    let report = std::mem::take(&mut records.report);
     records.clear();
-    ledger.enter(&[], 0, findings, worker.result, worker.deliver)?;
+    ledger.enter(&[], 0, report, worker.result, worker.deliver)?;
     goes_on
 }
 
@@ -127,7 +127,7 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Segmented {
                 let Ok(Some(segment)) = &mut slot.segment else { return };
                 // A short segment is finished here even if it is due, so that others can be delivered.
                 let is_enough =
-                    |records: &Records| records.findings.records > 2 * ROWS_DELIVERED && is_due();
+                    |records: &Records| records.report.records > 2 * ROWS_DELIVERED && is_due();
                 match read_rows(&mut **segment, &mut slot.records, &mut slot.result, is_enough) {
                     Ok(goes_on) => slot.goes_on = goes_on,
                     Err(error) => slot.segment = Err(error),
@@ -137,7 +137,7 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Segmented {
                 ledger.enter(
                     &[],
                     0,
-                    std::mem::take(&mut slot.records.findings),
+                    std::mem::take(&mut slot.records.report),
                     &mut slot.result,
                     worker.deliver,
                 )?;

@@ -1,9 +1,9 @@
 //! The methods that add grids up.
 
-use super::{Event, Scanner};
-use crate::batch::{Note, NoteKind};
+use super::Scanner;
+
 use crate::board::{Counts, Histogram};
-use crate::error::{Error, quoted};
+use crate::error::Error;
 use crate::sink::{Bins, Counter, EachTally, Tallies, Tally};
 use crate::source::Input;
 
@@ -34,7 +34,8 @@ impl Scanner {
     ///
     /// # Errors
     ///
-    /// If an input cannot be read or is bad, if there are more than a million groups, or if
+    /// If an input cannot be read or is bad, if there are more than a million groups, if no
+    /// record has a field to group by, or if
     /// `each_input` fails.
     pub fn tally<'a>(
         &self,
@@ -48,17 +49,9 @@ impl Scanner {
             &mut tallies,
         )?;
         if tallies.total.counts().grids() > 0 {
-            tallies.fallback.absent().for_each(|field| self.note_absent(field));
+            tallies.fallback.check_all_found()?;
         }
         Ok(tallies.total)
-    }
-
-    /// Tells that no record of the whole scan has had this field.
-    pub(super) fn note_absent(&self, field: &str) {
-        let detail = format!("no record has the field {}", quoted(field.as_bytes()));
-        self.notify(Event::Noted {
-            note: &Note::on("<all inputs>", NoteKind::AbsentField, detail),
-        });
     }
 
     /// The scanner for a method that has groups.

@@ -6,11 +6,11 @@ use std::sync::Mutex;
 use super::plan::{Payload, Planner, Target};
 use super::{FilterFormat, Scanner};
 use crate::batch::InputInfo;
-use crate::error::Error;
+use crate::error::{Error, Hint};
 use crate::exec::lock;
-use crate::format;
+use crate::format::{self, OutputFormat};
 use crate::sink::{
-    EachMismatch, EachVerification, EachWait, Grader, Grades, Joined, Mismatch, Missing,
+    EachMismatch, EachVerification, EachWait, Grader, Grades, Joined, Mismatch, Missing, Score,
     Verification,
 };
 use crate::source::{Input, Source};
@@ -20,8 +20,8 @@ use crate::source::{Input, Source};
 #[non_exhaustive]
 #[expect(clippy::large_enum_variant, reason = "there is one for each scan")]
 pub enum Answers<'a> {
-    /// With the grids: in the first there is of the keys or columns `expected`, `output`,
-    /// `answer`, `result` and `label`, as a word after the grid, or after `Output:`.
+    /// With the grids: in the only key or column named `expected`, `output`, `answer`, `result` or
+    /// `label`, as a word after the grid, or after `Output:`.
     Stored,
     /// With the grids, in the key or column of this name.
     Named(String),
@@ -106,7 +106,8 @@ impl Scanner {
     ///
     /// # Errors
     ///
-    /// If an input cannot be read or is bad, or an answer is missing, spare or unreadable. An
+    /// If an input cannot be read or is bad, or an answer is missing, spare or unreadable; if a
+    /// record has two candidates for its answer; or if no record is graded. An
     /// error from `wrong` stops the scan, and comes back as
     /// [`ErrorKind::Write`](crate::ErrorKind::Write).
     pub fn verify<'a>(
@@ -157,7 +158,11 @@ impl Scanner {
             }
         }
         let target = wrong.as_ref().map_or(Target::Any, |&(to, _)| to.into());
-        let planner = Planner::new(self, Payload::Selected { whole_objects: true }, target);
+        let planner = Planner::new(
+            self,
+            Payload::Selected { as_lines: !matches!(target, Target::Named(OutputFormat::Json)) },
+            target,
+        );
         let copier = |input: &InputInfo| planner.copier(input);
         let grader = Grader {
             table: self.table,
@@ -175,16 +180,31 @@ impl Scanner {
         grades.wrong = wrong.map(|(_, out)| Joined::new(&planner, out)).transpose()?;
         scanner.scan(inputs, &grader, &mut grades)?;
         separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;
-        grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;
         let score = grades.total.score();
         if score.grids() > 0 {
-            let lacks_answers = !grades.has_answer_field && score.missing() == score.grids();
-            let answers = scanner.options.choice.answer.as_deref().filter(|_| lacks_answers);
-            answers
-                .into_iter()
-                .chain(grades.fallback.absent())
-                .for_each(|field| self.note_absent(field));
+            if let Some(field) = &scanner.options.choice.answer
+                && !grades.has_answer_field
+            {
+                return Err(Error::absent_field(field).hinting(Hint::CHECK_EXPECTED));
+            }
+            grades.fallback.check_all_found()?;
         }
+        check_any_graded(score)?;
+        grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;
         Ok(grades.total)
     }
+}
+
+/// A check that has compared nothing must not pass.
+fn check_any_graded(score: Score) -> Result<(), Error> {
+    let (found, hint) = match score {
+        _ if score.accuracy().is_some() => return Ok(()),
+        _ if score.missing() > 0 => {
+            ("only grids without a readable answer", Some(Hint::FIND_ANSWERS))
+        }
+        _ if score.invalid() > 0 => ("only bad records", None),
+        _ => ("no records", None),
+    };
+    Err(Error::invalid(format!("found {found}, expected at least one answer to grade"))
+        .hinting(hint))
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::Scanner;
-use crate::batch::Reject;
+use crate::batch::{ByPosition, Reject};
 use crate::board::Grid;
 use crate::error::Error;
 use crate::sink::{EachList, Record, ValueList};
@@ -73,7 +73,7 @@ impl Scanner {
         };
         self.scan(
             inputs,
-            &ValueList::new(&classify),
+            &ByPosition(&ValueList::new(&classify)),
             &mut EachList(&mut |verdicts, invalid, _| each(verdicts, invalid)),
         )
     }
@@ -91,7 +91,7 @@ impl Scanner {
     ) -> Result<(), Error> {
         self.scan(
             inputs,
-            &ValueList::new(&copy),
+            &ByPosition(&ValueList::new(&copy)),
             &mut EachList(&mut |masks, invalid, _| each(masks, invalid)),
         )
     }
@@ -134,7 +134,7 @@ impl Scanner {
             }
             Ok(())
         };
-        self.scan(inputs, &list, &mut EachList(&mut visit))
+        self.scan(inputs, &ByPosition(&list), &mut EachList(&mut visit))
     }
 }
 

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use super::Scanner;
 use super::plan::{Payload, Planner, Target};
-use crate::batch::{Encoding, Wording};
+use crate::batch::{ByPosition, Encoding, Wording};
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Backlog, Convert, Encoded, Joined, Numbered, Output, Verdicts};
+use crate::sink::{Backlog, Encoded, Joined, Numbered, Output, Verdicts};
 use crate::source::Input;
 
 impl Scanner {
@@ -34,7 +34,7 @@ impl Scanner {
         to: VerdictFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        if to == VerdictFormat::Npy && self.options.tolerance.skip_invalid {
+        if to == VerdictFormat::Npy && self.options.policy.skip_invalid {
             let message = "an npy array cannot mark invalid records";
             return Err(Error::invalid(message).hinting(Hint::MARK_INVALID));
         }
@@ -62,15 +62,9 @@ impl Scanner {
         to: OutputFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let mut planner =
-            Planner::new(self, Payload::Selected { whole_objects: false }, Target::Grids(to));
-        planner.tells_dropped = self.tell_dropped;
+        let planner = Planner::new(self, Payload::Selected { as_lines: false }, Target::Grids(to));
         let mut output = Joined::new(&planner, out)?;
-        self.scan(
-            inputs,
-            &Convert { encoded: Encoded::new(to.phrases()), tell_dropped: self.tell_dropped },
-            &mut output,
-        )?;
+        self.scan(inputs, &Encoded::new(to.phrases()), &mut output)?;
         output.finish()
     }
 
@@ -82,18 +76,19 @@ impl Scanner {
     ) -> Result<()> {
         let mut output = Output { frame, out };
         match wording {
-            Wording::ByGrid(phrases) => self.scan(
+            Wording::ByGrid(phrases) => {
+                self.scan(inputs, &ByPosition(&Encoded::new(phrases)), &mut output)?
+            }
+            Wording::ByVerdict(words) => self.scan(
                 inputs,
-                &Convert { encoded: Encoded::new(phrases), tell_dropped: false },
+                &ByPosition(&Verdicts::new(words, self.table, self.simd)),
                 &mut output,
             )?,
-            Wording::ByVerdict(words) => {
-                self.scan(inputs, &Verdicts::new(words, self.table, self.simd), &mut output)?
-            }
             Wording::Numbered { opening, endings } => {
                 let backlog = &Backlog::new(opening, endings);
                 let mut rows = Numbered::new(backlog, &mut output);
-                let outcome = backlog.with_sink(|sink| self.scan(inputs, sink, &mut rows));
+                let outcome =
+                    backlog.with_sink(|sink| self.scan(inputs, &ByPosition(sink), &mut rows));
                 // The rows before a bad record are written too.
                 outcome.and(rows.write_down_to(0))?;
             }

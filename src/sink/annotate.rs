@@ -15,6 +15,8 @@ pub(crate) struct Annotate<'a> {
     pub table: Table,
     pub simd: Simd,
     pub name: &'a str,
+    /// Answers and arrays that a table of bare grids would lack are reported.
+    pub finds_dropped: bool,
     pub annotation: &'a (dyn Fn(&InputInfo) -> Result<Annotation> + Sync),
 }
 
@@ -42,8 +44,10 @@ impl Annotation {
 
     /// The frame of a text with this layout, whose new field has this name.
     pub fn frame(self, layout: &Layout, name: &str) -> Box<dyn Frame> {
-        let header =
-            if self == Self::Key { Vec::new() } else { header(layout, name, self.separator()) };
+        let mut header = layout.byte_order_mark().to_vec();
+        if self != Self::Key {
+            header.extend(self::header(layout, name, self.separator()));
+        }
         Box::new(LinesApart { header: Headed(header), is_mid_line: false, is_new_input: false })
     }
 }
@@ -105,7 +109,7 @@ impl Sink for Annotate<'_> {
         let needs = Needs {
             spans: annotation == Annotation::Key,
             originals: !matches!(writing, Writing::Phrases(_)),
-            tell_dropped: matches!(annotation, Annotation::Bare(_)),
+            finds_dropped: self.finds_dropped && matches!(annotation, Annotation::Bare(_)),
             ..Needs::MASKS
         };
         let fields = ["false", "true", null].map(|value| format!("{opening}{value}").into_bytes());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Written;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Needs, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Plan, Sink};
 use crate::board::Grid;
 use crate::error::Result;
 
@@ -31,21 +31,11 @@ impl Encoded {
     }
 }
 
-pub(crate) struct Convert {
-    pub encoded: Encoded,
-    pub tell_dropped: bool,
-}
+impl Sink for Encoded {
+    type Chunk = Self;
 
-impl Sink for Convert {
-    type Chunk = Encoded;
-
-    fn plan(&self, _: &InputInfo) -> Result<Plan<Encoded>> {
-        let needs = Needs { tell_dropped: self.tell_dropped, ..Needs::MASKS };
-        Ok(Plan {
-            needs,
-            bytes_per_grid: self.encoded.bytes_per_grid(),
-            blank: self.encoded.clone(),
-        })
+    fn plan(&self, _: &InputInfo) -> Result<Plan<Self>> {
+        Ok(Plan::of(self.clone(), self.bytes_per_grid()))
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) enum Copying {
     Fields(u8),
     /// Its line, or else its object on one line.
     Objects,
+    /// Its object on one line, for a frame that makes an array of those.
+    Items,
     /// The frame has the rows, and takes a byte for each that says whether to write it.
     Rows,
 }
@@ -30,23 +32,23 @@ pub(crate) struct Copier {
     pub copying: Copying,
     /// It also writes the grid of a record that has no text to copy.
     pub encoded: Encoded,
-    tell_dropped: bool,
+    finds_dropped: bool,
     /// How many rows have begun.
     begun: usize,
 }
 
 impl Copier {
-    pub fn new(copying: Copying, encoded: Encoded, tell_dropped: bool) -> Self {
-        Self { copying, encoded, tell_dropped, begun: 0 }
+    pub fn new(copying: Copying, encoded: Encoded, finds_dropped: bool) -> Self {
+        Self { copying, encoded, finds_dropped, begun: 0 }
     }
 
     pub fn needs(&self) -> Needs {
-        let originals = self.copying == Copying::Objects;
+        let copies_lines = !matches!(self.copying, Copying::Grids | Copying::Items);
         Needs {
-            spans: self.copying != Copying::Grids,
-            originals,
-            tell_dropped: self.tell_dropped && !originals,
-            copies_lines: self.copying != Copying::Grids,
+            spans: copies_lines,
+            originals: matches!(self.copying, Copying::Objects | Copying::Items),
+            finds_dropped: self.finds_dropped,
+            copies_lines,
             ..Needs::MASKS
         }
     }
@@ -54,10 +56,9 @@ impl Copier {
     /// The text to copy for a record of the batch. It is empty if there is none.
     #[inline]
     pub fn text_of(&self, batch: &Batch<'_>, index: usize) -> Range<usize> {
-        let line = batch
-            .spans
-            .get(index)
-            .filter(|line| self.copying != Copying::Grids && !line.is_empty());
+        let line = batch.spans.get(index).filter(|line| {
+            !matches!(self.copying, Copying::Grids | Copying::Items) && !line.is_empty()
+        });
         let object = || {
             batch
                 .originals
@@ -98,7 +99,7 @@ impl Copier {
             Some(_) if matches!(self.copying, Copying::Fields(_)) => self.push_field(text),
             Some(b'\n' | b'\r') => out.extend(text),
             Some(_) => {
-                if self.copying == Copying::Objects {
+                if matches!(self.copying, Copying::Objects | Copying::Items) {
                     push_on_one_line(text, out)
                 } else {
                     out.extend(text)

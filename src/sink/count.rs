@@ -12,20 +12,14 @@ use crate::simd::{Packed, Simd};
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     counts: Counts,
-    invalid: u64,
-    /// The false grids, and the true ones.
-    groups: GroupTotals<2>,
+    /// The false grids, the true ones, and the bad records.
+    groups: GroupTotals<3>,
 }
 
 impl Tally {
-    /// The true and the false grids.
+    /// The true and the false grids, and the bad records.
     pub fn counts(&self) -> Counts {
         self.counts
-    }
-
-    /// How many bad records were passed over.
-    pub fn invalid(&self) -> u64 {
-        self.invalid
     }
 
     /// Each value of the outermost field that records were grouped by, in order, with its counts.
@@ -39,7 +33,9 @@ impl Tally {
         depth: usize,
     ) -> impl ExactSizeIterator<Item = (Vec<&str>, Counts)> {
         let groups = self.groups.sorted(depth);
-        groups.map(|(names, [falses, trues])| (names, Counts::new(falses + trues, trues)))
+        groups.map(|(names, [falses, trues, invalid])| {
+            (names, Counts::new(falses + trues, trues).with_invalid(invalid))
+        })
     }
 }
 
@@ -60,7 +56,10 @@ impl Counter {
     /// Adds records that have none of the fields to group by.
     fn add_ungrouped(&mut self, counts: Counts) {
         if self.group_fields > 0 {
-            self.tally.groups.add_ungrouped(self.group_fields, [counts.falses(), counts.trues()]);
+            self.tally.groups.add_ungrouped(
+                self.group_fields,
+                [counts.falses(), counts.trues(), counts.invalid()],
+            );
         }
     }
 }
@@ -84,7 +83,7 @@ impl ChunkResult for Counter {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        let mut counts = Counts::default();
+        let mut counts = Counts::default().with_invalid(batch.invalid.len() as u64);
         for masks in batch.sound_masks() {
             counts += Counts::new(masks.len() as u64, self.simd.count(self.table.bits(), masks));
         }
@@ -130,9 +129,9 @@ impl<'a> Tallies<'a> {
 }
 
 impl Collector<Counter> for Tallies<'_> {
-    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
         self.fallback.open(input);
-        Ok(None)
+        Ok(())
     }
 
     fn collect(&mut self, counter: &mut Counter, _: &[Reject]) -> Result<()> {
@@ -142,12 +141,11 @@ impl Collector<Counter> for Tallies<'_> {
     }
 
     fn close(&mut self, ledger: &Ledger) -> Result<()> {
-        let input = Tally { invalid: ledger.skipped, ..std::mem::take(&mut self.input) };
+        let input = std::mem::take(&mut self.input);
         if let Some(each_input) = &mut self.each_input {
             each_input(&ledger.cursor.name, &input).map_err(Error::write)?;
         }
         self.total.counts += input.counts;
-        self.total.invalid += input.invalid;
         self.total.groups.absorb(input.groups)
     }
 }

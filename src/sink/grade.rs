@@ -4,14 +4,13 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::verification::{CASES, Outcome};
+use super::verification::{CASES, INVALID, Outcome};
 use super::{
     Copier, CopierFor, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification,
     Written,
 };
 use crate::batch::{
-    AnswerSource, Batch, ChunkResult, Collector, InputInfo, Layout, Ledger, Needs, Plan, Reject,
-    Sink,
+    AnswerSource, Batch, ChunkResult, Collector, InputInfo, Ledger, Needs, Plan, Reject, Sink,
 };
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, NO_ANSWER, Result};
@@ -51,6 +50,7 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
             answers: self.separate.is_none(),
             answers_optional: self.policy != Missing::Error,
             groups: self.group_fields > 0,
+            by_position: self.separate.is_some(),
             ..copier.as_ref().map_or(Needs::MASKS, Copier::needs)
         };
         let keeps_many = self.listed == usize::MAX || self.separate.is_some() || copier.is_some();
@@ -172,7 +172,7 @@ impl Graded<'_, '_> {
                 .map(|(&verdict, &stored)| case(verdict, stored))
                 .collect(),
         };
-        batch.invalid.iter().for_each(|&index| cases[index as usize] = CASES as u8);
+        batch.invalid.iter().for_each(|&index| cases[index as usize] = INVALID as u8);
         if batch.groups.is_empty() {
             let count = |case| cases.iter().filter(|&&own| usize::from(own) == case).count() as u64;
             return self.groups.add_ungrouped(group_fields, std::array::from_fn(count));
@@ -232,11 +232,14 @@ impl ChunkResult for Graded<'_, '_> {
             };
             if let Some(answers) = &mut separate {
                 stored = answers.next(grid.is_none(), &mut place)?;
-                let Some(mask) = grid.map(Grid::mask) else { continue };
-                self.add_to_bins(mask, stored);
+                if let Some(grid) = grid {
+                    self.add_to_bins(grid.mask(), stored);
+                }
                 if let Some(group) = groups.get(index as usize) {
-                    let verdict = self.grader.table.get(Grid::from_low_bits(mask));
-                    self.groups.entry(group)[Outcome::of(verdict, stored).case(verdict)] += 1;
+                    let verdict = grid.map(|grid| self.grader.table.get(grid));
+                    let case = verdict
+                        .map_or(INVALID, |verdict| Outcome::of(verdict, stored).case(verdict));
+                    self.groups.entry(group)[case] += 1;
                 }
             }
             let Some(grid) = grid.filter(|grid| self.stands_out(grid.mask(), stored)) else {
@@ -311,11 +314,11 @@ impl Grades<'_, '_> {
 }
 
 impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
-    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
         self.fallback.open(input);
         // One that lacks the column is refused.
-        self.has_answer_field |= matches!(input.layout, Layout::Table(_) | Layout::Columns(_));
-        self.wrong.as_mut().map_or(Ok(None), |wrong| wrong.open(input))
+        self.has_answer_field |= input.layout.has_other_columns() || input.layout.store().is_some();
+        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(input))
     }
 
     fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {
@@ -324,9 +327,9 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
             sum.record(
                 grid,
                 if self.table.get(grid) {
-                    [0, 0, 0, trues, falses, missing]
+                    [0, 0, 0, trues, falses, missing, 0]
                 } else {
-                    [falses, trues, missing, 0, 0, 0]
+                    [falses, trues, missing, 0, 0, 0, 0]
                 },
             );
         }
@@ -350,9 +353,9 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
     fn close(&mut self, ledger: &Ledger) -> Result<()> {
         let mut input =
             std::mem::replace(&mut self.input, Verification::new(self.total.score.policy));
-        input.invalid = ledger.skipped;
+        input.score.counts[INVALID] = ledger.skipped;
         self.has_answer_field |= ledger.has_answer_key;
-        input.answer_field.clone_from(&ledger.answer_field);
+        input.answer_fields.extend(ledger.answer_field.clone());
         if let Some(each) = &mut self.each_input {
             each(&ledger.cursor.name, &input).map_err(Error::write)?;
         }

@@ -6,7 +6,7 @@ use std::io::Write;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::batch::{Groups, InputInfo, NULL_GROUP};
-use crate::error::{Error, Result};
+use crate::error::{Error, Hint, Result};
 
 const MAX_GROUPS: usize = 1_000_000;
 const MAX_TEXT_LEN: usize = 32 << 20;
@@ -70,9 +70,12 @@ impl Fallback {
         }
     }
 
-    /// The fields that no record has had.
-    pub fn absent(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|field| !field.is_found).map(|field| field.name.as_str())
+    /// Refuses a field that no record of the run has had, which is probably mistyped.
+    pub fn check_all_found(&self) -> Result<()> {
+        match self.0.iter().find(|field| !field.is_found) {
+            Some(field) => Err(Error::absent_field(&field.name).hinting(Hint::CHECK_BY)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -124,16 +127,14 @@ impl<const N: usize> GroupTotals<N> {
         }
     }
 
-    /// Adds 1 for each record of a batch, to the count that `which` names for it. A record whose
-    /// number there is `N` is left out.
+    /// Adds 1 for each record of a batch, to the count that `which` names for it.
     pub fn count(&mut self, groups: &Groups, fields: usize, which: &[u8]) {
         let fields: Vec<_> = (0..fields).map(|nth| groups.field(nth)).collect();
         let mut key = GroupKey::default();
         let combinations =
             fields.iter().fold(1, |all, field| field.names.id_count().saturating_mul(all));
         if combinations > MAX_COMBINATIONS {
-            for (record, &which) in which.iter().enumerate().filter(|(_, which)| **which < N as u8)
-            {
+            for (record, &which) in which.iter().enumerate() {
                 key.set(fields.iter().map(|field| field.get(record)));
                 self.entry(&key)[usize::from(which)] += 1;
             }
@@ -141,18 +142,18 @@ impl<const N: usize> GroupTotals<N> {
         }
         // A record's counter is a number with a digit for `which`, and one for each field's id.
         let mut counters: Vec<u32> = which.iter().map(|&which| which.into()).collect();
-        let mut weight = N + 1;
+        let mut weight = N;
         let mut weights = Vec::new();
         for field in &fields {
             for (counter, id) in counters.iter_mut().zip(&field.ids) {
                 *counter += id.index() as u32 * weight as u32;
             }
-            weights.push(weight / (N + 1));
+            weights.push(weight / N);
             weight *= field.names.id_count();
         }
         let mut counts = vec![0_u32; weight];
         counters.iter().for_each(|&counter| counts[counter as usize] += 1);
-        for (combination, counts) in counts.chunks(N + 1).enumerate() {
+        for (combination, counts) in counts.chunks(N).enumerate() {
             let counts = std::array::from_fn(|which| counts[which].into());
             if counts != [0; N] {
                 key.set(fields.iter().zip(&weights).map(|(field, weight)| {

@@ -1,5 +1,7 @@
 //! Writing every record back with its verdict.
 
+use std::ops::Range;
+
 use super::copier::as_one_field;
 use super::{Encoded, Written};
 use crate::batch::{Batch, Buffer, ChunkResult, Original, VerdictSlot};
@@ -104,7 +106,7 @@ impl Annotated {
         {
             if original.slot == VerdictSlot::None {
                 let span = batch.spans.get(index).unwrap_or_default();
-                self.bytes.extend(&batch.bytes[copied..span.start]);
+                self.copy(batch, copied..span.start);
                 copied = span.end;
                 if verdict != NULL {
                     self.outside.get_or_insert((span.start, self.bytes.len()));
@@ -112,7 +114,7 @@ impl Annotated {
                 continue;
             }
             let insert = original.insert();
-            self.bytes.extend(&batch.bytes[copied..insert]);
+            self.copy(batch, copied..insert);
             copied = insert;
             // An empty object has no value for a comma to follow.
             let is_empty_object = verdict == NULL && batch.bytes[insert - 1] == b'{';
@@ -123,7 +125,19 @@ impl Annotated {
                 _ => self.push_item(batch, index, verdict),
             }
         }
-        self.bytes.extend(&batch.bytes[copied..batch.covered.end]);
+        self.copy(batch, copied..batch.covered.end);
+    }
+
+    /// Copies a range of the text without the code fences in it.
+    #[inline]
+    fn copy(&mut self, batch: &Batch<'_>, Range { mut start, end }: Range<usize>) {
+        for fence in batch.fences {
+            if start <= fence.start && fence.end <= end {
+                self.bytes.extend(&batch.bytes[start..fence.start]);
+                start = fence.end;
+            }
+        }
+        self.bytes.extend(&batch.bytes[start..end]);
     }
 
     /// Adds a verdict to the array, or the object by row number, for an object with several grids.

@@ -23,7 +23,7 @@ mod verification;
 
 pub(crate) use annotate::{Annotate, Annotation};
 pub(crate) use classify::Verdicts;
-pub(crate) use convert::{Convert, Encoded};
+pub(crate) use convert::Encoded;
 pub(crate) use copier::{Copier, CopierFor, Copying};
 pub use count::Tally;
 pub(crate) use count::{Counter, EachTally, Tallies};

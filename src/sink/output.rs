@@ -55,7 +55,6 @@ impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
 pub(crate) struct Joined<'a, W> {
     framing: &'a dyn Framing,
     first: Option<InputInfo>,
-    has_told_dropped: bool,
     output: Output<W>,
 }
 
@@ -64,20 +63,17 @@ impl<'a, W: Write + Send> Joined<'a, W> {
         Ok(Self {
             framing,
             first: None,
-            has_told_dropped: false,
             output: Output { frame: framing.frame(&InputInfo::default())?, out },
         })
     }
 
-    /// As [`Collector::open`]. What is dropped is told for the first such input only.
-    pub fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+    /// As [`Collector::open`].
+    pub fn open(&mut self, input: &InputInfo) -> Result<()> {
         if matches!(input.layout, Layout::Empty) {
-            return Ok(None);
+            return Ok(());
         }
-        let dropped =
-            self.framing.dropped(self.first.as_ref(), input).filter(|_| !self.has_told_dropped);
-        self.has_told_dropped |= dropped.is_some();
         if let Some(first) = &self.first {
+            self.framing.check_partitions(first, input)?;
             self.framing.check_next(first, input)?;
             self.output
                 .frame
@@ -87,7 +83,7 @@ impl<'a, W: Write + Send> Joined<'a, W> {
             self.output.frame = self.framing.frame(input)?;
             self.first = Some(input.clone());
         }
-        Ok(dropped)
+        Ok(())
     }
 
     pub fn write(&mut self, records: &[u8]) -> Result<()> {
@@ -104,7 +100,7 @@ impl<'a, W: Write + Send> Joined<'a, W> {
 }
 
 impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
-    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
         Self::open(self, input)
     }
 
@@ -122,17 +118,22 @@ pub(crate) struct Separate<'a> {
     framing: &'a dyn Framing,
     threads: usize,
     current: Option<Output<OutputFile>>,
-    has_told_dropped: bool,
+    /// The first input that has records.
+    first: Option<InputInfo>,
 }
 
 impl<'a> Separate<'a> {
     pub fn new(framing: &'a dyn Framing, threads: usize) -> Self {
-        Self { framing, threads, current: None, has_told_dropped: false }
+        Self { framing, threads, current: None, first: None }
     }
 }
 
 impl<C: Written> Collector<C> for Separate<'_> {
-    fn open(&mut self, input: &InputInfo) -> Result<Option<String>> {
+    fn open(&mut self, input: &InputInfo) -> Result<()> {
+        if !matches!(input.layout, Layout::Empty) {
+            self.framing
+                .check_partitions(self.first.get_or_insert_with(|| input.clone()), input)?;
+        }
         let frame = self.framing.frame(input)?;
         let path = input
             .output
@@ -145,9 +146,7 @@ impl<C: Written> Collector<C> for Separate<'_> {
         let out =
             OutputFile::compressed(path, input.compression, self.threads).map_err(Error::write)?;
         self.current = Some(Output { frame, out });
-        let dropped = self.framing.dropped(None, input).filter(|_| !self.has_told_dropped);
-        self.has_told_dropped |= dropped.is_some();
-        Ok(dropped)
+        Ok(())
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {

@@ -58,8 +58,9 @@ pub(super) enum Outcome {
     IsMissing,
 }
 
-/// The counts of a [`Score`]: each outcome on false grids, and then on true ones.
-pub(super) const CASES: usize = 6;
+/// The counts of a [`Score`]: each outcome on false grids, then on true ones, and then the bad records.
+pub(super) const CASES: usize = 7;
+pub(super) const INVALID: usize = CASES - 1;
 
 impl Outcome {
     #[inline]
@@ -85,7 +86,12 @@ pub struct Score {
 impl Score {
     /// How many grids there are, with or without an answer.
     pub fn grids(&self) -> u64 {
-        self.counts.iter().sum()
+        self.counts[..INVALID].iter().sum()
+    }
+
+    /// How many bad records were passed over. They are not among the grids.
+    pub fn invalid(&self) -> u64 {
+        self.counts[INVALID]
     }
 
     /// How many answers are right.
@@ -145,11 +151,10 @@ impl Score {
 #[derive(Clone, Debug, Default)]
 pub struct Verification {
     pub(super) score: Score,
-    pub(super) invalid: u64,
     pub(super) checked: Histogram,
     pub(super) wrong: Histogram,
     pub(super) groups: GroupTotals<CASES>,
-    pub(super) answer_field: Option<String>,
+    pub(super) answer_fields: Vec<String>,
 }
 
 impl Verification {
@@ -166,11 +171,6 @@ impl Verification {
     /// Those two, with the missing answers and the accuracy.
     pub fn score(&self) -> Score {
         self.score
-    }
-
-    /// How many bad records were passed over.
-    pub fn invalid(&self) -> u64 {
-        self.invalid
     }
 
     /// The grids that were checked, which shows how much the answers prove.
@@ -196,9 +196,9 @@ impl Verification {
         self.groups.sorted(depth).map(|(names, counts)| (names, Score { counts, ..self.score }))
     }
 
-    /// The key or column that the first answers came from, if they came from one.
-    pub fn answer_field(&self) -> Option<&str> {
-        self.answer_field.as_deref()
+    /// The columns, or the paths of the keys, that the answers came from. Inputs may differ in that.
+    pub fn answer_fields(&self) -> &[String] {
+        &self.answer_fields
     }
 
     pub(super) fn new(policy: Missing) -> Self {
@@ -215,10 +215,13 @@ impl Verification {
 
     pub(super) fn absorb(&mut self, other: Self) -> Result<()> {
         self.add_counts(other.score.counts);
-        self.invalid += other.invalid;
         self.checked += &other.checked;
         self.wrong += &other.wrong;
-        self.answer_field = self.answer_field.take().or(other.answer_field);
+        for field in other.answer_fields {
+            if !self.answer_fields.contains(&field) {
+                self.answer_fields.push(field);
+            }
+        }
         self.groups.absorb(other.groups)
     }
 

@@ -1,48 +1,42 @@
 //! The files of a folder.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Input, Partition, Selection, TableLog};
-use crate::error::{Error, Place, Result};
+use super::managed::is_iceberg_log;
+use super::{Input, Partition, Selection};
+use crate::error::{Error, Finding, FindingKind, Note, Place, Policy, Result, quoted};
 
 impl Input<'_> {
     /// Has a folder stand only for some of its files. Any other input stays as it is.
     pub fn select(self, selection: Selection) -> Self {
-        Self { selection, ..self }
+        Self { selection: Arc::new(selection), ..self }
     }
 
     /// The inputs that this one stands for. For a folder, that is every regular file under it, in
     /// the order of their paths, leaving out names that start with `.` or `_`, unless they are of a
-    /// folder `_key=value`. Links are followed, except back into a folder that is being listed. Any
-    /// other input stands for itself.
+    /// folder `_key=value`, and any `README*` or `LICENSE*` that no included glob matches. Links are
+    /// followed, except back into a folder that is being listed. Any other input stands for itself.
     ///
     /// A scan does this by itself.
     ///
     /// # Errors
     ///
-    /// If a folder cannot be listed, has a broken link, or has no such file; or if it is a Delta
-    /// table whose log removes one of the files.
+    /// If a folder cannot be listed, has a broken link, or has no such file.
     pub fn files(self) -> Result<Vec<Self>, Error> {
         let Some(folder) = self.as_path().filter(|path| path.is_dir()) else {
             return Ok(vec![self]);
         };
-        let mut listing =
-            Listing { folder, selection: &self.selection, files: Vec::new(), logs: Vec::new() };
-        listing.walk()?;
-        let Listing { mut files, logs, .. } = listing;
-        for log in logs {
-            log.check(files.iter().filter_map(Input::as_path))?;
-            let is_inside =
-                |file: &&mut Self| file.as_path().is_some_and(|path| path.starts_with(&log.table));
-            if let Some(first) = files.iter_mut().find(is_inside) {
-                first.logs.push(log);
-            }
-        }
+        let Listing { files, readmes, .. } = Listing::of(folder, &self.selection)?;
         if files.is_empty() {
             let message = match self.selection.hint() {
+                None if !readmes.is_empty() => {
+                    "found a folder with only a README or LICENSE, expected a file of records"
+                }
                 Some(_) => "found a folder of which no file is left, expected one to read",
                 None => {
                     "found a folder without files, expected one whose name does not start with `.` or `_`"
@@ -52,6 +46,19 @@ impl Input<'_> {
                 .hinting(self.selection.hint())
                 .at(Place::whole(&self.name)));
         }
+        let found = |inside: PathBuf| {
+            let file = Input::path(folder.join(&inside));
+            Self { inside: Some(inside), selection: self.selection.clone(), ..file }
+        };
+        let mut files: Vec<_> = files.into_iter().map(found).collect();
+        files[0].folder_note = readmes.first().map(|first| {
+            let detail = quoted(first.as_os_str().as_encoded_bytes());
+            let finding = Finding {
+                count: readmes.len() as u64,
+                ..Finding::new(FindingKind::Readme, 0, detail)
+            };
+            Note { place: Place::whole(&self.name), finding }
+        });
         Ok(files)
     }
 
@@ -70,18 +77,55 @@ impl Input<'_> {
     }
 }
 
-struct Listing<'a, 'i> {
-    folder: &'a Path,
-    selection: &'a Selection,
-    files: Vec<Input<'i>>,
-    logs: Vec<TableLog>,
+/// Refuses a file in the folder of outputs that this run neither writes nor has `reserved`. Whoever
+/// reads that folder next would count it along with the new outputs.
+pub(crate) fn check_for_stale_outputs(
+    folder: &Path,
+    inputs: &[Input<'_>],
+    reserved: &[PathBuf],
+    policy: Policy,
+) -> Result<()> {
+    let mut selections: Vec<_> =
+        inputs.iter().filter(|input| input.is_found()).map(|input| &input.selection).collect();
+    selections.dedup_by(|one, other| Arc::ptr_eq(one, other));
+    if selections.is_empty() || !folder.is_dir() {
+        return Ok(());
+    }
+    let outputs = inputs.iter().filter_map(|input| input.output.as_ref());
+    let written: HashSet<_> =
+        outputs.chain(reserved).filter_map(|path| path.canonicalize().ok()).collect();
+    for selection in selections {
+        let present = Listing::of(folder, selection)?.files;
+        let mut paths = present.iter().map(|inside| folder.join(inside));
+        if let Some(stale) =
+            paths.find(|path| !path.canonicalize().is_ok_and(|path| written.contains(&path)))
+        {
+            let message = "found a file that no input accounts for, expected only this run's \
+                           outputs in the folder; delete it, or write to a new folder";
+            let place = Place::whole(&stale.display().to_string());
+            return policy.check(FindingKind::StaleOutput, || Error::invalid(message).at(place));
+        }
+    }
+    Ok(())
 }
 
-impl Listing<'_, '_> {
+/// The files under a folder, by their paths inside it.
+struct Listing<'a> {
+    folder: &'a Path,
+    selection: &'a Selection,
+    files: Vec<PathBuf>,
+    /// The files that are left out because they describe the data.
+    readmes: Vec<PathBuf>,
+}
+
+impl<'a> Listing<'a> {
+    fn of(folder: &'a Path, selection: &'a Selection) -> Result<Self> {
+        let mut listing = Self { folder, selection, files: Vec::new(), readmes: Vec::new() };
+        listing.walk()?;
+        Ok(listing)
+    }
+
     fn walk(&mut self) -> Result<()> {
-        // The folder may be a partition of a table.
-        let partitions = self.folder.ancestors().take_while(|path| is_partition(path));
-        self.logs.extend(partitions.filter_map(Path::parent).filter_map(TableLog::of));
         let mut entries =
             WalkDir::new(self.folder).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
@@ -117,8 +161,7 @@ impl Listing<'_, '_> {
             [b'_', ..] => !(is_folder && is_partition(path)),
             _ => false,
         };
-        let is_log = is_folder && self.logs.iter().any(|log| log.path() == path);
-        is_hidden || is_log || self.selection.excludes(inside)
+        is_hidden || is_folder && is_iceberg_log(path) || self.selection.excludes(inside)
     }
 
     /// Whether nothing is lost if this cannot be looked at, as with a broken link that is not wanted.
@@ -130,10 +173,15 @@ impl Listing<'_, '_> {
 
     fn add(&mut self, entry: &DirEntry) {
         let inside = self.inside(entry.path());
-        if entry.file_type().is_dir() {
-            self.logs.extend(TableLog::of(entry.path()));
-        } else if entry.file_type().is_file() && self.selection.includes(inside) {
-            self.files.push(Input { inside: Some(inside.to_owned()), ..Input::path(entry.path()) });
+        if !entry.file_type().is_file() || !self.selection.includes(inside) {
+            return;
+        }
+        let name = entry.file_name().as_encoded_bytes().to_ascii_uppercase();
+        let is_readme = name.starts_with(b"README") || name.starts_with(b"LICENSE");
+        if is_readme && !self.selection.asks_for(inside) {
+            self.readmes.push(inside.to_owned());
+        } else {
+            self.files.push(inside.to_owned());
         }
     }
 }

@@ -4,9 +4,11 @@ use std::fmt;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::Selection;
 use super::layers::Compression;
-use super::{Selection, TableLog};
+use crate::error::Note;
 
 /// Something to read grids from, with a name for errors.
 ///
@@ -16,9 +18,10 @@ pub struct Input<'a> {
     pub(super) origin: Origin<'a>,
     /// For a file that was found in a folder: its path inside that.
     pub(super) inside: Option<PathBuf>,
-    pub(super) selection: Selection,
-    /// Those of the tables of which it is the first file.
-    pub(crate) logs: Vec<TableLog>,
+    /// The globs that choose among a folder's files, or that have chosen this file.
+    pub(super) selection: Arc<Selection>,
+    /// For the first file of a folder: the note on the files that were left out.
+    pub(crate) folder_note: Option<Note>,
     /// Where its records go, if it has an output to itself.
     pub(crate) output: Option<PathBuf>,
 }
@@ -49,8 +52,8 @@ impl<'a> Input<'a> {
             name,
             origin,
             inside: None,
-            selection: Selection::new(),
-            logs: Vec::new(),
+            selection: Arc::default(),
+            folder_note: None,
             output: None,
         }
     }

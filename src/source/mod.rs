@@ -8,11 +8,11 @@ mod folder;
 mod input;
 mod layers;
 mod live;
+mod managed;
 mod partition;
 mod selection;
 #[cfg(feature = "columns")]
 mod stored;
-mod table_log;
 mod view;
 
 use std::fs::File;
@@ -24,6 +24,7 @@ pub(crate) use buffers::{Buffers, grow, reserve};
 pub(crate) use chunks::{Chunk, Chunks, map};
 use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
+pub(crate) use folder::check_for_stale_outputs;
 pub use input::Input;
 use input::Origin;
 pub(crate) use input::{Typed, stdin_as_file};
@@ -32,11 +33,11 @@ pub(crate) use layers::{Compression, Meter};
 #[cfg(test)]
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
+pub(crate) use managed::ManagedFiles;
 pub(crate) use partition::Partition;
 pub use selection::Selection;
 #[cfg(feature = "columns")]
 pub(crate) use stored::{Stored, StoredReader, Stretch};
-pub(crate) use table_log::TableLog;
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
 use crate::error::{Error, Place, Result, printable};
@@ -46,6 +47,8 @@ use crate::exec::Cancel;
 const HEAD: usize = 64 << 10;
 /// Compression inside compression is undone this many times.
 const MAX_LAYERS: usize = 4;
+
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 /// An open input, with a buffer for looking ahead.
 pub(crate) struct Source<'a> {
@@ -206,21 +209,23 @@ impl<'a> Source<'a> {
     }
 
     /// Makes what follows UTF-8 without a byte-order mark. The mark takes up no column.
-    pub fn expect_text(&mut self) -> Result<()> {
+    /// Returns whether there was one.
+    pub fn expect_text(&mut self) -> Result<bool> {
         let head = self.peek_head(layers::FOREIGN_HEAD_LEN)?;
         if let Some((kind, advice)) = layers::foreign_kind(head) {
             let message = format!("found {kind}, which is not read; {advice}");
-            return Err(Error::invalid(message).at(Place::whole(&self.name)));
+            return Err(Error::invalid(message).for_lack_of_grids().at(Place::whole(&self.name)));
         }
-        if layers::is_utf16(head) {
+        let is_utf16 = layers::is_utf16(head);
+        if is_utf16 {
             self.wrap(|stored| Ok(layers::from_utf16(stored)))?;
         }
-        let bom = "\u{FEFF}".as_bytes();
-        if self.peek_head(bom.len())?.starts_with(bom) {
-            self.start += bom.len();
-            self.origin += bom.len() as u64;
+        let has_mark = self.peek_head(BYTE_ORDER_MARK.len())?.starts_with(BYTE_ORDER_MARK);
+        if has_mark {
+            self.start += BYTE_ORDER_MARK.len();
+            self.origin += BYTE_ORDER_MARK.len() as u64;
         }
-        Ok(())
+        Ok(has_mark || is_utf16)
     }
 
     /// All that lies ahead, leaving the source empty.

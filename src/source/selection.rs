@@ -65,6 +65,11 @@ impl Selection {
         self.included.is_empty() || folders.any(matches)
     }
 
+    /// Whether an included glob matches this very file, and not only a folder above it.
+    pub(super) fn asks_for(&self, inside: &Path) -> bool {
+        self.included.iter().any(|glob| glob.is_match(inside))
+    }
+
     /// What to check if nothing is left of a folder.
     pub(super) fn hint(&self) -> Option<Hint> {
         match (self.included.is_empty(), self.excluded.is_empty()) {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::Opaque;
 use super::fast_path::FastPath;
-use super::{Opaque, Tolerance};
-use crate::batch::{ChunkResult, Findings, Needs, Records};
+use crate::batch::{ChunkReport, ChunkResult, Needs, Records};
+use crate::error::Policy;
 use crate::simd::Simd;
 use crate::source::{Extent, View};
 
@@ -33,7 +34,7 @@ pub(crate) struct Decoded {
     /// The lines from the start of the range to `end`.
     pub extent: Extent,
     pub landmark: Option<Landmark>,
-    pub findings: Findings,
+    pub report: ChunkReport,
     /// It stopped only so that its result is delivered, and can go on.
     pub is_paused: bool,
 }
@@ -60,13 +61,13 @@ pub(crate) struct Scratch {
     pub records: Records,
     pub(super) fast_path: Option<FastPath>,
     pub(super) simd: Simd,
-    pub(super) tolerance: Tolerance,
+    pub(super) policy: Policy,
 }
 
 impl Scratch {
-    pub fn new(simd: Simd, tolerance: Tolerance, fast_paths: bool) -> Self {
+    pub fn new(simd: Simd, policy: Policy, fast_paths: bool) -> Self {
         let fast_path = fast_paths.then(FastPath::default);
-        Self { records: Records::default(), fast_path, simd, tolerance }
+        Self { records: Records::default(), fast_path, simd, policy }
     }
 }
 

@@ -38,7 +38,7 @@ impl<P: Parser> Decoder for Driver<P> {
         scratch: &mut Scratch,
         result: &mut dyn ChunkResult,
     ) -> Decoded {
-        let Scratch { records, fast_path, simd, tolerance } = scratch;
+        let Scratch { records, fast_path, simd, policy } = scratch;
         if let Some(fast_path) = fast_path {
             fast_path.serve(&self.parser, records.needs);
         }
@@ -47,7 +47,7 @@ impl<P: Parser> Decoder for Driver<P> {
             parser: &self.parser,
             is_text: self.is_text,
             simd: *simd,
-            tolerance: *tolerance,
+            policy: *policy,
             view,
             at: range.start,
             fast_end: records_end.min(range.end as u64) as usize,
@@ -64,8 +64,8 @@ impl<P: Parser> Decoder for Driver<P> {
         let is_paused = pass.is_full() && pass.at < range.end;
         pass.finish();
         *state = Opaque::new(pass.state);
-        let findings = std::mem::take(&mut pass.out.findings);
-        Decoded { end: pass.at, extent: pass.extent, landmark, findings, is_paused }
+        let report = std::mem::take(&mut pass.out.report);
+        Decoded { end: pass.at, extent: pass.extent, landmark, report, is_paused }
     }
 
     fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)> {
@@ -99,7 +99,7 @@ impl<P: Parser> Pass<'_, P> {
             if found == 0 {
                 continue;
             }
-            self.out.findings.paths.parser += found as u64;
+            self.out.report.paths.parser += found as u64;
             last_record = record_start..self.at;
             state_after_record.clone_from(&self.state);
             if let Some(fast_path) = &mut fast_path {

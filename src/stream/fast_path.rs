@@ -162,7 +162,7 @@ impl FastPath {
         let matched @ 2.. = template.decode_strided(pass.simd, bytes, masks) else { return 0 };
         let taken = wanted.min(matched - 1);
         pass.out.keep(taken, start..start + template.stride());
-        pass.out.findings.paths.templates += taken as u64;
+        pass.out.report.paths.templates += taken as u64;
         pass.advance_measured(taken * template.stride(), extent.repeated(taken as u64));
         taken
     }
@@ -182,7 +182,7 @@ impl FastPath {
             goes_on = taken.goes_on;
         }
         let matched = pass.out.len() - before;
-        pass.out.findings.paths.scanned += matched as u64;
+        pass.out.report.paths.scanned += matched as u64;
         Round { matched, goes_on }
     }
 }

@@ -122,7 +122,7 @@ impl Join {
                 goes_on = attempt.decoded.is_paused;
                 self.enter(bytes, guessed, attempt.decoded, result, worker.deliver)?;
             }
-            Some((attempt, _)) => self.ledger.paths.twice += attempt.decoded.findings.records,
+            Some((attempt, _)) => self.ledger.paths.twice += attempt.decoded.report.records,
             None => {}
         }
         if goes_on {
@@ -195,7 +195,7 @@ impl Join {
                 worker.result,
             );
             let Decoded { end, is_paused, .. } = decoded;
-            self.ledger.paths.serial += decoded.findings.records;
+            self.ledger.paths.serial += decoded.report.records;
             self.enter(bytes, range.start, decoded, worker.result, worker.deliver)?;
             if !is_paused {
                 return Ok(end);
@@ -213,7 +213,7 @@ impl Join {
         result: &mut C,
         deliver: &mut Deliver<'_, C>,
     ) -> Result<()> {
-        self.ledger.enter(bytes, start, decoded.findings, result, deliver)?;
+        self.ledger.enter(bytes, start, decoded.report, result, deliver)?;
         self.ledger.cursor.offset += (decoded.end - start) as u64;
         self.ledger.cursor.extent += decoded.extent;
         self.landmark = decoded.landmark.or(self.landmark.take());

@@ -23,4 +23,4 @@ pub(crate) use join::{Attempt, Join, Worker};
 #[cfg(feature = "columns")]
 pub(crate) use learn::learn_value;
 pub(crate) use opaque::Opaque;
-pub(crate) use parser::{Parser, Taken, Tolerance};
+pub(crate) use parser::{Parser, Taken};

@@ -34,7 +34,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     ) -> Parsed<usize>;
 
     /// Takes the records from `at` on that it is sure of, up to about a batch. A record has just
-    /// ended there. It never fails: it stops before anything that a step would refuse, remark on,
+    /// ended there. It never fails: it stops before anything that a step would refuse, finding on,
     /// or read in another way. Each record has all that `out` needs, and the state stays as it is.
     fn scan(
         &self,
@@ -94,13 +94,4 @@ pub(crate) struct Taken {
 
 impl Taken {
     pub const NOTHING: Self = Self { len: 0, lines: None, goes_on: false };
-}
-
-/// What ends a scan, besides the faults that nothing can pass over.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tolerance {
-    /// A bad record does not.
-    pub skip_invalid: bool,
-    /// A note does.
-    pub strict: bool,
 }

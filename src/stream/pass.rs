@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::{Parser, Tolerance};
+use super::Parser;
 use crate::batch::{BATCH_LEN, ChunkResult, Records};
-use crate::error::{Excerpt, ParseError, Parsed};
+use crate::error::{Excerpt, ParseError, Parsed, Policy};
 use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
 
@@ -13,7 +13,7 @@ pub(super) struct Pass<'a, P: Parser> {
     pub parser: &'a P,
     pub is_text: bool,
     pub simd: Simd,
-    pub tolerance: Tolerance,
+    pub policy: Policy,
     pub view: View<'a>,
     /// Where the next step starts.
     pub at: usize,
@@ -36,7 +36,7 @@ impl<P: Parser> Pass<'_, P> {
     #[inline]
     pub fn step(&mut self) -> Parsed<usize> {
         let first = self.out.len();
-        let first_bad = self.out.findings.bad.len();
+        let first_bad = self.out.report.bad.len();
         let step = self.parser.step(self.view, self.at, &mut self.state, self.out);
         let seen = match &step {
             Ok(next) => *next,
@@ -51,23 +51,27 @@ impl<P: Parser> Pass<'_, P> {
             let span = self.out.spans.get(index);
             return Err(self.parser.no_answer(span.map_or(self.at, |span| span.start)));
         }
-        for index in first_bad..self.out.findings.bad.len() {
-            let excerpt = self.excerpt(self.out.findings.bad[index].fault.at)?;
-            self.out.findings.bad[index].fault.excerpt = excerpt;
+        for index in first_bad..self.out.report.bad.len() {
+            let excerpt = self.excerpt(self.out.report.bad[index].fault.at)?;
+            self.out.report.bad[index].fault.excerpt = excerpt;
         }
-        if !self.out.remarks.is_empty() {
-            self.keep_remarks()?;
+        if !self.out.findings.is_empty() {
+            self.keep_findings()?;
         }
         Ok(next)
     }
 
     #[cold]
-    fn keep_remarks(&mut self) -> Parsed<()> {
-        let Records { remarks, findings, .. } = self.out;
-        match remarks.iter().min_by_key(|remark| remark.at) {
-            Some(first) if self.tolerance.strict => return Err(first.refused()),
-            _ => remarks.drain(..).for_each(|remark| remark.add_to(&mut findings.remarks)),
+    fn keep_findings(&mut self) -> Parsed<()> {
+        let Records { findings, report, .. } = self.out;
+        findings.sort_by_key(|finding| finding.at);
+        let mut noted = Vec::new();
+        for finding in findings.drain(..) {
+            if finding.is_noted(self.policy)? {
+                noted.push(finding);
+            }
         }
+        noted.into_iter().for_each(|finding| finding.add_to(&mut report.findings));
         Ok(())
     }
 
@@ -89,8 +93,8 @@ impl<P: Parser> Pass<'_, P> {
         let ParseError::Bad(mut fault) = error else { return ControlFlow::Break(()) };
         let Ok(excerpt) = self.excerpt(fault.at) else { return ControlFlow::Break(()) };
         fault.excerpt = excerpt;
-        let Some(next) = fault.resume.filter(|_| self.tolerance.skip_invalid) else {
-            self.out.findings.fault = Some(*fault);
+        let Some(next) = fault.resume.filter(|_| self.policy.skip_invalid) else {
+            self.out.report.fault = Some(*fault);
             return ControlFlow::Break(());
         };
         self.out.push_bad(self.at..next, *fault);
@@ -140,7 +144,7 @@ impl<P: Parser> Pass<'_, P> {
         let has_ended = self.view.last && self.at == self.view.bytes.len();
         if has_ended && let Err(ParseError::Bad(fault)) = self.parser.finish(self.view, &self.state)
         {
-            self.out.findings.fault = Some(*fault);
+            self.out.report.fault = Some(*fault);
         }
     }
 }

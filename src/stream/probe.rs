@@ -58,6 +58,6 @@ impl<P: Parser> Probe<'_, P> {
         let out = &self.out;
         let is_sound = !out.is_bad(0) && out.first_unanswered(0).is_none();
         let has_no_text = out.originals.iter().all(|original| *original == Original::default());
-        is_sound && has_no_text && out.groups.is_empty() && out.remarks.is_empty()
+        is_sound && has_no_text && out.groups.is_empty() && out.findings.is_empty()
     }
 }

@@ -22,12 +22,10 @@ const NOTED: &[(&str, &str)] = &[
     ("[\n'G', true, # 'G'\n]", "in:2: note: passed over 1 grid"),
     ("Input: [BWB,BWW,BWB]\nOutput: true\ngrid = [\nBWB,\nBWW,BWB]", "in:3: note: passed over 1 grid"),
     ("grid,answer\nG,1\n,\nG,1\n,", "in:3: note: passed over 1 empty row"),
-    ("grid\tanswer\tnote\nG\t1\t\"\nG\t1\t\"", "in:2: note: a quote joins lines in 1 row"),
+    ("grid\tanswer\tnote\nG\t1\t\"two\nlines\"", ""),
     ("answer,board\n1,G", "in:1: note: took this line for the header, and `board` for the grid"),
     ("7,G,true", "in:1: note: took column 2 for the grid"),
-    ("grid,label,output\nG,0,1", "in:1: note: took the answer from `output`, and not from `label`"),
     ("{'grid':'G','answer':1}\n{'grid':'G','label':1}", "in:2: note: took the answer from `label`, but at first from `answer`"),
-    ("{'expected':{'a':1},'grid':'G','label':1}", "in:1: note: took the answer from `label`, and not from `expected`"),
 ];
 
 #[test]
@@ -125,7 +123,7 @@ fn no_record_vanishes_in_silence() {
         let found: Vec<_> = outcome.records.iter().map(|record| record.mask).collect();
         // These say nothing of a record that is gone.
         let tells_of_loss = |told: &String| {
-            !["took column", "Boards of the day", "Titles", "repeated header"]
+            !["took column", "Boards of the day", "repeated header"]
                 .iter()
                 .any(|other| told.contains(other))
                 || told.contains("lines:")

@@ -19,6 +19,9 @@ fn progress_rises_to_the_stored_size_of_each_input() {
         match event {
             Event::Started { name, .. } => log.push((name.to_owned(), Vec::new())),
             Event::Progress { bytes } => log.last_mut().unwrap().1.push(bytes),
+            Event::Finished { name, skipped } => {
+                assert_eq!((name, skipped), (&*log.last().unwrap().0, 0))
+            }
             other => panic!("{other:?}"),
         }
     });

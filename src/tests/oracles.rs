@@ -62,7 +62,11 @@ fn what_the_csv_crate_writes_reads_back() {
             .from_writer(Vec::new());
         writer.write_record(["before", "grid", "after"]).unwrap();
         for grid in &grids {
-            writer.write_record([noise(&mut rng), grid.to_string(), noise(&mut rng)]).unwrap();
+            // Lines that both have enough tabs could be two rows with a stray quote, which is refused.
+            let left_out = if rng.bool() { &['\t'][..] } else { &['\r', '\n'] };
+            let mut field =
+                || noise(&mut rng).replace(if separator == b'\t' { left_out } else { &[] }, "");
+            writer.write_record([field(), grid.to_string(), field()]).unwrap();
         }
         let text = writer.into_inner().unwrap();
         let scanner = chunked(&Scanner::new().threads(2), rng.usize(1..900));

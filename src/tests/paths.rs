@@ -9,7 +9,7 @@ use super::random_grids;
 use super::spellings::{SPELLINGS, Spelling};
 use crate::batch::Paths;
 use crate::crosscheck::chunked;
-use crate::error::Result;
+use crate::error::{Allow, Result};
 use crate::scanner::{Answers, FilterFormat, Grading, Scanner};
 use crate::simd::Simd;
 use crate::source::Input;
@@ -85,7 +85,8 @@ fn each_job_takes_its_fast_path_from_guessed_starts() {
         let text = spelling.write(&random_grids(&mut rng, RECORDS as usize), &mut rng);
         for job in Job::ALL.into_iter().filter(|job| job.applies_to(spelling)) {
             let simd = *rng.choice(&levels).unwrap();
-            let scanner = chunked(&spelling.scanner().threads(1).simd(simd), text.len() / 20);
+            let scanner = spelling.scanner().allow(Allow::DroppedFields);
+            let scanner = chunked(&scanner.threads(1).simd(simd), text.len() / 20);
             let paths = paths_of(&scanner, |scanner| {
                 job.run(scanner, Input::bytes(spelling.name, &text)).unwrap();
             });

@@ -130,7 +130,11 @@ pub(super) fn objects(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, Str
         answer = r#""out": {"answer": %, "n": [1]}"#;
         scanner.options.choice.answer = Some("out.answer".to_owned());
     }
+    // A rival does not matter if the answer is named.
     let has_rivals = rng.u8(..4) == 0;
+    if has_rivals {
+        scanner.options.choice.answer.get_or_insert_with(|| "answer".to_owned());
+    }
     scanner.options.choice.added = rng.bool().then(|| "result".to_owned());
     let layouts = [
         ["", "\n", "\n"],

@@ -163,14 +163,14 @@ fn bad_lines_are_passed_over_and_keep_their_index() {
             (vec![None, Some(333), None, Some(333)], None),
             "{text}"
         );
-        assert!(outcome.notes.last().unwrap().contains("records: 2"), "{:?}", outcome.notes);
+        assert!(outcome.notes.last().unwrap().contains("skipped: 2"), "{:?}", outcome.notes);
     }
 }
 
 #[test]
 fn answers_are_found_wherever_they_may_be() {
     for text in [
-        "{'expected': 'Yes', 'grid': 'BWBBWWBWB'}\n{'grid': 'BWBWBWBWB', 'label': 1, 'output': 0}",
+        "{'expected': 'Yes', 'grid': 'BWBBWWBWB'}\n{'grid': 'BWBWBWBWB', 'expected': 0}",
         "{'result': true, 'cases': [{'grid': 'BWBBWWBWB'}, {'in': {'grid': 'BWBWBWBWB'}, 'answer': 'no'}]}",
         "{'result': [{'grid': 'BWBBWWBWB'}], 'answer': TRUE}\n{'grid': 'BWBWBWBWB'} false",
         "{'expected': [true, false], 'grid': ['BWBBWWBWB', 'BWBWBWBWB']}",

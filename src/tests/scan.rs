@@ -24,7 +24,7 @@ fn random_records_are_read_as_the_parser_reads_them() {
         let scanner =
             chunked(&scanner.threads(1 + round % 50 / 48), rng.usize(500..2 * text.len()));
         let needs =
-            Needs { tell_dropped: rng.u8(..8) == 0, ..ALL_NEEDS[rng.usize(..ALL_NEEDS.len())] };
+            Needs { finds_dropped: rng.u8(..8) == 0, ..ALL_NEEDS[rng.usize(..ALL_NEEDS.len())] };
         let paths = paths_of(&scanner, |scanner| {
             errors +=
                 usize::from(assert_same(scanner, needs, text.as_bytes(), false).error.is_some());
@@ -115,22 +115,22 @@ fn lines_that_come_again_are_scanned() {
 fn a_record_that_the_parser_treats_apart_is_left_to_it() {
     let listed = "{\"id\": $, \"grid\": [\"@@@\", \"@@@\", \"@@@\"]}\n";
     let cases = [
-        // The first field that is dropped gets a note.
+        // The first field that is dropped is refused.
         ("{\"grid\": \"@@@@@@@@@\"}\n", "{\"id\": $, \"grid\": \"@@@@@@@@@\"}\n", true),
         // A line break inside a grid moves the places of all later records.
         (listed, &listed.replacen("@\", ", "@\",\n", 1), false),
         // Without a header, this is a comment and then a bad row.
         ("a$,@@@@@@@@@,b\n", "# a,@@@@@@@@@,\"b\nc\"\n", false),
     ];
-    for (usual, apart, tell_dropped) in cases {
+    for (usual, apart, finds_dropped) in cases {
         let grids = random_grids(&mut Rng::with_seed(5), 9000).into_iter().enumerate();
         let form = |index: usize| if index % 3000 == 2900 { apart } else { usual };
         let text: String = grids.map(|(index, grid)| filled(form(index), grid)).collect();
         for needs in [Needs::MASKS, Needs::SPANS] {
             let scanner = chunked(&Scanner::new().skip_invalid(true), 20_000);
             let outcome =
-                assert_same(&scanner, Needs { tell_dropped, ..needs }, text.as_bytes(), false);
-            assert!(outcome.records.len() > 2900, "{:?} on {apart}", outcome.error);
+                assert_same(&scanner, Needs { finds_dropped, ..needs }, text.as_bytes(), false);
+            assert!(outcome.records.len() >= 2900, "{:?} on {apart}", outcome.error);
         }
     }
 }
@@ -146,7 +146,7 @@ fn a_long_value_and_the_edge_of_a_view_may_be_anywhere() {
         text.insert_str(at, &["x", " ", "1,"][rng.usize(..3)].repeat(rng.usize(60_000..70_000)));
         let chunk = at + rng.choice([0, 66_000]).unwrap() + rng.usize(..200) - 100;
         let scanner = chunked(&scanner.threads(1).skip_invalid(rng.bool()), chunk);
-        let needs = Needs { tell_dropped: rng.bool(), ..rng.choice(ALL_NEEDS).unwrap() };
+        let needs = Needs { finds_dropped: rng.bool(), ..rng.choice(ALL_NEEDS).unwrap() };
         assert_same(&scanner, needs, text.as_bytes(), rng.bool());
     }
 }

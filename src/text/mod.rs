@@ -12,8 +12,8 @@ pub(crate) mod spelling;
 pub(crate) mod titles;
 
 pub(crate) use answer::{
-    after_key, answer, answer_names, answer_rank, answer_word, first_index, is_named_like,
-    parse_answer, same_name,
+    ANSWER_NAMES, after_key, answer, answer_names, answer_rank, answer_word, first_index,
+    is_named_like, parse_answer, same_name,
 };
 pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;

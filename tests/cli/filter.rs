@@ -12,7 +12,7 @@ fn rows_and_lines_come_out_as_they_stood() {
         ("id,grid", "id,grid\n"),
         (
             "{'id': 1, 'grid': 'BWBWBWBWB'}\n{'grid':\n'BWBWBWBWB'}",
-            "{'id': 1, 'grid': 'BWBWBWBWB'}\n[[\"B\",\"W\",\"B\"],[\"W\",\"B\",\"W\"],[\"B\",\"W\",\"B\"]]\n",
+            "{'id': 1, 'grid': 'BWBWBWBWB'}\n{'grid':'BWBWBWBWB'}\n",
         ),
         ("['BWBWBWBWB', 'BBBBBBBBB']", "BWBWBWBWB\n"),
         ("BWB\nWBW\nBWB", "BWBWBWBWB\n"),
@@ -55,7 +55,7 @@ fn csv_files_must_share_a_header() {
 fn an_extension_converts_only_other_formats() {
     let sandbox = Sandbox::new();
     sandbox.ok(
-        "for name in x.csv x.txt; do gridscan filter -q --keep false data/boards.csv -o $name; done",
+        "for name in x.csv x.txt; do gridscan filter --allow dropped-fields --keep false data/boards.csv -o $name; done",
     );
     assert!(sandbox.read("x.csv").starts_with(b"id,name,grid\n2,chequers,"));
     assert_eq!(sandbox.read("x.txt"), b"BWBWBWBWB\nWWWBBBWWW\n");

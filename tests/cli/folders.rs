@@ -48,7 +48,7 @@ fn clashes_are_refused_before_anything_is_written() {
 #[test]
 fn globs_choose_among_the_files_of_a_folder_but_not_among_those_that_are_named() {
     let sandbox = Sandbox::new();
-    sandbox.ok("mkdir -p in/{train,test/old}; echo Boards > in/README.md; for name in train/a test/a test/old/b; do echo BBBBBBBBB > in/$name.txt; done");
+    sandbox.ok("mkdir -p in/{train,test/old}; echo Boards > in/notes.md; for name in train/a test/a test/old/b; do echo BBBBBBBBB > in/$name.txt; done");
     sandbox.fails("gridscan count in", "leave it out with --exclude");
     for (words, grids) in [
         ("--exclude '*.md'", 3),
@@ -73,23 +73,6 @@ fn a_partition_is_a_group_unless_a_record_has_that_field() {
         printf '{"grid":"BBBBBBBBB","_day":"own"}\n{"grid":"BBBBBBBBB"}\n' > in/_day=a%2Fb/y"#);
     let table = sandbox.ok("gridscan count in --by _day -o r.csv; cat r.csv");
     assert_eq!(table, "_day,grids,true,false\na/b,2,2,0\nown,1,1,0\n,1,1,0\n");
-    sandbox.fails("gridscan filter --keep true --strict in", "the output drops `_day`");
-    sandbox
-        .fails("gridscan annotate --strict in/_day=a%2Fb --out-dir out", "the output drops `_day`");
+    sandbox.fails("gridscan filter --keep true in", "found another `_day`");
     sandbox.ok("gridscan annotate --strict in --out-dir out; gridscan filter --keep true --strict in/_day=a%2Fb");
-}
-
-#[test]
-fn a_table_s_log_an_empty_file_and_an_absent_field_stay_notes() {
-    let sandbox = Sandbox::new();
-    sandbox.ok(r#"mkdir -p t/_delta_log; echo '{"grid":"BBBBBBBBB"}' > 't/a b.json'; touch t/c.npy; echo '{"remove":{"path":"gone"}}' > t/_delta_log/0.json"#);
-    let run = sandbox.run("gridscan count --strict --by modle t");
-    let has_all = ["Delta", "c.npy: note: it is empty", "no record has the field `modle`"]
-        .iter()
-        .all(|note| run.stderr.contains(note));
-    assert!(run.code == Some(0) && has_all, "{run:?}");
-    sandbox.fails(
-        r#"echo '{"remove":{"path":"a%20b.json"}}' > t/_delta_log/1.json; gridscan count t"#,
-        "a b.json",
-    );
 }

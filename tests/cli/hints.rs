@@ -10,7 +10,7 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("5,1,0,1,1,0,0,1,0,1,1", "count", "in a table, name the grid's column with --field", "--field 2"),
     ("a,b,c,d,e,f,g,h,label\n1,0,1,1,0,0,1,0,1", "count", "choose with --field", "--field a"),
     ("grid,grid\nG,G", "count", "choose by number with --field", "--field 2"),
-    ("id,board\n1,G", "count --field bord", "check --field", "--field board"),
+    ("id,board\n1,G", "count --field bord", "name another with --field", "--field board"),
     ("id,m\n1,333", "count --masks", "in a table, name the grid's column with --field", "--field m"),
     ("id,m\n1,333", "count --masks", "in a table, name the grid's column with --field", "--field 2"),
     ("id,board", "count --format csv", "name another with --field", "--field board"),
@@ -41,6 +41,15 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("G", "count data/lake --exclude '*'", "check --exclude", "--exclude '*.csv'"),
     ("G", "count data/lake --include '*.jsonl' --exclude '*'", "check --include and --exclude", "--exclude x"),
     ("G", "count $(mkdir -p f; cp in f; echo Boards > f/a.md; echo f)", "if it holds no records, leave it out with --exclude", "--exclude a.md"),
+    ("grid,label,output\nG,0,1", "verify", "choose the one to grade with --expected", "--expected output"),
+    ("grid\nG\n\nG", "classify", "delete the line, or make it a bad record with --skip-invalid", "--skip-invalid"),
+    ("G", "count $(mkdir -p d; touch d/{state.json,data-0,cache-0.arrow}; echo d)", "read only the dataset with --include 'data-*'; --allow table-files reads the files as they lie, and may count too many", "--include 'data-*'"),
+    ("G", "count $(mkdir -p t/.hoodie; cp in t; echo t)", "--allow table-files reads the files as they lie, and may count too many", "--allow table-files"),
+    ("G", "count $(touch e.npy; echo e.npy)", "--allow empty-files reads it as zero records", "--allow empty-files"),
+    ("G", "annotate $(mkdir -p i o; cp in i/a; touch o/b; echo i) --out-dir o", "--allow stale-outputs leaves it there", "--allow stale-outputs"),
+    ("G", "annotate $(mkdir -p p/k=1; cp in p/k=1/a; echo p/k=1) --out-dir flat", "give the folder above the partitions, with --out-dir; --allow dropped-fields goes on without that", "--allow dropped-fields"),
+    ("id,grid\n1,G", "filter --keep true -o x.g9", "keep the input's format, as --out-dir does, or write the grids alone with filter --to, or pass --allow dropped-fields", "--to g9"),
+    ("G true", "annotate", "write the grids alone with filter --to, or pass --allow dropped-fields", "--allow dropped-fields"),
 ];
 
 #[test]

@@ -19,6 +19,7 @@ mod limits;
 mod live;
 mod manual;
 mod output;
+mod refusals;
 mod stats;
 mod verify;
 
@@ -72,6 +73,7 @@ impl Sandbox {
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
         self
     }

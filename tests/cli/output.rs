@@ -158,37 +158,16 @@ fn an_extension_means_what_it_says() {
 }
 
 #[test]
-fn dropped_fields_get_a_note_unless_that_was_asked_for() {
-    let sandbox = Sandbox::new();
-    for command in [
-        "filter --keep false data/boards.csv -o x.tsv",
-        "filter --keep false data/cases.jsonl -o x.txt",
-        "filter --keep true data/nested.json",
-        "convert data/boards.csv -o x.g9",
-    ] {
-        assert!(
-            sandbox
-                .run(&format!("gridscan {command}"))
-                .stderr
-                .contains("note: the output has only the grids"),
-            "{command}"
-        );
-        sandbox.ok(&format!("gridscan {command} --strict --to lines"));
-    }
-}
-
-#[test]
-fn what_an_output_drops_gets_a_note_and_a_field_with_its_separator_quotes() {
+fn an_output_drops_no_answer_and_quotes_a_field_with_its_separator() {
     let sandbox = Sandbox::new();
     for text in [
         "BWBBWWBWB\nBWBBWWBWB true\n",
         "Input: BWBBWWBWB\nOutput: true\n",
         "[\"BWB\",\"BWW\",\"BWB\"] true\n",
     ] {
-        sandbox.write("in", text).fails("gridscan annotate --strict in", "drops the other fields");
+        sandbox.write("in", text).fails("gridscan annotate in", "the output would drop");
     }
-    sandbox
-        .fails("gridscan verify --strict data/cases.jsonl --wrong w.npy", "drops the other fields");
+    sandbox.fails("gridscan verify data/cases.jsonl --wrong w.npy", "the output would drop");
     sandbox.write("in", "grid\nB,W,B,W,B,W,B,W,B\r\n");
     assert_eq!(
         sandbox.ok("gridscan filter --keep false in -o x.csv; cat x.csv"),

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from ._explain import Square
 
-Globs: TypeAlias = str | Iterable[str] | None
+Names: TypeAlias = str | Iterable[str] | None
 
 
 class Options(NamedTuple):
@@ -19,7 +19,8 @@ class Options(NamedTuple):
     threads: int | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
 
 
-def all_of(globs: Globs) -> tuple[str, ...]:
-    return (globs,) if isinstance(globs, str) else tuple(globs or ())
+def all_of(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())

@@ -107,7 +107,8 @@ def _index_levels(frame: pd.DataFrame) -> list[tuple[str, pd.Series]]:
 
 def _columns_of_a_grid(column: pd.Series, options: Options) -> int:
     """How many columns like this one make a grid, by its first rows: 1, 3, 9, or 0 for none."""
-    sample = _converted(column.iloc[:ROWS_SAMPLED])
+    first = column.iloc[:ROWS_SAMPLED]
+    sample = _converted(first if first.notna().any() else column.dropna().iloc[:ROWS_SAMPLED])
     trial = Options(cells=options.cells, masks=options.masks, skip_invalid=True, threads=1)
     for count in (1, 3, 9):
         table = pa.Table.from_arrays([sample] * count, ["grid", *"abcdefgh"][:count])

@@ -4,13 +4,29 @@ import polars as pl
 from polars.datatypes import DataTypeClass
 
 
-def readable(data: pl.Series | pl.DataFrame) -> pl.DataFrame:
+from . import _native
+from ._options import Options
+
+
+def readable(data: pl.Series | pl.DataFrame, options: Options) -> object:
     if isinstance(data, pl.Series):
+        if data.dtype == pl.Object:
+            return data.to_list()
         data = data.struct.unnest() if isinstance(data.dtype, pl.Struct) else data.to_frame("grid")
-    return pl.DataFrame([_exportable(column) for column in data])
+    wanted = (options.field or "grid").lower()
+    is_named = wanted in map(str.lower, data.columns)
+    return pl.DataFrame(
+        [_exportable(column, not is_named or column.name.lower() == wanted) for column in data]
+    )
 
 
-def _exportable(column: pl.Series) -> pl.Series:
+def _exportable(column: pl.Series, may_be_grid: bool) -> pl.Series:
+    if column.dtype == pl.Object and may_be_grid:
+        items = column.to_list()
+        texts = zip(items, _native.texts(items), strict=True)
+        return pl.Series(
+            column.name, [None if item is None else text for item, text in texts], pl.String
+        )
     if column.dtype == pl.Object:
         return pl.repeat("<an object>", len(column), eager=True).alias(column.name)
     dtype = _without_null(column.dtype)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from . import _native, _numpy
 from ._error import Error
 from ._explain import Grid, Square
-from ._options import Globs, Options, all_of
+from ._masked import MaskedVerdicts
+from ._options import Names, Options, all_of
 
 
 class ArrowStream(Protocol):
@@ -81,8 +82,9 @@ def classify(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
-    include: Globs = None,
-    exclude: Globs = None,
+    include: Names = None,
+    exclude: Names = None,
+    allow: Names = None,
 ) -> NDArray[np.bool_]:
     """The verdict on each grid.
 
@@ -95,10 +97,12 @@ def classify(
         format: The format of the files, if it is not to be detected.
         cells: The characters for black and white, such as `"#."`.
         masks: Numbers from 0 to 511 stand for the grids.
-        skip_invalid: Return a masked array in which bad records are masked.
+        skip_invalid: Return a masked array in which bad records are masked. Neither it nor its
+            negation selects one.
         threads: The most threads to use. The default is all cores.
         include: In folders, read only what matches this glob, or one of these.
         exclude: In folders, leave out what matches this glob, or one of these.
+        allow: Lift this refusal, or these: `"table-files"` or `"empty-files"`.
 
     Raises:
         gridscan.Error: If the data is bad or ambiguous.
@@ -110,7 +114,9 @@ def classify(
     [False, None]
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    options = options._replace(
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+    )
     return _as_array(*_scan(_native.classify, data, options), skip_invalid)
 
 
@@ -125,8 +131,9 @@ def masks(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
-    include: Globs = None,
-    exclude: Globs = None,
+    include: Names = None,
+    exclude: Names = None,
+    allow: Names = None,
 ) -> NDArray[np.uint16]:
     """Each grid as nine bits. The cell in row `r` and column `c` is bit `3r + c`, and black is 1.
 
@@ -136,7 +143,9 @@ def masks(
     array([333,   1], dtype=uint16)
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    options = options._replace(
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+    )
     return _as_array(*_scan(_native.masks, data, options), skip_invalid)
 
 
@@ -151,8 +160,9 @@ def count(
     masks: bool = False,
     skip_invalid: bool = False,
     threads: int | None = None,
-    include: Globs = None,
-    exclude: Globs = None,
+    include: Names = None,
+    exclude: Names = None,
+    allow: Names = None,
 ) -> Counts:
     """How many grids are true and how many false. The arguments are those of `classify`.
 
@@ -160,7 +170,9 @@ def count(
     Counts(true=498, false=14, invalid=0)
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
-    options = options._replace(include=all_of(include), exclude=all_of(exclude))
+    options = options._replace(
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+    )
     true, false, invalid = _scan(_native.count, data, options)
     return Counts(true=true, false=false, invalid=invalid)
 
@@ -180,7 +192,7 @@ def _scan(scan: Callable[[object, Options], Outcome], data: object, options: Opt
     elif polars and isinstance(data, polars.Series | polars.DataFrame):
         from . import _polars
 
-        data = _polars.readable(data)
+        data = _polars.readable(data, options)
     return scan(data, options)
 
 
@@ -192,4 +204,6 @@ def _as_array(
         return values
     mask = np.zeros(length, bool)
     mask[invalid] = True
+    if values.dtype == bool:
+        return MaskedVerdicts(values, mask, fill_value=False)
     return np.ma.MaskedArray(values, mask)

@@ -110,7 +110,7 @@ impl Console {
             Event::Progress { bytes, .. } => self.advance_bar(bytes),
             Event::Noted { note, .. } => self.note(note),
             Event::Invalid { error, .. } => self.note(error),
-            Event::Skipped { name, records, .. } => {
+            Event::Finished { name, skipped: records @ 1.., .. } => {
                 self.progress().skipped += records;
                 self.note(format_args!(
                     "{}: note: skipped {}",

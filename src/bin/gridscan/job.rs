@@ -2,10 +2,9 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Result, bail};
-use gridscan::{Input, Rule, Scanner};
+use gridscan::{Event, Input, Rule, Scanner};
 
 use crate::options::{Reading, check_extension, input};
 use crate::output::Output;
@@ -20,6 +19,8 @@ pub struct Job<'a> {
     pub paths: Vec<&'a Path>,
     pub also_reads: Option<&'a Path>,
     pub also_writes: Option<&'a Path>,
+    /// Each input has an output to itself, which stays if a later input fails.
+    pub has_out_dir: bool,
 }
 
 impl Job<'_> {
@@ -45,21 +46,28 @@ impl Job<'_> {
         }
 
         let mut scanner = self.reading.scanner(app, self.rule);
-        let rejects =
-            self.reading.rejects.as_deref().map(|path| Rejects::create(app, path)).transpose()?;
-        let rejects = Arc::new(Mutex::new(rejects));
+        let mut rejects = None;
         if let Some(path) = &self.reading.rejects {
-            let rejects = rejects.clone();
-            scanner = scanner.reserve_output(path).on_reject(move |reject| {
-                let mut rejects = rejects.lock().unwrap_or_else(PoisonError::into_inner);
-                rejects.as_mut().map_or(Ok(()), |rejects| rejects.write(reject))
-            });
+            let file = Rejects::create(app, path, self.has_out_dir)?;
+            let (writer, marker, console) = (file.clone(), file.clone(), app.console.clone());
+            scanner = scanner
+                .reserve_output(path)
+                .on_reject(move |reject| writer.write(reject))
+                .on_event(move |event| {
+                    if let Event::Finished { .. } = event {
+                        marker.end_input();
+                    }
+                    console.tell(event);
+                });
+            rejects = Some(file);
         }
         app.with_output(|out| {
+            out.outlives_reader = !written.is_empty();
             app.start_bar(&inputs);
-            let outcome = work(scanner, inputs, out).map_err(Into::into)?;
-            let rejects = rejects.lock().unwrap_or_else(PoisonError::into_inner).take();
-            rejects.map_or(Ok(()), Rejects::finish)?;
+            let outcome = work(scanner, inputs, out).map_err(Into::into);
+            let finished = rejects.map_or(Ok(()), |rejects| rejects.finish(outcome.is_ok()));
+            let outcome = outcome?;
+            finished?;
             anyhow::Ok(outcome)
         })
     }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
-use gridscan::{Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection, Table};
+use gridscan::{Allow, Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection, Table};
 
 use crate::App;
 use crate::job::Job;
@@ -101,6 +101,7 @@ impl Files {
             paths: self.paths(),
             also_reads: None,
             also_writes: None,
+            has_out_dir: false,
         }
     }
 }
@@ -133,6 +134,10 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
+    pub fn is_split(&self) -> bool {
+        self.per_file || !self.by.is_empty()
+    }
+
     pub fn apply(&self, scanner: Scanner) -> Scanner {
         self.by.iter().fold(scanner, Scanner::then_by)
     }
@@ -165,9 +170,13 @@ pub struct Reading {
     /// The first row of a table is a record
     #[arg(long, help_heading = "Input")]
     no_header: bool,
-    /// Make an error of what would be passed over, inferred or dropped
+    /// Make an error of every note, such as one on a title or an inferred column
     #[arg(long, help_heading = "Input")]
     strict: bool,
+
+    /// Lift a refusal, and accept that the result may be wrong or incomplete; can be repeated
+    #[arg(long, value_name = "KIND", value_parser = refusal(), help_heading = "Input")]
+    allow: Vec<Allow>,
     /// Pass over bad records, and report them
     #[arg(long, help_heading = "Input")]
     skip_invalid: bool,
@@ -220,6 +229,9 @@ impl Reading {
             .threads(app.global.threads())
             .simd(app.simd)
             .on_event(move |event| console.tell(event));
+        for &refusal in &self.allow {
+            scanner = scanner.allow(refusal);
+        }
         if let Some(format) = self.format {
             scanner = scanner.format(format);
         }
@@ -268,6 +280,10 @@ where
 {
     let values = formats.map(names).map(|names| PossibleValue::new(names[0]).aliases(&names[1..]));
     PossibleValuesParser::new(values).try_map(|name| name.parse())
+}
+
+fn refusal() -> impl TypedValueParser<Value = Allow> {
+    PossibleValuesParser::new(Allow::ALL.map(Allow::name)).try_map(|name| name.parse())
 }
 
 pub fn grid_format() -> impl TypedValueParser<Value = OutputFormat> {

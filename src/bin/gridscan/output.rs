@@ -18,11 +18,15 @@ pub struct Output {
     console: Option<Console>,
     pub is_terminal: bool,
     pub paint: Paint,
+    /// Other files are being written, so the run goes on if the reader of the results goes away.
+    pub outlives_reader: bool,
 }
 
 enum Destination {
     Stdout(BufWriter<File>),
     File(OutputFile),
+    /// The reader has gone, and the results are thrown away.
+    Gone,
 }
 
 impl App {
@@ -87,6 +91,7 @@ impl Output {
         Ok(Self {
             destination,
             console,
+            outlives_reader: false,
             is_terminal,
             paint: Paint::new(app.global.color, is_terminal),
         })
@@ -96,6 +101,18 @@ impl Output {
         match self.destination {
             Destination::Stdout(mut stdout) => stdout.flush().map_err(on_stdout),
             Destination::File(file) => file.finish(),
+            Destination::Gone => Ok(()),
+        }
+    }
+
+    /// Turns a closed pipe into success with the value `discarded`, if the run must go on.
+    fn outliving<T>(&mut self, outcome: io::Result<T>, discarded: T) -> io::Result<T> {
+        match outcome {
+            Err(error) if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe => {
+                self.destination = Destination::Gone;
+                Ok(discarded)
+            }
+            outcome => outcome,
         }
     }
 }
@@ -105,22 +122,26 @@ impl Write for Output {
         if let Some(console) = self.console.take() {
             console.end_bar();
         }
-        match &mut self.destination {
+        let written = match &mut self.destination {
             // A Windows console takes only what `io::stdout` has converted.
             Destination::Stdout(_) if self.is_terminal => {
                 io::stdout().write(bytes).map_err(on_stdout)
             }
             Destination::Stdout(stdout) => stdout.write(bytes).map_err(on_stdout),
             Destination::File(file) => file.write(bytes),
-        }
+            Destination::Gone => Ok(bytes.len()),
+        };
+        self.outliving(written, bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        match &mut self.destination {
+        let flushed = match &mut self.destination {
             Destination::Stdout(_) if self.is_terminal => io::stdout().flush().map_err(on_stdout),
             Destination::Stdout(stdout) => stdout.flush().map_err(on_stdout),
             Destination::File(file) => file.flush(),
-        }
+            Destination::Gone => Ok(()),
+        };
+        self.outliving(flushed, ())
     }
 }
 

@@ -1,11 +1,13 @@
 //! The file of the records that were passed over.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use gridscan::Reject;
 use serde_json::{Value, json};
+use tempfile::SpooledTempFile;
 
 use crate::App;
 use crate::output::SideFile;
@@ -13,21 +15,41 @@ use crate::report::ReportFormat;
 
 const KEYS: [&str; 5] = ["file", "line", "index", "reason", "record"];
 
+const MAX_HELD_IN_MEMORY: usize = 1 << 20;
+
+/// A handle to the file. Its clones write to the same one.
+#[derive(Clone)]
 pub struct Rejects {
-    file: SideFile,
     format: ReportFormat,
+    open: Arc<Mutex<Option<OpenRejects>>>,
+}
+
+struct OpenRejects {
+    file: SideFile,
+    /// With an output for each input, rejects wait here, so that an error can leave out those of
+    /// the input whose output is absent.
+    held: Option<BufWriter<SpooledTempFile>>,
+    held_len: u64,
+    /// How many of the held bytes belong to inputs that have ended, if any input has.
+    whole_len: Option<u64>,
 }
 
 impl Rejects {
-    pub fn create(app: &App, path: &Path) -> Result<Self> {
+    pub fn create(app: &App, path: &Path, has_out_dir: bool) -> Result<Self> {
         let (mut file, format) = (app.create_side_file(path)?, ReportFormat::named_by(path));
         if let ReportFormat::Table(separator) = format {
             separator.write_header(&mut file, &KEYS)?;
         }
-        Ok(Self { file, format })
+        let held = has_out_dir.then(|| BufWriter::new(SpooledTempFile::new(MAX_HELD_IN_MEMORY)));
+        let open = OpenRejects { file, held, held_len: 0, whole_len: None };
+        Ok(Self { format, open: Arc::new(Mutex::new(Some(open))) })
     }
 
-    pub fn write(&mut self, reject: &Reject) -> io::Result<()> {
+    fn lock(&self) -> MutexGuard<'_, Option<OpenRejects>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn write(&self, reject: &Reject) -> io::Result<()> {
         let place = reject.error().place();
         let values = [
             json!(place.map(|place| place.name())),
@@ -36,13 +58,42 @@ impl Rejects {
             json!(reject.error().reason()),
             json!(reject.record().map(String::from_utf8_lossy)),
         ];
+        let mut row = Vec::new();
         match self.format {
-            ReportFormat::Table(separator) => separator.write_row(&mut self.file, values),
-            _ => writeln!(self.file, "{}", Value::from_iter(KEYS.into_iter().zip(values))),
+            ReportFormat::Table(separator) => separator.write_row(&mut row, values)?,
+            _ => writeln!(row, "{}", Value::from_iter(KEYS.into_iter().zip(values)))?,
+        }
+        match &mut *self.lock() {
+            Some(OpenRejects { held: Some(held), held_len, .. }) => {
+                *held_len += row.len() as u64;
+                held.write_all(&row)
+            }
+            Some(OpenRejects { file, .. }) => file.write_all(&row),
+            None => Ok(()),
         }
     }
 
-    pub fn finish(self) -> io::Result<()> {
-        self.file.finish()
+    /// Marks the rejects so far as belonging to inputs that were read to their end.
+    pub fn end_input(&self) {
+        if let Some(open) = &mut *self.lock() {
+            open.whole_len = Some(open.held_len);
+        }
+    }
+
+    /// Gives the file its name, unless the run has failed and left no output that it could cover.
+    pub fn finish(self, has_succeeded: bool) -> io::Result<()> {
+        let Some(OpenRejects { mut file, held, whole_len, .. }) = self.lock().take() else {
+            return Ok(());
+        };
+        match (held, whole_len) {
+            (Some(held), Some(len)) => {
+                let mut held = held.into_inner()?;
+                held.rewind()?;
+                io::copy(&mut held.take(len), &mut file)?;
+            }
+            _ if has_succeeded => {}
+            _ => return Ok(()),
+        }
+        file.finish()
     }
 }

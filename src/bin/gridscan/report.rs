@@ -81,14 +81,22 @@ pub struct Report<'a> {
     pub breakdown: &'a Breakdown,
     /// The keys of the totals that a table has.
     pub columns: &'a [&'a str],
+    /// Bad records are passed over, and counted.
+    pub has_invalid: bool,
 }
 
-impl Report<'_> {
+impl<'a> Report<'a> {
+    /// These columns, and one for the bad records in a table of groups or files.
+    pub fn with_invalid(self, columns: &[&'a str]) -> Vec<&'a str> {
+        let invalid = (self.has_invalid && self.breakdown.is_split()).then_some("invalid");
+        columns.iter().copied().chain(invalid).collect()
+    }
     pub fn write_header(self, out: &mut dyn Write) -> io::Result<()> {
         let ReportFormat::Table(separator) = self.format else { return Ok(()) };
         let file = self.breakdown.per_file.then_some("file");
         let names = file.into_iter().chain(self.breakdown.by.iter().map(String::as_str));
-        separator.write_header(out, &names.chain(self.columns.iter().copied()).collect::<Vec<_>>())
+        separator
+            .write_header(out, &names.chain(self.with_invalid(self.columns)).collect::<Vec<_>>())
     }
 
     /// Writes a line of JSON, or a row for each innermost group. Text has no such part.
@@ -108,10 +116,11 @@ impl Report<'_> {
                 return writeln!(out);
             }
         };
+        let columns = self.with_invalid(self.columns);
         let mut write_row = |(names, sums): Group<'_>| {
             let names =
                 names.into_iter().map(|name| Some(name).filter(|&name| name != "null").into());
-            let numbers = self.columns.iter().map(|&key| sums[key].clone());
+            let numbers = columns.iter().map(|&key| sums[key].clone());
             separator.write_row(out, file.map(Value::from).into_iter().chain(names).chain(numbers))
         };
         if depth == 0 {

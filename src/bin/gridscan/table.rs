@@ -12,6 +12,7 @@ const MAX_NAME_WIDTH: usize = 60;
 /// Users' text, numbers that are set to the right, and a bar that may be empty.
 pub struct Row<'a> {
     pub names: Vec<&'a str>,
+    /// Any beyond the table's columns are left out.
     pub numbers: Vec<String>,
     pub bar: String,
 }

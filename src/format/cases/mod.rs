@@ -9,8 +9,8 @@ use markup::{EMPHASIS, Label};
 pub(super) use survey::{READER, survey};
 
 use super::filler;
-use crate::batch::{NoteKind, Records};
-use crate::error::{ParseError, Parsed, quoted};
+use crate::batch::Records;
+use crate::error::{FindingKind, ParseError, Parsed, quoted};
 use crate::source::View;
 use crate::stream::Parser;
 use crate::text::{self, Cells, Filler, Lexer, Line, spelling, titles};
@@ -20,7 +20,7 @@ const MAX_MARKED_LINES: usize = 40;
 /// A longer line is not searched for further cases.
 const MAX_SHARED_LINE_LEN: usize = 64 << 10;
 
-/// How a case starts. A text has cases of one style, and those of another get a remark.
+/// How a case starts. A text has cases of one style, and those of another get a finding.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     /// With `Input:`.
@@ -54,21 +54,14 @@ impl Cleaned<'_> {
 }
 
 impl Parser for Cases {
-    /// A dropped answer has been told of.
-    type State = bool;
+    type State = ();
     type Memory = ();
 
     /// Takes a line of prose, or all from an `Input:` to its `Output:`.
-    fn step(
-        &self,
-        view: View<'_>,
-        start: usize,
-        told: &mut bool,
-        out: &mut Records,
-    ) -> Parsed<usize> {
+    fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let line = self.cleaned(view, start)?;
         match self.case_in(view, &line)? {
-            Some((style, grid)) if style == self.style => self.case(view, grid, told, out),
+            Some((style, grid)) if style == self.style => self.case(view, grid, out),
             // Most likely its `Input:` is damaged, and a grid would go missing.
             None if self
                 .output_in(view, &line)
@@ -105,8 +98,8 @@ impl Cases {
     }
 
     fn pass_prose(&self, view: View<'_>, line: Line, is_case: bool, out: &mut Records) -> usize {
-        out.remarks.extend(match is_case {
-            true => Some(filler::on_line(NoteKind::HiddenGrid, line, view)),
+        out.findings.extend(match is_case {
+            true => Some(filler::on_line(FindingKind::HiddenGrid, line, view)),
             false => filler::hidden_grid(line, view, &self.cells),
         });
         line.next
@@ -225,13 +218,7 @@ impl Cases {
         ))
     }
 
-    fn case(
-        &self,
-        view: View<'_>,
-        start: usize,
-        told: &mut bool,
-        out: &mut Records,
-    ) -> Parsed<usize> {
+    fn case(&self, view: View<'_>, start: usize, out: &mut Records) -> Parsed<usize> {
         let (mask, end) = self.grid(view, start)?;
         out.push(mask, start..start);
         // The grid's own line may go on with a comma and the `Output:`.
@@ -259,7 +246,7 @@ impl Cases {
                 Some(after_label) if is_prose => {
                     _ = in_prose.get_or_insert((after_label, out.checkpoint()))
                 }
-                Some(after_label) => return self.answer(view, after_label, told, out),
+                Some(after_label) => return self.answer(view, after_label, out),
                 None => {}
             }
             let case = self.case_in(view, &line)?;
@@ -280,7 +267,7 @@ impl Cases {
         };
         let Some((after_label, checkpoint)) = in_prose else { return Ok(next) };
         out.undo(checkpoint);
-        self.answer(view, after_label, told, out)
+        self.answer(view, after_label, out)
     }
 
     /// Whether the text after a label is a sentence, and no answer or grid, however damaged.
@@ -292,14 +279,8 @@ impl Cases {
     }
 
     /// Reads what follows an `Output:`, and returns where the case ends.
-    fn answer(
-        &self,
-        view: View<'_>,
-        after_label: usize,
-        told: &mut bool,
-        out: &mut Records,
-    ) -> Parsed<usize> {
-        out.drop_answer(after_label, told);
+    fn answer(&self, view: View<'_>, after_label: usize, out: &mut Records) -> Parsed<usize> {
+        out.drop_answer(after_label);
         let rest = self.cleaned(view, after_label)?;
         let value = if out.needs.answers {
             self.value(view, after_label, self.style == Style::Commented)?

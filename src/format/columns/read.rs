@@ -8,16 +8,15 @@ use super::fault::unreadable;
 use super::metadata;
 use super::row_store::Store;
 use super::table::{ColumnFile, FieldShape, Part, SchemaField};
-use crate::batch::{Layout, Ledger, Records, Remark, Segment};
+use crate::batch::{Layout, Ledger, Records, Segment};
 use crate::column::{
-    Choice, Chosen, Column, ColumnReader, Columns, Kind, Names, Rules, Sample, Values,
+    Choice, Chosen, Column, ColumnReader, Columns, Kind, Names, Rules, Sample, Sampler, Values,
 };
-use crate::error::{ParseError, Parsed, Place, Result, printable};
+use crate::error::{Finding, ParseError, Parsed, Place, Result, printable};
 use crate::format::{Body, Opened, Options};
 use crate::source::Addressing;
 use crate::text;
 
-const ROWS_SAMPLED: usize = 100;
 /// Each takes the memory of a page.
 const COLUMNS_SAMPLED_AT_ONCE: usize = 64;
 
@@ -29,10 +28,10 @@ pub(super) fn open(
     ledger.cursor.addressing = Addressing::Rows;
     let name = ledger.cursor.name.clone();
     let mut table = Candidates::new(&file, options);
-    let mut remarks = Vec::new();
-    let chosen = table.choose(&mut remarks).map_err(|error| unreadable(&name, error))?;
+    let mut findings = Vec::new();
+    let chosen = table.choose(&mut findings).map_err(|error| unreadable(&name, error))?;
     let chosen = chosen.map_err(|error| error.into_error(Place::whole(&name)))?;
-    ledger.remark(&[], 0, remarks)?;
+    ledger.add_findings(&[], 0, findings)?;
     ledger.answer_field =
         chosen.answer.map(|column| String::from_utf8_lossy(&table.names[column]).into_owned());
     let labels = ledger.answer_field.as_ref().and_then(|column| metadata::labels(&*file, column));
@@ -41,7 +40,7 @@ pub(super) fn open(
     let paths: Arc<[_]> = chosen.all().map(|column| table.paths[column].clone()).collect();
     let has_other_columns = file.fields().len() > chosen.grid.count || paths[0].has_siblings;
     let mut reader = ColumnReader::new(Arc::new(table.rules), ledger.cursor.simd, chosen);
-    reader.skip_invalid = options.tolerance.skip_invalid;
+    reader.skip_invalid = options.policy.skip_invalid;
     reader.is_plain = options.is_plain;
     reader.is_transposed = paths[0].is_transposed;
     let store = Store { name: name.clone(), file: file.clone(), has_other_columns };
@@ -146,7 +145,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The outer error is one of reading the file.
-    fn choose(&self, remarks: &mut Vec<Remark>) -> io::Result<Parsed<Chosen>> {
+    fn choose(&self, findings: &mut Vec<Finding>) -> io::Result<Parsed<Chosen>> {
         let names = Names { names: &self.names, choice: self.choice, at: 0 };
         let width = self.file.fields().len();
         let first =
@@ -158,9 +157,9 @@ impl<'a> Candidates<'a> {
             Ok(None) if width == 1 && self.choice.grid.is_none() => {
                 Ok(Columns { first: 0, count: 1 })
             }
-            Ok(None) => self.by_content(names, &self.sample(0..width)?, remarks),
+            Ok(None) => self.by_content(names, &self.sample(0..width)?, findings),
         };
-        let chosen = grid.and_then(|grid| names.choose(grid, remarks));
+        let chosen = grid.and_then(|grid| names.choose(grid));
         Ok(chosen.and_then(|chosen| self.check_groups(&chosen).map(|()| chosen)))
     }
 
@@ -184,15 +183,16 @@ impl<'a> Candidates<'a> {
         &self,
         names: Names<'_>,
         sample: &Sample,
-        remarks: &mut Vec<Remark>,
+        findings: &mut Vec<Finding>,
     ) -> Parsed<Columns> {
         let width = self.file.fields().len();
         let candidates = sample.candidates(width, |column| names.is_other(column));
         if candidates.is_empty() || self.choice.masks {
-            return Err(names.no_grid(width, "columns"));
+            let error = names.no_grid(width, "columns");
+            return Err(if candidates.is_empty() { error.for_lack_of_grids() } else { error });
         }
         let grid = names.grid_by_content(&candidates, sample)?;
-        remarks.extend(names.inferred(grid, false));
+        findings.extend(names.inferred(grid, false));
         Ok(grid)
     }
 
@@ -201,28 +201,30 @@ impl<'a> Candidates<'a> {
         let mut rows: Vec<Vec<Kind>> = Vec::new();
         for paths in self.paths[columns.clone()].chunks(COLUMNS_SAMPLED_AT_ONCE) {
             let kinds = self.first_kinds(paths)?;
-            rows.resize(kinds.len(), vec![Kind::Other; columns.start]);
-            rows.iter_mut().zip(kinds).for_each(|(row, kinds)| row.extend(kinds));
+            // Columns that were sampled apart may have different numbers of rows.
+            let width = rows.first().map_or(columns.start, Vec::len);
+            rows.resize(kinds.len().max(rows.len()), vec![Kind::Null; width]);
+            let padding = std::iter::repeat(vec![Kind::Null; paths.len()]);
+            for (row, kinds) in rows.iter_mut().zip(kinds.into_iter().chain(padding)) {
+                row.extend(kinds);
+            }
         }
         Ok(Sample(rows))
     }
 
     fn first_kinds(&self, paths: &[ColumnPath]) -> io::Result<Vec<Vec<Kind>>> {
-        let mut rows = Vec::new();
+        let mut sampler = Sampler::default();
         for part in self.file.clone().parts(leaves(paths)) {
             let mut part = part?;
             while let Some(columns) = next_columns(&mut *part, paths)? {
-                for row in 0..columns[0].len {
-                    rows.push(
-                        columns.iter().map(|column| self.rules.kind_of(column, row)).collect(),
-                    );
-                    if rows.len() == ROWS_SAMPLED {
-                        return Ok(rows);
-                    }
+                let kinds =
+                    |row| columns.iter().map(|column| self.rules.kind_of(column, row)).collect();
+                if !(0..columns[0].len).all(|row| sampler.add(kinds(row))) {
+                    return Ok(sampler.finish().0);
                 }
             }
         }
-        Ok(rows)
+        Ok(sampler.finish().0)
     }
 }
 

@@ -1,14 +1,15 @@
 //! Deciding whether the first row of a table is its header, a record, or no part of it.
 
-use crate::column::{Columns, Kind, Sample};
+use crate::column::{Columns, Kind, Sample, Sampler};
 use crate::error::{ParseError, Parsed};
 use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Filler, Line, titles};
 
-const ROWS_SAMPLED: usize = 100;
-/// Fewer rows decide if they take this many bytes.
+/// Fewer than [`Sampler::ROWS`] rows decide if they take this many bytes.
 const BYTES_SAMPLED: usize = 1 << 20;
+/// How far rows of nulls are passed over in search of a sample.
+const BYTES_SEARCHED: usize = 8 << 20;
 /// This bounds the memory of the sample.
 const MAX_COLUMNS: usize = 1 << 14;
 
@@ -67,10 +68,13 @@ impl Below {
     ) -> Parsed<Self> {
         let mut rows = Vec::new();
         let mut at = first.line.next;
-        while rows.len() < wanted.unwrap_or(ROWS_SAMPLED)
-            && at - first.line.next < BYTES_SAMPLED
-            && view.get(at)?.is_some()
-        {
+        let mut sampler = Sampler::default();
+        let mut wants_more = true;
+        while wants_more && view.get(at)?.is_some() {
+            let limit = if rows.len() < Sampler::ROWS { BYTES_SAMPLED } else { BYTES_SEARCHED };
+            if at - first.line.next >= limit {
+                break;
+            }
             let filler = Filler::at(view, at, cells)?;
             if let Some(Filler { line, comment }) = filler
                 && (comment.is_none() || !titles::holds_grid(line.text(view), cells))
@@ -85,11 +89,13 @@ impl Below {
             let is_drawing = separator.is_drawn()
                 && (titles::is_rule(text, cells) || titles::is_footer(text, cells));
             if !is_comment && !is_drawing {
-                rows.push(row);
+                wants_more = sampler.add(row.kinds(cells)) && wanted != Some(rows.len() + 1);
+                if rows.len() < Sampler::ROWS {
+                    rows.push(row);
+                }
             }
         }
-        let sample = Sample(rows.iter().map(|row| row.kinds(cells)).collect());
-        Ok(Self { rows, sample })
+        Ok(Self { rows, sample: sampler.finish() })
     }
 
     /// How many of the rows have so many fields.

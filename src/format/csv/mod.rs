@@ -1,5 +1,6 @@
 //! `csv`: a table with the grid in one column, in three, or in nine.
 
+mod hazards;
 mod header;
 mod parser;
 mod row;
@@ -10,7 +11,7 @@ use super::contract::{GridWriter, Reader};
 use super::detector::{Detected, Detector};
 use super::lines;
 
-pub(super) use table::among_comments;
+pub(super) use table::{among_comments, lacks_column};
 
 use crate::batch::{Encoding, Headed, Wording};
 use crate::board::{Grid, Table};

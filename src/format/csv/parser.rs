@@ -1,9 +1,10 @@
 //! Reading the rows of a table.
 
+use super::hazards::escaped_quote;
 use super::row::RawField;
-use crate::batch::{NoteKind, Original, Records, Remark, VerdictSlot};
+use crate::batch::{Original, Records, VerdictSlot};
 use crate::column::Chosen;
-use crate::error::{ParseError, Parsed, counted};
+use crate::error::{Fault, Finding, FindingKind, Hint, ParseError, Parsed, counted};
 use crate::format::filler::{self, Headings};
 use crate::simd::{Separator, Simd};
 use crate::source::View;
@@ -22,7 +23,8 @@ pub(super) struct Csv {
     pub width: usize,
     pub columns: Chosen,
     pub masks: bool,
-    pub has_header: bool,
+    /// The names in the header, if there is one.
+    pub names: Vec<Vec<u8>>,
     /// A line that starts with a comment sign may be a comment.
     pub has_comments: bool,
     pub skip_invalid: bool,
@@ -56,9 +58,14 @@ impl Parser for Csv {
             _ => {}
         }
         let mut row = Row::default();
-        let line =
-            self.split(view, at, &mut row).map_err(|error| resume_after_line(error, view, at))?;
-        let spans_lines = || line.text(view).iter().any(|byte| b"\r\n".contains(byte));
+        let line = match self.split(view, at, &mut row) {
+            Ok(line) => line,
+            Err(error) => return Err(broken_quotes(error, view, at)?),
+        };
+        let spans_lines = || memchr::memchr2(b'\n', b'\r', line.text(view)).is_some();
+        if !self.separator.always_quotes() && spans_lines() && self.joins_rows(line.text(view)) {
+            return Err(self.stray_quote(view, line));
+        }
         let has_shape = row.count >= self.width && row.spare.is_none();
         let mask =
             if has_shape { self.mask(&row.grid, view) } else { Err(self.misshapen(&row, line)) };
@@ -68,9 +75,18 @@ impl Parser for Csv {
                 if self.is_rule(view, line) {
                     return Ok(line.next);
                 }
-                if let Some(remark) = self.headings.excuse(line, view, &self.cells) {
-                    out.remarks.push(remark);
+                if let Some(finding) = self.headings.excuse(line, view, &self.cells) {
+                    out.findings.push(finding);
                     return Ok(line.next);
+                }
+                if self.repeats_header(view, line)? {
+                    out.findings.push(filler::on_line(FindingKind::RepeatedHeader, line, view));
+                    return Ok(line.next);
+                }
+                if (!has_shape || spans_lines())
+                    && let Some(error) = escaped_quote(view, at, line.end)?
+                {
+                    return Err(error);
                 }
                 match error {
                     ParseError::Bad(fault) if has_shape && self.skip_invalid => {
@@ -88,9 +104,6 @@ impl Parser for Csv {
                 }
             }
         }
-        if !self.separator.always_quotes() && spans_lines() {
-            out.remark(NoteKind::SpanningRow, at, String::new());
-        }
         self.read_other_fields(&row, line, view, out)?;
         Ok(line.next)
     }
@@ -104,7 +117,7 @@ impl Parser for Csv {
         scan: &mut TableScan,
         out: &mut Records,
     ) -> Taken {
-        scan.take(simd, bytes, at, &self.shape(&out.findings.remarks), self, out)
+        scan.take(simd, bytes, at, &self.shape(), self, out)
     }
 
     fn has_groups(&self) -> bool {
@@ -189,7 +202,7 @@ impl Csv {
 
     #[cold]
     fn misshapen(&self, row: &Row, line: Line) -> ParseError {
-        let model = if self.has_header { "header" } else { "other rows" };
+        let model = if self.names.is_empty() { "other rows" } else { "header" };
         let found = counted(row.count, "field");
         let message = format!("found {found}, expected {} as in the {model}", self.width);
         ParseError::bad(row.spare.unwrap_or(line.end), message)
@@ -233,11 +246,11 @@ impl Csv {
     }
 
     /// Passes over lines of nothing but spaces and separators. Those that a row of nulls would look
-    /// like get a remark, unless the table has ended.
+    /// like are reported, unless the table has ended.
     #[cold]
     fn empty_rows(&self, view: View<'_>, start: usize, out: &mut Records) -> Parsed<usize> {
         let mut at = start;
-        let mut rows: Option<Remark> = None;
+        let mut rows = Vec::new();
         while at - start < MAX_EMPTY_LEN && view.get(at)?.is_some() {
             let Some(Filler { line, comment: None }) = Filler::at(view, at, &self.cells)? else {
                 break;
@@ -245,16 +258,29 @@ impl Csv {
             let separators =
                 line.text(view).iter().filter(|&&byte| Some(byte) == self.separator.byte());
             if self.separator != Separator::Spaces && separators.count() + 1 >= self.width {
-                rows.get_or_insert(Remark {
-                    count: 0,
-                    ..Remark::new(NoteKind::EmptyRow, at, String::new())
-                })
-                .count += 1;
+                rows.push(line);
             }
             at = line.next;
         }
-        if rows.is_some() && view.get(at)?.is_some() && !self.is_after_table(view, at)? {
-            out.remarks.extend(rows);
+        let Some(first) = rows.first() else { return Ok(at) };
+        if view.get(at)?.is_none() || self.is_after_table(view, at)? {
+            return Ok(at);
+        }
+        // With one column, an empty line is all that some tools write for a null.
+        const MAY_BE_NULL: &str = "found an empty line, which may be a null; expected a grid";
+        if self.width == 1 && self.skip_invalid {
+            for line in rows {
+                out.push_bad(line.start..line.next, Fault::new(line.start, MAY_BE_NULL));
+                if let Some(original) = out.originals.last_mut() {
+                    *original =
+                        Original::new(line.start..line.next, line.start, VerdictSlot::Value);
+                }
+            }
+        } else if self.width == 1 && out.needs.by_position {
+            return Err(ParseError::bad(first.start, MAY_BE_NULL).hinting(Hint::KEEP_NULL));
+        } else {
+            let finding = Finding::new(FindingKind::EmptyRow, first.start, String::new());
+            out.findings.push(Finding { count: rows.len() as u64, ..finding });
         }
         Ok(at)
     }
@@ -265,16 +291,17 @@ impl Csv {
     }
 }
 
-/// A row with broken quotes can be passed over only if the fault is on its first line. Otherwise
-/// nothing tells which lines are rows.
-fn resume_after_line(error: ParseError, view: View<'_>, start: usize) -> ParseError {
-    match (&error, Line::at(view, start)) {
-        (ParseError::Bad(fault), Ok(line))
-            if fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"' =>
-        {
-            error.resuming_at(line.next)
-        }
-        (ParseError::Bad(_), Err(ParseError::Incomplete)) => ParseError::Incomplete,
-        _ => error,
+/// The fault for the row at `start`, which could not be split.
+///
+/// The row can be passed over only if the fault is on its first line. Otherwise nothing tells which
+/// lines are rows.
+#[cold]
+fn broken_quotes(error: ParseError, view: View<'_>, start: usize) -> Parsed<ParseError> {
+    let ParseError::Bad(fault) = &error else { return Err(error) };
+    let line = Line::at(view, start)?;
+    if let Some(escaped) = escaped_quote(view, start, fault.at.max(line.end))? {
+        return Ok(escaped);
     }
+    let is_inside = fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"';
+    Ok(if is_inside { error.resuming_at(line.next) } else { error })
 }

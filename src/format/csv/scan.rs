@@ -4,24 +4,23 @@ use std::borrow::Cow;
 
 use super::parser::Csv;
 use super::row::RawField;
-use crate::batch::{NoteKind, Remark};
+
 use crate::simd::Dialect;
 use crate::source::View;
 use crate::stream::scan::{TableShape, ValueParser};
 use crate::text::{self, Cells};
 
 impl Csv {
-    pub fn shape(&self, remarks: &[Remark]) -> TableShape<'_> {
-        // The parser makes the first remark, and the scan only adds to its count.
-        let has_remarked = remarks.iter().any(|remark| remark.kind == NoteKind::SpanningRow);
+    pub fn shape(&self) -> TableShape<'_> {
         // Whether a line is a comment is told from that line alone.
-        let may_span_lines = (self.separator.always_quotes() || has_remarked) && !self.has_comments;
+        let may_span_lines = !self.has_comments;
         TableShape {
             dialect: Dialect { separator: self.separator, may_span_lines },
             width: self.width,
             grid: self.columns.grid.range(),
             answer: self.columns.answer,
             groups: &self.columns.groups,
+            may_join_rows: !self.separator.always_quotes(),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::header::{Below, HeaderRules, RowRole, SplitRow};
 use super::parser::Csv;
 use crate::batch::{Layout, TableHeader};
-use crate::column::{Columns, Kind, Names, Sample};
+use crate::column::{Columns, Kind, Names, Sample, Sampler};
 use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
 use crate::format::detector::{Detected, Detector};
@@ -36,6 +36,24 @@ pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detecte
             if let Some(table) = row.by_content(&comments)? {
                 return Ok(Some(table));
             }
+        }
+    }
+    Ok(None)
+}
+
+/// The fault for a text whose line at `at` looks like a header, but lacks the grid's column.
+pub(in crate::format) fn lacks_column(
+    text: &Detector<'_>,
+    at: usize,
+) -> Parsed<Option<ParseError>> {
+    for separator in WRITTEN.into_iter().chain([Separator::Bars, Separator::Byte(b'|')]) {
+        if let Some(first) = FirstRow::at(text, at, separator)?
+            && first.width() > 1
+            && first.names().grid_by_name()?.is_none()
+            && first.names().numbered(text.options.choice.grid.as_deref()).is_none()
+            && first.below(Some(1))?.with_width(first.width()) == 1
+        {
+            return Ok(Some(first.names().no_grid(first.width(), "columns")));
         }
     }
     Ok(None)
@@ -112,6 +130,8 @@ impl<'a> FirstRow<'a> {
     }
 
     fn below(&self, wanted: Option<usize>) -> Parsed<Below> {
+        // Masks are not found by their look, so later rows would not help.
+        let wanted = wanted.or(self.text.options.choice.masks.then_some(Sampler::ROWS));
         Below::new(self.text.view, &self.row, self.separator, self.cells(), wanted)
     }
 
@@ -299,13 +319,13 @@ impl<'a> FirstRow<'a> {
         let line = self.row.line;
         let header = self.header(grid, kind)?;
         let names = Names { names: &header.names, ..self.names() };
-        let mut remarks = Vec::new();
+        let mut findings = Vec::new();
         if matches!(kind, HeaderKind::None | HeaderKind::Inferred)
             && self.separator != Separator::None
         {
-            remarks.extend(names.inferred(grid, kind == HeaderKind::Inferred));
+            findings.extend(names.inferred(grid, kind == HeaderKind::Inferred));
         }
-        let mut columns = names.choose(grid, &mut remarks)?;
+        let mut columns = names.choose(grid)?;
         let answer_field = columns.answer.map(|column| match &header.names[column][..] {
             [] => (column + 1).to_string(),
             name => String::from_utf8_lossy(name).into_owned(),
@@ -326,9 +346,9 @@ impl<'a> FirstRow<'a> {
             width: self.width(),
             columns,
             masks: options.choice.masks,
-            has_header: kind != HeaderKind::None,
+            names: if kind == HeaderKind::None { Vec::new() } else { header.names.clone() },
             has_comments: matches!(kind, HeaderKind::None | HeaderKind::Commented),
-            skip_invalid: options.tolerance.skip_invalid,
+            skip_invalid: options.policy.skip_invalid,
             headings,
         };
         let first_row = comments
@@ -341,7 +361,7 @@ impl<'a> FirstRow<'a> {
         Ok(Detected {
             heading,
             has_rules,
-            remarks,
+            findings,
             answer_field,
             ..Detected::new(csv, Layout::Table(header), start)
         })
@@ -356,6 +376,7 @@ impl<'a> FirstRow<'a> {
             names: vec![Vec::new(); self.width()],
             separator: self.separator.byte(),
             has_other_columns: self.width() > grid.count,
+            has_byte_order_mark: false,
         };
         if kind == HeaderKind::None {
             return Ok(header);

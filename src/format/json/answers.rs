@@ -36,7 +36,7 @@ impl Walk<'_, '_> {
     pub fn bare_answer(&mut self) -> Parsed<bool> {
         let start = self.lexer.at;
         if opens_answers(self.lexer, self.nesting.last.listed)? {
-            self.out.drop_answer(start, &mut self.nesting.seen.dropped_fields);
+            self.drop_answer(start);
             if self.unanswered.is_empty() {
                 self.open(Role::Answers, false)?;
                 return Ok(true);
@@ -55,11 +55,15 @@ impl Walk<'_, '_> {
             if let Some(last) = self.unanswered.pop_if(|index| *index + 1 == self.out.len()) {
                 self.out.answers[last] = Some(answer);
             }
-            self.out.drop_answer(at, &mut self.nesting.seen.dropped_fields);
+            self.drop_answer(at);
             self.lexer = ahead;
         }
         self.value_ended(false)?;
         Ok(true)
+    }
+
+    fn drop_answer(&mut self, at: usize) {
+        self.dropped_at.get_or_insert(at);
     }
 
     /// An item of an array of answers that nothing waits for.

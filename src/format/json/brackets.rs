@@ -40,6 +40,25 @@ impl Walk<'_, '_> {
         self.open(Role::Grids, slot == VerdictSlot::Row)
     }
 
+    /// Makes one bad grid of an array under the grid's key in which no item is a grid, such as `[]`
+    /// or `[[], [], []]`. Its verdict is then a plain null, like that of its neighbours' bad grids.
+    fn merge_bad_items(&mut self, list: &Bracket) {
+        let first = list.gathered.places.first_grid;
+        let Some(Bracket { holds: Some(holds), .. }) = self.nesting.brackets.last_mut() else {
+            return;
+        };
+        let is_all_bad = (first..self.out.len()).all(|index| self.out.is_bad(index));
+        let is_one = |start: usize| match self.out.len() - first {
+            1 => true,
+            2 | 3 => self.json.cells.count_in(&self.lexer.view.bytes[start..self.lexer.at]) < 9,
+            _ => false,
+        };
+        if is_all_bad && list.local.opened_at.is_some_and(is_one) {
+            *holds = VerdictSlot::Value;
+            self.forget_records_from(first + 1);
+        }
+    }
+
     pub fn close(&mut self, closer: u8) -> Parsed<()> {
         let mut bracket = match self.nesting.brackets.pop() {
             Some(bracket) if bracket.closer == closer => bracket,
@@ -53,6 +72,9 @@ impl Walk<'_, '_> {
             self.skip_empty(&bracket, error)?;
             bracket.found = true;
             bracket.holds = is_object.then_some(VerdictSlot::Value);
+        }
+        if bracket.role == Role::Grids && !bracket.is_object {
+            self.merge_bad_items(&bracket);
         }
         self.on_close(&bracket, is_object)?;
         self.lexer.at += 1;
@@ -120,5 +142,6 @@ impl Walk<'_, '_> {
         let field = quoted(self.json.choice.grid().as_bytes());
         ParseError::bad(at, format!("found {what} without a grid, expected the key {field}"))
             .hinting(Hint::NAME_OTHER_KEY)
+            .edit(|fault| fault.has_no_grid = !self.nesting.seen.record && !self.json.by_line)
     }
 }

@@ -31,6 +31,9 @@ impl Json {
         out: &mut Records,
     ) -> Parsed<usize> {
         if let Some(filler) = Filler::at(view, at, &self.cells)? {
+            if text::trimmed(filler.line.text(view)).starts_with(text::FENCE) {
+                out.fences.push(at..filler.line.next);
+            }
             return Ok(filler::pass(filler, view, &self.cells, out));
         }
         let checkpoint = out.checkpoint();
@@ -116,9 +119,10 @@ impl Json {
             walk.out.respan(line.start..line.next);
             walk.out.show_last_as(line.start..line.next);
         }
-        if !(is_record && walk.out.needs.copies_lines) {
-            walk.tell_dropped(line.start);
+        if is_record && walk.out.needs.copies_lines {
+            walk.dropped_at = None;
         }
+        walk.report();
         if !walk.unanswered.is_empty()
             && let Some(next) = text::next_content(view, line.next, &self.cells)?
         {
@@ -127,6 +131,7 @@ impl Json {
                 || answers::bare_word(&mut ahead)?.is_some()
             {
                 walk.line(Line { start: line.next, ..Line::at(view, next)? })?;
+                walk.report();
             }
         }
         Ok(Ok(walk.lexer.at))

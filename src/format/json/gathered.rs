@@ -13,6 +13,10 @@ pub(super) struct Gathered {
     pub rival: Option<usize>,
     /// The rank of the key whose array or object is being read. It is a rival unless that holds grids.
     pub may_be_rival: Option<usize>,
+    /// An object has had a value that is no grid.
+    pub has_other_fields: bool,
+    /// Its grids are not each in an object of their own, so copying objects loses its other fields.
+    pub has_bare_grids: bool,
     /// The value of each field to group by, as far as the last that it has had.
     pub groups: Vec<Option<GroupValue>>,
     /// Grids inside no longer wait for it to close, since it is too long.

@@ -25,7 +25,9 @@ impl<'a> Walk<'a, '_> {
         let index = self.out.len();
         self.grids(true)?;
         self.rows.push(key);
-        if let Some(original) = self.out.originals.get_mut(index) {
+        if self.needs_text_of(Some(VerdictSlot::Row))
+            && let Some(original) = self.out.originals.get_mut(index)
+        {
             *original = Original::new(key.range(), 0, VerdictSlot::Row);
         }
         Ok(())
@@ -64,10 +66,16 @@ impl<'a> Walk<'a, '_> {
         if has_key {
             return self.other_value(Role::Skip, true);
         }
+        let depth = self.nesting.brackets.len();
         match paths.into_iter().rev().find_map(|path| text::after_key(path, &name)) {
-            Some(rest) => self.follow_path(rest),
-            None => self.other_value(Role::Search, true),
+            Some(rest) => self.follow_path(rest)?,
+            None => self.other_value(Role::Search, true)?,
         }
+        if let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..) {
+            opened.key = Some(name.into());
+            opened.local.follows_grid = object.found;
+        }
+        Ok(())
     }
 
     /// A value in which `rest` of the dotted name leads to the grid, unless a later key of the

@@ -74,14 +74,8 @@ struct Json {
 
 impl Json {
     fn new(options: &Options) -> Self {
-        let Options { cells, choice, tolerance, .. } = options.clone();
-        Self {
-            cells,
-            choice,
-            skip_invalid: tolerance.skip_invalid,
-            by_line: true,
-            has_objects: true,
-        }
+        let Options { cells, choice, policy, .. } = options.clone();
+        Self { cells, choice, skip_invalid: policy.skip_invalid, by_line: true, has_objects: true }
     }
 
     /// The bytes that may stand between the tokens of a record.

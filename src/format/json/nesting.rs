@@ -1,5 +1,7 @@
 //! The brackets that are open, and what else the JSON parser remembers between steps.
 
+use std::sync::Arc;
+
 use super::gathered::Gathered;
 use crate::batch::VerdictSlot;
 
@@ -28,6 +30,9 @@ pub(super) struct Bracket {
     pub closer: u8,
     pub role: Role,
     pub is_object: bool,
+    /// The key that it stands under, if it is searched for grids. Where keys vary from record to
+    /// record, it is forgotten when the step ends, so that a thread can guess the state.
+    pub key: Option<Arc<[u8]>>,
     /// How much of a dotted name for the grid's key leads to it.
     pub path_len: usize,
     /// In an array on that path, how many more items come before the one that the name has.
@@ -55,6 +60,8 @@ impl Bracket {
 pub(super) struct Local {
     pub opened_at: Option<usize>,
     pub lacking_at: Option<usize>,
+    /// An earlier member of the object around it has held a grid.
+    pub follows_grid: bool,
 }
 
 /// The state of the JSON parser.
@@ -86,7 +93,6 @@ impl LastValue {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Seen {
     pub record: bool,
-    pub dropped_fields: bool,
     /// The rank of the key that the first answer came from.
     pub answer_rank: Option<usize>,
 }

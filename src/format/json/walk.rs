@@ -28,6 +28,10 @@ pub(super) struct Walk<'a, 'b> {
     pub rows: Vec<Scalar<'a>>,
     /// An object has had a value that is no grid.
     pub has_other_fields: bool,
+    /// The first object of the step whose fields the output would lack.
+    pub dropped_at: Option<usize>,
+    /// The path of the input's first answer, if this step has found that.
+    pub answer_field: Option<String>,
 }
 
 impl<'a, 'b> Walk<'a, 'b> {
@@ -52,6 +56,8 @@ impl<'a, 'b> Walk<'a, 'b> {
             unanswered: Vec::new(),
             rows: Vec::new(),
             has_other_fields: false,
+            dropped_at: None,
+            answer_field: None,
         }
     }
 
@@ -74,8 +80,9 @@ impl<'a, 'b> Walk<'a, 'b> {
                 break;
             }
         }
-        self.on_step_end(start);
+        self.on_step_end();
         for bracket in &mut self.nesting.brackets {
+            bracket.key.take_if(|_| bracket.local.follows_grid);
             bracket.local = Local::default();
         }
         Ok(())
@@ -92,7 +99,12 @@ impl<'a, 'b> Walk<'a, 'b> {
                 let is_wide = top.local.opened_at.is_none()
                     && top.holds.is_none()
                     && self.nesting.last.held_grid;
-                !top.is_object && top.found || top.role == Role::Grids || has_several || is_wide
+                // The items of a short list may yet turn out to be the rows of one bad grid.
+                let may_be_one =
+                    top.role == Role::Grids && found <= 3 && self.out.is_bad(self.first_grid);
+                (!top.is_object && top.found || top.role == Role::Grids) && !may_be_one
+                    || has_several
+                    || is_wide
             })
     }
 
@@ -110,11 +122,17 @@ impl<'a, 'b> Walk<'a, 'b> {
         if self.lexer.skip_one()? {
             if matches!(byte, b'#' | b'/' | b'`') {
                 let comment = Line { start: at, end: self.lexer.at, next: self.lexer.at };
-                self.out.remarks.extend(filler::hidden_grid(
+                self.out.findings.extend(filler::hidden_grid(
                     comment,
                     self.lexer.view,
                     self.lexer.cells,
                 ));
+            }
+            if byte == b'`' {
+                if !self.nesting.mid_line {
+                    self.lexer.at = text::after_line_end(self.lexer.view, self.lexer.at)?;
+                }
+                self.out.fences.push(at..self.lexer.at);
             }
             if self.nesting.mid_line && top.is_none() && matches!(byte, b'\n' | b'\r') {
                 self.nesting.mid_line = false;

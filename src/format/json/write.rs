@@ -10,7 +10,7 @@ pub(in crate::format) const LINES_OF_GRIDS: GridWriter =
     GridWriter::bare(|grid| format!("{}\n", rows(grid)).into_bytes());
 
 pub(in crate::format) const ARRAY_OF_GRIDS: GridWriter = GridWriter {
-    record: |grid| format!(",\n{}", rows(grid)).into_bytes(),
+    record: LINES_OF_GRIDS.record,
     frame: |_| Box::new(ArrayFrame { is_open: false }),
 };
 
@@ -28,19 +28,26 @@ pub(in crate::format) fn verdicts(table: &Table) -> Encoding {
     Encoding { wording, frame: Box::new(Headed(Vec::new())) }
 }
 
-/// Each record starts with a comma. That of the first gives way to the bracket.
+/// Makes a JSON array of records that are one line each.
 struct ArrayFrame {
     is_open: bool,
 }
 
 impl Frame for ArrayFrame {
     fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
-        if self.is_open {
-            return out.write_all(records);
+        let mut items = Vec::with_capacity(records.len() + records.len() / 8);
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', records) {
+            // A line may end in CRLF, and in a comma or a semicolon of its own.
+            let line = &records[start..end];
+            start = end + 1;
+            if let Some(last) = line.iter().rposition(|byte| !b",; \t".contains(byte)) {
+                items.extend(if self.is_open { b",\n" } else { b"[\n" });
+                items.extend(&line[..=last]);
+                self.is_open = true;
+            }
         }
-        self.is_open = true;
-        out.write_all(b"[")?;
-        out.write_all(&records[1..])
+        out.write_all(&items)
     }
 
     fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {

@@ -8,7 +8,7 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::beside::ArraysInStep;
 use super::elements::Elements;
-use crate::batch::{Layout, Ledger, Remark, Segment};
+use crate::batch::{Layout, Ledger, Segment};
 use crate::column::{Choice, Chosen, Columns, Names};
 use crate::error::{Error, Parsed, Place, Result, quoted};
 use crate::exec::Cancel;
@@ -21,8 +21,7 @@ pub(in crate::format) const READER: Reader = Reader::Binary { magic: &[b"PK\x03\
 fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Result<Opened> {
     let name = source.name().to_owned();
     let mut archive = Archive::new(&name, source.take_stored()?)?;
-    let mut remarks = Vec::new();
-    let chosen = archive.choose(&options.choice, &mut remarks);
+    let chosen = archive.choose(&options.choice);
     let chosen = chosen.map_err(|error| error.into_error(Place::whole(&name)))?;
     ledger.answer_field =
         chosen.answer.map(|array| String::from_utf8_lossy(&archive.names[array]).into_owned());
@@ -35,7 +34,6 @@ fn open(source: &mut Source<'_>, ledger: &mut Ledger, options: &Options) -> Resu
         return Ok(Opened { layout, ..super::opened(npy) });
     }
     ledger.cursor.addressing = Addressing::Rows;
-    ledger.remark(&[], 0, remarks)?;
     let mut grids = archive.source(chosen.grid.first)?;
     let mut cursor = Cursor::new(&name, ledger.cursor.simd);
     let npy = super::open_array(&mut grids, &mut cursor, options)?;
@@ -63,26 +61,32 @@ impl<'a> Archive<'a> {
             zip.file_names().map(|member| Some(member.strip_suffix(".npy")?.into())).collect();
         let is_spreadsheet =
             zip.file_names().any(|member| member.starts_with("xl/") || member == "content.xml");
-        let message = match names {
+        let error = match names {
             // The directory at the end is that of the last.
-            Some(_) if zip.offset() > 0 => {
-                "found several npz files joined into one, expected one: give them apart"
-            }
+            Some(_) if zip.offset() > 0 => Error::invalid(
+                "found several npz files joined into one, expected one: give them apart",
+            ),
             Some(names) => return Ok(Self { name, stored, zip, names }),
-            None if is_spreadsheet => "found a spreadsheet, which is not read; save it as CSV",
-            None => "found a zip archive that is no npz; unzip it, and give its folder",
+            None if is_spreadsheet => {
+                Error::invalid("found a spreadsheet, which is not read; save it as CSV")
+                    .for_lack_of_grids()
+            }
+            None => {
+                Error::invalid("found a zip archive that is no npz; unzip it, and give its folder")
+                    .for_lack_of_grids()
+            }
         };
-        Err(Error::invalid(message).at(Place::whole(name)))
+        Err(error.at(Place::whole(name)))
     }
 
-    fn choose(&self, choice: &Choice, remarks: &mut Vec<Remark>) -> Parsed<Chosen> {
+    fn choose(&self, choice: &Choice) -> Parsed<Chosen> {
         // The verdicts are never written into the archive, so any name is free.
         let choice = &Choice { added: None, ..choice.clone() };
         let names = Names { names: &self.names, choice, at: 0 };
         let only = (self.names.len() == 1 && choice.grid.is_none()).then_some(0);
         let first = names.grid_by_name()?.or(only).or(names.numbered(choice.grid.as_deref()));
         let first = first.ok_or_else(|| names.no_grid(self.names.len(), "arrays"))?;
-        names.choose(Columns { first, count: 1 }, remarks)
+        names.choose(Columns { first, count: 1 })
     }
 
     /// An array that has a value for each of so many grids.

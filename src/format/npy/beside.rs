@@ -35,7 +35,7 @@ impl ArraysInStep {
         let mut rules = npy.rules.clone();
         rules.masks &= npy.elements_per_grid == 1;
         let mut reader = ColumnReader::new(Arc::new(rules), cursor.simd, chosen);
-        reader.skip_invalid = options.tolerance.skip_invalid;
+        reader.skip_invalid = options.policy.skip_invalid;
         reader.is_plain = options.is_plain;
         Self { grids, cursor, left: npy.grids, npy, beside, reader }
     }

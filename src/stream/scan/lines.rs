@@ -35,7 +35,7 @@ pub(crate) enum LinesRead {
     Filler,
     /// It wants more.
     Unfinished,
-    /// It refuses them, remarks on them, or finds several records.
+    /// It refuses them, findings on them, or finds several records.
     Declined,
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Anchor, Field, Fields, RowReader, Rows, ScanWindow, ValueParser};
-use crate::batch::{NoteKind, Original, Records, Remark};
+use crate::batch::{Original, Records};
 use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
 
@@ -14,6 +14,8 @@ pub(crate) struct TableShape<'a> {
     pub grid: Range<usize>,
     pub answer: Option<usize>,
     pub groups: &'a [Option<usize>],
+    /// A stray quote may join rows, so the parser checks each row that is wide enough for two.
+    pub may_join_rows: bool,
 }
 
 impl TableShape<'_> {
@@ -45,6 +47,17 @@ impl TableShape<'_> {
             original: span,
             insert: self.columns(0..self.width).end,
         }
+    }
+
+    /// Whether a row has the separators of two.
+    fn could_be_two_rows(&self, row: &[u8]) -> bool {
+        let count = |byte| memchr::memchr_iter(byte, row).count();
+        let separators = match self.dialect.separator {
+            Separator::Spaces => count(b' ') + count(b'\t'),
+            separator => separator.byte().map_or(0, count),
+        };
+        separators >= 2 * (self.width - 1)
+            && memchr::memchr2(b'\n', b'\r', row.trim_ascii_end()).is_some()
     }
 
     /// Whether each of so many lines has `stride` marks, with nothing outside any outer bars.
@@ -138,12 +151,13 @@ impl TableScan {
             count = rows.marks.len() / rows.stride;
             fields = shape.fields(rows.stride - 1, &groups);
         }
-        let first = out.len();
-        let taken = self.reader.read(simd, &rows, count, &fields, values, out);
-        if line_ends.are_quoted_too {
-            let texts = rows.column(fields.span, 0).take(taken).map(|row| &text[row]);
-            count_spanning(texts, &mut out.findings.remarks);
+        let mut sure = count;
+        if line_ends.are_quoted_too && shape.may_join_rows {
+            let texts = rows.column(fields.span, 0).take(count);
+            sure = texts.take_while(|row| !shape.could_be_two_rows(&text[row.clone()])).count();
         }
+        let first = out.len();
+        let taken = self.reader.read(simd, &rows, sure, &fields, values, out);
         let has_spaces = shape.dialect.separator == Separator::Spaces;
         if out.needs.originals && (line_ends.have_returns || has_spaces) {
             insert_before_blanks(bytes, has_spaces, &mut out.originals[first..]);
@@ -153,14 +167,6 @@ impl TableScan {
             lines: (is_regular && !line_ends.are_quoted_too).then_some(taken),
             goes_on: self.window.goes_on(text, taken, has_declined || taken < count),
         }
-    }
-}
-
-/// Adds the rows that span lines to the remark on such rows, if there is one.
-fn count_spanning<'a>(rows: impl Iterator<Item = &'a [u8]>, remarks: &mut [Remark]) {
-    let spans_lines = |row: &&[u8]| memchr::memchr2(b'\n', b'\r', row.trim_ascii_end()).is_some();
-    if let Some(remark) = remarks.iter_mut().find(|remark| remark.kind == NoteKind::SpanningRow) {
-        remark.count += rows.filter(spans_lines).count() as u64;
     }
 }
 

@@ -1,6 +1,7 @@
 use anyhow::Result;
 
 use crate::App;
+use crate::job::Job;
 use crate::options::{Files, OutDir, RuleOptions};
 
 #[derive(clap::Args)]
@@ -25,7 +26,8 @@ pub struct Annotate {
 impl Annotate {
     pub fn run(self, app: &App) -> Result<()> {
         let out_dir = self.out_dir.get(&app.global)?;
-        self.files.job(self.rule.get()).run(app, |scanner, inputs, out| match out_dir {
+        let job = Job { has_out_dir: out_dir.is_some(), ..self.files.job(self.rule.get()) };
+        job.run(app, |scanner, inputs, out| match out_dir {
             Some(folder) => scanner.annotate_into(inputs, &self.name, folder),
             None => scanner.annotate(inputs, &self.name, app.global.output_format(), out),
         })

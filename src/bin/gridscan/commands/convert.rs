@@ -22,8 +22,8 @@ impl Convert {
         let to = self.to.or(app.global.output_format()).context(
             "name the output format with --to, or with an extension such as -o grids.jsonl",
         )?;
-        self.files.job(Rule::default()).run(app, |scanner, inputs, out| {
-            scanner.note_dropped_fields(self.to.is_none()).convert(inputs, to, out)
-        })
+        self.files
+            .job(Rule::default())
+            .run(app, |scanner, inputs, out| scanner.convert(inputs, to, out))
     }
 }

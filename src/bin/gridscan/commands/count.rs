@@ -31,8 +31,12 @@ pub struct Count {
 impl Count {
     pub fn run(self, app: &App) -> Result<()> {
         let format = app.global.report_format(self.json);
-        let report =
-            Report { format, breakdown: &self.breakdown, columns: &["grids", "true", "false"] };
+        let report = Report {
+            format,
+            breakdown: &self.breakdown,
+            columns: &["grids", "true", "false"],
+            has_invalid: self.files.reading.skips_invalid(),
+        };
         self.files.job(self.rule.get()).run(app, |scanner, inputs, out| {
             // Nothing is printed before all is read, so that an error leaves no part of a report.
             let (mut files, mut lines) = (Vec::new(), Vec::new());
@@ -46,7 +50,7 @@ impl Count {
                 .tally(inputs, self.breakdown.per_file.then_some(&mut each_file))?;
             report.write_header(out)?;
             match (format, self.breakdown.per_file) {
-                (ReportFormat::Text, _) => self.write_text(out, &files, &total)?,
+                (ReportFormat::Text, _) => self.write_text(report, out, &files, &total)?,
                 (_, true) => out.write_all(&lines)?,
                 (_, false) => self.write_totals(report, out, None, &total)?,
             }
@@ -61,28 +65,33 @@ impl Count {
         file: Option<&str>,
         tally: &Tally,
     ) -> io::Result<()> {
-        let mut sums = to_json(file, tally.counts());
-        if self.files.reading.skips_invalid() {
-            sums["invalid"] = tally.invalid().into();
-        }
+        let sums_of = |file, counts: Counts| {
+            let mut sums = to_json(file, counts);
+            if report.has_invalid {
+                sums["invalid"] = counts.invalid().into();
+            }
+            sums
+        };
+        let sums = sums_of(file, tally.counts());
         let groups = &|depth| {
-            tally.nested_groups(depth).map(|(names, counts)| (names, to_json(None, counts)))
+            tally.nested_groups(depth).map(|(names, counts)| (names, sums_of(None, counts)))
         };
         report.write(out, Totals { file, sums, groups })
     }
 
     fn write_text(
         &self,
+        report: Report<'_>,
         out: &mut Output,
         files: &[(String, Counts)],
         total: &Tally,
     ) -> io::Result<()> {
-        const COLUMNS: [&str; 4] = ["grids", "true", "false", "% true"];
+        let columns = report.with_invalid(&["grids", "true", "false", "% true"]);
         let Breakdown { per_file, by } = &self.breakdown;
         let (paint, sum) = (out.paint, || [(vec!["total"], total.counts())]);
         if *per_file {
             let files = || files.iter().map(|(name, counts)| (vec![name.as_str()], *counts));
-            table::write(out, paint, &["file"], &COLUMNS, || files().chain(sum()).map(row))?;
+            table::write(out, paint, &["file"], &columns, || files().chain(sum()).map(row))?;
         }
         match (by.len(), per_file) {
             (0, false) => out.write_all(paint.totals(total.counts()).as_bytes()),
@@ -90,7 +99,7 @@ impl Count {
             (depth, _) => {
                 write!(out, "{}", if *per_file { "\n" } else { "" })?;
                 let rows = || total.nested_groups(depth).chain(sum()).map(row);
-                table::write(out, paint, by, &COLUMNS, rows)
+                table::write(out, paint, by, &columns, rows)
             }
         }
     }
@@ -99,6 +108,7 @@ impl Count {
 fn row((names, counts): (Vec<&str>, Counts)) -> Row<'_> {
     let mut numbers = [counts.grids(), counts.trues(), counts.falses()].map(grouped).to_vec();
     numbers.push(percent(counts.trues(), counts.grids()));
+    numbers.push(grouped(counts.invalid()));
     Row { names, numbers, bar: String::new() }
 }
 

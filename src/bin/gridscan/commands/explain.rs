@@ -80,6 +80,7 @@ impl Explain {
             paths: vec![Path::new(STDIN)],
             also_reads: None,
             also_writes: None,
+            has_out_dir: false,
         };
         job.run(app, |scanner, inputs, out| {
             scanner.for_each(inputs, |grids| show(out, &mut gap, grids))

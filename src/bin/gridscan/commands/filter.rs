@@ -2,15 +2,16 @@ use anyhow::Result;
 use gridscan::{FilterFormat, OutputFormat};
 
 use crate::App;
+use crate::job::Job;
 use crate::options::{Files, OutDir, RuleOptions, grid_format};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Records that are whole lines or CSV rows come out as they stood. Others come out as lines.
+Lines, rows and JSON objects come out whole, in their format. Bare grids come out as lines.
 
 Examples:
   gridscan filter --keep false dump.csv
-  gridscan filter --keep true --square black dump.json -o black.g9")]
+  gridscan filter --keep true --square black dump.json --to g9 -o black.g9")]
 pub struct Filter {
     /// The verdict of the grids to keep
     #[arg(long, required = true, action = clap::ArgAction::Set, value_name = "VERDICT")]
@@ -18,7 +19,7 @@ pub struct Filter {
     /// Write only the grids, in this format
     #[arg(long, value_name = "FORMAT", value_parser = grid_format(), conflicts_with = "out_dir")]
     to: Option<OutputFormat>,
-    /// Keep JSON objects whole even where they are not whole lines, as JSON Lines
+    /// Write the objects of a JSON document as JSON Lines, and not as an array
     #[arg(long, conflicts_with = "to")]
     records: bool,
     #[command(flatten)]
@@ -37,7 +38,8 @@ impl Filter {
             (None, None) => FilterFormat::Original,
         };
         let out_dir = self.out_dir.get(&app.global)?;
-        self.files.job(self.rule.get()).run(app, |scanner, inputs, out| {
+        let job = Job { has_out_dir: out_dir.is_some(), ..self.files.job(self.rule.get()) };
+        job.run(app, |scanner, inputs, out| {
             let scanner = scanner.whole_records(self.records);
             match out_dir {
                 Some(folder) => scanner.filter_into(inputs, self.keep, folder),

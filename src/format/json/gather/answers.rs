@@ -3,8 +3,8 @@
 //! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
 //! the state that passes from one thread to another.
 
-use crate::batch::{NoteKind, Records, Remark};
-use crate::error::{ParseError, Parsed, counted};
+use crate::batch::Records;
+use crate::error::{Finding, FindingKind, ParseError, Parsed, counted};
 use crate::format::json::gathered::{Answer, AnswerValue};
 use crate::format::json::nesting::Bracket;
 use crate::format::json::path;
@@ -20,7 +20,7 @@ impl<'a> Walk<'a, '_> {
             None => text::answer_rank(key, None).map(|rank| (rank, self.lexer)),
         };
         let Some((rank, mut lexer)) = found else { return Ok(()) };
-        self.out.findings.has_answer_key = true;
+        self.out.report.has_answer_key = true;
         lexer.peek()?;
         let value = answer_value(lexer)?;
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
@@ -53,7 +53,7 @@ impl<'a> Walk<'a, '_> {
         let outside = waiting.partition_point(|&index| index < object.gathered.places.first_grid);
         let inside = &waiting[outside..];
         if !inside.is_empty() {
-            self.tell_answer_key(object, rank);
+            self.check_answer_key(object, rank)?;
         }
         let mut lexer =
             Lexer { at: object.gathered.places.answer_at.unwrap_or(self.lexer.at), ..self.lexer };
@@ -78,27 +78,38 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// Remarks on it if another key could have been meant.
-    fn tell_answer_key(&mut self, object: &Bracket, rank: usize) {
+    /// Checks that no other key could have been meant for the answer, which has this rank.
+    fn check_answer_key(&mut self, object: &Bracket, rank: usize) -> Parsed<()> {
         if self.json.choice.answer.is_some() {
-            return;
+            return Ok(());
         }
-        let name = |rank| text::answer_names(None).nth(rank).unwrap_or_default();
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
-            self.out.findings.answer_field = Some(name(rank).to_owned());
+            self.answer_field = Some(self.answer_path(object, rank));
         }
         let first = *self.nesting.seen.answer_rank.get_or_insert(rank);
         if let Some(rival) = object.gathered.rival {
-            self.out.remarks.push(Remark::other_answer(at, name(rank), name(rival)));
-        } else if rank != first {
-            let detail = format!(
-                "took the answer from `{}`, but at first from `{}`",
-                name(rank),
-                name(first)
-            );
-            self.out.remark(NoteKind::OtherAnswer, at, detail);
+            let [one, other] =
+                [rank.min(rival), rank.max(rival)].map(|rank| self.answer_path(object, rank));
+            return Err(ParseError::rival_answers(at, &one, &other));
         }
+        if rank != first {
+            let [now, before] = [rank, first].map(|rank| text::ANSWER_NAMES[rank]);
+            let detail = format!("took the answer from `{now}`, but at first from `{before}`");
+            self.out.findings.push(Finding::new(FindingKind::OtherAnswer, at, detail));
+        }
+        Ok(())
+    }
+
+    /// The dotted path from the record to the key of this rank in an object that is closing.
+    fn answer_path(&self, object: &Bracket, rank: usize) -> String {
+        let around = self.nesting.brackets.iter().rev().take_while(|open| open.is_object);
+        let mut path = text::ANSWER_NAMES[rank].to_owned();
+        for (inner, _) in std::iter::once(object).chain(around.clone()).zip(around) {
+            let Some(key) = &inner.key else { break };
+            path = format!("{}.{path}", String::from_utf8_lossy(key));
+        }
+        path
     }
 
     /// Reads a list with an answer for each of these records, and returns the lexer after it.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::batch::{NULL_GROUP, Original, Records, Remark, VerdictSlot};
+use crate::batch::{NULL_GROUP, Original, Records, VerdictSlot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
@@ -89,7 +89,7 @@ impl Walk<'_, '_> {
         if let Some(text) = text.clone().filter(|_| is_record) {
             self.out.show_last_as(text);
         }
-        if !self.out.needs.originals {
+        if !self.out.needs.originals || slot.is_some() && !self.needs_text_of(slot) {
             return Ok(());
         }
         let originals = &mut self.out.originals[inside];
@@ -117,17 +117,6 @@ impl Walk<'_, '_> {
             (None, _) => {}
         }
         Ok(())
-    }
-
-    /// Remarks once on fields that the output will not have.
-    pub fn tell_dropped(&mut self, at: usize) {
-        let drops = self.out.needs.tell_dropped
-            && self.has_other_fields
-            && self.out.len() > self.first_grid;
-        if drops && !self.nesting.seen.dropped_fields {
-            self.nesting.seen.dropped_fields = true;
-            self.out.remarks.push(Remark::dropped_fields(at));
-        }
     }
 }
 

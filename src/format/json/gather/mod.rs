@@ -10,7 +10,8 @@ pub(super) use fields::group_name;
 use super::gathered::{AnswerValue, Gathered, Places};
 use super::nesting::{Bracket, Role};
 use super::walk::Walk;
-use crate::error::Parsed;
+use crate::batch::VerdictSlot;
+use crate::error::{Finding, Parsed};
 use crate::text;
 
 impl Walk<'_, '_> {
@@ -44,6 +45,7 @@ impl Walk<'_, '_> {
         let may_be_rival = gathered.may_be_rival.take();
         if !held_grid {
             gathered.rival = may_be_rival.or(gathered.rival);
+            gathered.has_other_fields |= *is_object;
             self.has_other_fields |= *is_object;
         }
     }
@@ -57,6 +59,13 @@ impl Walk<'_, '_> {
         self.nesting.seen.record = true;
     }
 
+    pub fn forget_records_from(&mut self, index: usize) {
+        self.out.undo(self.out.checkpoint().with_len(index));
+        for waiting in self.ungrouped.iter_mut().chain([&mut self.unanswered]) {
+            waiting.retain(|&record| record < index);
+        }
+    }
+
     /// The closer of this bracket is ahead. It may be an object that has been searched for grids.
     #[inline]
     pub fn on_close(&mut self, bracket: &Bracket, is_object: bool) -> Parsed<()> {
@@ -67,15 +76,41 @@ impl Walk<'_, '_> {
         if is_object && bracket.found {
             self.assign_originals(bracket, bracket.holds)?;
         }
+        let has_bare_grids = bracket.gathered.has_bare_grids
+            || matches!(bracket.holds, Some(VerdictSlot::Item | VerdictSlot::Row));
+        let is_copied = self.out.needs.originals && !has_bare_grids;
+        if bracket.found && bracket.gathered.has_other_fields && !is_copied {
+            self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+        }
         if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| bracket.found) {
+            // A record under its id loses that id when it is copied.
+            if parent.found && parent.is_object && is_object && !bracket.gathered.via_array {
+                self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+            }
             parent.gathered.via_array |= bracket.gathered.via_array || !is_object;
+            parent.gathered.has_bare_grids |= has_bare_grids && parent.is_object;
         }
         Ok(())
     }
 
-    /// The step that began at `start` is over.
-    pub fn on_step_end(&mut self, start: usize) {
-        self.tell_dropped(self.out.spans.get(self.first_grid).map_or(start, |span| span.start));
+    /// Passes on what the step has found besides records.
+    pub fn report(&mut self) {
+        if let Some(at) = self.dropped_at.take().filter(|_| self.out.needs.finds_dropped) {
+            let fits_own_format = self.json.has_objects && !self.out.needs.originals;
+            self.out.findings.push(Finding::dropped(
+                at,
+                "an id, an answer or other fields",
+                fits_own_format,
+            ));
+        }
+        if let Some(path) = self.answer_field.take() {
+            self.out.report.answer_field = Some(path);
+        }
+    }
+
+    /// The step is over.
+    pub fn on_step_end(&mut self) {
+        self.report();
         for bracket in &mut self.nesting.brackets {
             bracket.gathered.places = Places::default();
         }
@@ -104,12 +139,20 @@ impl Walk<'_, '_> {
             .any(|bracket| bracket.is_object && !bracket.gathered.is_too_long)
     }
 
+    /// Whether the text of an object with these grids is written. That of an object with a list of
+    /// grids is needed only to annotate it.
+    pub fn needs_text_of(&self, holds: Option<VerdictSlot>) -> bool {
+        self.out.needs.originals
+            && holds
+                .is_some_and(|slot| slot == VerdictSlot::Value || self.json.choice.added.is_some())
+    }
+
     /// Whether the step has to go on for the sake of an answer, a group or a record's text.
     pub fn must_hold(&self) -> bool {
         let holds_step = |bracket: &Bracket| {
             let has_list =
                 bracket.gathered.answer.is_some_and(|answer| answer.value == AnswerValue::List);
-            has_list || self.out.needs.originals && bracket.holds.is_some()
+            has_list || self.needs_text_of(bracket.holds)
         };
         !self.unanswered.is_empty()
             || self.lacks_groups() && self.may_be_served()

@@ -17,7 +17,7 @@ pub(super) enum Purpose {
     SecondGroup,
     ThirdGroup,
     FourthGroup,
-    /// It has a less likely name for the answer, which gets a remark.
+    /// It has a less likely name for the answer, which gets a finding.
     Rival,
     /// The record stands under it, as under its id.
     Key,

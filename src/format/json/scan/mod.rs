@@ -25,7 +25,7 @@ use walker::{Run, Stop, Walker};
 
 use super::Json;
 use super::nesting::{LastValue, MAX_COUNTED, MAX_DEPTH, Nesting, Role};
-use crate::batch::{Buffer, Needs, NoteKind, Records};
+use crate::batch::{Buffer, Needs, Records};
 use crate::simd::{Alphabet, ByteSet, Marks, Simd};
 use crate::stream::Taken;
 use crate::stream::scan::{RowReader, Rows, ScanWindow};
@@ -140,25 +140,12 @@ impl Learned {
             let rows = Rows { text, start, marks, stride: run.stride };
             let count = count_with_plain_keys(&rows, &run, grammar);
             let rivals = rows.column(run.value(Purpose::Rival), 0).map(|rival| !rival.is_empty());
-            // The parser words the first remark, and the others only add to its count.
-            let remark =
-                out.findings.remarks.iter().position(|remark| remark.kind == NoteKind::OtherAnswer);
-            let may_have_rivals = self.leads.serve(Purpose::Rival);
-            let count = match remark {
-                None if may_have_rivals => {
-                    rivals.clone().take(count).take_while(|rival| !rival).count()
-                }
-                _ => count,
-            };
+            let count = rivals.take(count).take_while(|rival| !rival).count();
             let groups =
                 GROUPS.map(|purpose| self.leads.serve(purpose).then(|| run.value(purpose)));
             let fields = run.fields(json.by_line, &groups);
             let taken = self.reader.read(simd, &rows, count, &fields, &values, out);
-            if let Some(remark) = remark.filter(|_| may_have_rivals) {
-                out.findings.remarks[remark].count +=
-                    rivals.take(taken).map(u64::from).sum::<u64>();
-            }
-            out.findings.has_answer_key |= taken > 0 && self.leads.serve(Purpose::Answer);
+            out.report.has_answer_key |= taken > 0 && self.leads.serve(Purpose::Answer);
             *len = rows.end_of(run.whole(), taken).unwrap_or(*len);
             if taken < run.count {
                 return Err(Stop::Declined);
@@ -195,8 +182,7 @@ fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Surroundings>
         }
         Some(_) => return None,
     };
-    let would_remark =
-        needs.tell_dropped && !nesting.seen.dropped_fields && !(by_line && needs.copies_lines);
+    let would_remark = needs.finds_dropped && (has_keys || !needs.originals);
     let setting = Surroundings {
         has_keys,
         takes_objects: takes_objects && !would_remark,

@@ -54,7 +54,14 @@ impl Bench {
     pub fn run(self, app: &App) -> Result<()> {
         let rule = self.rule.get();
         let paths = self.file.as_deref().into_iter().collect();
-        let job = Job { reading: &self.reading, rule, paths, also_reads: None, also_writes: None };
+        let job = Job {
+            reading: &self.reading,
+            rule,
+            paths,
+            also_reads: None,
+            also_writes: None,
+            has_out_dir: false,
+        };
         job.run(app, |scanner, _, out| {
             let subject = self.prepare(app, scanner)?;
             // Drawing it would disturb the times.

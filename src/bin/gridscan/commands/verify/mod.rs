@@ -29,7 +29,7 @@ Examples:
   gridscan verify log.jsonl --expected parsed.answer --missing wrong --by model
   my-solver < dump.txt | gridscan verify dump.txt --answers -")]
 pub struct Verify {
-    /// The key or column of the answers [default: expected, output, answer, result or label]
+    /// The key or column of the answers [default: the only one named expected, output, answer, result or label]
     #[arg(long, value_name = "NAME")]
     expected: Option<String>,
     /// Take the answers from FILE: one on each line, one JSON array, or npy
@@ -110,8 +110,13 @@ impl Verify {
     ) -> Result<()> {
         let (rule, format, paint) =
             (self.rule.get(), app.global.report_format(self.json), out.paint);
-        let report = Report { format, breakdown: &self.breakdown, columns: &SCORE_KEYS };
-        let grades = Grades { rule, has_invalid: self.files.reading.skips_invalid(), report };
+        let report = Report {
+            format,
+            breakdown: &self.breakdown,
+            columns: &SCORE_KEYS,
+            has_invalid: self.files.reading.skips_invalid(),
+        };
+        let grades = Grades { rule, report };
         let mut wrong_file =
             self.wrong.as_deref().map(|path| app.create_side_file(path)).transpose()?;
         let listed = Mutex::new(Vec::new());

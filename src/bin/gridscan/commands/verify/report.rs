@@ -28,7 +28,6 @@ pub const SCORE_KEYS: [&str; 8] = [
 
 pub struct Grades<'a> {
     pub rule: Rule,
-    pub has_invalid: bool,
     pub report: Report<'a>,
 }
 
@@ -54,18 +53,20 @@ impl Grades<'_> {
         report["distinct"] = distinct.into();
         report["distinct_false"] = distinct_false.into();
         report["first_wrong"] = listed.iter().map(mismatch).collect();
-        report["answer_field"] = totals.answer_field().into();
+        report["answer_field"] = totals.answer_fields().first().cloned().into();
         report["missing"] = score.missing().into();
         report["accuracy"] = score.accuracy().into();
         report["wrong_grids"] = totals.wrong_grids().into_iter().map(wrong_grid).collect();
-        if self.has_invalid {
-            report["invalid"] = totals.invalid().into();
+        if self.report.has_invalid {
+            report["invalid"] = score.invalid().into();
         }
         for (key, share) in SCORE_KEYS[5..].iter().zip(&accuracies(score)[1..]) {
             report[key] = json!(share);
         }
         let groups = &|depth| {
-            totals.nested_groups(depth).map(|(names, score)| (names, score_to_json(score)))
+            totals
+                .nested_groups(depth)
+                .map(|(names, score)| (names, score_to_json(score, self.report.has_invalid)))
         };
         self.report.write(out, Totals { file, sums: report, groups })
     }
@@ -79,18 +80,19 @@ impl Grades<'_> {
         const COLUMNS: [&str; 8] = [
             "grids", "agree", "disagree", "missing", "accuracy", "on true", "on false", "balanced",
         ];
+        let columns = self.report.with_invalid(&COLUMNS);
         let (paint, by) = (out.paint, &self.report.breakdown.by);
         let sum = || [(vec!["total"], totals.score())];
         if !files.is_empty() {
             let files = || files.iter().map(|(name, score)| (vec![name.as_str()], *score));
             let rows = || files().chain(sum()).map(|group| row(group, paint));
-            table::write(out, paint, &["file"], &COLUMNS, rows)?;
+            table::write(out, paint, &["file"], &columns, rows)?;
             writeln!(out)?;
         }
         if !by.is_empty() {
             let rows =
                 || totals.nested_groups(by.len()).chain(sum()).map(|group| row(group, paint));
-            table::write(out, paint, by, &COLUMNS, rows)?;
+            table::write(out, paint, by, &columns, rows)?;
             writeln!(out)?;
         }
         if out.is_terminal {
@@ -141,14 +143,16 @@ impl Grades<'_> {
         if score.missing() > 0 {
             outcome += &format!(", {} missing", grouped(score.missing()));
         }
-        let mut text = paint.judged(score.wrong() == 0, outcome + ".");
-        if (is_terminal || score.missing() > 0) && score.accuracy().is_some() {
-            let field = totals
-                .answer_field()
-                .map(|field| format!(" of `{}`", as_text(field)))
-                .unwrap_or_default();
+        let fields: Vec<_> =
+            totals.answer_fields().iter().map(|field| format!("`{}`", as_text(field))).collect();
+        let mut text = String::new();
+        if !fields.is_empty() {
+            text += &format!("Graded the answers in {}.\n", fields.join(" and "));
+        }
+        text += &paint.judged(score.wrong() == 0, outcome + ".");
+        if is_terminal || score.missing() > 0 {
             let [all, on_true, on_false, balanced] = accuracies(score).map(shown);
-            text += &format!("\nThe accuracy{field} is {all}.");
+            text += &format!("\nThe accuracy is {all}.");
             text += &format!(
                 "\nOn true grids: {on_true}, on false ones: {on_false}, balanced: {balanced}."
             );
@@ -178,13 +182,15 @@ fn shown(share: Option<f64>) -> String {
 }
 
 fn row((names, score): (Vec<&str>, Score), paint: Paint) -> Row<'_> {
-    let numbers = [counts(score).map(grouped), accuracies(score).map(shown)].concat();
-    // It stands for the last number. A quarter of the usual length is what the row has room for.
+    let mut numbers = [counts(score).map(grouped), accuracies(score).map(shown)].concat();
+    numbers.push(grouped(score.invalid()));
+    // The bar shows the balanced accuracy. A quarter of the usual length is what the row has room for.
     let bar = paint.judged(true, bar(score.balanced_accuracy().unwrap_or(0.0) / 4.0));
     Row { names, numbers, bar }
 }
 
-fn score_to_json(score: Score) -> Value {
+fn score_to_json(score: Score, has_invalid: bool) -> Value {
     let values = [counts(score).map(Value::from), accuracies(score).map(Value::from)];
-    SCORE_KEYS.into_iter().zip(values.into_iter().flatten()).collect()
+    let invalid = has_invalid.then(|| ("invalid", score.invalid().into()));
+    SCORE_KEYS.into_iter().zip(values.into_iter().flatten()).chain(invalid).collect()
 }
