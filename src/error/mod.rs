@@ -1,5 +1,6 @@
 //! Errors, notes, and the policy that tells which findings are which.
 
+mod allow;
 mod fault;
 mod finding;
 mod hint;
@@ -9,13 +10,13 @@ mod quote;
 
 use std::{fmt, io};
 
+pub use allow::Allow;
 pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed, SPARE_ANSWER, too_few_answers};
 pub(crate) use finding::Finding;
 pub use finding::Note;
 pub use hint::{Hint, Setting};
 pub use place::Place;
 pub(crate) use place::Position;
-pub use policy::Allow;
 pub(crate) use policy::{FindingKind, Policy, Treatment};
 pub(crate) use quote::{Excerpt, counted, printable, quoted, quoted_character};
 

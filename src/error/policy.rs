@@ -1,9 +1,6 @@
 //! What each kind of finding does to a run. The command line, the library and Python share it.
 
-use std::fmt;
-use std::str::FromStr;
-
-use super::{Error, Hint, quoted};
+use super::{Allow, Error, Hint};
 
 /// Something other than a sound or a bad record that reading has come across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,61 +52,13 @@ impl FindingKind {
     }
 }
 
-/// A refusal that [`Scanner::allow`](crate::scanner::Scanner::allow) can lift. It displays as, and
-/// is parsed from, its name on the command line, such as `table-files`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Allow {
-    /// Read the files of a Delta, Iceberg or Hudi table, including any that its log has removed, and
-    /// the caches of a saved Hugging Face dataset.
-    TableFiles,
-    /// Read an empty file that has a binary format's extension as zero records.
-    EmptyFiles,
-    /// Write into a folder that holds files which no input accounts for.
-    StaleOutputs,
-    /// Write records without fields, answers, arrays or partitions that the output has no place for.
-    DroppedFields,
-}
-
-impl Allow {
-    /// Every refusal that can be lifted.
-    pub const ALL: [Self; 4] =
-        [Self::TableFiles, Self::EmptyFiles, Self::StaleOutputs, Self::DroppedFields];
-
-    /// The name that it displays as.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::TableFiles => "table-files",
-            Self::EmptyFiles => "empty-files",
-            Self::StaleOutputs => "stale-outputs",
-            Self::DroppedFields => "dropped-fields",
-        }
-    }
-
-    fn hint(self) -> Hint {
-        match self {
-            Self::TableFiles => Hint::ALLOW_TABLE_FILES,
-            Self::EmptyFiles => Hint::ALLOW_EMPTY_FILES,
-            Self::StaleOutputs => Hint::ALLOW_STALE_OUTPUTS,
-            Self::DroppedFields => Hint::ALLOW_DROPPED_FIELDS,
-        }
-    }
-}
-
-impl fmt::Display for Allow {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
-impl FromStr for Allow {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|allow| allow.name() == name).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
-            Error::invalid(format!("found {}, expected one of {names}", quoted(name.as_bytes())))
-        })
+/// The hint on how to lift a refusal.
+fn hint_for(allow: Allow) -> Hint {
+    match allow {
+        Allow::TableFiles => Hint::ALLOW_TABLE_FILES,
+        Allow::EmptyFiles => Hint::ALLOW_EMPTY_FILES,
+        Allow::StaleOutputs => Hint::ALLOW_STALE_OUTPUTS,
+        Allow::DroppedFields => Hint::ALLOW_DROPPED_FIELDS,
     }
 }
 
@@ -144,7 +93,7 @@ impl Policy {
             None if self.strict => Treatment::Refuse(Hint::ALLOW_NOTES),
             None => Treatment::Note,
             Some(allow) if self.allowed[allow as usize] => Treatment::Pass,
-            Some(allow) => Treatment::Refuse(allow.hint()),
+            Some(allow) => Treatment::Refuse(hint_for(allow)),
         }
     }
 

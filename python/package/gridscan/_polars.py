@@ -3,7 +3,6 @@
 import polars as pl
 from polars.datatypes import DataTypeClass
 
-
 from . import _native
 from ._options import Options
 

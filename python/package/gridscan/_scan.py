@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any, Literal, Protocol, TypeAlias, TypeVar
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -205,5 +205,5 @@ def _as_array(
     mask = np.zeros(length, bool)
     mask[invalid] = True
     if values.dtype == bool:
-        return MaskedVerdicts(values, mask, fill_value=False)
+        return cast("NDArray[Value]", MaskedVerdicts(values, mask, fill_value=False))
     return np.ma.MaskedArray(values, mask)

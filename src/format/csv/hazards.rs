@@ -97,30 +97,3 @@ impl Csv {
         Err(ParseError::bad(line.start, message))
     }
 }
-
-/// The fault for the broken row at `start` if it has `\"` before `end`, as JSON escapes a quote.
-///
-/// The row can be passed over only if, read that way, it ends on its first line.
-#[cold]
-pub(super) fn escaped_quote(
-    view: View<'_>,
-    start: usize,
-    end: usize,
-) -> Parsed<Option<ParseError>> {
-    let Some(offset) = memchr::memmem::find(&view.bytes[start..end], b"\\\"") else {
-        return Ok(None);
-    };
-    let line = Line::at(view, start)?;
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    for &byte in line.text(view) {
-        is_quoted ^= byte == b'"' && !is_escaped;
-        is_escaped = byte == b'\\' && !is_escaped;
-    }
-    let message = "found a quote that is escaped with a backslash, expected it doubled: `\"\"`";
-    let error = ParseError::bad(start + offset, message);
-    Ok(Some(if is_quoted || start + offset > line.end {
-        error
-    } else {
-        error.resuming_at(line.next)
-    }))
-}

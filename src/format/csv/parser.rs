@@ -1,6 +1,5 @@
 //! Reading the rows of a table.
 
-use super::hazards::escaped_quote;
 use super::row::RawField;
 use crate::batch::{Original, Records, VerdictSlot};
 use crate::column::Chosen;
@@ -304,4 +303,27 @@ fn broken_quotes(error: ParseError, view: View<'_>, start: usize) -> Parsed<Pars
     }
     let is_inside = fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"';
     Ok(if is_inside { error.resuming_at(line.next) } else { error })
+}
+
+/// The fault for the broken row at `start` if it has `\"` before `end`, as JSON escapes a quote.
+///
+/// The row can be passed over only if, read that way, it ends on its first line.
+#[cold]
+fn escaped_quote(view: View<'_>, start: usize, end: usize) -> Parsed<Option<ParseError>> {
+    let Some(offset) = memchr::memmem::find(&view.bytes[start..end], b"\\\"") else {
+        return Ok(None);
+    };
+    let line = Line::at(view, start)?;
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    for &byte in line.text(view) {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    let message = "found a quote that is escaped with a backslash, expected it doubled: `\"\"`";
+    let error = ParseError::bad(start + offset, message);
+    Ok(Some(if is_quoted || start + offset > line.end {
+        error
+    } else {
+        error.resuming_at(line.next)
+    }))
 }
