@@ -14,6 +14,8 @@ pub enum Event<'a> {
         name: &'a str,
         /// Its format, unless it has no records or none can be told.
         format: Option<Format>,
+        /// It is in gzip or zstd.
+        is_compressed: bool,
     },
     /// More of the current input was read.
     #[non_exhaustive]

@@ -107,7 +107,9 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         pool: Option<&Pool>,
     ) -> Result<()> {
         let format = self.detected.as_ref().ok().and_then(|input| input.format);
-        delivery.notify(Event::Started { name: &self.name, format });
+        let is_compressed =
+            self.detected.as_ref().is_ok_and(|input| input.info.compression.is_some());
+        delivery.notify(Event::Started { name: &self.name, format, is_compressed });
         if let Some(note) = &self.folder_note {
             delivery.notify(Event::Noted { note });
         }

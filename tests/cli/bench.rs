@@ -71,3 +71,18 @@ fn a_file_is_timed_as_it_is_and_the_report_says_what_it_was() {
     );
     assert_eq!(sandbox.ok("wc -l < bad").trim(), "1");
 }
+
+#[test]
+fn a_compressed_file_has_no_floor_and_a_short_run_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.ok("gridscan generate --count 5 -o a.txt.gz; gridscan bench a.txt.gz");
+    assert!(text.contains("no floor: the input is compressed"), "{text}");
+    let report = sandbox.json("gridscan bench --json a.txt.gz");
+    assert!(report["floor_seconds"].is_null() && report["no_floor"].is_string(), "{report}");
+    let is_short = report["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .any(|step| step["seconds"].as_f64() < Some(0.005));
+    assert_eq!(report["too_short"], is_short);
+}

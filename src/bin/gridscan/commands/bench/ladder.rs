@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use gridscan::{Color, Format, Grid, Input, Rule, Scanner, Selection, Table};
+use gridscan::{Color, Format, Grid, Input, Rule, Scanner, Selection, Simd, Table};
 
 /// A step is repeated for this long, and some times in any case.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
@@ -94,9 +94,11 @@ impl Ladder<'_> {
         // A reader hands over masks, which the naive scanner must not be charged for spelling out.
         let spelled: Vec<_> = Grid::all().map(letters).collect();
         let [naive, vectors] = self.descriptions();
+        let reader = &self.ordinary_reader()?;
         let steps = vec![
             Step::time("naive", naive, || {
                 self.read_plainly(
+                    reader,
                     |rows| rule.holds_in(rows),
                     |grid| rule.holds_in(&spelled[usize::from(grid.mask())]),
                 )
@@ -104,10 +106,16 @@ impl Ladder<'_> {
             Step::time(
                 "popcount",
                 "the same reader; a grid is nine bits, and a window a popcount",
-                || self.read_plainly(|rows| rule.holds(bitboard(rows)), |grid| rule.holds(grid)),
+                || {
+                    self.read_plainly(
+                        reader,
+                        |rows| rule.holds(bitboard(rows)),
+                        |grid| rule.holds(grid),
+                    )
+                },
             )?,
             Step::time("table", "the same reader; looks each grid up among the 512", || {
-                self.read_plainly(|rows| table.get(bitboard(rows)), |grid| table.get(grid))
+                self.read_plainly(reader, |rows| table.get(bitboard(rows)), |grid| table.get(grid))
             })?,
             Step::time("vectors", vectors, || engine(self.scanner.clone().threads(1)))?,
             Step::time("threads", "the engine on all threads, which is what `count` does", || {
@@ -137,7 +145,7 @@ impl Ladder<'_> {
                 "the engine on one thread; matches and looks up with vector instructions",
             ],
             Some("parquet" | "arrow") => [
-                "a value at a time on one thread; counts the cells of each window",
+                "reads the column on one thread; counts the cells of each window",
                 "the engine on one thread; typed loops, and each distinct string is parsed once",
             ],
             Some("g9") => [
@@ -145,11 +153,11 @@ impl Ladder<'_> {
                 "the engine on one thread; looks up the packed grids with vector instructions",
             ],
             Some("npy" | "npz") => [
-                "a value at a time on one thread; counts the cells of each window",
+                "reads the array on one thread; counts the cells of each window",
                 "the engine on one thread; compares and looks up with vector instructions",
             ],
             _ => [
-                "the format's parser on one thread; counts the cells of each window",
+                "reads without vectors on one thread; counts the cells of each window",
                 "the engine on one thread; scans with vectors, and parses no spelling twice",
             ],
         }
@@ -159,9 +167,25 @@ impl Ladder<'_> {
         Input::path(self.path).select(self.selection.clone())
     }
 
-    /// Plain lines need no parser, and a fair baseline has none. All else gets its format's.
+    /// The quicker of the library's two ways to read on one thread without vector instructions: a
+    /// record at a time, or in bulk. A slow reader would make the engine's gain look larger than it is.
+    fn ordinary_reader(&self) -> Result<Scanner> {
+        let in_bulk = self.scanner.clone().simd(Simd::at_most("scalar")?).threads(1).mmap(false);
+        if self.allows_letters {
+            return Ok(in_bulk);
+        }
+        let by_record = in_bulk.clone().fast_paths(false);
+        let time = |reader: &Scanner| {
+            let started = Instant::now();
+            reader.for_each(self.input(), |_| Ok(())).map(|()| started.elapsed())
+        };
+        Ok(if time(&in_bulk)? <= time(&by_record)? { in_bulk } else { by_record })
+    }
+
+    /// Plain lines need no parser, and a fair baseline has none. All else is left to `reader`.
     fn read_plainly(
         &self,
+        reader: &Scanner,
         of_letters: impl Fn(&[[u8; 3]]) -> bool,
         of_grid: impl Fn(Grid) -> bool + Sync,
     ) -> Result<Totals> {
@@ -169,7 +193,6 @@ impl Ladder<'_> {
             return each_line(self.path, of_letters);
         }
         let mut totals = Totals::default();
-        let reader = self.scanner.clone().fast_paths(false).threads(1).mmap(false);
         reader.for_each(self.input(), |grids| {
             grids.iter().for_each(|&grid| totals.add(of_grid(grid)));
             Ok(())

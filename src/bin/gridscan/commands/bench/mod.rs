@@ -46,6 +46,8 @@ struct Subject {
     path: PathBuf,
     format: Option<Format>,
     bytes: u64,
+    /// Why merely touching the file says nothing of the least time that a scan takes.
+    no_floor: Option<&'static str>,
     /// It stands in for a pipe or for random grids.
     _copy: Option<TemporaryFile>,
 }
@@ -79,7 +81,8 @@ impl Bench {
                 format: subject.format,
                 allows_letters: self.reading.allows_letters(),
             };
-            let (steps, floor) = (ladder.climb()?, ladder.floor()?);
+            let steps = ladder.climb()?;
+            let floor = subject.no_floor.is_none().then(|| ladder.floor()).transpose()?;
             let report = Report { steps, floor, machine: Machine::of(app), subject };
             anyhow::Ok(match app.global.report_format(self.json) {
                 ReportFormat::Text => out.write_all(report.to_text(out.paint).as_bytes()),
@@ -114,11 +117,20 @@ impl Bench {
             Some(_) => Input::reader(&name, File::open(&path)?),
             None => Input::path(&path).select(self.reading.selection()?),
         };
-        let first_format = Arc::new(OnceLock::new());
-        let (console, found) = (app.console.clone(), first_format.clone());
+        let (first_format, no_floor) = (Arc::new(OnceLock::new()), Arc::new(OnceLock::new()));
+        let (console, found, why_not) =
+            (app.console.clone(), first_format.clone(), no_floor.clone());
         let listener = move |event: Event<'_>| {
-            if let Event::Started { format: Some(format), .. } = event {
+            if let Event::Started { format: Some(format), is_compressed, .. } = event {
                 found.get_or_init(|| format);
+                if is_compressed {
+                    why_not.get_or_init(
+                        || "the input is compressed, and undoing that takes most of the time",
+                    );
+                } else if ["parquet", "arrow", "npz"].contains(&format.names()[0]) {
+                    why_not
+                        .get_or_init(|| "only some columns are read, and they may be compressed");
+                }
             }
             console.tell(event);
         };
@@ -128,7 +140,14 @@ impl Bench {
         };
         let files = Input::path(&path).select(self.reading.selection()?).files()?;
         let bytes = files.iter().map(size).sum::<io::Result<_>>()?;
-        Ok(Subject { name, path, format: first_format.get().copied(), bytes, _copy: copy })
+        Ok(Subject {
+            name,
+            path,
+            format: first_format.get().copied(),
+            bytes,
+            no_floor: no_floor.get().copied(),
+            _copy: copy,
+        })
     }
 }
 

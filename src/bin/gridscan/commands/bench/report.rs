@@ -12,6 +12,9 @@ use crate::style::{Paint, as_text, bar, grouped, plural};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// Below this, opening the file and starting threads are much of a step's time.
+const MIN_SECONDS: f64 = 0.005;
+
 pub struct Machine {
     cpu: String,
     threads: usize,
@@ -39,7 +42,7 @@ pub struct Report {
     pub machine: Machine,
     pub subject: Subject,
     pub steps: Vec<Step>,
-    pub floor: Step,
+    pub floor: Option<Step>,
 }
 
 impl Report {
@@ -51,15 +54,21 @@ impl Report {
             "steps": steps.iter().map(step_to_json).collect::<Vec<_>>(),
             "machine": { "cpu": cpu, "threads": threads, "simd": simd, "version": VERSION },
             "input": { "name": subject.name, "format": format, "bytes": subject.bytes },
-            "floor_seconds": floor.best(),
+            "floor_seconds": floor.as_ref().map(Step::best),
+            "no_floor": subject.no_floor,
             "unsteady": self.unsteady(),
+            "too_short": self.is_too_short(),
         });
         format!("{report}\n")
     }
 
+    fn is_too_short(&self) -> bool {
+        self.steps.iter().any(|step| step.best() < MIN_SECONDS)
+    }
+
     /// The names of the steps whose rounds differ by more than a fifth.
     fn unsteady(&self) -> Vec<&str> {
-        let all = self.steps.iter().chain([&self.floor]);
+        let all = self.steps.iter().chain(&self.floor);
         all.filter(|step| step.is_unsteady()).map(|step| step.name).collect()
     }
 
@@ -97,12 +106,19 @@ impl Report {
                 step.name
             ));
         }
-        let distance = steps[steps.len() - 1].best() / floor.best();
-        lines.push(format!(
-            "\nThe floor is {:.1} ms, and `count` takes {distance:.1}× as long.",
-            floor.best() * 1e3
-        ));
-        if let names @ [_, ..] = &self.unsteady()[..] {
+        if let Some(floor) = floor {
+            let distance = steps[steps.len() - 1].best() / floor.best();
+            lines.push(format!(
+                "\nThe floor is {:.1} ms, and `count` takes {distance:.1}× as long.",
+                floor.best() * 1e3
+            ));
+        }
+        if let Some(reason) = subject.no_floor {
+            lines.push(format!("\nThere is no floor: {reason}."));
+        }
+        if self.is_too_short() {
+            lines.push("Warning: the run is too short to time; use a larger input.".to_owned());
+        } else if let names @ [_, ..] = &self.unsteady()[..] {
             lines.push(format!(
                 "Warning: rounds differ by more than a fifth in {}.",
                 names.join(", ")
@@ -110,7 +126,7 @@ impl Report {
         }
         lines.push(String::new());
         lines.extend(
-            steps.iter().chain([floor]).map(|step| format!("{:9} {}", step.name, step.description)),
+            steps.iter().chain(floor).map(|step| format!("{:9} {}", step.name, step.description)),
         );
         lines.join("\n") + "\n"
     }
