@@ -199,6 +199,11 @@ pub fn fuzz(scanner: Scanner, data: &[u8]) {
         scanner.options.choice.answer = Some("a.b".to_owned());
         scanner = scanner.field("a.grid");
     }
+    if size % 8 == 4 {
+        let top = if size % 16 == 4 { "" } else { ".a[]" };
+        scanner.options.choice.answer = Some(format!("{top}.b[0]"));
+        scanner = scanner.field(format!("{top}.grid"));
+    }
     let needs = ALL_NEEDS[usize::from(flags & 3 | level >> 7 << 2) % ALL_NEEDS.len()];
     let needs = Needs { finds_dropped: size % 16 == 5, ..needs };
     scanner = scanner.strict(level & 0x70 == 0x70);

@@ -65,7 +65,10 @@ impl Chosen {
 
 impl Names<'_> {
     fn named(&self, name: &str) -> impl Iterator<Item = usize> {
-        (0..self.names.len()).filter(move |&column| text::same_name(&self.names[column], name))
+        let is_there = self.names.iter().any(|own| text::same_name(own, name));
+        let name =
+            text::as_dotted_name(name).filter(|_| !is_there).unwrap_or_else(|| name.to_owned());
+        (0..self.names.len()).filter(move |&column| text::same_name(&self.names[column], &name))
     }
 
     /// The only column of this name.

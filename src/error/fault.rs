@@ -26,6 +26,8 @@ pub(crate) struct Fault {
     pub is_at_end: bool,
     /// Nothing in the input looks like a grid, so it may be a stray file in a folder.
     pub has_no_grid: bool,
+    /// The fault is in how the whole input is read, so its record may not be passed over as bad.
+    pub is_fatal: bool,
 }
 
 impl ParseError {
@@ -124,6 +126,7 @@ impl Fault {
             excerpt: None,
             is_at_end: false,
             has_no_grid: false,
+            is_fatal: false,
         }
     }
     /// The error, which has a place unless the text was no input.

@@ -144,6 +144,7 @@ hints! {
     NAME_COLUMN = "in a table, name the grid's column with {}", Field;
     NAME_OTHER_COLUMN = "name another with {}", Field;
     NAME_OTHER_KEY = "name another key with {}", Field;
+    CHOOSE_PATH = "choose one of the paths with {}", Field;
     NAME_INNER_KEY = "name the key inside it with {}", Field;
     NAME_OTHER_VARIABLE = "choose another name with {}", Field;
     NAME_CELLS = "name other characters with {}", Cells;

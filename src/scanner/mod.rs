@@ -110,7 +110,8 @@ impl Scanner {
     }
 
     /// Names the JSON key or CSV column of the grid, in any letter case. The default is `grid`. A
-    /// column may also be given by its number, from 1, and `a.b` is a path into objects.
+    /// column may also be given by its number, from 1, and `a.b` is a path into objects. A path
+    /// that starts with a full stop starts at the top, and is written as in jq: `.samples[].grid`.
     pub fn field(mut self, name: impl Into<String>) -> Self {
         self.options.choice.grid = Some(name.into());
         self

@@ -53,25 +53,3 @@ impl Reach {
         reached
     }
 }
-
-/// Finds the bytes that a backslash escapes. It holds 1 if the next block starts with one.
-#[derive(Default)]
-pub(super) struct Escapes(u64);
-
-impl Escapes {
-    /// In a run of backslashes, the first escapes and then every second one. So those are on the
-    /// even bits in a run that starts on one, and on the odd bits in the others. Adding its first
-    /// bit to a run clears it, which picks out the runs of the first kind.
-    #[inline(always)]
-    pub fn next(&mut self, backslashes: u64) -> u64 {
-        const EVEN: u64 = 0x5555_5555_5555_5555;
-        if backslashes | self.0 == 0 {
-            return 0;
-        }
-        let runs = backslashes & !self.0;
-        let starts = runs & !(runs << 1);
-        let odd_runs = runs & runs.wrapping_add(starts & EVEN);
-        let escaping = (runs & EVEN) ^ odd_runs;
-        escaping << 1 | std::mem::replace(&mut self.0, escaping >> 63)
-    }
-}

@@ -1,4 +1,4 @@
-//! The kernel for tables: it marks the byte after each separator and each line end.
+//! The general kernel for tables: it marks the byte after each separator and each line end.
 //!
 //! ```text
 //! text         7,"a,b",BWB␊8,c"d,WBW␊
@@ -9,88 +9,54 @@
 //! ```
 
 use super::bits::{Reach, Shift, before_first, each_bit, spread_last};
+use super::dialect::{Dialect, LineEnds, Separator};
 use super::lanes::{Block, Lanes, Scalar, Vector};
-use super::marks::{Breaks, Found, Next};
+use super::marks::{Breaks, Found, Kernel};
+use super::tidy_fields::before_word;
 use super::{Marks, Simd};
 
-/// What stands between fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Separator {
-    /// The table has one column, so a comma is part of the grid.
-    None,
-    Byte(u8),
-    /// `|`, and also before the first field and after the last.
-    Bars,
-    /// Any run of spaces and tabs.
-    Spaces,
-}
-
-impl Separator {
-    #[inline]
-    pub fn byte(self) -> Option<u8> {
-        match self {
-            Self::None => None,
-            Self::Byte(byte) => Some(byte),
-            Self::Bars => Some(b'|'),
-            Self::Spaces => Some(b' '),
-        }
-    }
-
-    /// Whether a byte may stand between a separator and a quote.
-    #[inline]
-    pub fn is_padding(self, byte: u8) -> bool {
-        byte == b' ' || byte == b'\t' && self != Self::Byte(b'\t')
-    }
-}
-
-/// How the rows of a table are written.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Dialect {
-    pub separator: Separator,
-    pub may_span_lines: bool,
-}
-
-/// The line ends among the marks of a table.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LineEnds {
-    pub count: usize,
-    /// There may be others, inside quotes.
-    pub are_quoted_too: bool,
-    pub have_returns: bool,
-}
-
 impl Marks {
-    /// Odd are text after a closing quote, Markdown's `\|`, and among spaces a line that may be a comment.
+    /// Marks the fields of a table. Marking stops at text after a closing quote, at Markdown's `\|`,
+    /// and among spaces at a line that may be a comment.
     pub fn find_fields(&mut self, simd: Simd, window: &[u8], dialect: Dialect) -> LineEnds {
-        // The kernel for tidy tables has half the instructions. It stops where they might differ.
-        self.is_untidy |= !matches!(dialect.separator, Separator::None | Separator::Byte(_));
-        if !self.is_untidy {
-            let found = self.find_fields_if::<true>(simd, window, dialect);
+        let is_drawn = matches!(dialect.separator, Separator::Bars | Separator::Spaces);
+        // Only the general kernel looks for comments.
+        if dialect.separator == Separator::Spaces && !dialect.may_span_lines {
+            self.kernel = Kernel::General;
+        }
+        loop {
+            let (found, more_general) = match self.kernel {
+                Kernel::Unquoted if is_drawn => {
+                    (self.find_tidy::<false, true>(simd, window, dialect), Kernel::General)
+                }
+                Kernel::Unquoted => {
+                    (self.find_tidy::<false, false>(simd, window, dialect), Kernel::Quoted)
+                }
+                Kernel::Quoted => {
+                    (self.find_tidy::<true, false>(simd, window, dialect), Kernel::General)
+                }
+                Kernel::General => {
+                    return dispatch!(wide simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect));
+                }
+            };
             if !self.is_cut {
                 return found;
             }
-            self.is_untidy = true;
+            self.kernel = more_general;
         }
-        self.find_fields_if::<false>(simd, window, dialect)
     }
 
-    fn find_fields_if<const TIDY: bool>(
+    fn find_tidy<const QUOTES: bool, const DRAWN: bool>(
         &mut self,
         simd: Simd,
         window: &[u8],
         dialect: Dialect,
     ) -> LineEnds {
-        dispatch!(wide simd, simd => self.fields::<TIDY>(Vector(simd), window, dialect), else self.fields::<TIDY>(Scalar, window, dialect))
+        dispatch!(wide simd, simd => self.tidy_fields::<QUOTES, DRAWN>(Vector(simd), window, dialect), else self.tidy_fields::<QUOTES, DRAWN>(Scalar, window, dialect))
     }
 
-    /// A tidy table has one byte between fields, and quotes only right around them.
     #[inline(always)]
-    fn fields<const TIDY: bool>(
-        &mut self,
-        lanes: impl Lanes,
-        window: &[u8],
-        dialect: Dialect,
-    ) -> LineEnds {
+    fn fields(&mut self, lanes: impl Lanes, window: &[u8], dialect: Dialect) -> LineEnds {
         let Dialect { separator, may_span_lines } = dialect;
         let byte = separator.byte().unwrap_or(b'\n');
         let mut found = LineEnds::default();
@@ -106,7 +72,7 @@ impl Marks {
             |at, block, next| {
                 let (mut line_ends, in_breaks) = breaks.next(lanes, block, next);
                 let mut separators = lanes.equal(block, byte);
-                if !TIDY && separator == Separator::Spaces {
+                if separator == Separator::Spaces {
                     separators |= lanes.equal(block, b'\t');
                 }
                 let quotes = lanes.equal(block, b'"');
@@ -115,18 +81,18 @@ impl Marks {
                 }
                 let mut odd = 0;
                 if let Some(quoting) = &mut quoting {
-                    let padding = if TIDY { 0 } else { padding(lanes, block, separator) };
+                    let padding = padding(lanes, block, separator);
                     let quoted;
-                    (quoted, odd) =
-                        quoting.next::<TIDY>(lanes, quotes, separators | in_breaks, padding);
+                    (quoted, odd) = quoting.next(lanes, quotes, separators | in_breaks, padding);
                     found.are_quoted_too |= quoted & in_breaks != 0;
+                    found.has_quoted_separators |= quoted & separators != 0;
                     odd |= if may_span_lines { 0 } else { quoted & in_breaks };
                     line_ends &= !quoted;
                     separators &= !quoted;
                 }
-                if !TIDY && separator == Separator::Bars {
+                if separator == Separator::Bars {
                     odd |= after_backslash.next(lanes.equal(block, b'\\')) & separators;
-                } else if !TIDY && separator == Separator::Spaces {
+                } else if separator == Separator::Spaces {
                     let line_starts = indent.next(line_ends, separators);
                     odd |= line_starts & may_start_comment(lanes, block);
                     separators &= !line_starts & before_word(separators | in_breaks, next);
@@ -153,11 +119,6 @@ fn padding(lanes: impl Lanes, block: &Block, separator: Separator) -> u64 {
 fn may_start_comment(lanes: impl Lanes, block: &Block) -> u64 {
     let signs = lanes.equal(block, b'#') | lanes.equal(block, b'/') | lanes.equal(block, b'`');
     signs | lanes.equal(block, 0xC2) | lanes.equal(block, 0xEF)
-}
-
-#[inline(always)]
-fn before_word(blanks: u64, next: &Next) -> u64 {
-    !(blanks >> 1 | u64::from(matches!(next[0], b' ' | b'\t' | b'\r' | b'\n')) << 63)
 }
 
 /// Follows the quotes of a table, from the first block that has one.
@@ -188,18 +149,12 @@ impl Quoting {
 
     /// The bytes from each opening quote up to its closing one, which is left out, and the odd ones.
     #[inline(always)]
-    fn next<const TIDY: bool>(
-        &mut self,
-        lanes: impl Lanes,
-        mut quotes: u64,
-        ends: u64,
-        padding: u64,
-    ) -> (u64, u64) {
+    fn next(&mut self, lanes: impl Lanes, mut quotes: u64, ends: u64, padding: u64) -> (u64, u64) {
         let may_open = self.field_start.next(ends, padding) | self.after_closing.0;
         let mut quoted = lanes.running_xor(quotes) ^ self.open;
         let doubled = (quotes & !quoted) << 1;
         let stray = quotes & quoted & !(may_open | doubled);
-        if !TIDY && stray != 0 {
+        if stray != 0 {
             quotes = without_text(quotes, may_open, self.open != 0);
             quoted = lanes.running_xor(quotes) ^ self.open;
         }
@@ -207,7 +162,7 @@ impl Quoting {
         let closing = quotes & !quoted;
         let doubled = self.after_closing.next(closing) & quotes;
         let odd = self.field_end.next(closing, padding) & !(padding | ends | doubled);
-        (quoted, if TIDY { odd | stray } else { odd })
+        (quoted, odd)
     }
 }
 

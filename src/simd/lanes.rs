@@ -2,7 +2,7 @@
 
 use fearless_simd::{mask8x64, prelude::*, u8x64, u16x8};
 
-use super::{ByteSet, has_wide_shuffles, prefetch_ahead};
+use super::{has_wide_shuffles, prefetch_ahead};
 
 pub(super) const BLOCK_LEN: usize = 64;
 pub(super) type Block = [u8; BLOCK_LEN];
@@ -10,10 +10,6 @@ pub(super) type Block = [u8; BLOCK_LEN];
 /// Each test gives a bit for each byte of a block, the first in bit 0.
 pub(super) trait Lanes: Copy {
     fn equal(self, block: &Block, byte: u8) -> u64;
-
-    fn at_most(self, block: &Block, byte: u8) -> u64;
-
-    fn within(self, block: &Block, set: &ByteSet) -> u64;
 
     /// Writes the index of each set bit, plus `base`, to the start of `room`. What comes after
     /// them is arbitrary.
@@ -23,6 +19,11 @@ pub(super) trait Lanes: Copy {
     #[inline(always)]
     fn running_xor(self, bits: u64) -> u64 {
         [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, distance| bits ^ bits << distance)
+    }
+
+    /// Whether [`Self::write_offsets`] is one instruction.
+    fn compresses(self) -> bool {
+        false
     }
 
     fn prefetch_after(self, _block: &Block) {}
@@ -41,14 +42,6 @@ impl Scalar {
 impl Lanes for Scalar {
     fn equal(self, block: &Block, byte: u8) -> u64 {
         Self::test(block, |found| found == byte)
-    }
-
-    fn at_most(self, block: &Block, byte: u8) -> u64 {
-        Self::test(block, |found| found <= byte)
-    }
-
-    fn within(self, block: &Block, set: &ByteSet) -> u64 {
-        Self::test(block, |found| set.contains(found))
     }
 
     fn write_offsets(self, mut bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
@@ -109,16 +102,6 @@ impl<S: Simd> Lanes for Vector<S> {
     }
 
     #[inline(always)]
-    fn at_most(self, block: &Block, byte: u8) -> u64 {
-        u8x64::from_slice(self.0, block).simd_le(byte).to_bitmask()
-    }
-
-    #[inline(always)]
-    fn within(self, block: &Block, set: &ByteSet) -> u64 {
-        set.members(self.0, u8x64::from_slice(self.0, block))
-    }
-
-    #[inline(always)]
     fn write_offsets(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
         if has_wide_shuffles(self.0) {
             self.offsets_by_compressing(bits, base, room);
@@ -147,6 +130,11 @@ impl<S: Simd> Lanes for Vector<S> {
             Some(token) => multiply(token, bits.cast_signed()).cast_unsigned(),
             None => Scalar.running_xor(bits),
         }
+    }
+
+    #[inline(always)]
+    fn compresses(self) -> bool {
+        has_wide_shuffles(self.0)
     }
 
     #[inline(always)]

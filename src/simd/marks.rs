@@ -1,4 +1,4 @@
-//! The structural scan: where lines or fields start, or the tokens of JSON start and end.
+//! The structural scan: where lines or fields start.
 //!
 //! ```text
 //! for each block of 64 bytes:
@@ -17,6 +17,15 @@ use super::Simd;
 use super::bits::before_first;
 use super::lanes::{BLOCK_LEN, Block, Lanes, Scalar, Vector};
 
+/// The kernels for a table, from the quickest to the most general.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Kernel {
+    #[default]
+    Unquoted,
+    Quoted,
+    General,
+}
+
 /// Offsets have 16 bits.
 pub(crate) const MAX_WINDOW_LEN: usize = (1 << 16) - BLOCK_LEN;
 
@@ -33,8 +42,8 @@ pub(crate) struct Marks {
     len: usize,
     /// They stop at an odd place, and not at the end of the window.
     pub is_cut: bool,
-    /// A table has needed the kernel that knows all dialects.
-    pub(super) is_untidy: bool,
+    /// The quickest kernel that has served a table so far.
+    pub(super) kernel: Kernel,
 }
 
 /// What a kernel finds in a block.
@@ -95,14 +104,55 @@ impl Marks {
         }
         // In one loop, the addresses of these stores would wait for the long chain of each block.
         self.offsets.resize(self.offsets.len().max(1 + window.len()), 0);
+        let bits = &self.bits[..scanned];
+        let marks: usize = bits.iter().step_by(4).map(|bits| 4 * bits.count_ones() as usize).sum();
         let offsets = &mut self.offsets[..];
-        let mut len = 1;
-        for (block, &bits) in (0..).zip(&self.bits[..scanned]) {
-            let room = offsets[len..].first_chunk_mut().expect("a byte has at most one mark");
-            lanes.write_offsets(bits, shift + block * BLOCK_LEN as u16, room);
-            len += bits.count_ones() as usize;
+        // Writing each offset by itself takes fewer instructions where marks are few.
+        self.len = if lanes.compresses() || marks >= 6 * scanned {
+            write_all(
+                bits,
+                shift,
+                offsets,
+                #[inline(always)]
+                |bits, base, room| lanes.write_offsets(bits, base, room),
+            )
+        } else if marks >= 2 * scanned {
+            write_all(bits, shift, offsets, write_few::<8>)
+        } else {
+            write_all(bits, shift, offsets, write_few::<4>)
+        };
+    }
+}
+
+/// Has `write` turn the bits of each block into offsets after the first, and returns how many there are.
+#[inline(always)]
+fn write_all(
+    bits: &[u64],
+    shift: u16,
+    offsets: &mut [u16],
+    write: impl Fn(u64, u16, &mut [u16; BLOCK_LEN]),
+) -> usize {
+    let mut len = 1;
+    for (block, &bits) in (0..).zip(bits) {
+        let room = offsets[len..].first_chunk_mut().expect("a byte has at most one mark");
+        write(bits, shift + block * BLOCK_LEN as u16, room);
+        len += bits.count_ones() as usize;
+    }
+    len
+}
+
+/// Writes `AT_ONCE` offsets a round, whether there are that many or not, so that the end of the loop
+/// is easy to predict. The next block overwrites the excess.
+#[inline(always)]
+fn write_few<const AT_ONCE: usize>(mut bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
+    for offsets in room.as_chunks_mut::<AT_ONCE>().0 {
+        for offset in offsets {
+            *offset = base + bits.trailing_zeros() as u16;
+            bits &= bits.wrapping_sub(1);
         }
-        self.len = len;
+        if bits == 0 {
+            break;
+        }
     }
 }
 

@@ -33,6 +33,7 @@ macro_rules! dispatch {
 
 mod bits;
 mod byte_set;
+mod dialect;
 mod fields;
 mod lanes;
 mod line_breaks;
@@ -40,21 +41,22 @@ mod lookup;
 mod marks;
 mod packed;
 mod scattered;
+mod search;
 mod strided;
 mod template;
-mod tokens;
+mod tidy_fields;
 
 use std::fmt;
 
 use fearless_simd::{SimdBase, u8x16, u8x32};
 
 pub(crate) use byte_set::ByteSet;
-pub(crate) use fields::{Dialect, Separator};
+pub(crate) use dialect::{Dialect, Separator};
 pub(crate) use marks::{MAX_WINDOW_LEN, Marks};
 pub(crate) use packed::Packed;
+pub(crate) use search::{STRIDE, Search, Searching, Stride, escaping};
 pub(crate) use strided::MAX_GROUP;
 pub(crate) use template::Template;
-pub(crate) use tokens::Alphabet;
 
 use crate::error::Error;
 

@@ -76,11 +76,6 @@ impl Template {
         Self { pieces: (0..black.len()).step_by(LANE).map(piece).collect(), len: black.len() }
     }
 
-    /// The template that matches just this text.
-    pub fn literal(text: &[u8]) -> Self {
-        Self::new(text, text, [usize::MAX; 9])
-    }
-
     /// The length of every record.
     pub fn stride(&self) -> usize {
         self.len

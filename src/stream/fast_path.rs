@@ -6,7 +6,7 @@ use super::learn::learn_record;
 use super::pass::Pass;
 use super::probe::Probe;
 use super::scan::LineScan;
-use super::{Opaque, Parser, Taken};
+use super::{Backoff, Opaque, Parser, Taken};
 use crate::batch::{BATCH_LEN, Needs, Records};
 use crate::simd::{MAX_GROUP, Template};
 use crate::source::Extent;
@@ -30,14 +30,9 @@ pub(super) struct FastPath {
     parser: Opaque,
     needs: Needs,
     learned: Option<LearnedTemplate>,
-    /// The records parsed since the last attempt to learn.
-    since_learning: usize,
-    /// How many more of those it takes than at first.
-    learn_backoff: usize,
-    /// The records still to parse before the next try.
-    until_try: usize,
-    /// How many that will be after the next try that fails.
-    try_backoff: usize,
+    /// These count the records that the parser reads.
+    learning: Backoff<MAX_LEARN_BACKOFF>,
+    trying: Backoff<MAX_TRY_BACKOFF>,
     memory: Memory,
 }
 
@@ -72,15 +67,16 @@ impl FastPath {
     pub fn serve<P: Parser>(&mut self, parser: &P, needs: Needs) {
         if self.parser.get() != Some(parser) || self.needs != needs {
             *self = Self { parser: Opaque::new(parser.clone()), needs, ..Self::default() };
+            self.learning.wait_longer(FIRST_LEARN_WAIT);
         }
     }
 
     /// Takes what matches, now that the parser has read a record.
     #[inline]
     pub fn after_record<P: Parser>(&mut self, pass: &mut Pass<'_, P>) {
-        self.since_learning += 1;
-        if self.until_try > 0 {
-            self.until_try -= 1;
+        self.learning.pass(1);
+        if !self.trying.is_over() {
+            self.trying.pass(1);
         } else if pass.at < pass.fast_end {
             self.try_all(pass);
         }
@@ -96,13 +92,12 @@ impl FastPath {
             goes_on = round.goes_on;
         }
         if matched > 1 {
-            self.try_backoff = 0;
+            self.trying.reset();
         } else {
-            self.until_try = self.try_backoff;
-            self.try_backoff = (2 * self.try_backoff + 1).min(MAX_TRY_BACKOFF);
+            self.trying.wait_longer(1);
         }
         if matched >= MAX_LEARN_BACKOFF {
-            self.learn_backoff = 0;
+            self.learning.reset();
         } else if matched == 0 {
             self.learn_if_due(pass);
         }
@@ -114,7 +109,7 @@ impl FastPath {
             return Round { matched, goes_on: true };
         }
         let scanned = self.take_scanned(pass);
-        self.since_learning += scanned.matched / SCAN_SPEEDUP;
+        self.learning.pass(scanned.matched / SCAN_SPEEDUP);
         if scanned.goes_on {
             self.learn_if_due(pass);
         }
@@ -125,12 +120,10 @@ impl FastPath {
     fn learn_if_due<P: Parser>(&mut self, pass: &Pass<'_, P>) {
         // A template gives a record's mask and its span, and no more.
         let Needs { answers, groups, originals, .. } = self.needs;
-        let is_due = self.since_learning >= FIRST_LEARN_WAIT + self.learn_backoff;
-        if answers || groups && pass.parser.has_groups() || originals || !is_due {
+        if answers || groups && pass.parser.has_groups() || originals || !self.learning.is_over() {
             return;
         }
-        self.since_learning = 0;
-        self.learn_backoff = (2 * self.learn_backoff + FIRST_LEARN_WAIT).min(MAX_LEARN_BACKOFF);
+        self.learning.wait_longer(FIRST_LEARN_WAIT);
         let input = &pass.view.bytes[pass.at..pass.fast_end];
         let origin = pass.view.origin + pass.at as u64;
         let out = &mut Records::new(self.needs);
@@ -140,7 +133,7 @@ impl FastPath {
             let extent = Extent::of(input, 0..template.stride(), pass.simd);
             self.learned =
                 Some(LearnedTemplate { template, state: Opaque::new(pass.state.clone()), extent });
-            self.until_try = 0;
+            self.trying.reset();
         }
     }
 

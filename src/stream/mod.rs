@@ -5,6 +5,7 @@
 //! accepts, and lets the vector kernels take the records that match, or that the structural
 //! [`scan`] is sure of. The [`Join`] puts together chunks that were decoded apart.
 
+mod backoff;
 mod decoder;
 mod driver;
 mod fast_path;
@@ -17,6 +18,7 @@ mod pass;
 mod probe;
 pub(crate) mod scan;
 
+pub(crate) use backoff::Backoff;
 pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};

@@ -47,7 +47,7 @@ const BAD: &[(&str, &str, &str)] = &[
     ("{'board': 'G'}", "1:1", "--field"),
     ("{'grid': {'rows': 'G'}}", "1:10", "--field"),
     ("{'grid': 'G', 'grid': 'G'}", "1:23", "ambiguous"),
-    ("{'a': {'grid': 'G'}, 'grid': 'G'}", "1:30", "ambiguous"),
+    ("{'a': {'grid': 'G'}, 'grid': 'G'}", "1:30", "in one place"),
     ("{'cases': [{'grid': 'G'},\n{'id': 2}]}", "2:1", "without a grid"),
     ("{'cases': [{'id': 1},\n{'grid': 'G'}]}", "1:12", "without a grid"),
     ("{'grid': 'BWB\\/BXW\\/BWB'}", "1:17", "found `X`"),

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use fastrand::Rng;
 
 use super::random_grids;
+use super::random_records::filled;
 use super::spellings::{SPELLINGS, Spelling};
 use crate::batch::Paths;
 use crate::crosscheck::chunked;
@@ -122,6 +123,35 @@ fn records_that_are_all_alike_are_counted_by_a_template() {
         }
     }
     assert!(amiss.is_empty(), "{amiss}");
+}
+
+#[test]
+fn a_path_from_the_top_and_a_named_answer_beside_a_rival_are_scanned() {
+    const RECORDS: usize = 5000;
+    let record = r#"{"id":$,"test":{"vars":{"grid":["@@@","@@@","@@@"]}},"vars":{"grid":"@@@@@@@@@","answer":true},"output":"no","resps":[["Yes",$]]}"#;
+    let grids = random_grids(&mut Rng::with_seed(1), RECORDS);
+    let records: Vec<_> = grids.iter().map(|&grid| filled(record, grid)).collect();
+    let document = format!(r#"{{"label":"run 1","samples":[{}]}}"#, records.join(","));
+    for (text, top) in [(records.join("\n"), ""), (document, ".samples[]")] {
+        for (grid, answer) in [
+            (".vars.grid", ".output"),
+            (".test.vars.grid", ".resps[0][0]"),
+            (".vars.grid", ".vars.answer"),
+        ] {
+            for answer in [format!("{top}{answer}"), "output".to_owned()] {
+                let scanner =
+                    Scanner::new().field(format!("{top}{grid}")).group_by(format!("{top}.id"));
+                let paths = paths_of(&scanner, |scanner| {
+                    let grading = Grading::new(Answers::Named(answer.clone()))
+                        .write_wrong(FilterFormat::Original, io::sink());
+                    let totals =
+                        scanner.grade(Input::bytes("in", text.as_bytes()), grading).unwrap();
+                    assert_eq!(totals.score().grids(), RECORDS as u64);
+                });
+                assert!(paths.parser < 100, "{paths:?} for {top}{grid} and {answer}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn object(rng: &mut Rng, rarity: u32, [grid, answer, value]: [&str; 3]) -> Strin
         r#""tags": [1, "a", [], {"k": [2.5e-3]}]"#,
         r#""a key that is longer than a head":{"x": {}, "y": null}"#,
         r#""a key that is longer than the other": -1"#,
+        r#""turns": [{"by": "a", "n": [$]}, {"by": $, "n": []}, {"by": "b", "n": {}}]"#,
         r#"'python': {'said': "it's", 'pair': (1, None), 'old': [{'id': 1, 'label': 2}]}"#,
     ];
     let odd = [
@@ -93,6 +94,11 @@ fn object(rng: &mut Rng, rarity: u32, [grid, answer, value]: [&str; 3]) -> Strin
         r#""id": %"#,
         r#""x": %"#,
         r#""in": %"#,
+        r#""out": %"#,
+        r#""turns": [{"by": "a", "n": [1]}, {"by": %, "n": %}]"#,
+        r#""meta": {"grid": %}"#,
+        r#""meta": [{"grid": %}]"#,
+        r#""output": {"0": %}"#,
         r#""in.grid": "@@@@@@@@@""#,
         r#""in.answer": no"#,
         r#""result": 0"#,
@@ -126,9 +132,15 @@ pub(super) fn objects(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, Str
         scanner = scanner.field("in.grid");
     }
     let mut answer = r#""answer": %"#;
-    if rng.u8(..4) == 0 {
-        answer = r#""out": {"answer": %, "n": [1]}"#;
-        scanner.options.choice.answer = Some("out.answer".to_owned());
+    let named_answers = [
+        (r#""out": {"answer": %, "n": [1]}"#, "out.answer", ".out.answer"),
+        (r#""out": [[%, 2], {"answer": 0}]"#, "out.0.0", ".out[0][0]"),
+        (r#""out": [7, {"text": %}, {"text": []}]"#, "out.1.text", ".out[1].text"),
+    ];
+    let named_answer = named_answers.get(rng.usize(..8));
+    if let Some(&(member, name, _)) = named_answer {
+        answer = member;
+        scanner.options.choice.answer = Some(name.to_owned());
     }
     // A rival does not matter if the answer is named.
     let has_rivals = rng.u8(..4) == 0;
@@ -137,16 +149,24 @@ pub(super) fn objects(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, Str
     }
     scanner.options.choice.added = rng.bool().then(|| "result".to_owned());
     let layouts = [
-        ["", "\n", "\n"],
-        ["", "\r\n", ""],
-        ["", "\r", "\r"],
-        ["", " \n\n", ""],
-        ["", ",\n", ""],
-        ["[", ",", "]"],
-        ["{\"all\": [\n", ",\n  ", "]}"],
-        ["{\"first\": ", ", \"key $\": ", "}"],
+        ["", "\n", "\n", ""],
+        ["", "\r\n", "", ""],
+        ["", "\r", "\r", ""],
+        ["", " \n\n", "", ""],
+        ["", ",\n", "", ""],
+        ["[", ",", "]", ".[]"],
+        ["{\"all\": [\n", ",\n  ", "]}", ".all[]"],
+        ["{\"first\": ", ", \"key $\": ", "}", ".[]"],
     ];
-    let [head, between, tail] = layouts[rng.usize(..layouts.len())];
+    let [head, between, tail, record] = layouts[rng.usize(..layouts.len())];
+    // With a path from the top, a record may repeat the grid's key.
+    let is_from_top = rng.u8(..3) == 0;
+    if is_from_top {
+        scanner = scanner.field(format!("{record}{}.grid", if is_nested { ".in" } else { "" }));
+        if let Some((.., path)) = named_answer {
+            scanner.options.choice.answer = Some(format!("{record}{path}"));
+        }
+    }
     let mut text = head.to_owned();
     let mut form = String::new();
     let changes_in = [1, 30][rng.usize(..2)];
@@ -168,6 +188,9 @@ pub(super) fn objects(rng: &mut Rng, rarity: u32, count: usize) -> (Scanner, Str
         }
         if index == 0 || rng.u32(..changes_in) == 0 {
             form = object(rng, if index < 12 { u32::MAX } else { rarity }, [grid, answer, value]);
+            if is_from_top && rng.bool() {
+                form.insert_str(1, r#""log": [{"in": {"grid": [1, 2]}, "answer": 0}], "#);
+            }
             if has_rivals && (index == 0 || rng.bool()) {
                 form.insert_str(1, r#""label": "x", "#);
             }

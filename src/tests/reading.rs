@@ -183,7 +183,7 @@ fn answers_are_found_wherever_they_may_be() {
         "[['BWBBWWBWB',\n'BWBWBWBWB'],\n[True, False]]",
         "{'expected': {'0': 1.0, '1': 0.0}, 'grid': {'0': 'BWBBWWBWB', '1': 'BWBWBWBWB'}}",
         "{'label': ['nightly'], 'cases': [{'grid': 'BWBBWWBWB', 'label': 't'}, {'grid': 'BWBWBWBWB', 'label': 'f'}]}",
-        "label;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
+        "note;grid;Result\nx;BWBBWWBWB; YES\ny;BWBWBWBWB;\"0\"",
     ] {
         let outcome = run(&Scanner::new(), Needs::ANSWERS, Input::bytes("in", text.as_bytes()));
         let answers: Vec<_> = outcome.records.iter().map(|record| record.answer).collect();

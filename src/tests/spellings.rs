@@ -91,7 +91,7 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("spare fields", "id,grid,answer\n", &["$,@@@@@@@@@,?,\n", "$,@@@@@@@@@,?\r\n\r\n"]),
     plain("python", "", &["{'id': $, 'said': '~', 'grid': ('@@@', '@@@', '@@@'), 'answer': ?}\n", "{'id': $, 'said': \"it's\", 'grid': ('@@@', '@@@', '@@@'), 'answer': ?},\n\n"]),
     plain("inner objects", "", &["{\"id\":$,\"in\":{\"answer\":?,\"grid\":\"@@@@@@@@@\"},\"p\":[$.$,$]}\r"]),
-    plain("two answers", "", &["{\"id\":$,\"grid\":\"@@@@@@@@@\",\"label\":$,\"expected\":?}\n"]),
+    plain("answers elsewhere", "", &["{\"id\":$,\"grid\":\"@@@@@@@@@\",\"meta\":{\"label\":$},\"expected\":?}\n"]),
     wrapped("keyed", "{", &["\"k$\": {\"grid\": \"@@@@@@@@@\", \"answer\": ?, \"note\": \"~~~~\"}"], ", ", "}"),
     wrapped("bare booleans", "[", &["[!,!,!,!,!,!,!,!,!]"], ",", "]"),
     plain("masks", "", &[]),

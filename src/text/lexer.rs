@@ -8,7 +8,8 @@ use crate::error::{ParseError, Parsed, quoted, quoted_character};
 use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
 
-const MAX_FLAT_LIST_LEN: usize = 4096;
+/// The longest array that [`Lexer::flat_list`] takes as one token.
+pub(crate) const MAX_FLAT_LIST_LEN: usize = 4096;
 
 /// A position in a view.
 #[derive(Clone, Copy)]
@@ -227,8 +228,14 @@ impl<'a> Lexer<'a> {
         Ok(is_flat)
     }
 
+    /// The bytes of the words that are no more than a word in any place.
     pub fn word_alphabet() -> ByteSet {
         ByteSet::only((0..128).filter(|&byte| in_plain_word(byte)))
+    }
+
+    /// The bytes inside an array that [`Self::flat_list`] takes.
+    pub fn flat_list_alphabet() -> ByteSet {
+        ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
     }
 
     /// Whether the bracket here opens an object whose first key is a row number.

@@ -10,6 +10,7 @@ mod plain;
 mod space;
 pub(crate) mod spelling;
 pub(crate) mod titles;
+mod top_path;
 
 pub(crate) use answer::{
     ANSWER_NAMES, after_key, answer, answer_names, answer_rank, answer_word, first_index,
@@ -17,10 +18,11 @@ pub(crate) use answer::{
 };
 pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;
-pub(crate) use lexer::{Lexer, Scalar, closer_of, is_closer};
+pub(crate) use lexer::{Lexer, MAX_FLAT_LIST_LEN, Scalar, closer_of, is_closer};
 pub(crate) use line::{
     FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, with_line_end,
     without_line_end,
 };
 pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};
 pub(crate) use space::{space_len, trim, trimmed};
+pub(crate) use top_path::{PathStep, as_dotted_name, parse_top_path, write_top_path};

@@ -16,6 +16,7 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("id,board", "count --format csv", "name another with --field", "--field board"),
     ("{'board':'G'}", "count", "name another key with --field", "--field board"),
     ("{'grid':{'rows':'G'}}", "count", "name the key inside it with --field", "--field rows"),
+    ("{'a':{'b':{'grid':'G'}},'c':{'grid':'G'}}", "count", "choose one of the paths with --field", "--field .c.grid"),
     ("board = ['G']", "count", "choose another name with --field", "--field board"),
     ("xoxxooxox", "count", "name other characters with --cells", "--cells xo"),
     ("#.#/#../#.#", "count", "name other characters with --cells", "--cells '#.'"),

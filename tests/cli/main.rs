@@ -17,6 +17,7 @@ mod hints;
 mod inputs;
 mod limits;
 mod live;
+mod logs;
 mod manual;
 mod output;
 mod refusals;

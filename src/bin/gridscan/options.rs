@@ -158,7 +158,7 @@ pub struct Reading {
     /// Read as this format, without detection
     #[arg(long, value_name = "NAME", value_parser = one_of(Format::all(), Format::names), help_heading = "Input")]
     format: Option<Format>,
-    /// The key, path (a.b) or column (name or number) of the grid [default: grid]
+    /// The key, path (a.b, or .a[].b from the top) or column (name or number) of the grid [default: grid]
     #[arg(long, alias = "column", value_name = "NAME", help_heading = "Input")]
     field: Option<String>,
     /// The characters for black and white, such as '#.' or xo

@@ -134,7 +134,11 @@ impl<'a> Candidates<'a> {
             file.fields().iter().map(|field| field.name.clone().into()).collect();
         let mut paths: Vec<_> = file.fields().iter().map(ColumnPath::to).collect();
         for name in choice.grid.iter().chain(&choice.answer).chain(&choice.groups) {
-            if !names.iter().any(|own| text::same_name(own, name))
+            let is_there = |name| names.iter().any(|own| text::same_name(own, name));
+            let name = &text::as_dotted_name(name)
+                .filter(|_| !is_there(name))
+                .unwrap_or_else(|| name.clone());
+            if !is_there(name)
                 && let Some(path) = ColumnPath::among(file.fields(), name)
             {
                 names.push(name.clone().into());

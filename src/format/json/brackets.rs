@@ -87,8 +87,15 @@ impl Walk<'_, '_> {
     /// The fault of a bracket that has closed without a grid, if it should have had one.
     fn lacks_grid(&mut self, bracket: &Bracket) -> Option<ParseError> {
         let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
+        let is_record = self.json.paths.record_depth() == Some(self.nesting.brackets.len());
         match (bracket.role, self.nesting.brackets.last_mut()) {
             (Role::Skip | Role::Answers, _) => None,
+            (Role::Search, _) if is_record => Some(self.no_grid(at, "an item")),
+            (Role::Search, None)
+                if !bracket.is_object && self.json.paths.record_depth() == Some(1) =>
+            {
+                None
+            }
             (Role::Grids, None) if !self.json.by_line => None,
             (Role::Grids, _) => Some(ParseError::bad(at, "found an empty array, expected a grid")),
             (_, Some(parent)) if !bracket.is_object || parent.is_object => None,
@@ -123,7 +130,10 @@ impl Walk<'_, '_> {
 
     pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
-        self.on_value(held_grid);
+        self.on_value(held_grid)?;
+        if let Some(array) = self.nesting.brackets.last_mut().filter(|open| !open.is_object) {
+            array.items = self.json.paths.counted_items.min(array.items + 1);
+        }
         let Some(parent) = self.nesting.brackets.last_mut().filter(|_| held_grid) else {
             return Ok(());
         };
@@ -138,7 +148,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn no_grid(&self, at: usize, what: &str) -> ParseError {
+    pub fn no_grid(&self, at: usize, what: &str) -> ParseError {
         let field = quoted(self.json.choice.grid().as_bytes());
         ParseError::bad(at, format!("found {what} without a grid, expected the key {field}"))
             .hinting(Hint::NAME_OTHER_KEY)

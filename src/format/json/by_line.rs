@@ -49,6 +49,7 @@ impl Json {
         }
         out.undo(checkpoint);
         let is_skipped = match &failed {
+            Some((_, ParseError::Bad(fault))) if fault.is_fatal => false,
             Some((line, error)) if self.skip_invalid => !self.goes_on(view, *line, error)?,
             _ => false,
         };
@@ -140,7 +141,7 @@ impl Json {
 
 impl Walk<'_, '_> {
     /// Walks a line as if the text ended with it.
-    fn line(&mut self, line: Line) -> Parsed<()> {
+    pub fn line(&mut self, line: Line) -> Parsed<()> {
         let view = self.lexer.view;
         self.lexer.view = View::whole(&view.bytes[..line.end]);
         self.lexer.at = line.start;

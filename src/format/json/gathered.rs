@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Gathered {
-    /// Its grids are in an array somewhere below.
+    /// Its grids are items of an array or a list of records: its own, or one further in.
     pub via_array: bool,
     /// An object has the key that is to be added.
     pub has_added_key: bool,
     pub answer: Option<Answer>,
     /// The rank of another key that could be the answer.
     pub rival: Option<usize>,
-    /// The rank of the key whose array or object is being read. It is a rival unless that holds grids.
-    pub may_be_rival: Option<usize>,
+    /// The candidate whose value is being read. It counts unless that value holds grids, as a key
+    /// such as `result` may.
+    pub pending: Option<Answer>,
+    /// The path of the answer that an inner object of the same record has given.
+    pub inner_answer: Option<Arc<str>>,
     /// An object has had a value that is no grid.
     pub has_other_fields: bool,
     /// Its grids are not each in an object of their own, so copying objects loses its other fields.
@@ -34,6 +37,7 @@ impl Gathered {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Places {
     pub answer_at: Option<usize>,
+    pub pending_at: Option<usize>,
     /// Where the last value ended.
     pub value_end: usize,
     /// The index in the batch of the first grid inside.
@@ -47,6 +51,8 @@ pub(super) struct GroupValue {
     pub text: Arc<[u8]>,
     /// It is under the very name, and not at the end of a path.
     pub is_exact: bool,
+    /// Where it starts, until the step ends.
+    pub at: Option<usize>,
 }
 
 /// The best answer key that an object has had.

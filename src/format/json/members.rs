@@ -5,9 +5,78 @@ use super::path;
 use super::walk::Walk;
 use crate::batch::{Original, VerdictSlot};
 use crate::error::{ParseError, Parsed, quoted};
-use crate::text::{self, Scalar};
+use crate::text::{self, PathStep, Scalar, closer_of};
+
+/// What the value under a key is to the search for grids.
+#[derive(Clone, Copy, PartialEq)]
+enum Route<'a> {
+    Grid,
+    /// The grid is an item of this array, by an index in its path from the top.
+    Item,
+    /// This much of the grid's dotted name goes on inside it.
+    Dotted(&'a str),
+    Search,
+    Skip,
+}
 
 impl<'a> Walk<'a, '_> {
+    /// Where this key of the innermost object leads.
+    fn route(&self, key: &[u8]) -> Route<'a> {
+        let depth = self.nesting.brackets.len() - 1;
+        let object = &self.nesting.brackets[depth];
+        if let Some(path) = &self.json.paths.grid {
+            return match path.get(depth..).and_then(<[_]>::split_first) {
+                Some((step, [])) if step.leads_to_key(key) => Route::Grid,
+                Some((step, rest)) if step.leads_to_key(key) => {
+                    let has_only_indices =
+                        rest.iter().all(|step| matches!(step, PathStep::Index(_)));
+                    if has_only_indices { Route::Item } else { Route::Search }
+                }
+                _ => Route::Skip,
+            };
+        }
+        let name = self.json.choice.grid();
+        let names = [&name[object.path_len..], name];
+        if names.iter().any(|name| text::same_name(key, name)) {
+            Route::Grid
+        } else if object.holds.is_some() {
+            Route::Skip
+        } else {
+            names
+                .into_iter()
+                .find_map(|name| text::after_key(name, key))
+                .map_or(Route::Search, Route::Dotted)
+        }
+    }
+
+    /// An item of an array that is searched for grids.
+    pub fn searched_item(&mut self) -> Parsed<()> {
+        let depth = self.nesting.brackets.len() - 1;
+        let Some(path) = &self.json.paths.grid else {
+            return self.other_value(Role::Search, false);
+        };
+        let index = self.nesting.brackets[depth].items;
+        match path.get(depth..).and_then(<[_]>::split_first) {
+            Some((step, [])) if step.leads_to_item(index) => self.grids(true),
+            Some((step, _)) if step.leads_to_item(index) => self.inner_value(false),
+            _ => self.other_value(Role::Skip, false),
+        }
+    }
+
+    /// A value that may have grids inside. If a path from the top makes it a record, it must.
+    pub fn inner_value(&mut self, under_key: bool) -> Parsed<()> {
+        if self.json.paths.grid.is_none() {
+            return self.other_value(Role::Search, under_key);
+        }
+        if self.lexer.peek()?.and_then(closer_of).is_some() {
+            return self.open(Role::Search, self.lexer.opens_object()?);
+        }
+        let depth = self.nesting.brackets.len();
+        if depth == 0 || self.json.paths.record_depth() == Some(depth) {
+            return self.skip_bad_grid(self.lexer, self.no_grid(self.lexer.at, "a value"));
+        }
+        self.other_value(Role::Skip, under_key)
+    }
     fn key(&mut self) -> Parsed<Scalar<'a>> {
         let key = self.lexer.expect_scalar("a key")?;
         if !self.lexer.eat(b':')? {
@@ -37,39 +106,31 @@ impl<'a> Walk<'a, '_> {
     pub fn member(&mut self) -> Parsed<()> {
         let key = self.key()?;
         let name = key.text();
-        let choice = &self.json.choice;
-        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        let depth = self.nesting.brackets.len();
+        let object = &self.nesting.brackets[depth - 1];
         if object.role == Role::Skip {
             return self.other_value(Role::Skip, true);
         }
-        let paths = [choice.grid(), &choice.grid()[object.path_len..]];
-        let is_grid = text::same_name(&name, paths[0])
-            || object.path_len > 0 && text::same_name(&name, paths[1]);
-        let has_key = object.holds.is_some();
-        if is_grid && object.found {
-            let also = if has_key {
-                "twice in an object"
-            } else {
-                "both here and deeper inside an earlier key"
-            };
+        let route = self.route(&name);
+        if route == Route::Grid && object.holds.is_some() {
             let message = format!(
-                "found {} {also}, expected it once: which holds the grid is ambiguous",
+                "found {} twice in an object, expected it once: which holds the grid is ambiguous",
                 quoted(&name)
             );
             return Err(ParseError::bad(key.token_start(), message));
         }
-        object.holds = object.holds.or(is_grid.then_some(VerdictSlot::Value));
-        self.on_key(&name, is_grid)?;
-        if is_grid {
-            return self.grids(true);
+        if route == Route::Grid {
+            self.check_not_repeated(&name, key.token_start())?;
         }
-        if has_key {
-            return self.other_value(Role::Skip, true);
+        if matches!(route, Route::Grid | Route::Item) {
+            self.nesting.brackets[depth - 1].holds = Some(VerdictSlot::Value);
         }
-        let depth = self.nesting.brackets.len();
-        match paths.into_iter().rev().find_map(|path| text::after_key(path, &name)) {
-            Some(rest) => self.follow_path(rest)?,
-            None => self.other_value(Role::Search, true)?,
+        self.on_key(&name, route == Route::Grid)?;
+        match route {
+            Route::Grid => return self.grids(true),
+            Route::Skip => return self.other_value(Role::Skip, true),
+            Route::Dotted(rest) => self.follow_path(rest)?,
+            Route::Item | Route::Search => self.inner_value(true)?,
         }
         if let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..) {
             opened.key = Some(name.into());

@@ -9,12 +9,15 @@ mod gathered;
 mod members;
 mod nesting;
 mod path;
+mod repeats;
 mod scan;
+mod top_paths;
 mod walk;
 mod write;
 
 use nesting::Nesting;
 use scan::JsonScan;
+use top_paths::TopPaths;
 use walk::Walk;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
 
@@ -39,7 +42,7 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
         return Ok(None);
     }
     if text.allows(Format::Cases)
-        && Json::new(text.options).meets_prose(text.view, at)?
+        && Json::new(text.options, at)?.meets_prose(text.view, at)?
         && let Some(cases) = cases::survey(text, PROSE_SEARCHED)?.any(text)
     {
         return Ok(Some(cases));
@@ -49,10 +52,12 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
     // How a text is laid out must not depend on what is passed over in it.
-    let strict = Json { skip_invalid: false, ..Json::new(text.options) };
-    let by_line = strict.records_are_lines(text.view, start)?;
+    let strict = Json { skip_invalid: false, ..Json::new(text.options, start)? };
+    let by_line =
+        strict.paths.record_depth().is_none() && strict.records_are_lines(text.view, start)?;
     let has_objects = detect::has_objects(text.view, start, &strict.cells)?;
-    let json = Json { by_line, has_objects, ..Json::new(text.options) };
+    let json =
+        Json { by_line, has_objects, skip_invalid: text.options.policy.skip_invalid, ..strict };
     let is_array = text.view.bytes[start..].trim_ascii_start().starts_with(b"[");
     let answer_field = json.choice.answer.clone();
     Ok(Detected {
@@ -65,6 +70,7 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
 struct Json {
     cells: Cells,
     choice: Choice,
+    paths: TopPaths,
     skip_invalid: bool,
     /// Records are single lines, so they can be passed over or copied out as they stand.
     by_line: bool,
@@ -73,14 +79,17 @@ struct Json {
 }
 
 impl Json {
-    fn new(options: &Options) -> Self {
+    fn new(options: &Options, at: usize) -> Parsed<Self> {
         let Options { cells, choice, policy, .. } = options.clone();
-        Self { cells, choice, skip_invalid: policy.skip_invalid, by_line: true, has_objects: true }
-    }
-
-    /// The bytes that may stand between the tokens of a record.
-    fn spaces(&self) -> &'static [u8] {
-        if self.by_line { b" \t" } else { b" \t\r\n" }
+        let paths = TopPaths::new(&choice, at)?;
+        Ok(Self {
+            cells,
+            choice,
+            paths,
+            skip_invalid: policy.skip_invalid,
+            by_line: true,
+            has_objects: true,
+        })
     }
 
     /// The grid in a string or a word. A word of cells is one only inside brackets.

@@ -33,6 +33,10 @@ pub(super) struct Bracket {
     /// The key that it stands under, if it is searched for grids. Where keys vary from record to
     /// record, it is forgotten when the step ends, so that a thread can guess the state.
     pub key: Option<Arc<[u8]>>,
+    /// How many items an array has had, as far as a path from the top needs to know.
+    pub items: usize,
+    /// For a record: where the grid's key first stood in it, unless that was its own key.
+    pub first_key: Option<FirstKey>,
     /// How much of a dotted name for the grid's key leads to it.
     pub path_len: usize,
     /// In an array on that path, how many more items come before the one that the name has.
@@ -55,6 +59,18 @@ impl Bracket {
     }
 }
 
+/// The first place of the grid's key in a record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct FirstKey {
+    pub path: Arc<str>,
+    /// How many brackets stand around it.
+    pub depth: usize,
+    /// No array of the record stands around it.
+    pub is_direct: bool,
+    /// The record is the first top-level value, and so may be a document keyed by id.
+    pub starts_input: bool,
+}
+
 /// What a bracket knows only during one step, since it refers to that step's view.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
@@ -72,6 +88,8 @@ pub(super) struct Nesting {
     pub seen: Seen,
     /// The line so far was not read as a whole.
     pub mid_line: bool,
+    /// The paths of the first two grids, if the input is read as one object of records by id.
+    pub paths_by_id: Option<Arc<[String; 2]>>,
 }
 
 /// The value that has just ended, if one has.
@@ -99,7 +117,7 @@ pub(super) struct Seen {
 
 impl Clone for Nesting {
     fn clone(&self) -> Self {
-        Self { brackets: self.brackets.clone(), ..*self }
+        Self { brackets: self.brackets.clone(), paths_by_id: self.paths_by_id.clone(), ..*self }
     }
 
     /// The driver saves the state before every step, so this must not allocate.
@@ -112,5 +130,6 @@ impl Clone for Nesting {
         self.last = source.last;
         self.seen = source.seen;
         self.mid_line = source.mid_line;
+        self.paths_by_id.clone_from(&source.paths_by_id);
     }
 }

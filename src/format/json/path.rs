@@ -1,7 +1,9 @@
 //! Finding the value that a name such as `parsed.answer` or `choices.0.text` stands for.
 
+use super::top_paths::FieldPath;
+use super::walk::Walk;
 use crate::error::{ParseError, Parsed};
-use crate::text::{self, Lexer};
+use crate::text::{self, Lexer, PathStep};
 
 /// A value that a name leads to.
 #[derive(Clone, Copy)]
@@ -12,13 +14,76 @@ pub(super) struct PathEnd<'a> {
     pub is_exact: bool,
 }
 
-/// The value of this name in a member, given its key and a lexer before its value.
+impl<'a> Walk<'a, '_> {
+    /// The value that a name stands for in the member with this key, whose value is ahead. `path` is
+    /// the name's parsed form if it starts at the top.
+    #[inline]
+    pub fn value_named(
+        &self,
+        name: &str,
+        path: Option<&FieldPath>,
+        key: &[u8],
+    ) -> Parsed<Option<PathEnd<'a>>> {
+        let Some(path) = path else { return in_member(name, key, self.lexer) };
+        let Some(steps) = path.after_key(&self.nesting.brackets, key) else { return Ok(None) };
+        Ok(unless_bad(follow(steps, self.lexer))?.map(|value| PathEnd { value, is_exact: true }))
+    }
+}
+
+/// A lexer before the value that these steps lead to from the value ahead.
+fn follow<'a>(steps: &[PathStep], mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
+    for step in steps {
+        let is_found = match step {
+            PathStep::Index(index) => enter_item(&mut lexer, *index)?,
+            _ => enter_member(&mut lexer, step)?,
+        };
+        if !is_found {
+            return Ok(None);
+        }
+    }
+    Ok(Some(lexer))
+}
+
+/// Moves to the item with this index, if an array that has one is ahead.
+fn enter_item(lexer: &mut Lexer<'_>, index: usize) -> Parsed<bool> {
+    if !lexer.eat(b'[')? && !lexer.eat(b'(')? {
+        return Ok(false);
+    }
+    for _ in 0..index {
+        lexer.skip_value()?;
+        lexer.eat(b',')?;
+    }
+    Ok(lexer.peek()?.is_some_and(|byte| !text::is_closer(byte)))
+}
+
+/// Moves to the value of the first member that the step leads to, if an object that has one is ahead.
+fn enter_member(lexer: &mut Lexer<'_>, step: &PathStep) -> Parsed<bool> {
+    if !lexer.eat(b'{')? {
+        return Ok(false);
+    }
+    while let Some(key) = lexer.scalar()?
+        && lexer.eat(b':')?
+    {
+        if step.leads_to_key(&key.text()) {
+            return Ok(true);
+        }
+        lexer.skip_value()?;
+        lexer.eat(b',')?;
+    }
+    Ok(false)
+}
+
+/// Looking ahead reports no fault. The walk does that when it gets there.
+fn unless_bad<T: Default>(found: Parsed<T>) -> Parsed<T> {
+    match found {
+        Err(ParseError::Bad(_)) => Ok(T::default()),
+        found => found,
+    }
+}
+
+/// The value of a dotted name in a member, given its key and a lexer before its value.
 #[inline]
-pub(super) fn in_member<'a>(
-    name: &str,
-    key: &[u8],
-    value: Lexer<'a>,
-) -> Parsed<Option<PathEnd<'a>>> {
+fn in_member<'a>(name: &str, key: &[u8], value: Lexer<'a>) -> Parsed<Option<PathEnd<'a>>> {
     if text::same_name(key, name) {
         return Ok(Some(PathEnd { value, is_exact: true }));
     }
@@ -32,21 +97,10 @@ fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
         return Ok(in_members(name, lexer)?.map(|target| target.value));
     }
     let Some((index, rest)) = text::first_index(name) else { return Ok(None) };
-    let mut find_item = || {
-        if !lexer.eat(b'[')? && !lexer.eat(b'(')? {
-            return Ok(false);
-        }
-        for _ in 0..index {
-            lexer.skip_value()?;
-            lexer.eat(b',')?;
-        }
-        Ok(lexer.peek()?.is_some_and(|byte| !text::is_closer(byte)))
-    };
-    match (find_item(), rest) {
-        (Err(ParseError::Incomplete), _) => Err(ParseError::Incomplete),
-        (Ok(true), Some(rest)) => in_value(rest, lexer),
-        (Ok(true), None) => Ok(Some(lexer)),
-        _ => Ok(None),
+    match (unless_bad(enter_item(&mut lexer, index))?, rest) {
+        (true, Some(rest)) => in_value(rest, lexer),
+        (true, None) => Ok(Some(lexer)),
+        (false, _) => Ok(None),
     }
 }
 
@@ -64,8 +118,6 @@ pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<
         }
         Ok(())
     };
-    match search() {
-        Err(ParseError::Incomplete) => Err(ParseError::Incomplete),
-        _ => Ok(best),
-    }
+    unless_bad(search())?;
+    Ok(best)
 }

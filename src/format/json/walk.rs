@@ -32,6 +32,20 @@ pub(super) struct Walk<'a, 'b> {
     pub dropped_at: Option<usize>,
     /// The path of the input's first answer, if this step has found that.
     pub answer_field: Option<String>,
+    /// How many brackets were open before this step.
+    first_depth: usize,
+    pub sources: Sources,
+}
+
+/// Where the last record's values start. The scan learns from this which keys the parser takes.
+#[derive(Default)]
+pub(super) struct Sources {
+    pub grid: usize,
+    /// The grid is inside an array that opened in this step.
+    pub is_listed: bool,
+    pub answer: Option<usize>,
+    /// With the number of each field to group by that the record has.
+    pub groups: Vec<(usize, Option<usize>)>,
 }
 
 impl<'a, 'b> Walk<'a, 'b> {
@@ -46,6 +60,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         Self {
             json,
             lexer,
+            first_depth: nesting.brackets.len(),
+            sources: Sources::default(),
             nesting,
             first_grid: out.len(),
             ungrouped: vec![
@@ -82,7 +98,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
         self.on_step_end();
         for bracket in &mut self.nesting.brackets {
-            bracket.key.take_if(|_| bracket.local.follows_grid);
+            bracket.key.take_if(|key| bracket.local.follows_grid && !self.json.paths.has_key(key));
             bracket.local = Local::default();
         }
         Ok(())
@@ -102,7 +118,9 @@ impl<'a, 'b> Walk<'a, 'b> {
                 // The items of a short list may yet turn out to be the rows of one bad grid.
                 let may_be_one =
                     top.role == Role::Grids && found <= 3 && self.out.is_bad(self.first_grid);
-                (!top.is_object && top.found || top.role == Role::Grids) && !may_be_one
+                (top.found && self.lists_records(self.nesting.brackets.len() - 1)
+                    || top.role == Role::Grids)
+                    && !may_be_one
                     || has_several
                     || is_wide
             })
@@ -151,7 +169,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             (_, Some((true, _))) => self.member()?,
             (_, Some((false, Role::Answers))) => self.unused_answer()?,
             (_, Some((false, Role::Search))) if self.ends_waiting() => return Ok(false),
-            (_, Some((false, Role::Search))) => self.other_value(Role::Search, false)?,
+            (_, Some((false, Role::Search))) => self.searched_item()?,
             (_, Some((false, Role::Skip))) => self.skipped_item()?,
             _ if self.bare_answer()? => {}
             // The driver reports that, unless answers are optional.
@@ -164,6 +182,10 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     fn top_level_value(&mut self) -> Parsed<()> {
         let start = self.lexer.at;
+        self.check_not_after_ids()?;
+        if self.json.paths.grid_step(0).is_some() {
+            return self.inner_value(false);
+        }
         let field = self.json.choice.grid();
         match self.lexer.declaration()? {
             Some(name) if !text::is_named_like(name, field) => {
@@ -185,6 +207,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             Err(error) => return self.skip_bad_grid(value, error),
         };
         self.out.push(mask, start..start);
+        self.sources.grid = start;
+        self.sources.is_listed =
+            self.nesting.brackets.iter().skip(self.first_depth).any(|open| !open.is_object);
         self.record_ended()
     }
 
@@ -243,7 +268,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// Passes over the value ahead of `lexer` as a bad record, if it is well formed and no sound
     /// grid would be lost with it.
     #[cold]
-    fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
+    pub fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
         let ParseError::Bad(fault) = error else { return Err(error) };
         let start = lexer.at;
         let is_skipped = self.may_skip()

@@ -69,6 +69,14 @@ impl<T: Copy> Memo<T> {
         self.entries.len()
     }
 
+    pub fn clear(&mut self) {
+        if !self.entries.is_empty() {
+            self.slots.fill(0);
+            self.entries.clear();
+            self.texts.clear();
+        }
+    }
+
     pub fn is_full(&self) -> bool {
         self.entries.len() == MAX_ENTRIES || self.texts.len() > MAX_TEXTS_LEN
     }
@@ -79,7 +87,7 @@ impl<T: Copy> Memo<T> {
             return;
         }
         if self.is_full() {
-            *self = Self::default();
+            self.clear();
         }
         let key = key_of(text);
         let mut slot = first_slot(context, key);

@@ -19,9 +19,8 @@ mod table;
 
 #[cfg(feature = "columns")]
 pub(crate) use groups::read_groups;
-pub(crate) use head::Head;
+use head::Head;
 pub(crate) use lines::{LineRecord, LineScan, LinesRead};
-#[cfg(feature = "columns")]
 pub(crate) use memo::Memo;
 pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, ValueParser};
 pub(crate) use table::{TableScan, TableShape};

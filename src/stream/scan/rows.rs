@@ -7,6 +7,7 @@ use super::groups::read_groups;
 use super::memo::Memo;
 use crate::batch::{GroupField, MarkedSpans, Original, Records, VerdictSlot};
 use crate::simd::{Simd, Template};
+use crate::stream::Backoff;
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
 
@@ -120,17 +121,6 @@ impl<'a> Rows<'a> {
             *original = Original::new(place(start)..place(end), place(insert), VerdictSlot::Value);
         }
     }
-
-    /// How many rows, of at most `count`, have just the `expected` text in this field.
-    pub fn count_matching(
-        &self,
-        simd: Simd,
-        field: Field,
-        expected: &Template,
-        count: usize,
-    ) -> usize {
-        expected.decode_at(simd, self.text, self.column(field, 0).zip(0..count), |_, _| {})
-    }
 }
 
 /// The plain code that says what the text of a field means. The same text always means the same.
@@ -152,9 +142,8 @@ pub(crate) trait ValueParser {
 #[derive(Default)]
 pub(crate) struct RowReader {
     template: Option<Template>,
-    /// How many more grids the template may miss before another is learned, and how many then.
-    until_learning: usize,
-    learn_backoff: usize,
+    /// It counts the grids that the template misses.
+    learning: Backoff<MAX_LEARN_BACKOFF>,
     masks: Option<Memo<u16>>,
     answers: Option<Memo<Option<bool>>>,
 }
@@ -237,8 +226,8 @@ impl RowReader {
             #[inline(always)]
             || memo.read_all(rows.text, rest, &|text| values.grid(text)),
         );
-        self.until_learning = self.until_learning.saturating_sub(missed / MEMO_SPEEDUP + 1);
-        if self.until_learning == 0 && missed > 0 {
+        self.learning.pass(missed / MEMO_SPEEDUP + 1);
+        if self.learning.is_over() && missed > 0 {
             self.learn(
                 rows.column(field, matched + missed - 1).next().map(|last| &rows.text[last]),
                 values,
@@ -248,8 +237,7 @@ impl RowReader {
     }
 
     fn learn(&mut self, example: Option<&[u8]>, values: &dyn ValueParser) {
-        self.learn_backoff = (4 * self.learn_backoff + 64).min(MAX_LEARN_BACKOFF);
-        self.until_learning = self.learn_backoff;
+        self.learning.wait_longer(256);
         let (Some(example), Some(cells)) = (example, values.spelled_with()) else { return };
         let learned = learn_value(example, cells, &mut |text| values.grid(text));
         self.template = learned.or(self.template.take());

@@ -152,7 +152,7 @@ impl TableScan {
             fields = shape.fields(rows.stride - 1, &groups);
         }
         let mut sure = count;
-        if line_ends.are_quoted_too && shape.may_join_rows {
+        if line_ends.are_quoted_too && line_ends.has_quoted_separators && shape.may_join_rows {
             let texts = rows.column(fields.span, 0).take(count);
             sure = texts.take_while(|row| !shape.could_be_two_rows(&text[row.clone()])).count();
         }

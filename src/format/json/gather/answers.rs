@@ -3,49 +3,70 @@
 //! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
 //! the state that passes from one thread to another.
 
+use std::sync::Arc;
+
 use crate::batch::Records;
 use crate::error::{Finding, FindingKind, ParseError, Parsed, counted};
 use crate::format::json::gathered::{Answer, AnswerValue};
 use crate::format::json::nesting::Bracket;
-use crate::format::json::path;
 use crate::format::json::walk::Walk;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer, titles};
 
 impl<'a> Walk<'a, '_> {
-    /// Remembers the value ahead if `key` is the best name for an answer that its object has had.
+    /// Makes the value ahead a candidate for the answer, if `key` is a name for one or leads to one.
     pub fn note_answer(&mut self, key: &[u8]) -> Parsed<()> {
         let found = match self.json.choice.answer.as_deref() {
-            Some(name) => path::in_member(name, key, self.lexer)?
+            Some(name) => self
+                .value_named(name, self.json.paths.answer.as_ref(), key)?
                 .map(|target| (usize::from(!target.is_exact), target.value)),
             None => text::answer_rank(key, None).map(|rank| (rank, self.lexer)),
         };
         let Some((rank, mut lexer)) = found else { return Ok(()) };
-        self.out.report.has_answer_key = true;
+        let is_own_value = lexer.at == self.lexer.at;
         lexer.peek()?;
-        let value = answer_value(lexer)?;
-        let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
-        match (value, object.gathered.answer) {
-            // A key such as `result` may well hold the records themselves.
-            (None, _) => object.gathered.may_be_rival = Some(rank),
-            (_, Some(best)) if best.rank < rank => object.gathered.rival = Some(rank),
-            (_, Some(best)) if best.rank == rank => {
-                return Err(ParseError::bad(
-                    lexer.at,
-                    "found a second answer under the same key, expected one",
-                ));
+        let candidate = Answer { rank, value: answer_value(lexer)? };
+        match self.nesting.brackets.last_mut() {
+            Some(object) if is_own_value => {
+                object.gathered.pending = Some(candidate);
+                object.gathered.places.pending_at = Some(lexer.at);
+                Ok(())
             }
-            (Some(value), worse) => {
-                object.gathered.rival = worse.map(|worse| worse.rank).or(object.gathered.rival);
-                object.gathered.answer = Some(Answer { rank, value });
-                object.gathered.places.answer_at = Some(lexer.at);
+            _ => self.add_candidate(candidate, Some(lexer.at)),
+        }
+    }
+
+    /// Adds a candidate, whose value starts at `at`, to the innermost object.
+    pub fn add_candidate(&mut self, candidate: Answer, at: Option<usize>) -> Parsed<()> {
+        let Some(Bracket { gathered, .. }) = self.nesting.brackets.last_mut() else {
+            return Ok(());
+        };
+        match gathered.answer {
+            Some(best) if best.rank < candidate.rank => gathered.rival = Some(candidate.rank),
+            Some(best) if best.rank == candidate.rank => {
+                let message = "found a second answer under the same key, expected one";
+                return Err(ParseError::bad(at.unwrap_or(self.lexer.at), message));
+            }
+            worse => {
+                gathered.rival = worse.map(|worse| worse.rank).or(gathered.rival);
+                gathered.answer = Some(candidate);
+                gathered.places.answer_at = at;
             }
         }
         Ok(())
     }
 
-    /// Gives the answer of an object that is closing to the grids inside that have none.
-    pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<()> {
-        let Some(Answer { rank, value }) = object.gathered.answer else { return Ok(()) };
+    /// Gives the answer of an object that is closing to the grids inside that have none. Returns its
+    /// path, if an outer object of the record may have a rival.
+    pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<Option<Arc<str>>> {
+        let Some(Answer { rank, value }) = object.gathered.answer.filter(|_| object.found) else {
+            return Ok(None);
+        };
+        let is_named = self.json.choice.answer.is_some();
+        let is_one_record = !object.gathered.via_array && self.nesting.paths_by_id.is_none();
+        if let Some(inner) = object.gathered.inner_answer.as_ref().filter(|_| is_one_record) {
+            let at = object.gathered.places.answer_at.unwrap_or(self.lexer.at);
+            return Err(ParseError::rival_answers(at, inner, &self.answer_path(object, rank)));
+        }
         if object.gathered.is_too_long {
             return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its answer"));
         }
@@ -53,7 +74,11 @@ impl<'a> Walk<'a, '_> {
         let outside = waiting.partition_point(|&index| index < object.gathered.places.first_grid);
         let inside = &waiting[outside..];
         if !inside.is_empty() {
-            self.check_answer_key(object, rank)?;
+            self.out.report.has_answer_key = true;
+            self.sources.answer = object.gathered.places.answer_at;
+            if !is_named {
+                self.check_answer_key(object, rank)?;
+            }
         }
         let mut lexer =
             Lexer { at: object.gathered.places.answer_at.unwrap_or(self.lexer.at), ..self.lexer };
@@ -75,14 +100,17 @@ impl<'a> Walk<'a, '_> {
         }
         waiting.truncate(outside);
         self.unanswered = waiting;
-        Ok(())
+        let is_inner = self
+            .nesting
+            .brackets
+            .len()
+            .checked_sub(1)
+            .is_some_and(|parent| !self.lists_records(parent));
+        Ok((is_inner && !is_named).then(|| self.answer_path(object, rank).into()))
     }
 
     /// Checks that no other key could have been meant for the answer, which has this rank.
     fn check_answer_key(&mut self, object: &Bracket, rank: usize) -> Parsed<()> {
-        if self.json.choice.answer.is_some() {
-            return Ok(());
-        }
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
             self.answer_field = Some(self.answer_path(object, rank));
@@ -103,11 +131,17 @@ impl<'a> Walk<'a, '_> {
 
     /// The dotted path from the record to the key of this rank in an object that is closing.
     fn answer_path(&self, object: &Bracket, rank: usize) -> String {
-        let around = self.nesting.brackets.iter().rev().take_while(|open| open.is_object);
         let mut path = text::ANSWER_NAMES[rank].to_owned();
-        for (inner, _) in std::iter::once(object).chain(around.clone()).zip(around) {
-            let Some(key) = &inner.key else { break };
-            path = format!("{}.{path}", String::from_utf8_lossy(key));
+        let mut inner = object;
+        for (depth, outer) in self.nesting.brackets.iter().enumerate().rev() {
+            let step = match &inner.key {
+                _ if self.lists_records(depth) => break,
+                Some(key) => String::from_utf8_lossy(key),
+                None if outer.is_object => break,
+                None => outer.items.to_string().into(),
+            };
+            path = format!("{step}.{path}");
+            inner = outer;
         }
         path
     }
@@ -134,12 +168,20 @@ impl<'a> Walk<'a, '_> {
         let mut items = 0;
         while !lexer.peek()?.is_some_and(is_closer) {
             let record = records.get(items).copied();
+            // A side without row numbers counts from 0.
+            let mut digits = itoa::Buffer::new();
+            let position = digits.format(items).as_bytes();
+            let row = record.and_then(|index| self.rows.get(index - self.first_grid));
+            let grid_row = row.map_or(position, |row| row.raw);
             if has_keys {
                 let key = lexer.expect_scalar("a row number")?;
-                let own = record.and_then(|index| self.rows.get(index - self.first_grid));
-                if own.is_some_and(|own| own.raw != key.raw) || !lexer.eat(b':')? {
+                if record.is_some() && key.raw != grid_row || !lexer.eat(b':')? {
                     return Err(key.unexpected("the rows in the order of the grids"));
                 }
+            } else if let Some(row) = row.filter(|row| row.raw != position) {
+                return Err(row.unexpected(&format!(
+                    "the row number {items}, since each {noun} is known only by its position"
+                )));
             }
             let item = lexer.expect_scalar(&format!("a row's {noun}"))?;
             record.map_or(Ok(()), |index| each(self.out, index, item))?;
@@ -159,16 +201,16 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-/// What the value ahead is as an answer, unless it holds further arrays or objects.
-fn answer_value(mut lexer: Lexer<'_>) -> Parsed<Option<AnswerValue>> {
+/// What the value ahead is as an answer.
+fn answer_value(mut lexer: Lexer<'_>) -> Parsed<AnswerValue> {
     if let Some(scalar) = lexer.scalar()? {
-        return Ok(Some(
-            text::parse_answer(&scalar.text()).map_or(AnswerValue::Unreadable, AnswerValue::One),
-        ));
+        return Ok(
+            text::parse_answer(&scalar.text()).map_or(AnswerValue::Unreadable, AnswerValue::One)
+        );
     }
     let has_rows = lexer.opens_rows()?;
     if lexer.peek()?.and_then(closer_of).is_none() || !has_rows && lexer.opens_object()? {
-        return Ok(None);
+        return Ok(AnswerValue::Unreadable);
     }
     lexer.at += 1;
     if has_rows {
@@ -178,7 +220,9 @@ fn answer_value(mut lexer: Lexer<'_>) -> Parsed<Option<AnswerValue>> {
     let could_answer = |first: Scalar<'_>| {
         has_rows || text::parse_answer(&first.text()).is_some() || titles::is_null(first.raw)
     };
-    Ok(lexer
-        .scalar()?
-        .map(|first| if could_answer(first) { AnswerValue::List } else { AnswerValue::Unreadable }))
+    Ok(if lexer.scalar()?.is_some_and(could_answer) {
+        AnswerValue::List
+    } else {
+        AnswerValue::Unreadable
+    })
 }

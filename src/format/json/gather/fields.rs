@@ -8,7 +8,6 @@ use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
 use crate::format::json::nesting::Bracket;
-use crate::format::json::path;
 use crate::format::json::walk::Walk;
 use crate::source::View;
 use crate::text::{Lexer, Scalar};
@@ -17,7 +16,10 @@ impl Walk<'_, '_> {
     /// Remembers the value ahead if it is that of the `nth` field to group by.
     pub fn note_group(&mut self, key: &[u8], nth: usize) -> Parsed<()> {
         let name = &self.json.choice.groups[nth];
-        let Some(mut target) = path::in_member(name, key, self.lexer)? else { return Ok(()) };
+        let Some(mut target) = self.value_named(name, self.json.paths.groups[nth].as_ref(), key)?
+        else {
+            return Ok(());
+        };
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         target.value.peek()?;
         let start = target.value.at;
@@ -32,7 +34,8 @@ impl Walk<'_, '_> {
         if !has_exact {
             let text = self.lexer.view.bytes[start..target.value.at].into();
             object.gathered.groups.resize(object.gathered.groups.len().max(nth + 1), None);
-            object.gathered.groups[nth] = Some(GroupValue { text, is_exact: target.is_exact });
+            object.gathered.groups[nth] =
+                Some(GroupValue { text, is_exact: target.is_exact, at: Some(start) });
         }
         Ok(())
     }
@@ -44,17 +47,19 @@ impl Walk<'_, '_> {
             return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its group"));
         }
         let around = &self.nesting.brackets;
-        let is_item = around.last().is_some_and(|parent| !parent.is_object);
-        let value_of =
-            |owner: &Bracket| Some((owner.gathered.group(nth)?.text.clone(), owner.holds));
+        let is_item = around.len().checked_sub(1).is_some_and(|parent| self.lists_records(parent));
+        let value_of = |owner: &Bracket| Some((owner.gathered.group(nth)?.clone(), owner.holds));
         let found =
             value_of(object).or_else(|| around.iter().rev().filter(|_| is_item).find_map(value_of));
         let outside =
             self.ungrouped[nth].partition_point(|&index| index < object.gathered.places.first_grid);
-        let Some((value, holds)) = found.filter(|_| outside < self.ungrouped[nth].len()) else {
+        let Some((GroupValue { text: value, at, .. }, holds)) =
+            found.filter(|_| outside < self.ungrouped[nth].len())
+        else {
             return Ok(());
         };
 
+        self.sources.groups.push((nth, at));
         let mut lexer = Lexer { view: View::whole(&value), at: 0, cells: &self.json.cells };
         let mut waiting = std::mem::take(&mut self.ungrouped[nth]);
         let inside = waiting[outside..].iter().copied();

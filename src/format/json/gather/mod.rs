@@ -19,7 +19,7 @@ impl Walk<'_, '_> {
     #[inline]
     pub fn on_open(&self) -> Gathered {
         let places =
-            Places { answer_at: None, value_end: self.lexer.at, first_grid: self.out.len() };
+            Places { value_end: self.lexer.at, first_grid: self.out.len(), ..Places::default() };
         Gathered { places, ..Gathered::default() }
     }
 
@@ -37,17 +37,19 @@ impl Walk<'_, '_> {
 
     /// A value has just ended.
     #[inline]
-    pub fn on_value(&mut self, held_grid: bool) {
+    pub fn on_value(&mut self, held_grid: bool) -> Parsed<()> {
         let Some(Bracket { is_object, gathered, .. }) = self.nesting.brackets.last_mut() else {
-            return;
+            return Ok(());
         };
         gathered.places.value_end = self.lexer.at;
-        let may_be_rival = gathered.may_be_rival.take();
-        if !held_grid {
-            gathered.rival = may_be_rival.or(gathered.rival);
-            gathered.has_other_fields |= *is_object;
-            self.has_other_fields |= *is_object;
+        let candidate = gathered.pending.take();
+        if held_grid {
+            return Ok(());
         }
+        gathered.has_other_fields |= *is_object;
+        self.has_other_fields |= *is_object;
+        let at = gathered.places.pending_at;
+        candidate.map_or(Ok(()), |candidate| self.add_candidate(candidate, at))
     }
 
     /// A record has just been added, and waits for its answer and its groups.
@@ -69,8 +71,9 @@ impl Walk<'_, '_> {
     /// The closer of this bracket is ahead. It may be an object that has been searched for grids.
     #[inline]
     pub fn on_close(&mut self, bracket: &Bracket, is_object: bool) -> Parsed<()> {
+        let mut answer_path = bracket.gathered.inner_answer.clone();
         if is_object {
-            self.assign_answers(bracket)?;
+            answer_path = self.assign_answers(bracket)?.or(answer_path);
             (0..self.ungrouped.len()).try_for_each(|nth| self.assign_group(bracket, nth))?;
         }
         if is_object && bracket.found {
@@ -82,13 +85,21 @@ impl Walk<'_, '_> {
         if bracket.found && bracket.gathered.has_other_fields && !is_copied {
             self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
         }
-        if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| bracket.found) {
-            // A record under its id loses that id when it is copied.
-            if parent.found && parent.is_object && is_object && !bracket.gathered.via_array {
-                self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
-            }
-            parent.gathered.via_array |= bracket.gathered.via_array || !is_object;
-            parent.gathered.has_bare_grids |= has_bare_grids && parent.is_object;
+        let Some(depth) = self.nesting.brackets.len().checked_sub(1).filter(|_| bracket.found)
+        else {
+            return Ok(());
+        };
+        let is_item = self.lists_records(depth);
+        let parent = &mut self.nesting.brackets[depth];
+        // A record under its id loses that id when it is copied.
+        if parent.found && !is_item && is_object && !bracket.gathered.via_array {
+            self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+        }
+        parent.gathered.via_array |=
+            bracket.gathered.via_array || is_item || bracket.role != Role::Search;
+        if !is_item {
+            parent.gathered.has_bare_grids |= has_bare_grids;
+            parent.gathered.inner_answer = parent.gathered.inner_answer.take().or(answer_path);
         }
         Ok(())
     }
@@ -103,7 +114,11 @@ impl Walk<'_, '_> {
                 fits_own_format,
             ));
         }
-        if let Some(path) = self.answer_field.take() {
+        if let Some(mut path) = self.answer_field.take() {
+            // In a document keyed by id, the path starts with the first record's id.
+            if self.nesting.paths_by_id.is_some() {
+                path.drain(..path.find('.').map_or(0, |dot| dot + 1));
+            }
             self.out.report.answer_field = Some(path);
         }
     }
@@ -113,6 +128,9 @@ impl Walk<'_, '_> {
         self.report();
         for bracket in &mut self.nesting.brackets {
             bracket.gathered.places = Places::default();
+            for group in bracket.gathered.groups.iter_mut().flatten() {
+                group.at = None;
+            }
         }
     }
 
@@ -150,8 +168,10 @@ impl Walk<'_, '_> {
     /// Whether the step has to go on for the sake of an answer, a group or a record's text.
     pub fn must_hold(&self) -> bool {
         let holds_step = |bracket: &Bracket| {
-            let has_list =
-                bracket.gathered.answer.is_some_and(|answer| answer.value == AnswerValue::List);
+            let has_list = [bracket.gathered.answer, bracket.gathered.pending]
+                .iter()
+                .flatten()
+                .any(|answer| answer.value == AnswerValue::List);
             has_list || self.needs_text_of(bracket.holds)
         };
         !self.unanswered.is_empty()

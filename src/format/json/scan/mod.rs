@@ -1,59 +1,75 @@
-//! The records that the structural scan takes: on lines, in an array, or each under a key.
+//! The fast path for JSON records: on lines, in an array, or each under a key.
+//!
+//! The scan knows the syntax of JSON, and nothing of paths, rivals or repeated keys. It reduces each
+//! record to a [skeleton](skeleton) of the keys that could matter and the brackets around them. The
+//! first time that it meets a skeleton, it has the parser read that very record, and notes
+//! [which values the parser took](roles). Later records with that skeleton reuse the note.
 //!
 //! ```text
-//! {"id": 7, "grid": "BWBBWWBWB"}\n{"id": 8, …
-//! ───────┬──────────┬──────────────────────
-//!  lead  value  lead    value      lead
-//!
-//! for each window:
-//!     walk its first record, looking up each lead
-//!     take all that follow with the same leads, as the rows of a table
-//!     walk the others one by one
+//! record                                            skeleton          the parser took
+//! {"id": 1, "grid": "BWBBWWBWB", "answer": true}    {grid answer.     values 1 and 2
+//! {"grid": "BWBWBWBWB", "x": [2], "answer": false}  {grid answer.     known: 1 and 2
+//! {"answer": true, "t": {"grid": "BBBBBBBBB"}}      {answer {grid..   values 2 and 1
 //! ```
+//!
+//! This is right because the parser's choice depends on nothing else: it passes over every other
+//! member, and checks only its syntax. A file has few skeletons, whatever its other fields are and in
+//! whatever order they come. Where records also have the same keys in the same order, a
+//! [pattern](pattern) finds their values without making the skeleton at all.
+//!
+//! The chosen values are then read by the template or the memo, as a table's are. Anything unusual
+//! ends the scan before its record, which the parser then takes.
 
-mod context;
-mod grammar;
-mod leads;
+mod keys;
+mod pattern;
+mod roles;
+mod row;
+mod skeleton;
+mod tokens;
 mod values;
-mod walker;
 
-use context::{GROUPS, Purpose, WantedNames};
-use grammar::{Grammar, MAX_RECORD_DEPTH, Surroundings};
-use leads::Leads;
+use keys::{Symbol, UNDER_ID, UNDER_NO_KEY, UNDER_ROW_NUMBER, UNWANTED, WantedKeys};
+use pattern::Pattern;
+use roles::{Example, Roles};
+use row::{MAX_GROUPS, Row, Slot};
+use skeleton::{MAX_RECORD_DEPTH, PatternBackoff, Skimmer};
+use tokens::Alphabet;
 use values::JsonValues;
-use walker::{Run, Stop, Walker};
 
 use super::Json;
-use super::nesting::{LastValue, MAX_COUNTED, MAX_DEPTH, Nesting, Role};
-use crate::batch::{Buffer, Needs, Records};
-use crate::simd::{Alphabet, ByteSet, Marks, Simd};
-use crate::stream::Taken;
-use crate::stream::scan::{RowReader, Rows, ScanWindow};
-use crate::text::{Lexer, Scalar};
+use super::nesting::{LastValue, MAX_DEPTH, Nesting};
+use crate::batch::{Needs, Records};
+use crate::simd::{MAX_WINDOW_LEN, Search, Searching, Simd};
+use crate::source::View;
+use crate::stream::scan::{Fields, Memo, RowReader, Rows};
+use crate::stream::{Backoff, Taken};
+use crate::text;
 
-/// After so many tries in a row that take nothing, the records may have changed for good.
-const MAX_FAILURES: usize = 256;
+/// How many records are skimmed before their values are read. After a value that is left to the
+/// parser, the rest were skimmed in vain, so the number starts again from the least.
+const MIN_RECORDS_AT_ONCE: usize = 8;
+const MAX_RECORDS_AT_ONCE: usize = 512;
 
-/// What is kept from one window to the next, once there has been one.
+/// What a thread keeps from one call to the next, once there has been one.
 #[derive(Default)]
-pub(super) struct JsonScan(Option<Learned>);
+pub(super) struct JsonScan(Option<Box<Learned>>);
 
 struct Learned {
-    /// All else holds only for these.
-    setting: Surroundings,
-    answer_rank: Option<usize>,
-    alphabet: Alphabet,
-    window: ScanWindow,
-    marks: Marks,
-    leads: Leads,
+    skimmer: Skimmer,
+    /// The parser's state before and after each record whose skeleton is known.
+    nesting: Nesting,
+    roles: Memo<Roles>,
+    /// With the symbol of its example, which tells what that stood under.
+    pattern: (Pattern, Symbol),
+    /// It counts the records that do not match the pattern.
+    new_pattern: PatternBackoff,
+    rows: Vec<Row>,
+    records_at_once: usize,
     reader: RowReader,
-    /// The marks that matter of the records that were walked.
-    walked: Buffer<u16>,
-    failures: usize,
 }
 
 impl JsonScan {
-    /// Takes the records of a window from `bytes[start]` on.
+    /// Takes some records from `bytes[start]` on, where one has just ended.
     pub fn take(
         &mut self,
         json: &Json,
@@ -63,142 +79,249 @@ impl JsonScan {
         nesting: &Nesting,
         out: &mut Records,
     ) -> Taken {
-        let Some(setting) = setting(nesting, json, out.needs) else {
+        let is_between_records = nesting.last == LastValue::GRID
+            && !nesting.mid_line
+            && (nesting.brackets.is_empty() || !json.by_line);
+        // An item that matches its pattern adds its own depth to that of the record.
+        if !is_between_records
+            || json.choice.groups.len() > MAX_GROUPS
+            || nesting.brackets.len() + 2 * MAX_RECORD_DEPTH >= MAX_DEPTH
+        {
             return Taken::NOTHING;
+        }
+        let learned = self.0.get_or_insert_with(|| Box::new(Learned::new(json, out.needs)));
+        if learned.nesting != *nesting {
+            learned.nesting.clone_from(nesting);
+            learned.roles.clear();
+            learned.pattern = Default::default();
+        }
+        let text = &bytes[start..bytes.len().min(start + MAX_WINDOW_LEN)];
+        learned.skimmer.text_len = text.len();
+        let skimmed = simd.search(Skimming { learned, json, needs: out.needs, text });
+
+        let marks = learned.rows[..skimmed.records].as_flattened().as_flattened();
+        let rows = Rows { text, start, marks, stride: size_of::<Row>() / size_of::<u16>() };
+        let groups: [_; MAX_GROUPS] = std::array::from_fn(|nth| Some(Slot::group(nth).field()));
+        let fields = Fields {
+            grid: Slot::GRID.field(),
+            answer: Slot::ANSWER.field(),
+            groups: &groups[..json.choice.groups.len()],
+            span: Slot::SPAN.field(),
+            original: Slot::ORIGINAL.field(),
+            insert: Slot::INSERT.field().start,
         };
-        let answer_rank = nesting.seen.answer_rank;
-        self.0.take_if(|old| {
-            (old.setting, old.answer_rank) != (setting, answer_rank) || old.failures == MAX_FAILURES
-        });
-        let learned = self.0.get_or_insert_with(|| Learned {
-            setting,
-            answer_rank,
-            alphabet: Alphabet {
-                in_word: Lexer::word_alphabet(),
-                spaces: ByteSet::only(json.spaces().iter().copied()),
-                has_lists_or_single_quotes: false,
-            },
-            window: ScanWindow::default(),
-            marks: Marks::default(),
-            leads: Leads::default(),
-            reader: RowReader::default(),
-            walked: Buffer::default(),
-            failures: 0,
-        });
-        let text = &bytes[start..];
-        learned.alphabet.has_lists_or_single_quotes = learned.leads.have_lists_or_single_quotes;
-        learned.marks.find_tokens(simd, learned.window.of(text), &learned.alphabet);
-        let wanted = WantedNames { choice: &json.choice, needs: out.needs, answer_rank };
-        let first = out.len();
-        let mut len = 0;
-        let stop = learned.take_marked(
-            &Grammar { json, wanted, setting },
-            simd,
-            text,
-            start,
-            &mut len,
-            out,
-        );
-        let taken = out.len() - first;
-        learned.failures = if taken == 0 { learned.failures + 1 } else { 0 };
-        let has_declined = learned.marks.is_cut || stop == Err(Stop::Declined);
+        let values =
+            JsonValues { json, is_in_brackets: json.by_line || !nesting.brackets.is_empty() };
+        let taken = learned.reader.read(simd, &rows, skimmed.records, &fields, &values, out);
+
+        let has_answer = |row: &Row| row[Slot::ANSWER] != [0, 0];
+        out.report.has_answer_key |=
+            out.needs.answers && learned.rows[..taken].iter().any(has_answer);
+        let has_taken_all = taken == skimmed.records;
+        learned.records_at_once = match has_taken_all {
+            true => MAX_RECORDS_AT_ONCE.min(2 * learned.records_at_once),
+            false => MIN_RECORDS_AT_ONCE,
+        };
         Taken {
-            len,
-            lines: (json.by_line && !learned.leads.have_empty_lines).then_some(taken),
-            goes_on: learned.window.goes_on(text, taken, has_declined),
+            len: rows
+                .end_of(if json.by_line { fields.span } else { fields.original }, taken)
+                .unwrap_or(0),
+            lines: (json.by_line && !skimmed.has_empty_lines).then_some(taken),
+            goes_on: has_taken_all && taken > 0,
         }
     }
 }
 
 impl Learned {
-    /// Adds records to `out`, and keeps `len` at their end.
-    fn take_marked(
+    fn new(json: &Json, needs: Needs) -> Self {
+        Self {
+            skimmer: Skimmer::new(
+                Alphabet::new(json.by_line),
+                WantedKeys::new(json, needs),
+                json.paths.grid.is_some(),
+            ),
+            nesting: Nesting::default(),
+            roles: Memo::default(),
+            pattern: Default::default(),
+            new_pattern: Backoff::default(),
+            rows: vec![Row::default(); MAX_RECORDS_AT_ONCE],
+            records_at_once: MIN_RECORDS_AT_ONCE,
+            reader: RowReader::default(),
+        }
+    }
+}
+
+/// The work of filling the rows for the records that `text` starts with.
+struct Skimming<'a> {
+    learned: &'a mut Learned,
+    json: &'a Json,
+    needs: Needs,
+    text: &'a [u8],
+}
+
+#[derive(Default)]
+struct Skimmed {
+    records: usize,
+    has_empty_lines: bool,
+}
+
+impl Searching for Skimming<'_> {
+    type Output = Skimmed;
+
+    #[inline(always)]
+    fn run(mut self, search: impl Search) -> Skimmed {
+        let mut skimmed = Skimmed::default();
+        let mut rows = std::mem::take(&mut self.learned.rows);
+        let mut rest = self.text;
+        for row in &mut rows[..self.learned.records_at_once] {
+            let Some(next) = self.fill_row(search, rest, row, &mut skimmed.has_empty_lines) else {
+                break;
+            };
+            skimmed.records += 1;
+            rest = next;
+        }
+        self.learned.rows = rows;
+        skimmed
+    }
+}
+
+impl<'a> Skimming<'a> {
+    /// Fills the row of the first record in `text`, and returns the text after that record.
+    #[inline(always)]
+    fn fill_row(
         &mut self,
-        grammar: &Grammar<'_>,
-        simd: Simd,
-        text: &[u8],
-        start: usize,
-        len: &mut usize,
-        out: &mut Records,
-    ) -> Result<(), Stop> {
-        let marks = self.marks.offsets();
-        let mut walker = Walker::new(text, marks, self.setting.has_keys);
-        walker.learning(&mut self.leads, grammar, Walker::start)?;
-        let first_mark = walker.mark;
-        let alike = walker
-            .learning(&mut self.leads, grammar, |walker, leads| walker.take_alike(simd, leads))?;
-        self.walked.truncate(0);
-        let stop = walker.learning(&mut self.leads, grammar, |walker, leads| {
-            Err(walker.take_each(leads, &mut self.walked))
-        });
+        search: impl Search,
+        text: &'a [u8],
+        row: &mut Row,
+        has_empty_lines: &mut bool,
+    ) -> Option<&'a [u8]> {
+        let (from, value, symbol) = if self.json.by_line {
+            let (line, value) = next_line(text)?;
+            *has_empty_lines |= line.len() < text.len();
+            (line, value, UNDER_NO_KEY)
+        } else {
+            let (value, symbol) = self.next_item(search, text)?;
+            (text, value, symbol)
+        };
+        *row = Row::default();
+        let Learned { skimmer, pattern: (pattern, example), .. } = self.learned;
+        let end = match skimmer.matching_record(search, pattern, value, row) {
+            Some(end) if symbol == *example => end,
+            _ => self.skim(search, from, value, symbol, row)?,
+        };
+        let rest = if self.json.by_line { after_line(end)? } else { end };
+        if self.needs.answers && row[Slot::ANSWER] == [0, 0] {
+            // Unless another object follows, the next line may be a bare answer.
+            next_line(rest)?;
+        }
+        let offset = |rest| self.learned.skimmer.offset(rest);
+        row[Slot::SPAN] =
+            if self.json.by_line { [offset(from), offset(rest)] } else { [row[Slot::GRID][0]; 2] };
+        row[Slot::ORIGINAL] = [offset(value), offset(end)];
+        Some(rest)
+    }
 
-        let json = grammar.json;
-        let values = JsonValues { json, is_in_brackets: !self.setting.is_outside };
-        for (marks, run) in
-            [(&marks[first_mark..], alike), (&self.walked, Walker::run_of(&self.walked))]
-        {
-            let rows = Rows { text, start, marks, stride: run.stride };
-            let count = count_with_plain_keys(&rows, &run, grammar);
-            let rivals = rows.column(run.value(Purpose::Rival), 0).map(|rival| !rival.is_empty());
-            let count = rivals.take(count).take_while(|rival| !rival).count();
-            let groups =
-                GROUPS.map(|purpose| self.leads.serve(purpose).then(|| run.value(purpose)));
-            let fields = run.fields(json.by_line, &groups);
-            let taken = self.reader.read(simd, &rows, count, &fields, &values, out);
-            out.report.has_answer_key |= taken > 0 && self.leads.serve(Purpose::Answer);
-            *len = rows.end_of(run.whole(), taken).unwrap_or(*len);
-            if taken < run.count {
-                return Err(Stop::Declined);
+    /// Fills in the values of a record by its skeleton, and returns the text after its value. The
+    /// parser would start at `from`.
+    #[inline(never)]
+    fn skim(
+        &mut self,
+        search: impl Search,
+        from: &[u8],
+        value: &'a [u8],
+        symbol: Symbol,
+        row: &mut Row,
+    ) -> Option<&'a [u8]> {
+        let Learned { skimmer, new_pattern, .. } = self.learned;
+        new_pattern.pass(1);
+        skimmer.variables = new_pattern.is_over().then(Vec::new);
+        let end = search.vectorized(
+            #[inline(always)]
+            || skimmer.record(search, value, symbol),
+        );
+        let variables = skimmer.variables.take();
+        let offsets = [from, value, end?].map(|rest| skimmer.offset(rest));
+
+        let skeleton = &skimmer.skeleton;
+        let known = self.learned.roles.get(0, &skeleton.symbols, 0..skeleton.len);
+        let roles = known.or_else(|| self.ask_parser(offsets.map(usize::from)))?;
+        roles.fill(&self.learned.skimmer.skeleton, row);
+        if let Some(variables) = variables {
+            let pattern = Pattern::new(
+                &self.text[offsets[1].into()..offsets[2].into()],
+                offsets[1],
+                &variables,
+                row,
+            );
+            self.learned.pattern = (pattern.unwrap_or_default(), symbol);
+            self.learned.new_pattern.wait_longer(4);
+        }
+        end
+    }
+
+    /// Learns the roles of the skeleton that has just been made, from its own record.
+    #[cold]
+    fn ask_parser(&mut self, [from, start, end]: [usize; 3]) -> Option<Roles> {
+        let Learned { skimmer, nesting, roles: known, .. } = self.learned;
+        let skeleton = &skimmer.skeleton;
+        let example = Example { text: self.text, from, value: start..end, skeleton };
+        let roles = example.roles(self.json, nesting, self.needs)?;
+        if example.has_unchecked_value(roles) {
+            skimmer.trusts_grids = false;
+            return None;
+        }
+        known.insert(0, &skeleton.symbols[..skeleton.len], roles);
+        Some(roles)
+    }
+
+    /// The text from the next value of a document on, and the symbol for what that stands under.
+    #[inline(always)]
+    fn next_item(&mut self, search: impl Search, text: &'a [u8]) -> Option<(&'a [u8], Symbol)> {
+        let Learned { skimmer, nesting, .. } = self.learned;
+        let item = match skimmer.alphabet.after_mark(search, text, b',') {
+            Some(item) => item,
+            None => skimmer.alphabet.after_blanks(search, text)?,
+        };
+        if !nesting.brackets.last().is_some_and(|open| open.is_object) {
+            return Some((item, UNDER_NO_KEY));
+        }
+        let (UNWANTED, value) = skimmer.key(search, item, false)? else { return None };
+        let digits = item[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_number = digits > 0 && item[1 + digits] == item[0];
+        Some((value, if is_number { UNDER_ROW_NUMBER } else { UNDER_ID }))
+    }
+}
+
+/// The text from the first line that is not empty, and from the object that opens that line.
+#[inline(always)]
+fn next_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (mut line, mut rest) = (text, text);
+    loop {
+        rest = match rest {
+            [b'{', ..] => return Some((line, rest)),
+            [b' ' | b'\t', after @ ..] => after,
+            [b'\n' | b'\r', after @ ..] => {
+                line = after;
+                after
             }
-        }
-        stop
+            _ => return None,
+        };
     }
 }
 
-/// How many records come before the first whose key means something to the parser.
-fn count_with_plain_keys(rows: &Rows<'_>, run: &Run, grammar: &Grammar<'_>) -> usize {
-    let Surroundings { has_keys, takes_objects, .. } = grammar.setting;
-    if !has_keys {
-        return run.count;
+/// The text from the next line on, if this one has no more than a separator left.
+#[inline(always)]
+fn after_line(mut text: &[u8]) -> Option<&[u8]> {
+    loop {
+        text = match text {
+            [b'\n', rest @ ..] => return Some(rest),
+            [b'\r', ..] => {
+                return text.get(
+                    text::after_line_end(View { bytes: text, origin: 0, last: false }, 0).ok()?..,
+                );
+            }
+            [b' ' | b'\t' | b',' | b';', rest @ ..] => rest,
+            _ => return None,
+        };
     }
-    let is_plain = |key: &Scalar<'_>| {
-        if takes_objects { grammar.wanted.ignores(&key.text()) } else { key.is_row_number() }
-    };
-    let keys = rows.column(run.value(Purpose::Key), 0).map(|key| Scalar::of(&rows.text[key]));
-    keys.take(run.count).take_while(is_plain).count()
-}
-
-/// What the next record may be, if one more would leave the parser's state as it is.
-fn setting(nesting: &Nesting, json: &Json, needs: Needs) -> Option<Surroundings> {
-    let by_line = json.by_line;
-    let (has_keys, takes_objects, takes_bare_grids) = match nesting.brackets.last() {
-        None => (false, true, !by_line),
-        Some(top) if by_line || !top.found => return None,
-        Some(top) if top.role == Role::Grids && top.count == MAX_COUNTED => {
-            (top.is_object, !top.is_object, true)
-        }
-        Some(top) if top.role == Role::Search && top.holds.is_none() && top.path_len == 0 => {
-            (top.is_object, true, false)
-        }
-        Some(_) => return None,
-    };
-    let would_remark = needs.finds_dropped && (has_keys || !needs.originals);
-    let setting = Surroundings {
-        has_keys,
-        takes_objects: takes_objects && !would_remark,
-        takes_bare_grids: takes_bare_grids && !needs.originals,
-        may_inherit: nesting.brackets.iter().any(|open| open.is_object),
-        is_outside: nesting.brackets.is_empty() && !by_line,
-    };
-    let waits = nesting.brackets.iter().any(|open| {
-        open.gathered.answer.is_some()
-            || open.items_before_path.is_some()
-            || needs.originals && open.holds.is_some()
-    });
-    let has_room = nesting.brackets.len() + MAX_RECORD_DEPTH < MAX_DEPTH
-        && json.choice.groups.len() <= GROUPS.len();
-    let is_after_record =
-        nesting.last == LastValue::GRID && nesting.seen.record && !nesting.mid_line;
-    let takes_any = setting.takes_objects || setting.takes_bare_grids;
-    (takes_any && !waits && has_room && is_after_record).then_some(setting)
 }

@@ -1,0 +1,138 @@
+//! Refusing a record that has the grid's key in several places, as evaluation logs do.
+//!
+//! A record is a top-level value or an item of an array. Each key of a grid is *direct* for the
+//! innermost record around it, and lies in an inner array for those further out. Many keys in inner
+//! arrays are many records. But beside a direct key, any other would count the record again:
+//!
+//! ```text
+//! {"train": [{"grid": …}], "test": [{"grid": …}]}      two records
+//! {"vars": {"grid": …}, "events": [{"grid": …}]}       refused
+//! {"case-1": {"grid": …}, "case-2": {"grid": …}}       two records, if this is the whole file
+//! ```
+
+use std::sync::Arc;
+
+use super::nesting::{Bracket, FirstKey};
+use super::walk::Walk;
+use crate::error::{Hint, ParseError, Parsed, printable};
+use crate::text::{self, Lexer, PathStep, closer_of, is_closer};
+
+/// How much of the rest of a record is searched for more paths to list.
+const BYTES_SEARCHED: usize = 1 << 20;
+const MAX_PATHS_LISTED: usize = 8;
+
+impl Walk<'_, '_> {
+    /// Whether the values in the open bracket with so many around it are records.
+    pub fn lists_records(&self, depth: usize) -> bool {
+        match self.json.paths.grid_step(depth) {
+            Some(step) => *step == PathStep::Each,
+            None => !self.nesting.brackets[depth].is_object,
+        }
+    }
+
+    /// Enters the grid's key, which starts at `at`, in each record around it.
+    pub fn check_not_repeated(&mut self, key: &[u8], at: usize) -> Parsed<()> {
+        let depth = self.nesting.brackets.len();
+        let mut is_direct = true;
+        for record in (0..depth).rev() {
+            if record > 0 && !self.lists_records(record - 1) {
+                continue;
+            }
+            match &self.nesting.brackets[record].first_key {
+                _ if self.lists_records(record) => {}
+                // Nothing is searched after a record's own key.
+                None if record + 1 == depth => {}
+                None => {
+                    let path = text::write_top_path(&self.path_to(key)).into();
+                    let starts_input = record == 0 && !self.nesting.seen.record;
+                    self.nesting.brackets[record].first_key =
+                        Some(FirstKey { path, depth, is_direct, starts_input });
+                }
+                Some(first) if !first.is_direct && !is_direct => {}
+                Some(first)
+                    if first.starts_input
+                        && first.is_direct
+                        && is_direct
+                        && first.depth == depth =>
+                {
+                    if self.nesting.paths_by_id.is_none() {
+                        let second = text::write_top_path(&self.path_to(key));
+                        self.nesting.paths_by_id = Some(Arc::new([first.path.to_string(), second]));
+                    }
+                }
+                Some(first) => {
+                    return Err(repeated(at, &self.all_paths(record, &first.path, key)?));
+                }
+            }
+            is_direct = false;
+        }
+        Ok(())
+    }
+
+    /// Refuses a further top-level value after one that was taken for a document keyed by id.
+    pub fn check_not_after_ids(&self) -> Parsed<()> {
+        match &self.nesting.paths_by_id {
+            Some(paths) => Err(repeated(self.lexer.at, &paths[..])),
+            None => Ok(()),
+        }
+    }
+
+    /// The path from the top to this key of the innermost object.
+    fn path_to(&self, key: &[u8]) -> Vec<PathStep> {
+        let step = |bracket: &Bracket| bracket.key.as_deref().map_or(PathStep::Each, key_step);
+        self.nesting.brackets[1..].iter().map(step).chain([key_step(key)]).collect()
+    }
+
+    /// The `first` path to the grid's key in a record, that to `key`, and any that follow.
+    fn all_paths(&self, record: usize, first: &str, key: &[u8]) -> Parsed<Vec<String>> {
+        let mut path = self.path_to(key);
+        let mut paths = vec![first.to_owned(), text::write_top_path(&path)];
+        let (mut lexer, end) = (self.lexer, self.lexer.at + BYTES_SEARCHED);
+        while path.len() > record && paths.len() < MAX_PATHS_LISTED && lexer.at < end {
+            match follow_token(&mut lexer, &mut path) {
+                Ok(Some(found)) if text::same_name(&found, &String::from_utf8_lossy(key)) => {
+                    let written = text::write_top_path(&path);
+                    if !paths.contains(&written) {
+                        paths.push(written);
+                    }
+                }
+                Ok(_) => {}
+                Err(ParseError::Incomplete) => return Err(ParseError::Incomplete),
+                Err(ParseError::Bad(_)) => break,
+            }
+        }
+        Ok(paths)
+    }
+}
+
+fn key_step(key: &[u8]) -> PathStep {
+    PathStep::Key(String::from_utf8_lossy(key).into_owned())
+}
+
+/// Moves over a token, keeps `path` at the current value, and returns the token if it is a key.
+fn follow_token(lexer: &mut Lexer<'_>, path: &mut Vec<PathStep>) -> Parsed<Option<Vec<u8>>> {
+    match lexer.peek()? {
+        Some(byte) if closer_of(byte).is_some() => path.push(PathStep::Each),
+        Some(byte) if is_closer(byte) => _ = path.pop(),
+        Some(b',') => {}
+        _ => {
+            let scalar = lexer.expect_scalar("a value")?.text();
+            if !lexer.eat(b':')? {
+                return Ok(None);
+            }
+            path.pop();
+            path.push(key_step(&scalar));
+            return Ok(Some(scalar.into_owned()));
+        }
+    }
+    lexer.at += 1;
+    Ok(None)
+}
+
+fn repeated(at: usize, paths: &[String]) -> ParseError {
+    let paths: Vec<_> =
+        paths.iter().map(|path| format!("`{}`", printable(path.as_bytes()))).collect();
+    let message =
+        format!("found a record with a grid at {}, expected it in one place", paths.join(" and "));
+    ParseError::bad(at, message).hinting(Hint::CHOOSE_PATH).edit(|fault| fault.is_fatal = true)
+}

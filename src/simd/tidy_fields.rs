@@ -1,0 +1,82 @@
+//! The kernel for tidy tables, which most are. It has half the instructions of the general one,
+//! and stops at the first byte where the two could differ.
+//!
+//! A tidy table ends its lines with LF or CRLF, and has quotes only right around whole fields. One
+//! with bars or spaces has no quotes, tabs or backslashes, and no line of it is indented.
+
+use super::bits::{Shift, spread_last};
+use super::dialect::{Dialect, LineEnds, Separator};
+use super::lanes::Lanes;
+use super::marks::{Found, Marks, Next};
+
+impl Marks {
+    /// Marks the fields of a table. Unless it `HAS_QUOTES`, marking stops at the first quote. The
+    /// result holds only if it does not stop.
+    #[inline(always)]
+    pub(super) fn tidy_fields<const HAS_QUOTES: bool, const IS_DRAWN: bool>(
+        &mut self,
+        lanes: impl Lanes,
+        window: &[u8],
+        Dialect { separator, may_span_lines }: Dialect,
+    ) -> LineEnds {
+        let byte = separator.byte().unwrap_or(b'\n');
+        let (special, is_spaced) = match separator {
+            Separator::Spaces => (b'\t', u64::MAX),
+            _ => (b'\\', 0),
+        };
+        let (mut after_return, mut after_closing) = (Shift(0), Shift(0));
+        let (mut after_boundary, mut after_feed) = (Shift(1), Shift(1));
+        let (mut count, mut open) = (0, 0);
+        let (mut all_returns, mut quoted_breaks, mut quoted_separators) = (0, 0, 0);
+        let forbids_spanning = if may_span_lines { 0 } else { u64::MAX };
+        self.scan(
+            lanes,
+            window,
+            1,
+            #[inline(always)]
+            |_, block, next| {
+                let mut feeds = lanes.equal(block, b'\n');
+                let mut separators = lanes.equal(block, byte);
+                let returns = lanes.equal(block, b'\r');
+                let quotes = lanes.equal(block, b'"');
+                all_returns |= returns;
+                let mut untidy = after_return.next(returns) & !feeds;
+                if HAS_QUOTES {
+                    // From each opening quote up to its closing one, which is left out.
+                    let quoted = lanes.running_xor(quotes) ^ open;
+                    open = spread_last(quoted);
+                    // A doubled quote closes a field and opens it again, so a quote is a boundary too.
+                    let boundaries = separators | feeds | returns | quotes;
+                    untidy |= quotes & quoted & !after_boundary.next(boundaries);
+                    untidy |= after_closing.next(quotes & !quoted) & !boundaries;
+                    untidy |= quoted & feeds & forbids_spanning;
+                    quoted_breaks |= quoted & feeds;
+                    quoted_separators |= quoted & separators;
+                    feeds &= !quoted;
+                    separators &= !quoted;
+                } else {
+                    untidy |= quotes;
+                }
+                if IS_DRAWN {
+                    untidy |= lanes.equal(block, special)
+                        | after_feed.next(feeds) & separators & is_spaced;
+                    separators &= before_word(separators | feeds | returns, next) | !is_spaced;
+                }
+                count += feeds.count_ones() as usize;
+                Found { marks: separators | feeds, odd: untidy }
+            },
+        );
+        LineEnds {
+            count,
+            are_quoted_too: quoted_breaks != 0,
+            has_quoted_separators: quoted_separators != 0,
+            have_returns: all_returns != 0,
+        }
+    }
+}
+
+/// The bytes after which no blank follows. Of a run of spaces, only the last is a separator.
+#[inline(always)]
+pub(super) fn before_word(blanks: u64, next: &Next) -> u64 {
+    !(blanks >> 1 | u64::from(matches!(next[0], b' ' | b'\t' | b'\r' | b'\n')) << 63)
+}
