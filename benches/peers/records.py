@@ -11,7 +11,7 @@ import libraries
 import polars as pl
 from bench import Bench, Pairs, ms, print_table
 from inputs import RECORDS, SPELLINGS, Totals, write
-from race import Contender, program, race, timed
+from race import Contender, from_json, program, race, timed
 
 
 def verify(bench: Bench, *words: str | Path) -> Contender:
@@ -23,7 +23,16 @@ def verify(bench: Bench, *words: str | Path) -> Contender:
     return program(bench.gridscan, "verify", "--json", *words, parse=parse)
 
 
+def build_simdjson(folder: Path) -> Path:
+    built, source = folder / "simdjson_count", Path(__file__).with_name("simdjson_count.cpp")
+    options = ["-std=c++17", "-O3", "-march=native", "-pthread"]
+    subprocess.run(["c++", *options, str(source), "-lsimdjson", "-o", str(built)], check=True)
+    return built
+
+
 def against_the_floor(bench: Bench) -> None:
+    simdjson = build_simdjson(bench.file.parent)
+    names = ("Polars", "DuckDB", "simdjson")
     rows = []
     for name, spelling in RECORDS.items():
         truth = bench.make(spelling)
@@ -35,14 +44,16 @@ def against_the_floor(bench: Bench) -> None:
         counters = libraries.RECORD_COUNTERS.get(name, {})
         runs |= {peer: timed(partial(count, bench.file)) for peer, count in counters.items()}
         runs |= {"naive": bench.naive} if name == "csv" else {}
+        if name.startswith("jsonl"):
+            runs["simdjson"] = program(simdjson, bench.file, parse=from_json)
         times = race(runs, truth, bench.rounds)
         floor, count, verified = times["floor"], times["gridscan"], times.pop("verify")
-        peers = [f"{times[peer] / count:.1f}×" if counters else "" for peer in ("Polars", "DuckDB")]
+        peers = [f"{times[peer] / count:.1f}×" if peer in times else "" for peer in names]
         rows.append([name, ms(floor), f"{count / floor:.2f}×", f"{verified / floor:.2f}×", *peers])
         if name == "csv":
             bench.chart("CSV of id, grid and answer", truth, times)
     header = ["input", "floor, ms", "count ÷ floor", "verify ÷ floor"]
-    print_table([*header, "Polars ÷ count", "DuckDB ÷ count"], rows)
+    print_table([*header, *(f"{peer} ÷ count" for peer in names)], rows)
 
 
 def jobs(bench: Bench) -> None:

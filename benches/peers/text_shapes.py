@@ -30,6 +30,9 @@ OTHERS: dict[str, Callable[[Random], Any]] = {
     "reply": lambda rng: " ".join(rng.choices(WORDS, k=rng.randint(3, 40))),
     "logits": lambda rng: [round(rng.gauss(0, 3), 2) for _ in range(12)],
     "usage": lambda rng: {"in": rng.randrange(999), "out": rng.randrange(99)},
+    "turns": lambda rng: [
+        {"role": "user", "text": word} for word in rng.sample(WORDS, rng.randint(1, 5))
+    ],
 }
 
 
@@ -56,14 +59,17 @@ def draw(rng: Random) -> Shape:
             "jsonl",
             "jsonl",
             "jsonl, nested",
+            "jsonl, any order",
+            "spaces",
             "json",
+            "json, indented",
             "dicts",
             "lines",
         ]
     )
-    is_plain = container in ("markdown", "lines")
+    is_plain = container in ("markdown", "spaces", "lines")
     spelling_name, spell = rng.choice(list((STRINGS if is_plain else STRINGS | LISTS).items()))
-    others = ["score"] if is_plain else rng.sample(list(OTHERS), rng.randint(0, 2))
+    others = ["score"] if is_plain else rng.sample(list(OTHERS), rng.randint(0, 3))
 
     def record(grid: str) -> Record:
         first = {"id": rng.randrange(10 ** rng.randint(1, 7)), "model": rng.choice(MODELS)}
@@ -73,6 +79,19 @@ def draw(rng: Random) -> Shape:
     def nested(grid: str) -> str:
         fields = record(grid)
         return json.dumps({"task": {"grid": fields.pop("grid")}} | fields) + "\n"
+
+    def in_any_order(grid: str) -> str:
+        members = list(record(grid).items())
+        return json.dumps(dict(rng.sample(members, len(members)))) + "\n"
+
+    def in_cells(grid: str) -> str:
+        fields = record(grid)
+        return (
+            " ".join(
+                map(str, [fields["id"], fields["model"].replace(" ", "-"), *grid, fields["answer"]])
+            )
+            + "\n"
+        )
 
     def table(separator: str) -> Spelling:
         def row(grid: str) -> str:
@@ -96,9 +115,16 @@ def draw(rng: Random) -> Shape:
         "jsonl": Spelling(lambda grid: json.dumps(record(grid)) + "\n", half_false=True),
         "jsonl, nested": Spelling(nested, half_false=True),
         "json": Spelling(lambda grid: json.dumps(record(grid)) + ",", "[", "]\n", True),
+        "jsonl, any order": Spelling(in_any_order, half_false=True),
+        "json, indented": Spelling(
+            lambda grid: json.dumps(record(grid), indent=2) + ",\n", "[", "]\n", True
+        ),
+        "spaces": Spelling(in_cells, "id model a b c d e f g h i answer\n", half_false=True),
         "dicts": Spelling(lambda grid: f"{record(grid)}\n", half_false=True),
         "lines": Spelling(lambda grid: f"{spell(grid)} {verdict(grid)}\n", half_false=True),
     }
+    if container == "spaces":
+        return Shape("spaces, nine columns", spellings[container])
     if container == "lines":
         return Shape(f"lines, {spelling_name}", spellings[container], has_groups=False)
     return Shape(", ".join([container, spelling_name, *others]), spellings[container])
