@@ -138,8 +138,12 @@ fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
     if memchr::memchr2(b'\n', b'\r', object).is_none() {
         return out.extend(object);
     }
-    for line in object.split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii) {
-        let code = &line[..comment_start(line)];
+    let may_have_comments = memchr::memchr2(b'#', b'/', object).is_some();
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'\r', object).chain([object.len()]) {
+        let line = object[start..end].trim_ascii();
+        start = end + 1;
+        let code = if may_have_comments { &line[..comment_start(line)] } else { line };
         // Where commas are left out, the line end was all that stood between two words.
         if out.last().is_some_and(u8::is_ascii_alphanumeric)
             && code.first().is_some_and(u8::is_ascii_alphanumeric)

@@ -21,6 +21,7 @@
 //! ends the scan before its record, which the parser then takes.
 
 mod keys;
+mod leads;
 mod pattern;
 mod roles;
 mod row;
@@ -50,6 +51,9 @@ use crate::text;
 const MIN_RECORDS_AT_ONCE: usize = 8;
 const MAX_RECORDS_AT_ONCE: usize = 512;
 
+/// After so many records in a row that do not match it, a pattern is given up.
+const MAX_PATTERN_MISSES: usize = 8;
+
 /// What a thread keeps from one call to the next, once there has been one.
 #[derive(Default)]
 pub(super) struct JsonScan(Option<Box<Learned>>);
@@ -63,6 +67,8 @@ struct Learned {
     pattern: (Pattern, Symbol),
     /// It counts the records that do not match the pattern.
     new_pattern: PatternBackoff,
+    /// The records since the last that matched the pattern, or since it was made.
+    misses: usize,
     rows: Vec<Row>,
     records_at_once: usize,
     reader: RowReader,
@@ -144,6 +150,7 @@ impl Learned {
             roles: Memo::default(),
             pattern: Default::default(),
             new_pattern: Backoff::default(),
+            misses: 0,
             rows: vec![Row::default(); MAX_RECORDS_AT_ONCE],
             records_at_once: MIN_RECORDS_AT_ONCE,
             reader: RowReader::default(),
@@ -204,10 +211,16 @@ impl<'a> Skimming<'a> {
             (text, value, symbol)
         };
         *row = Row::default();
-        let Learned { skimmer, pattern: (pattern, example), .. } = self.learned;
-        let end = match skimmer.matching_record(search, pattern, value, row) {
-            Some(end) if symbol == *example => end,
-            _ => self.skim(search, from, value, symbol, row)?,
+        let Learned { skimmer, pattern: (pattern, example), misses, .. } = self.learned;
+        let end = if *misses < MAX_PATTERN_MISSES
+            && symbol == *example
+            && let Some(end) = skimmer.matching_record(search, pattern, value, row)
+        {
+            *misses = 0;
+            end
+        } else {
+            *misses += 1;
+            self.skim(search, from, value, symbol, row)?
         };
         let rest = if self.json.by_line { after_line(end)? } else { end };
         if self.needs.answers && row[Slot::ANSWER] == [0, 0] {
@@ -223,7 +236,7 @@ impl<'a> Skimming<'a> {
 
     /// Fills in the values of a record by its skeleton, and returns the text after its value. The
     /// parser would start at `from`.
-    #[inline(never)]
+    #[inline(always)]
     fn skim(
         &mut self,
         search: impl Search,
@@ -232,37 +245,43 @@ impl<'a> Skimming<'a> {
         symbol: Symbol,
         row: &mut Row,
     ) -> Option<&'a [u8]> {
-        let Learned { skimmer, new_pattern, .. } = self.learned;
+        let Learned { skimmer, new_pattern, roles: known, .. } = self.learned;
         new_pattern.pass(1);
-        skimmer.variables = new_pattern.is_over().then(Vec::new);
-        let end = search.vectorized(
-            #[inline(always)]
-            || skimmer.record(search, value, symbol),
-        );
-        let variables = skimmer.variables.take();
-        let offsets = [from, value, end?].map(|rest| skimmer.offset(rest));
+        let makes_pattern = new_pattern.is_over();
+        skimmer.variables.clear();
+        skimmer.lists_variables = makes_pattern;
+        let end = skimmer.record(search, value, symbol);
+        skimmer.lists_variables = false;
+        let end = end?;
 
         let skeleton = &skimmer.skeleton;
-        let known = self.learned.roles.get(0, &skeleton.symbols, 0..skeleton.len);
-        let roles = known.or_else(|| self.ask_parser(offsets.map(usize::from)))?;
+        let roles = known.get(0, &skeleton.symbols, 0..skeleton.len);
+        let roles = roles.or_else(|| self.ask_parser([from, value, end]))?;
         roles.fill(&self.learned.skimmer.skeleton, row);
-        if let Some(variables) = variables {
-            let pattern = Pattern::new(
-                &self.text[offsets[1].into()..offsets[2].into()],
-                offsets[1],
-                &variables,
-                row,
-            );
-            self.learned.pattern = (pattern.unwrap_or_default(), symbol);
-            self.learned.new_pattern.wait_longer(4);
+        if makes_pattern {
+            self.make_pattern(value, end, symbol, row);
         }
-        end
+        Some(end)
+    }
+
+    /// Makes the pattern of the record that has just been skimmed.
+    #[cold]
+    #[inline(never)]
+    fn make_pattern(&mut self, value: &[u8], end: &[u8], symbol: Symbol, row: &Row) {
+        let Learned { skimmer, pattern, new_pattern, misses, .. } = self.learned;
+        let example = &value[..value.len() - end.len()];
+        let made = Pattern::new(example, skimmer.offset(value), &skimmer.variables, row);
+        *pattern = (made.unwrap_or_default(), symbol);
+        *misses = 0;
+        new_pattern.wait_longer(4);
     }
 
     /// Learns the roles of the skeleton that has just been made, from its own record.
     #[cold]
-    fn ask_parser(&mut self, [from, start, end]: [usize; 3]) -> Option<Roles> {
+    #[inline(never)]
+    fn ask_parser(&mut self, rests: [&[u8]; 3]) -> Option<Roles> {
         let Learned { skimmer, nesting, roles: known, .. } = self.learned;
+        let [from, start, end] = rests.map(|rest| usize::from(skimmer.offset(rest)));
         let skeleton = &skimmer.skeleton;
         let example = Example { text: self.text, from, value: start..end, skeleton };
         let roles = example.roles(self.json, nesting, self.needs)?;
@@ -285,7 +304,8 @@ impl<'a> Skimming<'a> {
         if !nesting.brackets.last().is_some_and(|open| open.is_object) {
             return Some((item, UNDER_NO_KEY));
         }
-        let (UNWANTED, value) = skimmer.key(search, item, false)? else { return None };
+        let (UNWANTED, after_colon) = skimmer.key(search, item)? else { return None };
+        let value = skimmer.alphabet.after_blanks(search, after_colon)?;
         let digits = item[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         let is_number = digits > 0 && item[1 + digits] == item[0];
         Some((value, if is_number { UNDER_ROW_NUMBER } else { UNDER_ID }))

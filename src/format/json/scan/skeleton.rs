@@ -8,6 +8,7 @@
 //! ```
 
 use super::keys::{FIRST_GRID, ITEM, Symbol, UNWANTED, WantedKeys};
+use super::leads::Leads;
 use super::pattern::{Pattern, Variable, VariableKind};
 use super::row::{Offsets, Row};
 use super::tokens::{Alphabet, after_string};
@@ -45,6 +46,15 @@ impl Skeleton {
         self.len += 1;
         Some(index)
     }
+
+    /// Adds a key and its value unless it is [`UNWANTED`], without a branch on that.
+    #[inline(always)]
+    fn push_if_wanted(&mut self, key: Symbol, value: Offsets) -> Option<()> {
+        *self.symbols.get_mut(self.len)? = key;
+        self.offsets[self.len] = value;
+        self.len += usize::from(key != UNWANTED);
+        Some(())
+    }
 }
 
 pub(super) struct Skimmer {
@@ -57,8 +67,10 @@ pub(super) struct Skimmer {
     follows_one_path: bool,
     /// Brackets under the grid's key are taken to hold a grid.
     pub trusts_grids: bool,
-    /// The record's values are listed here if a pattern is to be made of it.
-    pub variables: Option<Vec<Variable>>,
+    /// A pattern is to be made, so the values that are passed go into `variables`.
+    pub lists_variables: bool,
+    pub variables: Vec<Variable>,
+    leads: Leads,
     /// That of an object in an array, in which no key is wanted.
     item_pattern: Pattern,
     new_item_pattern: PatternBackoff,
@@ -83,7 +95,9 @@ impl Skimmer {
             text_len: 0,
             follows_one_path,
             trusts_grids: true,
-            variables: None,
+            lists_variables: false,
+            variables: Vec::new(),
+            leads: Leads::new(),
             item_pattern: Pattern::default(),
             new_item_pattern: Backoff::default(),
         }
@@ -162,27 +176,30 @@ impl Skimmer {
             return matched;
         }
         self.new_item_pattern.pass(1);
-        self.variables = self.new_item_pattern.is_over().then(Vec::new);
         let index = self.skeleton.push(b'{', 0)?;
+        let makes_pattern = self.new_item_pattern.is_over();
+        self.variables.clear();
+        self.lists_variables = makes_pattern;
         let rest =
             self.brackets(search, text, Depth { is_ignored: self.follows_one_path, ..depth }, 0);
-        let (variables, rest) = (self.variables.take(), rest?);
+        self.lists_variables = false;
+        let rest = rest?;
         let has_wanted_key = self.skeleton.len > index + 2;
         if !has_wanted_key {
             self.skeleton.len = index;
         }
-        if let Some(variables) = variables {
+        if makes_pattern {
             let example = Some(&text[..text.len() - rest.len()]).filter(|_| !has_wanted_key);
-            self.learn_item(example, self.offset(text), &variables);
+            self.learn_item(example, self.offset(text));
         }
         Some(rest)
     }
 
     #[cold]
     #[inline(never)]
-    fn learn_item(&mut self, example: Option<&[u8]>, base: u16, variables: &[Variable]) {
-        if let Some(pattern) =
-            example.and_then(|example| Pattern::new(example, base, variables, &Row::default()))
+    fn learn_item(&mut self, example: Option<&[u8]>, base: u16) {
+        if let Some(pattern) = example
+            .and_then(|example| Pattern::new(example, base, &self.variables, &Row::default()))
         {
             self.item_pattern = pattern;
         }
@@ -260,7 +277,7 @@ impl Skimmer {
         text: &'a [u8],
         depth: Depth,
     ) -> Option<&'a [u8]> {
-        let listed = self.variables.as_ref().map_or(0, Vec::len);
+        let listed = self.variables.len();
         let rest = match self.alphabet.after_flat_list(search, text) {
             Some(rest) => rest,
             None => {
@@ -282,9 +299,7 @@ impl Skimmer {
                 rest
             }
         };
-        if let Some(variables) = &mut self.variables {
-            variables.truncate(listed);
-        }
+        self.variables.truncate(listed);
         self.list_variable(text, rest, VariableKind::Unwanted(depth.brackets));
         Some(rest)
     }
@@ -301,54 +316,104 @@ impl Skimmer {
         search.vectorized(
             #[inline(always)]
             move || {
-                let (&opener, mut end) = text.split_first()?;
-                let closer = closer_of(opener)
+                let closer = closer_of(*text.first()?)
                     .filter(|_| usize::from(outside.brackets) < MAX_RECORD_DEPTH)?;
                 let depth = Depth { brackets: outside.brackets + 1, ..outside };
-                let mut next = self
-                    .alphabet
-                    .after_blanks(search, end)
-                    .filter(|next| next.first() != Some(&closer));
-                let mut counted = counted;
-                while let Some(mut value) = next {
-                    let mut key = UNWANTED;
-                    if opener == b'{' {
-                        (key, value) = self.key(search, value, depth.is_ignored)?;
-                    } else if counted > 0 {
-                        key = ITEM;
-                        counted -= 1;
-                    }
-                    let is_item = opener != b'{' && key == UNWANTED && value.first() == Some(&b'{');
-                    end = match is_item && self.variables.is_none() {
-                        true => self.item(search, value, depth)?,
-                        false => self.value(search, value, key, depth)?,
-                    };
-                    next = self.alphabet.after_mark(search, end, b',');
-                }
+                let end = match closer {
+                    b'}' => self.members(search, text, depth)?,
+                    _ => self.items(search, &text[1..], closer, depth, counted)?,
+                };
                 self.skeleton.push(CLOSE, self.offset(end))?;
                 self.alphabet.after_blanks(search, end)?.strip_prefix(&[closer])
             },
         )
     }
 
-    /// The symbol of the key that `text` starts with, and the text from its value on.
+    /// Passes over an opening brace, and up to the end of the last value after it.
     #[inline(always)]
-    pub fn key<'a>(
+    fn members<'a>(
+        &mut self,
+        search: impl Search,
+        mut text: &'a [u8],
+        depth: Depth,
+    ) -> Option<&'a [u8]> {
+        let mut is_first = true;
+        while text.first() != Some(&b'}') {
+            let (key, after_colon) = match self.leads.after(search, text, is_first) {
+                Some(known) => known,
+                None if is_first && self.alphabet.after_blanks(search, &text[1..])?[0] == b'}' => {
+                    return Some(&text[1..]);
+                }
+                None => {
+                    let mark = if is_first { b'{' } else { b',' };
+                    let Some(key) = self.alphabet.after_mark(search, text, mark) else { break };
+                    self.new_lead(search, text, key)?
+                }
+            };
+            let key = if depth.is_ignored { UNWANTED } else { key };
+            let value = self.alphabet.after_blanks(search, after_colon)?;
+            text = match self.alphabet.after_short_scalar(search, value) {
+                Some(rest) if !self.lists_variables => {
+                    self.skeleton.push_if_wanted(key, [self.offset(value), self.offset(rest)])?;
+                    rest
+                }
+                _ => self.value(search, value, key, depth)?,
+            };
+            is_first = false;
+        }
+        Some(text)
+    }
+
+    /// Checks and remembers the lead that `text` starts with, whose key is at `key`. Returns its
+    /// symbol, and the text after its colon.
+    #[inline(always)]
+    fn new_lead<'a>(
         &mut self,
         search: impl Search,
         text: &'a [u8],
-        is_ignored: bool,
+        key: &'a [u8],
     ) -> Option<(Symbol, &'a [u8])> {
-        search.prefetch(text);
+        let (symbol, rest) = self.key(search, key)?;
+        self.leads.add(search, text, text.len() - rest.len(), symbol);
+        Some((symbol, rest))
+    }
+
+    /// Passes over the inside of an array, up to the end of its last item.
+    #[inline(always)]
+    fn items<'a>(
+        &mut self,
+        search: impl Search,
+        mut end: &'a [u8],
+        closer: u8,
+        depth: Depth,
+        mut counted: usize,
+    ) -> Option<&'a [u8]> {
+        let mut next =
+            self.alphabet.after_blanks(search, end).filter(|next| next.first() != Some(&closer));
+        while let Some(value) = next {
+            let key = if counted > 0 { ITEM } else { UNWANTED };
+            counted = counted.saturating_sub(1);
+            end = if key == UNWANTED && value.first() == Some(&b'{') && !self.lists_variables {
+                self.item(search, value, depth)?
+            } else {
+                self.value(search, value, key, depth)?
+            };
+            next = self.alphabet.after_mark(search, end, b',');
+        }
+        Some(end)
+    }
+
+    /// The symbol of the key that `text` starts with, and the text after its colon.
+    #[inline(always)]
+    pub fn key<'a>(&mut self, search: impl Search, text: &'a [u8]) -> Option<(Symbol, &'a [u8])> {
         let rest = after_string(search, text)?;
-        let symbol =
-            if is_ignored { UNWANTED } else { self.keys.symbol(text, text.len() - rest.len())? };
-        Some((symbol, self.alphabet.after_mark(search, rest, b':')?))
+        let symbol = self.keys.symbol(text, text.len() - rest.len())?;
+        Some((symbol, self.alphabet.after_blanks(search, rest)?.strip_prefix(b":")?))
     }
 
     #[inline(always)]
     fn list_variable(&mut self, text: &[u8], rest: &[u8], kind: VariableKind) {
-        if self.variables.is_some() {
+        if self.lists_variables {
             self.push_variable([self.offset(text), self.offset(rest)], kind);
         }
     }
@@ -356,8 +421,6 @@ impl Skimmer {
     #[cold]
     #[inline(never)]
     fn push_variable(&mut self, offsets: Offsets, kind: VariableKind) {
-        if let Some(variables) = &mut self.variables {
-            variables.push(Variable { offsets, kind });
-        }
+        self.variables.push(Variable { offsets, kind });
     }
 }

@@ -3,6 +3,8 @@
 //! Each method takes the text from a token on, and returns the text after it. It returns `None` for
 //! what the plain parser might read differently, and where fewer than [`STRIDE`] bytes are left.
 
+use std::hint::select_unpredictable;
+
 use crate::simd::{ByteSet, STRIDE, Search, escaping};
 use crate::text::{Lexer, MAX_FLAT_LIST_LEN};
 
@@ -57,6 +59,20 @@ impl Alphabet {
             [b'"' | b'\'', ..] => after_string(search, text),
             _ => after_run(search, text, &self.word).filter(|rest| rest.len() < text.len()),
         }
+    }
+
+    /// Passes over a word, or a string without escapes, that is shorter than [`STRIDE`]. It does
+    /// not branch on which, since that cannot be predicted where keys come in any order.
+    #[inline(always)]
+    pub fn after_short_scalar<'a>(&self, search: impl Search, text: &'a [u8]) -> Option<&'a [u8]> {
+        let bytes = text.first_chunk()?;
+        let is_string = (bytes[0] == b'"') | (bytes[0] == b'\'');
+        let stop = (search.string_stops(bytes, bytes[0]) & !1).trailing_zeros() as usize;
+        let is_closed = bytes[stop % STRIDE] == bytes[0];
+        let string_len = select_unpredictable(is_closed, stop + 1, 0);
+        let word_len = search.outside(bytes, &self.word).trailing_zeros() as usize;
+        let len = select_unpredictable(is_string, string_len, word_len);
+        (1..STRIDE).contains(&len).then(|| &text[len..])
     }
 
     /// Passes over an array that the parser takes as one token of numbers and words.
