@@ -3,10 +3,10 @@
 mod answers;
 mod blocks;
 mod cases;
-#[cfg(feature = "columns")]
-mod columns;
 mod contract;
 mod csv;
+#[cfg(feature = "columns")]
+mod dataframe;
 mod detect;
 mod detector;
 mod filler;
@@ -77,7 +77,7 @@ pub(crate) fn open(
         #[cfg(feature = "columns")]
         Some(Typed::Batches(schema, batches)) => {
             return Ok((
-                columns::open_batches(schema, batches, ledger, options)?,
+                dataframe::open_batches(schema, batches, ledger, options)?,
                 Some(Format::Arrow),
             ));
         }

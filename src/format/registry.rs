@@ -26,9 +26,9 @@ pub(super) const READERS: &[Registered<Format, Reader>] = &[
     (Format::Npy, &["npy"], npy::READER),
     (Format::G9, &["g9"], g9::READER),
     #[cfg(feature = "columns")]
-    (Format::Parquet, &["parquet", "pq"], super::columns::PARQUET),
+    (Format::Parquet, &["parquet", "pq"], super::dataframe::PARQUET),
     #[cfg(feature = "columns")]
-    (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], super::columns::ARROW),
+    (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], super::dataframe::ARROW),
     #[cfg(feature = "columns")]
     (Format::Npz, &["npz"], npy::archive::READER),
 ];
@@ -44,13 +44,13 @@ const GRID_WRITERS: &[Registered<OutputFormat, GridWriter>] = &[
     (OutputFormat::Npy, &["npy"], npy::GRIDS),
     (OutputFormat::G9, &["g9"], g9::GRIDS),
     #[cfg(feature = "columns")]
-    (OutputFormat::Parquet, &["parquet", "pq"], super::columns::PARQUET_GRIDS),
+    (OutputFormat::Parquet, &["parquet", "pq"], super::dataframe::PARQUET_GRIDS),
     #[cfg(feature = "columns")]
-    (OutputFormat::Arrow, &["arrow", "feather", "ipc"], super::columns::ARROW_GRIDS),
+    (OutputFormat::Arrow, &["arrow", "feather", "ipc"], super::dataframe::ARROW_GRIDS),
     #[cfg(feature = "columns")]
-    (OutputFormat::ArrowStream, &["arrows"], super::columns::ARROW_STREAM_GRIDS),
+    (OutputFormat::ArrowStream, &["arrows"], super::dataframe::ARROW_STREAM_GRIDS),
     #[cfg(feature = "columns")]
-    (OutputFormat::ArrowFile, &["arrow-file"], super::columns::ARROW_GRIDS),
+    (OutputFormat::ArrowFile, &["arrow-file"], super::dataframe::ARROW_GRIDS),
 ];
 
 const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
@@ -61,15 +61,15 @@ const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Npy, &["npy"], npy::verdicts),
     #[cfg(feature = "columns")]
     (VerdictFormat::Parquet, &["parquet", "pq"], |table| {
-        super::columns::verdicts(Container::Parquet, table)
+        super::dataframe::verdicts(Container::Parquet, table)
     }),
     #[cfg(feature = "columns")]
     (VerdictFormat::Arrow, &["arrow", "feather", "ipc"], |table| {
-        super::columns::verdicts(Container::ArrowFile, table)
+        super::dataframe::verdicts(Container::ArrowFile, table)
     }),
     #[cfg(feature = "columns")]
     (VerdictFormat::ArrowStream, &["arrows"], |table| {
-        super::columns::verdicts(Container::ArrowStream, table)
+        super::dataframe::verdicts(Container::ArrowStream, table)
     }),
 ];
 
@@ -184,7 +184,7 @@ impl OutputFormat {
         if let Some(to) =
             self.container_for(Container::Parquet).or(self.container_for(Container::ArrowFile))
         {
-            return super::columns::verdicts(to, table).frame;
+            return super::dataframe::verdicts(to, table).frame;
         }
         self.frame(None)
     }

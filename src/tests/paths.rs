@@ -59,7 +59,7 @@ impl Job {
 /// cannot hide a path that is lost, and shrinks when one is gained.
 fn is_left_to_parser(spelling: &str, job: Job) -> bool {
     match spelling {
-                // Each record has words that are no JSON, or a numbered heading.
+        // Each record has words that are no JSON, or a numbered heading.
         "cases" | "no header" | "lists" => true,
         "mixed objects" => job == Job::Verify,
         "pandas" => job == Job::Annotate,
