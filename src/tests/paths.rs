@@ -62,7 +62,7 @@ fn is_left_to_parser(spelling: &str, job: Job) -> bool {
         // Each record has words that are no JSON, or a numbered heading.
         "cases" | "no header" | "lists" => true,
         "mixed objects" => job == Job::Verify,
-        "pandas" => job == Job::Annotate,
+        "pandas" => matches!(job, Job::Annotate | Job::Filter),
         _ => false,
     }
 }
