@@ -33,6 +33,9 @@
 //! a file that may change. The default features are `cli`, which is the command line, and `columns`,
 //! which is Parquet, Arrow and npz.
 
+// What only Parquet, Arrow and npz use is left in the lower layers, so that the feature gates whole modules.
+#![cfg_attr(not(feature = "columns"), allow(dead_code, unused_imports))]
+
 mod batch;
 mod board;
 mod column;

@@ -209,13 +209,13 @@ def check_loading() -> None:
 
 
 def check_absurd_sizes() -> None:
-    """A buffer that claims a terabyte is refused before any room is made for it."""
+    """A buffer that claims a terabyte, and a page that claims 2 GiB, are errors about the file."""
     write_stream(pa.table({"grid": GRIDS[:700]}), "x", compression="zstd")
     claim = (700 * 9).to_bytes(8, "little") + b"\x28\xb5\x2f\xfd"
     data = Path("x").read_bytes()
     assert claim in data
     Path("x").write_bytes(data.replace(claim, (1 << 40).to_bytes(8, "little") + claim[8:]))
-    assert "1 GiB" in refusal("count", "x")
+    assert "x: the file is damaged" in refusal("count", "x")
     pq.write_table(pa.table({"grid": GRIDS}), "x", use_dictionary=False)
     data = Path("x").read_bytes()
     # The first page's unpacked size takes two bytes more, so its body and its stored size lose two.
@@ -224,7 +224,7 @@ def check_absurd_sizes() -> None:
     stored = bytes([doubled & 0x7F | 0x80, doubled >> 7 & 0x7F | 0x80, doubled >> 14])
     sizes = b"\xfe\xff\xff\xff\x0f\x15" + stored
     Path("x").write_bytes(data[:7] + sizes + data[14:200] + data[202:])
-    assert "1 GiB" in refusal("count", "x")
+    assert "x: the file is damaged" in refusal("count", "x")
 
 
 if __name__ == "__main__":

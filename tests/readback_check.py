@@ -1,4 +1,4 @@
-"""Checks that pyarrow, Polars, pandas and DuckDB see in an output what they saw in its input.
+"""Checks that other libraries see in an output what they saw in its input.
 
 Usage: readback_check.py GRIDSCAN
 """
@@ -18,6 +18,7 @@ from random import Random
 from typing import Any
 
 import duckdb
+import fastparquet
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -156,7 +157,7 @@ def writers() -> Iterator[tuple[str, Callable[[str], object]]]:
         duckdb.from_arrow(TABLE.select(["id", "grid", "note"])).select(query).write_parquet,
     )
     simple = TABLE.select(["id", "grid", "note", "size"])
-    yield ".parquet", simple.to_pandas().set_index("id").to_parquet
+    yield ".parquet", partial(simple.to_pandas().set_index("id").to_parquet, index=True)
     frame = pl.DataFrame(TABLE.select(["id", "grid", "note", "turns"])).with_columns(
         inner=pl.struct("note")
     )
@@ -244,24 +245,69 @@ def check_no_rows() -> None:
             assert read("none.parquet")["grid"][1] == read("out.parquet")["result"][1] == []
 
 
-def check_refused_memory() -> None:
-    table = pa.table(
-        {"grid": ["BWBWBWBWB"] * 3, "large": [letter * 20_000_000 for letter in "abc"]}
-    )
-    pq.write_table(table, "large.parquet", write_statistics=False)
-    pq.write_table(table, "plain.parquet", write_statistics=False, use_dictionary=False)
-    as_ipc(table, "large.feather", compression="lz4")
-    for source in ("large.parquet", "plain.parquet", "large.feather"):
-        output, statuses = Path(f"kept-{source}"), set()
-        for megabytes in range(50, 500, 40):
-            output.unlink(missing_ok=True)
-            script = (
-                f'ulimit -d {megabytes}000; exec "$0" filter -j2 --keep=false {source} -o {output}'
-            )
-            done = subprocess.run(["sh", "-c", script, GRIDSCAN], capture_output=True, check=False)
-            assert output.exists() != (b"there is no memory" in done.stderr), done
-            statuses.add(done.returncode)
-        assert statuses == {0, 2}, (source, statuses)
+def check_nan_pushdown() -> None:
+    table = pa.table({"grid": ["BWBWBWBWB"] * 3, "x": [1.0, float("nan"), 2.0]})
+    DUCKDB.from_arrow(table).write_parquet("in.parquet")
+    gridscan("filter", "--keep=false", "in.parquet", "-o", "out.parquet")
+    assert not pq.read_metadata("out.parquet").row_group(0).column(1).is_stats_set
+    # For DuckDB and Polars, NaN is the greatest number.
+    assert DUCKDB.sql("SELECT count(*) FROM 'out.parquet' WHERE x > 5").fetchall() == [(1,)]
+    assert len(pl.scan_parquet("out.parquet").filter(pl.col("x") > 5).collect()) == 1
+
+
+def check_fastparquet() -> None:
+    levels = ["low", "unused", "high"]
+    level = pd.Categorical(RANDOM.choices(["high", "low"], k=ROWS), levels, ordered=True)
+    frame = pd.DataFrame({"grid": pd.Series(GRIDS, dtype=object), "level": level})
+    fastparquet.write("in.parquet", frame, row_group_offsets=400)
+    for words, rows in ((["annotate"], range(ROWS)), (["filter", "--keep=false"], FALSE_ROWS)):
+        gridscan(*words, "in.parquet", "-o", "out.parquet")
+        back = fastparquet.ParquetFile("out.parquet").to_pandas()
+        assert list(back["level"].cat.categories) == levels
+        assert list(back["level"]) == [level[row] for row in rows]
+        assert words != ["annotate"] or list(back["result"]) == VERDICTS
+
+
+def check_differing_shards() -> None:
+    grids = ["BWBWBWBWB"] * 2
+
+    def enum(names: list[str]) -> Any:
+        return pl.DataFrame({"grid": grids, "x": pl.Series(names, dtype=pl.Enum(names))})
+
+    def ordered(names: list[str]) -> Any:
+        return pd.DataFrame({"grid": grids, "x": pd.Categorical(names, names, ordered=True)})
+
+    def described(key: str, entry: object) -> Any:
+        return pa.table({"grid": grids, "x": [0, 1]}, metadata={key: json.dumps(entry)})
+
+    def classes(names: list[str]) -> Any:
+        features = {"x": {"_type": "ClassLabel", "names": names}}
+        return described("huggingface", {"info": {"features": features}})
+
+    writers: list[tuple[str, Callable[[list[str], str], object]]] = [
+        (".parquet", lambda names, path: enum(names).write_parquet(path)),
+        (".feather", lambda names, path: enum(names).write_ipc(path)),
+        (".parquet", lambda names, path: ordered(names).to_parquet(path)),
+        (".feather", lambda names, path: ordered(names).to_feather(path)),
+        (".parquet", lambda names, path: pq.write_table(classes(names), path)),
+        (
+            ".feather",
+            lambda names, path: as_ipc(described("geo", {"columns": {"x": {"crs": names}}}), path),
+        ),
+    ]
+    for extension, write in writers:
+        first, other, output = (name + extension for name in ("first", "other", "joined"))
+        write(["a", "b"], first)
+        write(["b", "a"], other)
+        gridscan("annotate", first, first, "-o", output)
+        assert len(in_pyarrow(output)) == 4
+        done = subprocess.run(
+            [GRIDSCAN, "annotate", first, other, "-o", output],
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 2 and "`x`" in done.stderr and "--out-dir" in done.stderr, done
 
 
 def check_merged_categories() -> None:
@@ -281,12 +327,19 @@ def check_merged_categories() -> None:
 
 
 def check_pandas_labels() -> None:
-    pd.DataFrame({"grid": GRIDS}, pd.RangeIndex(10, 10 + 2 * ROWS, 2, name="n")).to_parquet(
-        "in.parquet"
-    )
-    assert "RangeIndex" in gridscan("filter", "--keep=false", "in.parquet", "-o", "out.parquet")
-    index = pd.read_parquet("out.parquet").index
-    assert index.name == "n" and index.tolist() == list(range(len(FALSE_ROWS)))
+    for name in ("n", None):
+        labels = pd.RangeIndex(10, 10 + 2 * ROWS, 2, name=name)
+        table = pa.Table.from_pandas(pd.DataFrame({"grid": GRIDS}, labels))
+        pq.write_table(table, "in.parquet", row_group_size=400)
+        as_ipc(table, "in.feather")
+        for source in ("in.parquet", "in.feather"):
+            for words, rows in (
+                (["filter", "--keep=false"], FALSE_ROWS),
+                (["annotate", source], [*range(ROWS)] * 2),
+            ):
+                gridscan(*words, source, "-o", f"out-{source}")
+                index = in_pyarrow(f"out-{source}").to_pandas().index
+                assert index.name == name and index.tolist() == labels[rows].tolist()
     pq.write_table(pa.Table.from_pandas(pd.DataFrame(map(list, GRIDS))), "in.parquet")
     gridscan("annotate", "in.parquet", "-o", "out.parquet")
     assert pd.read_parquet("out.parquet")["result"].tolist() == VERDICTS
@@ -298,7 +351,9 @@ if __name__ == "__main__":
         check_writers()
         assert len(COMPARED) == 4 and min(COMPARED.values()) >= 8, COMPARED
         check_no_rows()
-        check_refused_memory()
+        check_nan_pushdown()
+        check_fastparquet()
+        check_differing_shards()
         check_merged_categories()
         check_pandas_labels()
     print("what gridscan writes reads back")

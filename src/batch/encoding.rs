@@ -10,7 +10,6 @@ pub(crate) struct Encoding {
 /// The bytes of each record. In each list, the last entry is for a bad record.
 pub(crate) enum Wording {
     /// A phrase for each mask.
-    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     ByGrid(Vec<Vec<u8>>),
     /// A word for false, and one for true.
     ByVerdict([&'static [u8]; 3]),

@@ -50,23 +50,21 @@ pub(crate) trait RowStore: Any + Debug + Send + Sync {
 
     fn has_column(&self, name: &str) -> bool;
 
-    /// Whether it has pandas' row numbers, and they are not the default ones.
-    fn has_own_row_numbers(&self) -> bool;
-
     /// Why its rows cannot follow those of the `first` in one file, as the rest of "found …".
-    fn difference(&self, first: &dyn RowStore) -> Option<String>;
+    fn difference(&self, first: &dyn RowStore) -> Result<Option<String>>;
 
-    /// A frame that writes its rows to a file of its own format, in this container.
+    /// A frame that writes its rows to a file of its own format, in this container. If
+    /// `is_joined`, those of other tables may follow.
     fn frame(
         self: Arc<Self>,
         change: Change,
+        is_joined: bool,
         to: Container,
         pool: Arc<Pool>,
     ) -> Result<Box<dyn Frame>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "columns"), expect(dead_code))]
 pub(crate) enum Container {
     Parquet,
     ArrowFile,
@@ -77,7 +75,7 @@ pub(crate) enum Container {
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
     /// It goes into a new column of this name: false for 0, true for 1, and null for 2.
-    Annotate(#[cfg_attr(not(feature = "columns"), expect(dead_code))] String),
+    Annotate(String),
     /// The row is written if it is 1.
     Filter,
 }

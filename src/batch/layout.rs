@@ -54,7 +54,6 @@ pub(crate) enum Layout {
         has_other_arrays: bool,
     },
     Packed,
-    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     Columns(Arc<dyn RowStore>),
 }
 

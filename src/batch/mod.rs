@@ -21,10 +21,8 @@ use std::ops::Range;
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Wording};
 pub(crate) use frame::{Change, Container, Frame, Headed, RowStore};
-#[cfg(feature = "columns")]
 pub(crate) use groups::GroupNames;
 pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
-#[cfg(feature = "columns")]
 pub(crate) use layout::difference_in_names;
 pub(crate) use layout::{InputInfo, Layout, TableHeader};
 pub use ledger::Reject;

@@ -6,7 +6,6 @@ use super::ledger::BadRecord;
 use super::{
     Batch, Buffer, ChunkReport, ChunkResult, GroupField, Groups, Ledger, Needs, Original, Spans,
 };
-#[cfg(feature = "columns")]
 use crate::error::ParseError;
 use crate::error::{Fault, Finding, Parsed};
 use crate::text;
@@ -103,7 +102,6 @@ impl Records {
     }
 
     /// Adds sound rows of a segment, which have no text, and as yet no answer or group.
-    #[cfg(feature = "columns")]
     pub fn push_rows(&mut self, masks: &[u16]) {
         self.masks.extend(masks);
         self.fill_up();
@@ -122,7 +120,6 @@ impl Records {
 
     /// Adds a row that is no grid: as a bad record if those are skipped, or else as the fault that
     /// ends the reading. Tells whether it goes on.
-    #[cfg(feature = "columns")]
     pub fn push_bad_row(
         &mut self,
         error: ParseError,
@@ -149,7 +146,6 @@ impl Records {
     }
 
     /// Ends the reading before record `index`, because of a fault in that row.
-    #[cfg(feature = "columns")]
     pub fn end_at_row(&mut self, index: usize, error: ParseError) {
         self.undo(Checkpoint { len: index, ..Checkpoint::default() });
         self.push_bad_row(error, None, false);

@@ -57,7 +57,6 @@ pub(crate) struct Chosen {
 
 impl Chosen {
     /// The columns of the grid, then that of the answer, and then those of the groups.
-    #[cfg(feature = "columns")]
     pub fn all(&self) -> impl Iterator<Item = usize> {
         self.grid.range().chain(self.answer).chain(self.groups.iter().flatten().copied())
     }

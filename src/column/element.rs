@@ -10,14 +10,13 @@ pub(crate) enum ElementKind {
     Unsigned,
     Float,
     /// Text or other bytes, of any length.
-    #[cfg(feature = "columns")]
     Text,
     /// Text in bytes, filled up with zeros.
     PaddedBytes,
     /// Text in code points, filled up with zeros.
     PaddedCharacters,
     #[cfg(feature = "columns")]
-    Logical(super::Logical),
+    Logical(super::logical::Logical),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,22 +28,16 @@ pub(crate) struct Element {
 }
 
 impl Element {
-    #[cfg(feature = "columns")]
     pub const BOOL: Self = Self::new(ElementKind::Bool, 1);
-    #[cfg(feature = "columns")]
     pub const TEXT: Self = Self::new(ElementKind::Text, 0);
 
-    #[cfg(any(test, feature = "columns"))]
     pub const fn new(kind: ElementKind, size: usize) -> Self {
         Self { kind, size, big_endian: false }
     }
 
     pub fn is_text(self) -> bool {
-        match self.kind {
-            #[cfg(feature = "columns")]
-            ElementKind::Text => true,
-            kind => matches!(kind, ElementKind::PaddedBytes | ElementKind::PaddedCharacters),
-        }
+        use ElementKind::{PaddedBytes, PaddedCharacters, Text};
+        matches!(self.kind, Text | PaddedBytes | PaddedCharacters)
     }
 
     pub fn is_integer(self) -> bool {
@@ -54,10 +47,9 @@ impl Element {
     /// The value as a table would write it.
     pub fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
         let written = match (self.kind, self.size) {
-            #[cfg(feature = "columns")]
             (ElementKind::Text, _) => return bytes.into(),
             #[cfg(feature = "columns")]
-            (ElementKind::Logical(logical), _) => logical.text(bytes, self.big_endian),
+            (ElementKind::Logical(logical), _) => logical.text(bytes),
             (ElementKind::PaddedBytes, _) => {
                 let padding = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
                 return bytes[..bytes.len() - padding].into();

@@ -1,13 +1,13 @@
 //! Values that are neither numbers nor text. They are never grids, but can name a group.
 
-use std::fmt;
-
 use arrow_array::temporal_conversions::timestamp_s_to_datetime;
 use arrow_array::types::{Decimal256Type, DecimalType};
 use arrow_buffer::i256;
+use arrow_schema::TimeUnit;
 
-const SECONDS_A_DAY: i128 = 86_400;
-const NANOSECONDS: i128 = 1_000_000_000;
+/// In nanoseconds.
+const SECOND: i128 = 1_000_000_000;
+const DAY: i128 = 86_400 * SECOND;
 /// The first day of 1970.
 const JULIAN_EPOCH: i128 = 2_440_588;
 
@@ -16,9 +16,13 @@ pub(crate) enum Logical {
     Decimal {
         scale: i8,
     },
+    Days,
     Date(TimeUnit),
     Time(TimeUnit),
+    /// A date and a time of day, without a zone.
     Timestamp(TimeUnit),
+    /// A timestamp with a zone. It is stored, and named, in UTC.
+    Instant(TimeUnit),
     /// Parquet's INT96: the nanoseconds of a day, and that day's Julian number.
     JulianTimestamp,
     Uuid,
@@ -26,61 +30,31 @@ pub(crate) enum Logical {
     Opaque,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TimeUnit {
-    Day,
-    Second,
-    Millisecond,
-    Microsecond,
-    Nanosecond,
-}
-
-impl TimeUnit {
-    fn nanoseconds(self) -> i128 {
-        match self {
-            Self::Day => SECONDS_A_DAY * NANOSECONDS,
-            Self::Second => NANOSECONDS,
-            Self::Millisecond => 1_000_000,
-            Self::Microsecond => 1_000,
-            Self::Nanosecond => 1,
-        }
-    }
-}
-
-impl fmt::Display for TimeUnit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["d", "s", "ms", "us", "ns"][*self as usize])
-    }
-}
-
 impl Logical {
     /// A value that the type cannot hold is written in hex.
-    pub(super) fn text(self, bytes: &[u8], big_endian: bool) -> String {
-        self.written(bytes, big_endian).unwrap_or_else(|| hex(bytes))
+    pub(super) fn text(self, bytes: &[u8]) -> String {
+        self.written(bytes).unwrap_or_else(|| hex(bytes))
     }
 
-    fn written(self, bytes: &[u8], big_endian: bool) -> Option<String> {
-        let integer = |bytes| wide_integer(bytes, big_endian)?.to_i128();
+    fn written(self, bytes: &[u8]) -> Option<String> {
+        let integer = |bytes| wide_integer(bytes)?.to_i128();
         let at = |nanoseconds: i128| {
-            let second =
-                timestamp_s_to_datetime(nanoseconds.div_euclid(NANOSECONDS).try_into().ok()?)?;
-            Some(
-                second
-                    + std::time::Duration::from_nanos(nanoseconds.rem_euclid(NANOSECONDS) as u64),
-            )
+            let second = timestamp_s_to_datetime(nanoseconds.div_euclid(SECOND).try_into().ok()?)?;
+            Some(second + std::time::Duration::from_nanos(nanoseconds.rem_euclid(SECOND) as u64))
         };
-        let in_units = |unit: TimeUnit| at(integer(bytes)?.checked_mul(unit.nanoseconds())?);
+        let in_units = |unit| at(integer(bytes)?.checked_mul(nanoseconds_in(unit))?);
         Some(match self {
             Self::Decimal { scale } => {
-                Decimal256Type::format_decimal(wide_integer(bytes, big_endian)?, u8::MAX, scale)
+                Decimal256Type::format_decimal(wide_integer(bytes)?, u8::MAX, scale)
             }
+            Self::Days => at(integer(bytes)? * DAY)?.date().to_string(),
             Self::Date(unit) => in_units(unit)?.date().to_string(),
             Self::Time(unit) => in_units(unit)?.time().to_string(),
             Self::Timestamp(unit) => in_units(unit)?.to_string(),
+            Self::Instant(unit) => in_units(unit)?.to_string().replace(' ', "T") + "Z",
             Self::JulianTimestamp => {
                 let (time, day) = bytes.split_at_checked(8)?;
-                let days = integer(day)? - JULIAN_EPOCH;
-                at(days * TimeUnit::Day.nanoseconds() + integer(time)?)?.to_string()
+                at((integer(day)? - JULIAN_EPOCH) * DAY + integer(time)?)?.to_string()
             }
             Self::Uuid if bytes.len() == 16 => {
                 [0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&bytes[part])).join("-")
@@ -90,15 +64,19 @@ impl Logical {
     }
 }
 
-/// A signed integer of 1 to 32 bytes.
-pub(crate) fn wide_integer(bytes: &[u8], big_endian: bool) -> Option<i256> {
-    let highest = if big_endian { bytes.first() } else { bytes.last() }?;
-    let mut wide = [if *highest < 0x80 { 0 } else { 0xFF }; 32];
-    let own = wide.get_mut(..bytes.len())?;
-    own.copy_from_slice(bytes);
-    if big_endian {
-        own.reverse();
+fn nanoseconds_in(unit: TimeUnit) -> i128 {
+    match unit {
+        TimeUnit::Second => SECOND,
+        TimeUnit::Millisecond => 1_000_000,
+        TimeUnit::Microsecond => 1_000,
+        TimeUnit::Nanosecond => 1,
     }
+}
+
+/// A signed integer of 1 to 32 bytes, the lowest first.
+fn wide_integer(bytes: &[u8]) -> Option<i256> {
+    let mut wide = [if *bytes.last()? < 0x80 { 0 } else { 0xFF }; 32];
+    wide.get_mut(..bytes.len())?.copy_from_slice(bytes);
     Some(i256::from_le_bytes(wide))
 }
 
@@ -116,14 +94,15 @@ mod tests {
         let uuid: Vec<u8> = (0..16).collect();
         for (logical, bytes, name) in [
             (Logical::Decimal { scale: 2 }, &(-125_i32).to_le_bytes()[..], "-1.25"),
-            (Logical::Date(TimeUnit::Day), &(-1_i32).to_le_bytes(), "1969-12-31"),
+            (Logical::Instant(TimeUnit::Second), &90_i64.to_le_bytes(), "1970-01-01T00:01:30Z"),
+            (Logical::Days, &(-1_i32).to_le_bytes(), "1969-12-31"),
             (Logical::Time(TimeUnit::Millisecond), &61_500_i32.to_le_bytes(), "00:01:01.500"),
             (Logical::Timestamp(TimeUnit::Second), &90_i64.to_le_bytes(), "1970-01-01 00:01:30"),
             (Logical::Timestamp(TimeUnit::Second), &i64::MAX.to_le_bytes(), "ffffffffffffff7f"),
             (Logical::JulianTimestamp, &last_day, "9999-12-31 00:00:00"),
             (Logical::Uuid, &uuid, "00010203-0405-0607-0809-0a0b0c0d0e0f"),
         ] {
-            assert_eq!(logical.text(bytes, false), name);
+            assert_eq!(logical.text(bytes), name);
         }
     }
 }

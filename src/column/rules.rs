@@ -13,7 +13,6 @@ pub(crate) enum Wanted {
     Cell,
     Row,
     Grid,
-    #[cfg(feature = "columns")]
     Answer,
 }
 
@@ -43,23 +42,16 @@ pub(crate) struct Rules {
     /// A value that stands for a whole grid is its mask.
     pub masks: bool,
     /// The answer that each number stands for, if the file says so.
-    #[cfg(feature = "columns")]
     pub labels: Vec<bool>,
 }
 
 impl Rules {
     pub fn new(cells: &Cells, masks: bool) -> Self {
-        Self {
-            cells: cells.clone(),
-            masks,
-            #[cfg(feature = "columns")]
-            labels: Vec::new(),
-        }
+        Self { cells: cells.clone(), masks, labels: Vec::new() }
     }
 
     /// The bits of one value. A fault is at offset 0.
     pub fn read(&self, element: Element, bytes: &[u8], wanted: Wanted) -> Parsed<u16> {
-        #[cfg(feature = "columns")]
         if wanted == Wanted::Answer {
             return self.answer(element, bytes).map(u16::from);
         }
@@ -94,7 +86,6 @@ impl Rules {
         spelling::part(text, &self.cells, wanted.bits(), in_booleans).map_err(ParseError::in_field)
     }
 
-    #[cfg(feature = "columns")]
     fn answer(&self, element: Element, bytes: &[u8]) -> Parsed<bool> {
         let number = element.is_integer().then(|| element.integer(bytes));
         let label = number.and_then(|number| self.labels.get(usize::try_from(number).ok()?));
@@ -113,7 +104,6 @@ impl Rules {
             Wanted::Row => "a row",
             Wanted::Grid if self.masks => "a mask",
             Wanted::Grid => "a grid",
-            #[cfg(feature = "columns")]
             Wanted::Answer => "an answer: true, false, yes, no, 1 or 0",
         }
     }
@@ -133,7 +123,6 @@ impl Rules {
                 stored_masks(simd, element, bytes, bits)
             }
             Wanted::Cell => stored_bits(simd, element, bytes, self.zero(), bits),
-            #[cfg(feature = "columns")]
             Wanted::Answer if self.labels.is_empty() => stored_bits(simd, element, bytes, 0, bits),
             _ => 0,
         }

@@ -42,7 +42,6 @@ pub(crate) struct Options {
     pub choice: Choice,
     pub cells: Cells,
     pub no_header: bool,
-    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     pub may_map: bool,
     /// No fast path is taken.
     pub is_plain: bool,
@@ -58,7 +57,6 @@ pub(crate) struct Opened {
 pub(crate) enum Body {
     /// The rest of the source, to be cut and joined.
     Stream(Box<dyn Decoder>),
-    #[cfg_attr(not(feature = "columns"), expect(dead_code))]
     Segments(Segments),
 }
 

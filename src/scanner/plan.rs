@@ -87,6 +87,8 @@ pub(super) struct Planner<'a> {
     policy: Policy,
     /// What helps if the inputs cannot share one output.
     pub hint_on_mixing: Option<Hint>,
+    /// Several files may go into the one output.
+    pub is_joined: bool,
     /// Not that of the scan, whose threads are taken while a frame writes.
     pool: Arc<Pool>,
     encoded: Mutex<HashMap<OutputFormat, Encoded>>,
@@ -100,6 +102,7 @@ impl<'a> Planner<'a> {
             table: scanner.table,
             policy: scanner.options.policy,
             hint_on_mixing: matches!(payload, Payload::Annotated(_)).then_some(Hint::WRITE_APART),
+            is_joined: false,
             pool: Arc::new(Pool::new(scanner.threads)),
             encoded: Mutex::default(),
         }
@@ -275,18 +278,11 @@ impl Framing for Planner<'_> {
     fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>> {
         Ok(match (self.plan(input)?, self.payload) {
             (OutputPlan::Rows(store, to), payload) => {
-                if self.finds_dropped()
-                    && matches!(payload, Payload::Selected { .. })
-                    && store.has_own_row_numbers()
-                {
-                    let message = "found a pandas RangeIndex, whose labels the output would drop";
-                    self.policy.check(FindingKind::DroppedFields, || Error::invalid(message))?;
-                }
                 let change = match payload {
                     Payload::Annotated(name) => Change::Annotate(name.to_owned()),
                     Payload::Selected { .. } => Change::Filter,
                 };
-                store.clone().frame(change, to, self.pool.clone())?
+                store.clone().frame(change, self.is_joined, to, self.pool.clone())?
             }
             (OutputPlan::Blank(Some(format)), _) => format.blank_verdicts(&self.table),
             (OutputPlan::Blank(None), _) => Box::new(Headed(Vec::new())),
@@ -313,7 +309,7 @@ impl Framing for Planner<'_> {
             (OutputPlan::Rows(first, to), OutputPlan::Rows(next, other))
                 if (to == Container::Parquet) == (other == Container::Parquet) =>
             {
-                next.difference(&**first)
+                next.difference(&**first)?
             }
             (
                 OutputPlan::Items | OutputPlan::Grids(OutputFormat::Json),

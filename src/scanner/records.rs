@@ -1,6 +1,7 @@
 //! The methods that give records back.
 
 use std::io::Write;
+use std::iter::Peekable;
 use std::path::Path;
 
 use super::Scanner;
@@ -43,7 +44,9 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let target = expected.map_or(Target::Any, Target::Named);
-        let planner = Planner::new(self, Payload::Annotated(name), target);
+        let mut inputs = inputs.into_iter().peekable();
+        let mut planner = Planner::new(self, Payload::Annotated(name), target);
+        planner.is_joined = may_be_several(&mut inputs);
         let mut output = Joined::new(&planner, out)?;
         self.annotate_with(inputs, name, &planner, &mut output)?;
         output.finish()
@@ -132,7 +135,9 @@ impl Scanner {
     ) -> Result<(), Error> {
         let mut planner =
             Planner::new(self, Payload::Selected { as_lines: self.whole_records }, to.into());
+        let mut inputs = inputs.into_iter().peekable();
         planner.hint_on_mixing = Some(Hint::KEEP_ONLY_GRIDS);
+        planner.is_joined = may_be_several(&mut inputs);
         let mut output = Joined::new(&planner, out)?;
         self.filter_with(inputs, keep, &planner, &mut output)?;
         output.finish()
@@ -201,4 +206,9 @@ impl Scanner {
         check_for_stale_outputs(folder, &files, &self.reserved, self.options.policy)?;
         Ok(files)
     }
+}
+
+fn may_be_several<'a>(inputs: &mut Peekable<impl Iterator<Item = Input<'a>>>) -> bool {
+    let is_folder = inputs.peek().and_then(Input::as_path).is_some_and(Path::is_dir);
+    is_folder || inputs.size_hint().1 != Some(1)
 }

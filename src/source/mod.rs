@@ -1,7 +1,5 @@
 //! From an input to bytes: opening, looking ahead, decompressing, and cutting into chunks.
 
-#[cfg(feature = "columns")]
-mod buffers;
 mod chunks;
 mod cursor;
 mod folder;
@@ -19,8 +17,6 @@ use std::fs::File;
 use std::io::{self, BufRead, Read, Seek, Write};
 use std::sync::Arc;
 
-#[cfg(feature = "columns")]
-pub(crate) use buffers::{Buffers, grow, reserve};
 pub(crate) use chunks::{Chunk, Chunks, map};
 use chunks::{Direct, Supply};
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
@@ -37,7 +33,7 @@ pub(crate) use managed::ManagedFiles;
 pub(crate) use partition::Partition;
 pub use selection::Selection;
 #[cfg(feature = "columns")]
-pub(crate) use stored::{Stored, StoredReader, Stretch};
+pub(crate) use stored::{Stored, StoredReader, StoredWriter};
 pub(crate) use view::{MAX_RECORD_LEN, MAX_STEP_LEN, View};
 
 use crate::error::{Error, Place, Result, printable};

@@ -6,13 +6,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use tempfile::{SpooledData, SpooledTempFile};
 
 use super::chunks::{self, Direct};
-use super::spool;
-use super::{Buffers, Source};
+use super::{Source, in_temporary_file, spool};
 use crate::error::Result;
 
-/// A pipe of at most this size is kept in memory, and a longer one in a temporary file.
+/// So much of a pipe, or of what is written, is kept in memory. More goes to a temporary file.
 const MAX_IN_MEMORY: usize = 4 << 20;
 /// A shorter range is read even where it may be mapped.
 const MIN_MAPPED_LEN: u64 = 256 << 10;
@@ -23,8 +23,6 @@ const STEP: u64 = 4 << 20;
 pub(crate) struct Stored {
     home: Home,
     pub may_map: bool,
-    /// For what is read, and for what is made of that.
-    pub buffers: Buffers,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +50,7 @@ impl Source<'_> {
 
 impl Stored {
     fn new(home: Home) -> Self {
-        Self { home, may_map: false, buffers: Buffers::default() }
+        Self { home, may_map: false }
     }
 
     pub fn in_memory(bytes: Bytes) -> Self {
@@ -82,33 +80,30 @@ impl Stored {
         })
     }
 
+    /// The bytes of a range that it has. They are mapped if that pays and is allowed.
     pub fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
+        let len = range.end - range.start;
         match &self.home {
             Home::Memory(bytes) => Ok(bytes.slice(range.start as usize..range.end as usize)),
-            Home::File { .. } => {
-                let len = usize::try_from(range.end - range.start).unwrap_or(usize::MAX);
-                self.buffers.filled(len, |room| self.reader(range.start).read_exact(room))
+            Home::File { file, .. } => {
+                if self.may_map
+                    && len >= MIN_MAPPED_LEN
+                    && let Ok(mapped) = chunks::map(file, range.clone())
+                {
+                    return Ok(Bytes::from_owner(mapped));
+                }
+                let mut bytes = Vec::new();
+                bytes.try_reserve_exact(len.try_into().unwrap_or(usize::MAX))?;
+                bytes.resize(len as usize, 0);
+                self.reader(range.start).read_exact(&mut bytes)?;
+                Ok(bytes.into())
             }
         }
     }
 
-    /// For reading in this range, which is mapped if that pays and is allowed.
-    pub fn stretch(&self, range: Range<u64>) -> Stretch {
-        let mapped = match &self.home {
-            Home::File { file, .. }
-                if self.may_map && range.end - range.start >= MIN_MAPPED_LEN =>
-            {
-                chunks::map(file, range.clone()).ok().map(Bytes::from_owner)
-            }
-            _ => None,
-        };
-        Stretch { stored: self.clone(), start: range.start, mapped }
-    }
-
     pub fn copy(&self, range: Range<u64>, out: &mut dyn Write) -> io::Result<()> {
         for start in range.clone().step_by(STEP as usize) {
-            let step = start..range.end.min(start + STEP);
-            out.write_all(&self.stretch(step.clone()).read(step)?)?;
+            out.write_all(&self.read(start..range.end.min(start + STEP))?)?;
         }
         Ok(())
     }
@@ -132,18 +127,31 @@ impl Stored {
     }
 }
 
-/// A range of an input. What is mapped of it takes memory only when it is read, until this is dropped.
-pub(crate) struct Stretch {
-    pub stored: Stored,
-    start: u64,
-    mapped: Option<Bytes>,
+/// Takes bytes that have to wait for what stands before them in an output.
+pub(crate) struct StoredWriter(SpooledTempFile);
+
+impl StoredWriter {
+    pub fn new() -> Self {
+        Self(SpooledTempFile::new(MAX_IN_MEMORY))
+    }
+
+    pub fn finish(self) -> io::Result<Stored> {
+        Ok(match self.0.into_inner() {
+            SpooledData::InMemory(bytes) => Stored::in_memory(bytes.into_inner().into()),
+            SpooledData::OnDisk(file) => {
+                Stored::new(Home::File { len: file.metadata()?.len(), file: Arc::new(file) })
+            }
+        })
+    }
 }
 
-impl Stretch {
-    /// A part of it, by offsets in the whole input.
-    pub fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
-        let Some(mapped) = &self.mapped else { return self.stored.read(range) };
-        Ok(mapped.slice((range.start - self.start) as usize..(range.end - self.start) as usize))
+impl Write for StoredWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(in_temporary_file)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

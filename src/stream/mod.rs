@@ -22,7 +22,6 @@ pub(crate) use backoff::Backoff;
 pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
-#[cfg(feature = "columns")]
 pub(crate) use learn::learn_value;
 pub(crate) use opaque::Opaque;
 pub(crate) use parser::{Parser, Taken};

@@ -2,8 +2,36 @@
 
 use std::fmt::Display;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Error, Place, printable};
+
+/// An error of the system, of one of the crates, or from this file.
+pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type Fallible<T> = Result<T, Failure>;
+
+/// Runs work that calls the crates. Their errors, and their panics, mean that the file is damaged,
+/// unless the system is the cause.
+pub(super) fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> io::Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str);
+        damaged(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it is not sound"))
+    })?;
+    outcome.map_err(|failure| match failure.downcast::<io::Error>() {
+        Ok(error) => *error,
+        Err(failure) => system_cause(&*failure).unwrap_or_else(|| damaged(failure)),
+    })
+}
+
+/// The crates also wrap what a decompressor says in an [`io::Error`], which has no such kind.
+fn system_cause(error: &(dyn std::error::Error + 'static)) -> Option<io::Error> {
+    use io::ErrorKind::{NotFound, OutOfMemory, PermissionDenied, StorageFull};
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    let cause = causes.find_map(|cause| cause.downcast_ref::<io::Error>())?;
+    let is_system = cause.raw_os_error().is_some()
+        || matches!(cause.kind(), NotFound | OutOfMemory | PermissionDenied | StorageFull);
+    is_system.then(|| io::Error::new(cause.kind(), cause.to_string()))
+}
 
 pub(super) fn damaged(cause: impl Display) -> io::Error {
     let cause: String = cause.to_string().chars().take(300).collect();
@@ -35,6 +63,6 @@ pub(super) fn unreadable(name: &str, error: io::Error) -> Error {
     }
 }
 
-pub(super) fn unsound_page() -> io::Error {
-    damaged("a page cannot be decoded")
+pub(super) fn miscounted() -> io::Error {
+    damaged("its columns differ in length")
 }

@@ -1,77 +1,92 @@
-//! What pandas, Spark, Avro and Hugging Face say about the columns, in a table's metadata.
+//! What pandas, Polars, Hugging Face and Arrow's extensions say about columns, in metadata.
 
-use serde_json::{Value, json};
+use arrow_schema::Field;
+use serde_json::Value;
 
+use super::fault::Fallible;
 use super::table::ColumnFile;
-use crate::batch::Change;
+use super::types::is_dictionary;
 use crate::text;
 
-const PANDAS: &str = "pandas";
-const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
-const AVRO: &str = "parquet.avro.schema";
+pub(super) const PANDAS: &str = "pandas";
+pub(super) const GEO: &str = "geo";
 const HUGGING_FACE: &str = "huggingface";
 
-/// The entry as it has to be after the change, if that is another. The output has so many `rows`.
-pub(super) fn changed(
-    key: &str,
-    value: &[u8],
-    change: &Change,
-    rows: Option<u64>,
-) -> Option<String> {
-    [PANDAS, SPARK, AVRO].contains(&key).then_some(())?;
-    let before: Value = serde_json::from_slice(value).ok()?;
-    let mut after = before.clone();
-    if let Change::Annotate(name) = change {
-        add_column(key, &mut after, name)?;
-    }
-    if let Some(index) =
-        after.pointer_mut("/index_columns/0").filter(|index| index["kind"] == "range")
-    {
-        let number = |key| index[key].as_i64();
-        let len = number("stop")?.checked_sub(number("start")?)?.unsigned_abs();
-        let len = len.div_ceil(number("step")?.unsigned_abs().max(1));
-        if matches!(change, Change::Filter) || rows.is_some_and(|rows| rows != len) {
-            // A reader numbers from 0 if the length is not the table's.
-            for (key, number) in [("start", 0), ("stop", rows.unwrap_or(len)), ("step", 1)] {
-                index[key] = number.into();
-            }
-        }
-    }
-    (after != before).then(|| after.to_string())
-}
-
-fn add_column(key: &str, schema: &mut Value, name: &str) -> Option<()> {
-    let (list, column) = match key {
-        PANDAS => (
-            "columns",
-            json!({"name": name, "field_name": name, "pandas_type": "bool", "numpy_type": "bool", "metadata": null}),
-        ),
-        SPARK => {
-            ("fields", json!({"name": name, "type": "boolean", "nullable": true, "metadata": {}}))
-        }
-        _ => ("fields", json!({"name": name, "type": ["null", "boolean"], "default": null})),
-    };
-    schema.get_mut(list)?.as_array_mut()?.push(column);
-    // Labels that are numbers or tuples cannot be restored once a word is among them.
-    if let Some(Value::Array(levels)) = schema.get_mut("column_indexes") {
-        let is_text = |level: &Value| {
-            ["object", "str", "string"].iter().any(|text| level["numpy_type"] == *text)
-        };
-        if levels.len() > 1 || !levels.iter().all(is_text) {
-            levels.clear();
-        }
-    }
-    Some(())
-}
-
+/// An entry of a table's metadata that is JSON, or else null.
 fn entry(file: &dyn ColumnFile, key: &str) -> Value {
-    file.metadata(key).and_then(|value| serde_json::from_slice(value).ok()).unwrap_or_default()
+    let declared = || file.declared()?.metadata().get(key);
+    let text = file.schema().metadata().get(key).or_else(declared);
+    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
-pub(super) fn has_own_row_numbers(file: &dyn ColumnFile) -> bool {
-    let index = &entry(file, PANDAS)["index_columns"][0];
-    index["kind"] == "range"
-        && (index["start"] != 0 || index["step"] != 1 || !index["name"].is_null())
+/// The labels of pandas for a table's rows, where it stores only the first and the step.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct RangeIndex {
+    pub name: Value,
+    pub start: i64,
+    pub step: i64,
+}
+
+impl RangeIndex {
+    /// That of a table, unless it has none or the default one.
+    pub fn of(file: &dyn ColumnFile) -> Fallible<Option<Self>> {
+        let range = &entry(file, PANDAS)["index_columns"][0];
+        let [Some(start), Some(stop), Some(step)] =
+            ["start", "stop", "step"].map(|key| range[key].as_i64())
+        else {
+            return Ok(None);
+        };
+        let index = Self { name: range["name"].clone(), start, step };
+        // Readers ignore a range whose length is not the table's.
+        let len = stop.abs_diff(start).div_ceil(step.unsigned_abs().max(1));
+        Ok((index != Self::counting_from(0) && len == file.rows()?).then_some(index))
+    }
+
+    pub fn counting_from(start: i64) -> Self {
+        Self { name: Value::Null, start, step: 1 }
+    }
+
+    pub fn label(&self, row: usize) -> i64 {
+        self.start.wrapping_add(self.step.wrapping_mul(row as i64))
+    }
+}
+
+/// Tells which dictionaries of a table are a part of its types, so that they have to stay whole.
+pub(super) struct Categories {
+    /// The columns that pandas takes for categoricals.
+    of_pandas: Vec<Value>,
+}
+
+impl Categories {
+    pub fn of(file: &dyn ColumnFile) -> Self {
+        let pandas = entry(file, PANDAS);
+        let columns = pandas["columns"].as_array().into_iter().flatten();
+        let categoricals = columns.filter(|column| column["pandas_type"] == "categorical");
+        let name = |column: &Value| column.get("field_name").unwrap_or(&column["name"]).clone();
+        Self { of_pandas: categoricals.map(name).collect() }
+    }
+
+    /// Whether this field, which is the column or inside it, has such a dictionary.
+    pub fn are_declared(&self, column: &Field, field: &Field) -> bool {
+        field.dict_is_ordered() == Some(true)
+            || is_dictionary(field) && is_polars_enum(field)
+            || self.of_pandas.iter().any(|name| name == column.name())
+    }
+}
+
+/// Its values are listed in its metadata, or by older versions only in its dictionary.
+pub(super) fn is_polars_enum(field: &Field) -> bool {
+    let says_so = |(key, value): (&String, &String)| {
+        key.starts_with("_PL_ENUM") || key == "POLARS.CATEGORICAL_TYPE" && value == "ENUM"
+    };
+    field.metadata().iter().any(says_so)
+}
+
+/// Whether a field is a tensor whose cells are stored column after column.
+pub(super) fn is_transposed(field: &Field) -> bool {
+    let parameters = field.extension_type_metadata().map(serde_json::from_str::<Value>);
+    field.extension_type_name() == Some("arrow.fixed_shape_tensor")
+        && matches!(parameters, Some(Ok(tensor)) if tensor["permutation"] == Value::from([1, 0]))
 }
 
 /// The answer for each number in this column, if it is a `ClassLabel` whose names are all answers.
@@ -79,4 +94,37 @@ pub(super) fn labels(file: &dyn ColumnFile, column: &str) -> Option<Vec<bool>> {
     let feature = &entry(file, HUGGING_FACE)["info"]["features"][column];
     let names = feature["names"].as_array().filter(|_| feature["_type"] == "ClassLabel")?;
     names.iter().map(|name| text::parse_answer(name.as_str()?.as_bytes())).collect()
+}
+
+/// What a table's metadata says that the values of its columns mean.
+pub(super) struct Meanings {
+    features: Value,
+    geometries: Value,
+}
+
+impl Meanings {
+    pub fn of(file: &dyn ColumnFile) -> Self {
+        Self {
+            features: entry(file, HUGGING_FACE)["info"]["features"].clone(),
+            geometries: entry(file, GEO)["columns"].clone(),
+        }
+    }
+
+    /// The lists of names of all `ClassLabel`s in a column.
+    pub fn class_names(&self, column: &str) -> Vec<&Value> {
+        fn within(feature: &Value) -> Vec<&Value> {
+            match feature {
+                _ if feature["_type"] == "ClassLabel" => vec![&feature["names"]],
+                Value::Object(parts) => parts.values().flat_map(within).collect(),
+                Value::Array(parts) => parts.iter().flat_map(within).collect(),
+                _ => Vec::new(),
+            }
+        }
+        within(&self.features[column])
+    }
+
+    /// What the coordinates of a geometry refer to.
+    pub fn coordinates(&self, column: &str) -> [Option<&Value>; 4] {
+        ["crs", "epoch", "edges", "encoding"].map(|key| self.geometries[column].get(key))
+    }
 }

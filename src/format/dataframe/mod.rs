@@ -1,23 +1,26 @@
-//! Parquet and Arrow IPC, read and written as they are stored, below any library's types.
+//! Parquet and Arrow IPC, the files of data frames. The `parquet` and `arrow-*` crates decode and
+//! encode them. This module chooses the columns, shares out the work, and sees to it that rows come
+//! back as they were.
 
 mod arrow;
-mod bits;
-mod codec;
 mod fault;
+mod in_order;
 mod metadata;
 mod new_table;
 mod parquet;
+mod path;
 mod read;
+mod rewrite;
 mod row_store;
+mod shards;
 mod table;
-mod writing;
-
-use std::io;
+mod types;
+mod writer;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fault::unreadable;
+use fault::{Fallible, guarded, unreadable};
 use new_table::NewTable;
 use table::ColumnFile;
 
@@ -56,21 +59,18 @@ pub(super) fn verdicts(to: Container, table: &Table) -> Encoding {
 
 /// With a table, each grid has its index and its verdict.
 fn new_table(to: Container, table: Option<Table>) -> Box<dyn Frame> {
-    Box::new(NewTable::new(match to {
-        Container::Parquet => parquet::grid_writer(table),
-        _ => arrow::grid_writer(to, table),
-    }))
+    Box::new(NewTable::new(to, table))
 }
 
 fn open(
-    open_file: fn(Stored) -> io::Result<Arc<dyn ColumnFile>>,
+    open_file: fn(Stored) -> Fallible<Arc<dyn ColumnFile>>,
     source: &mut Source<'_>,
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
     let mut stored = source.take_stored()?;
     stored.may_map = options.may_map;
-    let file = open_file(stored).map_err(|error| unreadable(source.name(), error))?;
+    let file = guarded(|| open_file(stored)).map_err(|error| unreadable(source.name(), error))?;
     read::open(file, ledger, options)
 }
 
@@ -80,7 +80,7 @@ pub(super) fn open_batches(
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
-    let file = arrow::in_memory(schema, batches)
+    let file = guarded(|| arrow::in_memory(schema, batches))
         .map_err(|error| unreadable(&ledger.cursor.name, error))?;
     read::open(file, ledger, options)
 }

@@ -1,64 +1,96 @@
 //! Writing grids, or verdicts with their grids, as a table of their own.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use crate::batch::Frame;
-use crate::board::Grid;
+use arrow_array::{
+    ArrayRef, BooleanArray, DictionaryArray, Int64Array, RecordBatch, StringArray, UInt16Array,
+};
+use arrow_select::take::take;
 
-/// The columns of a table of verdicts. A table of grids has only the second.
-pub(super) const COLUMNS: [&str; 3] = ["index", "grid", "result"];
+use super::fault::{Fallible, guarded};
+use super::writer::BatchWriter;
+use super::{arrow, parquet};
+use crate::batch::{Container, Frame};
+use crate::board::{Grid, Table};
 
-/// The writer of one format. `None` stands for a bad record.
-pub(super) trait GridTableWriter: Send {
-    /// How many rows a batch or a row group has.
-    fn rows_at_once(&self) -> usize;
-
-    fn write(
-        &mut self,
-        first_index: i64,
-        grids: &[Option<Grid>],
-        out: &mut dyn Write,
-    ) -> io::Result<()>;
-
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()>;
-}
+const GROUP_ROWS: usize = 1 << 20;
+const BATCH_ROWS: usize = 1 << 16;
 
 /// Gathers masks, so that the file does not depend on how they arrive.
 pub(super) struct NewTable {
-    writer: Box<dyn GridTableWriter>,
+    to: Container,
+    /// With a table, each grid has its index and its verdict.
+    table: Option<Table>,
+    spellings: ArrayRef,
+    /// `None` stands for a bad record.
     grids: Vec<Option<Grid>>,
     written: i64,
+    /// It is made when the first rows are written.
+    writer: Option<Box<dyn BatchWriter>>,
 }
 
 impl NewTable {
-    pub fn new(writer: Box<dyn GridTableWriter>) -> Self {
-        Self { writer, grids: Vec::new(), written: 0 }
+    pub fn new(to: Container, table: Option<Table>) -> Self {
+        let spellings = Vec::from_iter(Grid::all().map(|grid| grid.to_string()));
+        let spellings = Arc::new(StringArray::from(spellings));
+        Self { to, table, spellings, grids: Vec::new(), written: 0, writer: None }
     }
 
-    fn write_gathered(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.writer.write(self.written, &self.grids, out)?;
+    fn gathered(&self) -> Fallible<RecordBatch> {
+        let masks = UInt16Array::from_iter(self.grids.iter().map(|grid| grid.map(Grid::mask)));
+        let grids = match self.to {
+            // Its writer stores the same strings, and need not be given each again.
+            Container::Parquet => {
+                Arc::new(DictionaryArray::try_new(masks, self.spellings.clone())?)
+            }
+            _ => take(&self.spellings, &masks, None)?,
+        };
+        let Some(table) = self.table else {
+            return Ok(RecordBatch::try_from_iter_with_nullable([("grid", grids, false)])?);
+        };
+        let indices = Int64Array::from_iter_values(
+            (0..self.grids.len() as i64).map(|row| self.written + row),
+        );
+        let verdicts = self.grids.iter().map(|grid| grid.map(|grid| table.get(grid)));
+        Ok(RecordBatch::try_from_iter_with_nullable([
+            ("index", Arc::new(indices) as ArrayRef, false),
+            ("grid", grids, true),
+            ("result", Arc::new(BooleanArray::from_iter(verdicts)), true),
+        ])?)
+    }
+
+    /// Writes the grids that wait, and returns the writer.
+    fn write_gathered(&mut self, out: &mut dyn Write) -> Fallible<&mut dyn BatchWriter> {
+        let batch = self.gathered()?;
+        let writer = match self.writer.take() {
+            Some(writer) => writer,
+            None if self.to == Container::Parquet => parquet::batch_writer(batch.schema_ref())?,
+            None => arrow::batch_writer(batch.schema(), self.to),
+        };
+        let writer = self.writer.insert(writer);
+        if !self.grids.is_empty() {
+            writer.write_batch(&batch, out)?;
+        }
         self.written += self.grids.len() as i64;
         self.grids.clear();
-        Ok(())
+        Ok(&mut **writer)
     }
 }
 
 impl Frame for NewTable {
     fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let at_once = self.writer.rows_at_once();
+        let at_once = if self.to == Container::Parquet { GROUP_ROWS } else { BATCH_ROWS };
         for &mask in records.as_chunks().0 {
             self.grids.push(Grid::from_mask(u16::from_le_bytes(mask)));
             if self.grids.len() == at_once {
-                self.write_gathered(out)?;
+                guarded(|| self.write_gathered(out).map(drop))?;
             }
         }
         Ok(())
     }
 
     fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        if !self.grids.is_empty() {
-            self.write_gathered(out)?;
-        }
-        self.writer.finish(out)
+        guarded(|| self.write_gathered(out)?.finish(out))
     }
 }

@@ -1,17 +1,17 @@
 //! Choosing the columns of a table, and reading them as segments.
 
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::fault::unreadable;
+use super::fault::{Fallible, guarded, unreadable};
 use super::metadata;
+use super::path::{ColumnPath, Paths};
 use super::row_store::Store;
-use super::table::{ColumnFile, FieldShape, Part, SchemaField};
+use super::table::{ColumnFile, Part};
+use super::types::type_name;
 use crate::batch::{Layout, Ledger, Records, Segment};
-use crate::column::{
-    Choice, Chosen, Column, ColumnReader, Columns, Kind, Names, Rules, Sample, Sampler, Values,
-};
+use crate::column::arrays::ColumnReader;
+use crate::column::{Choice, Chosen, Columns, Kind, Names, Rules, Sample, Sampler};
 use crate::error::{Finding, ParseError, Parsed, Place, Result, printable};
 use crate::format::{Body, Opened, Options};
 use crate::source::Addressing;
@@ -29,7 +29,8 @@ pub(super) fn open(
     let name = ledger.cursor.name.clone();
     let mut table = Candidates::new(&file, options);
     let mut findings = Vec::new();
-    let chosen = table.choose(&mut findings).map_err(|error| unreadable(&name, error))?;
+    let chosen =
+        guarded(|| table.choose(&mut findings)).map_err(|error| unreadable(&name, error))?;
     let chosen = chosen.map_err(|error| error.into_error(Place::whole(&name)))?;
     ledger.add_findings(&[], 0, findings)?;
     ledger.answer_field =
@@ -37,14 +38,21 @@ pub(super) fn open(
     let labels = ledger.answer_field.as_ref().and_then(|column| metadata::labels(&*file, column));
     table.rules.labels = labels.unwrap_or_default();
 
-    let paths: Arc<[_]> = chosen.all().map(|column| table.paths[column].clone()).collect();
-    let has_other_columns = file.fields().len() > chosen.grid.count || paths[0].has_siblings;
+    let paths: Vec<_> = chosen.all().map(|column| table.paths[column].clone()).collect();
+    let has_other_columns =
+        file.schema().fields().len() > chosen.grid.count || !paths[0].is_whole_column();
     let mut reader = ColumnReader::new(Arc::new(table.rules), ledger.cursor.simd, chosen);
     reader.skip_invalid = options.policy.skip_invalid;
     reader.is_plain = options.is_plain;
-    reader.is_transposed = paths[0].is_transposed;
+    reader.is_transposed = metadata::is_transposed(match file.declared() {
+        Some(declared) if paths[0].is_whole_column() => declared.field(paths[0].column),
+        _ => &paths[0].field,
+    });
     let store = Store { name: name.clone(), file: file.clone(), has_other_columns };
-    let segments = file.parts(leaves(&paths)).map(move |part| {
+    let (paths, projection) = Paths::new(&*file, &paths);
+    let (paths, mut parts) = (Arc::new(paths), file.parts(projection));
+    let parts = std::iter::from_fn(move || guarded(|| parts.next().transpose()).transpose());
+    let segments = parts.map(move |part| {
         let part = part.map_err(|error| unreadable(&name, error))?;
         let segment =
             PartReader { name: name.clone(), paths: paths.clone(), reader: reader.clone(), part };
@@ -54,69 +62,6 @@ pub(super) fn open(
         body: Body::Segments(Box::new(segments)),
         layout: Layout::Columns(Arc::new(store)),
     })
-}
-
-/// The way to a column, or to a field or an item inside one.
-#[derive(Clone)]
-struct ColumnPath {
-    leaf: Option<usize>,
-    /// The item to take from each list on the way.
-    indices: Vec<usize>,
-    type_name: Arc<str>,
-    is_transposed: bool,
-    /// It is only a part of its column.
-    has_siblings: bool,
-}
-
-impl ColumnPath {
-    fn to(field: &SchemaField) -> Self {
-        Self {
-            leaf: field.leaf(),
-            indices: Vec::new(),
-            type_name: field.type_name.as_str().into(),
-            is_transposed: field.is_transposed,
-            has_siblings: false,
-        }
-    }
-
-    /// Follows a dotted name, which starts with that of one of these fields.
-    fn among(fields: &[SchemaField], name: &str) -> Option<Self> {
-        let whole = fields.iter().find(|field| text::same_name(field.name.as_bytes(), name));
-        let inside = |field: &SchemaField| {
-            Self::inside(field, text::after_key(name, field.name.as_bytes())?)
-        };
-        whole.map(Self::to).or_else(|| fields.iter().find_map(inside))
-    }
-
-    fn inside(field: &SchemaField, name: &str) -> Option<Self> {
-        let path = match &field.shape {
-            FieldShape::Struct(fields) => Self::among(fields, name)?,
-            FieldShape::List(item) => {
-                let (index, rest) = text::first_index(name)?;
-                let mut path =
-                    rest.map_or(Some(Self::to(item)), |rest| Self::inside(item, rest))?;
-                path.indices.insert(0, index);
-                path
-            }
-            FieldShape::Leaf(_) | FieldShape::Other => return None,
-        };
-        Some(Self { has_siblings: true, ..path })
-    }
-}
-
-fn leaves(paths: &[ColumnPath]) -> Vec<usize> {
-    paths.iter().filter_map(|path| path.leaf).collect()
-}
-
-/// The next rows of a part that has the [`leaves`] of these paths, as a column for each path.
-fn next_columns(part: &mut dyn Part, paths: &[ColumnPath]) -> io::Result<Option<Vec<Column>>> {
-    let Some((rows, columns)) = part.next_rows()? else { return Ok(None) };
-    let mut columns = columns.into_iter();
-    let follow = |path: &ColumnPath| match path.leaf.and_then(|_| columns.next()) {
-        Some(column) => path.indices.iter().fold(column, |lists, &index| lists.items_at(index)),
-        None => Column::new(rows, Values::Other(path.type_name.clone())),
-    };
-    Ok(Some(paths.iter().map(follow).collect()))
 }
 
 /// The columns among which to choose: those of the schema, then the paths that the user has named.
@@ -130,16 +75,17 @@ struct Candidates<'a> {
 
 impl<'a> Candidates<'a> {
     fn new(file: &'a Arc<dyn ColumnFile>, Options { choice, cells, .. }: &'a Options) -> Self {
+        let columns = file.schema().fields();
         let mut names: Vec<Vec<u8>> =
-            file.fields().iter().map(|field| field.name.clone().into()).collect();
-        let mut paths: Vec<_> = file.fields().iter().map(ColumnPath::to).collect();
+            columns.iter().map(|field| field.name().clone().into()).collect();
+        let mut paths = ColumnPath::to_each(columns);
         for name in choice.grid.iter().chain(&choice.answer).chain(&choice.groups) {
             let is_there = |name| names.iter().any(|own| text::same_name(own, name));
             let name = &text::as_dotted_name(name)
                 .filter(|_| !is_there(name))
                 .unwrap_or_else(|| name.clone());
             if !is_there(name)
-                && let Some(path) = ColumnPath::among(file.fields(), name)
+                && let Some(path) = ColumnPath::among(&paths[..columns.len()], name)
             {
                 names.push(name.clone().into());
                 paths.push(path);
@@ -149,9 +95,9 @@ impl<'a> Candidates<'a> {
     }
 
     /// The outer error is one of reading the file.
-    fn choose(&self, findings: &mut Vec<Finding>) -> io::Result<Parsed<Chosen>> {
+    fn choose(&self, findings: &mut Vec<Finding>) -> Fallible<Parsed<Chosen>> {
         let names = Names { names: &self.names, choice: self.choice, at: 0 };
-        let width = self.file.fields().len();
+        let width = self.file.schema().fields().len();
         let first =
             names.grid_by_name().map(|named| named.or(names.numbered(self.choice.grid.as_deref())));
         let grid = match first {
@@ -169,16 +115,18 @@ impl<'a> Candidates<'a> {
 
     /// The neighbours of one type that could make a grid, if there are enough of them.
     fn run_from(&self, first: usize) -> Range<usize> {
-        let is_alike =
-            |column: &usize| self.paths[*column].type_name == self.paths[first].type_name;
-        let alike = (first..self.file.fields().len().min(first + 9)).take_while(is_alike).count();
+        let is_alike = |&column: &usize| {
+            type_name(&self.paths[column].field) == type_name(&self.paths[first].field)
+        };
+        let alike =
+            (first..self.file.schema().fields().len().min(first + 9)).take_while(is_alike).count();
         first..if alike >= 3 { first + alike } else { first }
     }
 
     fn check_groups(&self, chosen: &Chosen) -> Parsed<()> {
         let mut paths = chosen.groups.iter().flatten().map(|&column| &self.paths[column]);
-        let Some(path) = paths.find(|path| path.leaf.is_none()) else { return Ok(()) };
-        let found = printable(path.type_name.as_bytes());
+        let Some(path) = paths.find(|path| !path.has_scalars()) else { return Ok(()) };
+        let found = printable(type_name(&path.field).as_bytes());
         let expected = "strings, numbers or dates to group by";
         Err(ParseError::bad(0, format!("found a column of the type {found}, expected {expected}")))
     }
@@ -189,7 +137,7 @@ impl<'a> Candidates<'a> {
         sample: &Sample,
         findings: &mut Vec<Finding>,
     ) -> Parsed<Columns> {
-        let width = self.file.fields().len();
+        let width = self.file.schema().fields().len();
         let candidates = sample.candidates(width, |column| names.is_other(column));
         if candidates.is_empty() || self.choice.masks {
             let error = names.no_grid(width, "columns");
@@ -201,7 +149,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The kinds in the first rows of these columns.
-    fn sample(&self, columns: Range<usize>) -> io::Result<Sample> {
+    fn sample(&self, columns: Range<usize>) -> Fallible<Sample> {
         let mut rows: Vec<Vec<Kind>> = Vec::new();
         for paths in self.paths[columns.clone()].chunks(COLUMNS_SAMPLED_AT_ONCE) {
             let kinds = self.first_kinds(paths)?;
@@ -216,14 +164,15 @@ impl<'a> Candidates<'a> {
         Ok(Sample(rows))
     }
 
-    fn first_kinds(&self, paths: &[ColumnPath]) -> io::Result<Vec<Vec<Kind>>> {
+    fn first_kinds(&self, paths: &[ColumnPath]) -> Fallible<Vec<Vec<Kind>>> {
         let mut sampler = Sampler::default();
-        for part in self.file.clone().parts(leaves(paths)) {
-            let mut part = part?;
-            while let Some(columns) = next_columns(&mut *part, paths)? {
+        let (paths, projection) = Paths::new(&**self.file, paths);
+        for part in self.file.clone().parts(projection) {
+            for batch in part?.batches {
+                let columns = paths.follow(&batch?)?;
                 let kinds =
                     |row| columns.iter().map(|column| self.rules.kind_of(column, row)).collect();
-                if !(0..columns[0].len).all(|row| sampler.add(kinds(row))) {
+                if !(0..columns[0].len()).all(|row| sampler.add(kinds(row))) {
                     return Ok(sampler.finish().0);
                 }
             }
@@ -234,19 +183,22 @@ impl<'a> Candidates<'a> {
 
 struct PartReader {
     name: Arc<str>,
-    paths: Arc<[ColumnPath]>,
+    paths: Arc<Paths>,
     reader: ColumnReader,
-    part: Box<dyn Part>,
+    part: Part,
 }
 
 impl Segment for PartReader {
     fn read(&mut self, out: &mut Records) -> Result<bool> {
-        let columns = next_columns(&mut *self.part, &self.paths);
-        let columns = columns.map_err(|error| unreadable(&self.name, error))?;
-        Ok(columns.map(|columns| self.reader.read(&columns, out)).is_some())
+        let read = guarded(|| {
+            let Some(batch) = self.part.batches.next() else { return Ok(false) };
+            self.reader.read(&self.paths.follow(&batch?)?, out);
+            Ok(true)
+        });
+        read.map_err(|error| unreadable(&self.name, error))
     }
 
     fn stored_end(&self) -> u64 {
-        self.part.stored_end()
+        self.part.stored_end
     }
 }

@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use arrow_buffer::BooleanBufferBuilder;
 
-use super::bits::{RowVerdicts, packed};
-use super::fault::{damaged, is_about_content, unreadable};
-use super::metadata;
-use super::table::{ColumnFile, RowWriter, difference};
+use super::fault::{Fallible, guarded, is_about_content, miscounted, refused, unreadable};
+use super::metadata::RangeIndex;
+use super::rewrite::{Rewrite, RowVerdicts};
+use super::shards::difference;
+use super::table::ColumnFile;
+use super::writer::RowWriter;
+use super::{arrow, parquet};
 use crate::batch::{Change, Container, Frame, RowStore};
-use crate::error::Result;
+use crate::error::{Hint, Result};
 use crate::exec::Pool;
 use crate::text;
 
@@ -43,22 +46,23 @@ impl RowStore for Store {
     }
 
     fn has_column(&self, name: &str) -> bool {
-        self.file.fields().iter().any(|field| text::same_name(field.name.as_bytes(), name))
+        self.file
+            .schema()
+            .fields()
+            .iter()
+            .any(|field| text::same_name(field.name().as_bytes(), name))
     }
 
-    fn has_own_row_numbers(&self) -> bool {
-        metadata::has_own_row_numbers(&*self.file)
-    }
-
-    fn difference(&self, first: &dyn RowStore) -> Option<String> {
-        let (own, first) = (&self.file, &(first as &dyn Any).downcast_ref::<Self>()?.file);
-        let declared = || difference(own.declared_fields()?, first.declared_fields()?);
-        difference(own.fields(), first.fields()).or_else(declared)
+    fn difference(&self, first: &dyn RowStore) -> Result<Option<String>> {
+        let Some(first) = (first as &dyn Any).downcast_ref::<Self>() else { return Ok(None) };
+        guarded(|| difference(&*self.file, &*first.file))
+            .map_err(|error| unreadable(&self.name, error))
     }
 
     fn frame(
         self: Arc<Self>,
         change: Change,
+        is_joined: bool,
         to: Container,
         pool: Arc<Pool>,
     ) -> Result<Box<dyn Frame>> {
@@ -66,25 +70,36 @@ impl RowStore for Store {
             Change::Annotate(_) => ROWS_ANNOTATED_AT_ONCE,
             Change::Filter => ROWS_FILTERED_AT_ONCE,
         };
-        Ok(Box::new(CopiedRows {
-            name: self.name.clone(),
-            writer: self
-                .file
-                .clone()
-                .writer(change, to)
-                .map_err(|error| unreadable(&self.name, error))?,
-            pool,
-            is_true: BooleanBufferBuilder::new(0),
-            is_null: BooleanBufferBuilder::new(0),
-            at_once,
-            due: at_once,
-        }))
+        let frame = guarded(|| {
+            let rewrite = Rewrite::new(&*self.file, change, is_joined)?;
+            Ok(CopiedRows {
+                name: self.name.clone(),
+                last_with_rows: self.file.clone(),
+                stores_index: rewrite.stored_index.is_some(),
+                labels: RangeIndex::of(&*self.file)?.unwrap_or(RangeIndex::counting_from(0)),
+                writer: match to {
+                    Container::Parquet => parquet::row_writer(self.file.clone(), rewrite)?,
+                    _ => arrow::row_writer(&*self.file, rewrite, to)?,
+                },
+                pool,
+                is_true: BooleanBufferBuilder::new(0),
+                is_null: BooleanBufferBuilder::new(0),
+                at_once,
+                due: at_once,
+            })
+        });
+        Ok(Box::new(frame.map_err(|error| unreadable(&self.name, error))?))
     }
 }
 
 struct CopiedRows {
     /// That of the current input.
     name: Arc<str>,
+    /// A table without rows has no categories, so the next is also compared with this one.
+    last_with_rows: Arc<dyn ColumnFile>,
+    /// The output has a column for the `labels`, which are those of the rows still to be written.
+    stores_index: bool,
+    labels: RangeIndex,
     writer: Box<dyn RowWriter>,
     pool: Arc<Pool>,
     /// The verdicts on the rows that have not been written.
@@ -97,11 +112,11 @@ struct CopiedRows {
 
 impl CopiedRows {
     fn write_waiting(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let verdicts =
-            RowVerdicts { is_true: self.is_true.finish(), is_null: self.is_null.finish() };
-        let written =
-            self.writer.write(&verdicts, &self.pool, out).map_err(|error| self.blame(error))?;
-        let left = verdicts.slice(written..verdicts.len());
+        let (is_true, is_null) = (self.is_true.finish(), self.is_null.finish());
+        let verdicts = RowVerdicts { is_true, is_null, labels: self.labels.clone() };
+        let written = guarded(|| self.writer.write(&verdicts, &self.pool, out));
+        let left = verdicts.slice(written.map_err(|error| self.blame(error))?..verdicts.len());
+        self.labels = left.labels.clone();
         self.is_true.append_buffer(&left.is_true);
         self.is_null.append_buffer(&left.is_null);
         // Growing by a factor keeps the time linear, however large a row group is.
@@ -111,11 +126,29 @@ impl CopiedRows {
 
     fn end_input(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         self.write_waiting(out)?;
-        if self.is_true.is_empty() {
-            Ok(())
-        } else {
-            Err(self.blame(damaged("its columns differ in length")))
+        if self.is_true.is_empty() { Ok(()) } else { Err(self.blame(miscounted())) }
+    }
+
+    /// Goes on with the next table, or tells why its rows would lose their meaning.
+    fn go_on_with(&mut self, file: &Arc<dyn ColumnFile>) -> Fallible<Option<String>> {
+        let labels = RangeIndex::of(&**file)?;
+        if self.stores_index {
+            let labels = labels.unwrap_or(RangeIndex::counting_from(0));
+            if labels.name != self.labels.name {
+                return Ok(Some("an index of another name than in the first file".to_owned()));
+            }
+            self.labels = labels;
+        } else if labels.is_some_and(|labels| labels != self.labels) {
+            return Ok(Some(
+                "a pandas RangeIndex that does not go on from the rows before".to_owned(),
+            ));
         }
+        let difference = difference(&**file, &*self.last_with_rows)?;
+        if file.rows()? > 0 {
+            self.last_with_rows = file.clone();
+        }
+        self.writer.next_table(file.clone())?;
+        Ok(difference)
     }
 
     /// A column that is only copied may be the first to show that the input is damaged.
@@ -146,11 +179,29 @@ impl Frame for CopiedRows {
             return Ok(());
         };
         self.name = store.name.clone();
-        self.writer.next_table(store.file.clone()).map_err(|error| self.blame(error))
+        let difference = guarded(|| self.go_on_with(&store.file));
+        let Some(difference) = difference.map_err(|error| self.blame(error))? else {
+            return Ok(());
+        };
+        let refusal = refused(format!("found {difference}, expected one schema for all"));
+        Err(io::Error::other(unreadable(&self.name, refusal).hinting(Hint::WRITE_APART)))
     }
 
     fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         self.end_input(out)?;
-        self.writer.finish(out).map_err(|error| self.blame(error))
+        guarded(|| self.writer.finish(out)).map_err(|error| self.blame(error))
     }
+}
+
+/// This bit of each byte, eight to a byte.
+fn packed(bytes: &[u8], bit: u32) -> Vec<u8> {
+    // The product has each byte's lowest bit in its highest byte.
+    let pack = |eight: [u8; 8]| {
+        let lowest = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
+        (lowest.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    let (eights, rest) = bytes.as_chunks();
+    let last =
+        (!rest.is_empty()).then(|| std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+    eights.iter().copied().chain(last).map(pack).collect()
 }

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
+use arrow_array::{FixedSizeBinaryArray, FixedSizeListArray};
+use arrow_schema::Field;
+
 use super::elements::Elements;
 use super::parser::Npy;
 use crate::batch::{BATCH_LEN, Records, Segment};
-use crate::column::{Chosen, Column, ColumnReader, Element, Extents, Values};
+use crate::column::arrays::{Column, ColumnReader};
+use crate::column::{Chosen, Element};
 use crate::error::{Error, Result};
 use crate::format::Options;
 use crate::source::{Cursor, Source};
@@ -50,8 +54,10 @@ impl ArraysInStep {
         Ok(match self.npy.elements_per_grid {
             1 => elements,
             count => {
-                let extents = Extents::of_len(count);
-                Column::new(rows, Values::Lists { items: Box::new(elements), extents })
+                let item = Field::new_list_field(elements.array.data_type().clone(), false);
+                let lists =
+                    FixedSizeListArray::new(item.into(), count as i32, elements.array, None);
+                Column { array: Arc::new(lists), ..elements }
             }
         })
     }
@@ -66,11 +72,8 @@ impl ArraysInStep {
 }
 
 fn scalars(element: Element, bytes: Vec<u8>) -> Column {
-    let extents = Extents::of_len(element.size);
-    Column::new(
-        bytes.len() / element.size,
-        Values::Scalars { element, bytes: bytes.into(), extents },
-    )
+    let array = FixedSizeBinaryArray::new(element.size as i32, bytes.into(), None);
+    Column { array: Arc::new(array), element: Some(element) }
 }
 
 impl Segment for ArraysInStep {

@@ -17,7 +17,6 @@ mod memo;
 mod rows;
 mod table;
 
-#[cfg(feature = "columns")]
 pub(crate) use groups::read_groups;
 use head::Head;
 pub(crate) use lines::{LineRecord, LineScan, LinesRead};

@@ -5,10 +5,16 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int8Type;
 use arrow_array::{
-    Array, ArrayRef, DictionaryArray, Int8Array, Int64Array, RecordBatch, StringArray,
+    Array, ArrayRef, DictionaryArray, Float64Array, Int8Array, Int64Array, RecordBatch, StringArray,
 };
-use arrow_ipc::writer::{DictionaryHandling, IpcWriteOptions, StreamWriter};
+use arrow_ipc::reader::FileReader;
+use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
+use arrow_schema::{DataType, Field, Schema};
+use bytes::Bytes;
 use fastrand::Rng;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::ColumnOrder;
+use parquet::file::metadata::ParquetMetaDataReader;
 
 use super::tables::{any_column, file_of, rows_in};
 use super::{CONTAINERS, table_of};
@@ -78,7 +84,6 @@ fn rows_of_any_types_come_back_from_any_file() {
 
 #[test]
 fn one_large_row_group_or_batch_is_cut_to_the_same_bytes_on_any_threads() {
-    use parquet::arrow::ArrowWriter;
     const ROWS: i64 = 600_000;
     let grids = StringArray::from_iter_values(
         (0..ROWS).map(|row| if row % 1000 == 7 { "BWBWBWBWB" } else { "BBBBBBBBB" }),
@@ -142,10 +147,10 @@ fn dictionaries_that_grow_or_are_replaced_are_merged_for_a_file() {
         assert_eq!(rows_in(&out).iter().map(name).collect::<Vec<_>>(), expected);
         assert!(out.len() < 2 * stream.len());
     }
-    let too_many = [&stream[..], &stream_of(&[names(200..300)])];
-    let error =
-        filtered(&Scanner::new(), &too_many, FilterFormat::OriginalIf(OutputFormat::ArrowFile))
-            .unwrap_err();
+    let other = stream_of(&[names(200..300)]);
+    let too_many = [&stream, &other].map(|file| Input::bytes("in", file));
+    let to = Some(OutputFormat::ArrowFile);
+    let error = Scanner::new().annotate(too_many, "result", to, Vec::new()).unwrap_err();
     assert!(error.to_string().starts_with("in: found more categories"), "{error}");
 }
 
@@ -171,5 +176,72 @@ fn shards_that_differ_are_refused_with_the_column_and_the_difference() {
                 .unwrap_err();
             assert!(error.reason().contains(message), "{error}");
         }
+    }
+}
+
+#[test]
+fn a_filter_keeps_ordered_categories_whole_and_drops_the_unused_values_of_others() {
+    let grids = Arc::new(StringArray::from(vec!["BWBWBWBWB", "BBBBBBBBB", "BWBWBWBWB"]));
+    let values = Arc::new(StringArray::from(vec!["low", "PRIVATE", "high"]));
+    let levels = Arc::new(DictionaryArray::new(Int8Array::from(vec![2, 1, 0]), values));
+    for is_ordered in [true, false] {
+        let level =
+            Field::new("level", levels.data_type().clone(), true).with_dict_is_ordered(is_ordered);
+        let schema = Arc::new(Schema::new(vec![Field::new("grid", DataType::Utf8, true), level]));
+        let table = RecordBatch::try_new(schema, vec![grids.clone(), levels.clone()]).unwrap();
+        let mut parquet = ArrowWriter::try_new(Vec::new(), table.schema(), None).unwrap();
+        let mut arrow = FileWriter::try_new(Vec::new(), &table.schema()).unwrap();
+        parquet.write(&table).unwrap();
+        arrow.write(&table).unwrap();
+        for file in [parquet.into_inner().unwrap(), arrow.into_inner().unwrap()] {
+            let out = filtered(&Scanner::new(), &[&file], FilterFormat::Original).unwrap();
+            let (before, after) = (rows_in(&file), rows_in(&out));
+            assert_eq!(after, [before[0].clone(), before[2].clone()]);
+            let dictionary =
+                |rows: &[RecordBatch]| rows[0].column(1).as_any_dictionary().values().to_data();
+            assert_eq!(dictionary(&after) == dictionary(&before), is_ordered);
+            assert_eq!(memchr::memmem::find(&out, b"PRIVATE").is_some(), is_ordered);
+        }
+    }
+}
+
+#[test]
+fn a_chunk_with_a_nan_has_no_bounds_and_all_others_are_in_the_order_of_their_type() {
+    let table = table_of([
+        ("grid", Arc::new(StringArray::from(vec!["BWBWBWBWB"; 2])) as ArrayRef),
+        ("plain", Arc::new(Float64Array::from(vec![1.0, 2.0]))),
+        ("odd", Arc::new(Float64Array::from(vec![1.0, f64::NAN]))),
+    ]);
+    let file = file_of(&mut Rng::with_seed(1), &table, Container::Parquet);
+    let mut annotated = Vec::new();
+    Scanner::new().annotate(Input::bytes("in", &file), "result", None, &mut annotated).unwrap();
+    for out in [annotated, filtered(&Scanner::new(), &[&file], FilterFormat::Original).unwrap()] {
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&Bytes::from(out)).unwrap();
+        let has_bounds = [1, 2].map(|leaf| footer.row_group(0).column(leaf).statistics().is_some());
+        assert_eq!(has_bounds, [true, false]);
+        assert!(matches!(
+            footer.file_metadata().column_order(1),
+            ColumnOrder::TYPE_DEFINED_ORDER(_)
+        ));
+    }
+}
+
+#[test]
+fn the_metadata_of_an_arrow_footer_is_kept_as_far_as_all_shards_share_it() {
+    let table = table_of([("grid", Arc::new(StringArray::from(vec!["BWBWBWBWB"])) as ArrayRef)]);
+    let shard = |number: &str| {
+        let mut writer = FileWriter::try_new(Vec::new(), &table.schema()).unwrap();
+        writer.write_metadata("shard", number);
+        writer.write_metadata("run", "7");
+        writer.write(&table).unwrap();
+        writer.into_inner().unwrap()
+    };
+    for (second, keys) in [("1", 2), ("2", 1)] {
+        let out = filtered(&Scanner::new(), &[&shard("1"), &shard(second)], FilterFormat::Original);
+        let reader = FileReader::try_new(std::io::Cursor::new(out.unwrap()), None).unwrap();
+        assert_eq!(
+            (reader.custom_metadata().len(), &*reader.custom_metadata()["run"]),
+            (keys, "7")
+        );
     }
 }

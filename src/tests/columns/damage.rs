@@ -4,15 +4,36 @@ use std::io;
 
 use fastrand::Rng;
 
-use super::tables::{any_column, file_of, grid_columns};
+use super::tables::{any_column, file_of, grid_columns, rows_in};
 use super::{CONTAINERS, table_of};
 use crate::format::OutputFormat;
-use crate::scanner::{FilterFormat, Scanner};
+use crate::scanner::{Answers, FilterFormat, Grading, Scanner};
 use crate::source::Input;
 use crate::tests::{random_grids, read, written};
 
 const FORMATS: [OutputFormat; 3] =
     [OutputFormat::Parquet, OutputFormat::Arrow, OutputFormat::ArrowStream];
+
+/// What version 0.2 wrote, with code of its own, for a true grid, a bad record and a false grid.
+const RELEASED: [&[u8]; 3] = [
+    include_bytes!("../../../tests/fixtures/verdicts-0.2.parquet"),
+    include_bytes!("../../../tests/fixtures/verdicts-0.2.arrow"),
+    include_bytes!("../../../tests/fixtures/verdicts-0.2.arrows"),
+];
+
+#[test]
+fn files_that_a_release_wrote_are_read_whole() {
+    let scanner = Scanner::new().skip_invalid(true);
+    for file in RELEASED {
+        let graded =
+            scanner.grade(Input::bytes("in", file), Grading::new(Answers::Stored)).unwrap();
+        assert_eq!((graded.agree(), graded.score().invalid()), (2, 1));
+        let mut out = Vec::new();
+        scanner.annotate(Input::bytes("in", file), "again", None, &mut out).unwrap();
+        let before = rows_in(&out).into_iter().map(|row| row.project(&[0, 1, 2]).unwrap());
+        assert!(before.eq(rows_in(file)));
+    }
+}
 
 #[test]
 fn no_cut_and_no_changed_byte_causes_a_short_count() {
@@ -97,10 +118,10 @@ fn files_that_are_joined_are_refused() {
 
 #[test]
 fn a_failed_checksum_and_encryption_are_named() {
-    let file = written(&random_grids(&mut Rng::with_seed(4), 900), OutputFormat::Parquet);
-    let mut changed = file.clone();
-    changed[100] ^= 1;
-    assert!(reason(&changed).contains("wrong checksum"));
+    let file = RELEASED[0];
+    let mut changed = file.to_vec();
+    changed[memchr::memmem::find(file, b"BWB").unwrap()] ^= 1;
+    assert!(reason(&changed).contains("checksum"), "{}", reason(&changed));
     let encrypted = [b"PARE", &file[4..file.len() - 4], b"PARE"].concat();
     assert!(reason(&encrypted).contains("encrypted"));
 }

@@ -1,4 +1,4 @@
-//! Parquet and Arrow. The crates of those names are the other writer and the other reader.
+//! Parquet and Arrow. The crates' own writers and readers of whole files are the reference.
 
 mod copying;
 mod damage;

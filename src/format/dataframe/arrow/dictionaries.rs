@@ -1,198 +1,155 @@
-//! The dictionaries of a file that is being written.
+//! One dictionary for each field of a file, from those of all its batches.
 //!
-//! A stream or a folder may bring many for one field, but readers of a file want one. So they are
-//! merged, keys are numbered again where that moves their values, and the result is written last.
+//! A file cannot replace a dictionary, and Polars reads none that grows. So each batch is written
+//! with keys into a merged one, and that comes last.
 
-use std::collections::BTreeMap;
-use std::io;
-use std::sync::{Arc, Mutex};
+use arrow_array::cast::AsArray;
 
-use arrow_array::builder::make_view;
-use arrow_buffer::BooleanBuffer;
+use arrow_array::types::ArrowDictionaryKeyType;
+use arrow_array::{
+    Array, ArrayRef, DictionaryArray, RecordBatch, UInt64Array, downcast_dictionary_array,
+    make_array,
+};
+use arrow_buffer::ArrowNativeType;
+use arrow_data::ArrayData;
+use arrow_schema::{DataType, Schema, SchemaRef};
+use arrow_select::concat::concat;
+use arrow_select::take::take;
 use hashbrown::HashMap;
 
-use super::decode::{Dictionaries, LeafDecoder};
-use super::message::{BatchKind, Message};
-use super::output::{NewMessage, running_sums};
-use super::parts::ArrowBatch;
-use super::schema::{Node, Schema};
-use super::types::Storage;
-use crate::column::{Column, Element, ElementKind, Values};
-use crate::exec::lock;
-use crate::format::dataframe::bits;
-use crate::format::dataframe::fault::{damaged, refused};
+use crate::column::arrays::{Column, Value};
+use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::types::{batch_of, descendants, is_dictionary, with_child_types};
 
-/// By a dictionary's id, unless its keys stay as they are.
-pub(super) type Renumberings = HashMap<i64, Renumbering>;
+/// In the order of the fields that have them.
+#[derive(Default)]
+pub(super) struct FileDictionaries(Vec<Merged>);
 
-/// The new key for each old one. It only grows, so that batches can share it.
-#[derive(Clone, Default)]
-pub(super) struct Renumbering(Arc<Mutex<Vec<usize>>>);
+#[derive(Default)]
+struct Merged {
+    values: Vec<ArrayRef>,
+    len: usize,
+    keys: HashMap<Vec<u8>, usize>,
+    /// The last dictionary that was added, and the key here of each of its values.
+    last: Option<(ArrayData, Vec<usize>)>,
+}
 
-impl Renumbering {
-    pub fn apply(
-        &self,
-        keys: impl Iterator<Item = usize>,
-        nulls: &[usize],
-        key: Element,
-    ) -> io::Result<Vec<usize>> {
-        let new = lock(&self.0);
-        let mut keys: Vec<_> = keys.map(|key| new.get(key).copied()).collect();
-        nulls.iter().for_each(|&row| keys[row] = Some(0));
-        let keys: Vec<_> = keys
-            .into_iter()
-            .collect::<Option<_>>()
-            .ok_or_else(|| damaged("a key is beyond its dictionary"))?;
-        let bits = 8 * key.size - usize::from(key.kind == ElementKind::Signed);
-        if keys.iter().any(|&key| key as u128 >> bits != 0) {
-            return Err(refused(format!(
-                "found more categories in all than keys of {} bits can tell apart, expected fewer for one Arrow file; write a stream, as `.arrows`",
-                8 * key.size
-            )));
+impl FileDictionaries {
+    /// A batch that has the merged keys in the place of each dictionary. It is encoded as one with
+    /// the dictionaries would be.
+    pub fn as_keys(&mut self, batch: &RecordBatch) -> Fallible<RecordBatch> {
+        self.map(batch, |merged, dictionary| {
+            let dictionary = &*make_array(dictionary);
+            downcast_dictionary_array!(
+                dictionary => merged.keys_of(dictionary),
+                _ => Err("a column differs from its type".into())
+            )
+        })
+    }
+
+    /// A batch without rows that has the merged dictionaries.
+    pub fn in_empty_batch(&mut self, schema: SchemaRef) -> Fallible<RecordBatch> {
+        self.map(&RecordBatch::new_empty(schema), |merged, empty| {
+            if merged.values.is_empty() {
+                return Ok(empty);
+            }
+            let values = concat(&Vec::from_iter(merged.values.iter().map(|values| &**values)))?;
+            Ok(make_array(empty).as_any_dictionary().with_values(values).into_data())
+        })
+    }
+
+    fn map(
+        &mut self,
+        batch: &RecordBatch,
+        change: impl Fn(&mut Merged, ArrayData) -> Fallible<ArrayData>,
+    ) -> Fallible<RecordBatch> {
+        let mut count = 0;
+        let mut next = |dictionary| {
+            count += 1;
+            self.0.resize_with(self.0.len().max(count), Merged::default);
+            change(&mut self.0[count - 1], dictionary)
+        };
+        let changed =
+            |column: &ArrayRef| Ok(make_array(map_dictionaries(column.to_data(), &mut next)?));
+        batch_of(batch.schema_ref(), batch.columns().iter().map(changed).collect::<Fallible<_>>()?)
+    }
+}
+
+impl Merged {
+    fn keys_of<K: ArrowDictionaryKeyType>(
+        &mut self,
+        array: &DictionaryArray<K>,
+    ) -> Fallible<ArrayData> {
+        let values = array.values().to_data();
+        let known = self.last.take().filter(|(last, _)| last.ptr_eq(&values) || *last == values);
+        let merged = known.map_or_else(|| self.add(array.values()), |(_, keys)| Ok(keys))?;
+        if K::Native::from_usize(self.len.saturating_sub(1)).is_none() {
+            let message = "found more categories in all batches than their keys can number, \
+                           expected so few for an Arrow file; a stream can hold them";
+            return Err(refused(message).into());
+        }
+        // The key of a null is arbitrary.
+        let key =
+            |own: K::Native| K::Native::usize_as(merged.get(own.as_usize()).copied().unwrap_or(0));
+        let keys = array.keys().unary::<_, K>(key);
+        self.last = Some((values, merged));
+        Ok(keys.into_data())
+    }
+
+    /// Adds the values that are new, and returns the key of each.
+    fn add(&mut self, values: &ArrayRef) -> Fallible<Vec<usize>> {
+        let (mut keys, mut new) = (Vec::new(), Vec::new());
+        for (row, identity) in identities(values).enumerate() {
+            let key = identity
+                .map_or(self.len, |identity| *self.keys.entry(identity).or_insert(self.len));
+            if key == self.len {
+                new.push(row as u64);
+                self.len += 1;
+            }
+            keys.push(key);
+        }
+        if !new.is_empty() {
+            self.values.push(take(values, &UInt64Array::from(new), None)?);
         }
         Ok(keys)
     }
 }
 
-type StoredValue = Option<Arc<[u8]>>;
-
-struct Merged {
-    /// It is written as it is, unless another brings new values.
-    first: Message,
-    entries: Vec<StoredValue>,
-    keys: HashMap<StoredValue, usize>,
-    /// How long the input's dictionary is, while its keys stay as they are.
-    identical_len: usize,
+/// For each value, bytes that equal values share. A nested one has none.
+pub(super) fn identities(values: &ArrayRef) -> impl Iterator<Item = Option<Vec<u8>>> {
+    let column = Column { array: values.clone(), element: None };
+    (0..column.len()).map(move |row| match column.value(row) {
+        Value::Null => Some(Vec::new()),
+        Value::Scalar(_, bytes) => Some([&[1], &bytes[..]].concat()),
+        Value::List(_) | Value::Other(_) => None,
+    })
 }
 
-#[derive(Default)]
-pub(super) struct FileDictionaries {
-    merged: BTreeMap<i64, Merged>,
-    pub renumberings: Arc<Renumberings>,
+pub(super) fn has_dictionaries(schema: &Schema) -> bool {
+    schema.fields().iter().flat_map(|field| descendants(field)).any(is_dictionary)
 }
 
-impl FileDictionaries {
-    pub fn add(&mut self, message: Message, schema: &Schema) -> io::Result<()> {
-        let BatchKind::Dictionary { id, is_delta } = message.header.content else { return Ok(()) };
-        let Some(merged) = self.merged.get_mut(&id) else {
-            let identical_len = message.header.rows;
-            self.merged.insert(
-                id,
-                Merged { first: message, entries: Vec::new(), keys: HashMap::new(), identical_len },
-            );
-            return Ok(());
-        };
-        let renumberings = Arc::make_mut(&mut self.renumberings);
-        if !is_delta && is_same(&merged.first, &message)? {
-            renumberings.remove(&id);
-            merged.identical_len = message.header.rows;
-            return Ok(());
+/// An array with what `change` makes of each dictionary in it.
+pub(super) fn map_dictionaries(
+    array: ArrayData,
+    change: &mut dyn FnMut(ArrayData) -> Fallible<ArrayData>,
+) -> Fallible<ArrayData> {
+    match array.data_type() {
+        DataType::Dictionary(..) => change(array),
+        _ if array.child_data().is_empty() => Ok(array),
+        _ => {
+            let children =
+                array.child_data().iter().map(|child| map_dictionaries(child.clone(), change));
+            let children = children.collect::<Fallible<_>>()?;
+            with_children(array, children)
         }
-        if merged.entries.is_empty() {
-            entries_of(&merged.first, schema, id)?
-                .into_iter()
-                .for_each(|entry| _ = merged.push(entry));
-        }
-        let entries = entries_of(&message, schema, id)?.into_iter();
-        let is_continued = is_delta && merged.identical_len == merged.entries.len();
-        if is_continued && !renumberings.contains_key(&id) {
-            entries.for_each(|entry| _ = merged.push(entry));
-            merged.identical_len = merged.entries.len();
-            return Ok(());
-        }
-        let earlier = || Renumbering(Arc::new(Mutex::new((0..merged.identical_len).collect())));
-        let renumbering = if is_delta {
-            renumberings.remove(&id).unwrap_or_else(earlier)
-        } else {
-            Renumbering::default()
-        };
-        let keys = entries
-            .map(|entry| merged.keys.get(&entry).copied().unwrap_or_else(|| merged.push(entry)));
-        lock(&renumbering.0).extend(keys);
-        renumberings.insert(id, renumbering);
-        Ok(())
-    }
-
-    /// One message for each dictionary, those inside another before that.
-    pub fn take_messages(&mut self, schema: &Schema) -> io::Result<Vec<NewMessage>> {
-        let mut messages = Vec::new();
-        for (id, merged) in std::mem::take(&mut self.merged) {
-            let node = schema.dictionary(id)?;
-            let mut message = merged.into_message(node)?;
-            message.header.content = BatchKind::Dictionary { id, is_delta: false };
-            messages.push((node.children.is_empty(), node.number, message));
-        }
-        messages.sort_by_key(|&(is_flat, number, _)| {
-            (!is_flat, if is_flat { number } else { !number })
-        });
-        Ok(messages.into_iter().map(|(.., message)| message).collect())
     }
 }
 
-impl Merged {
-    fn push(&mut self, entry: StoredValue) -> usize {
-        self.keys.entry(entry.clone()).or_insert(self.entries.len());
-        self.entries.push(entry);
-        self.entries.len() - 1
-    }
-
-    fn into_message(self, node: &Node) -> io::Result<NewMessage> {
-        if self.entries.len() <= self.first.header.rows {
-            return Ok(NewMessage::copy_of(self.first));
-        }
-        let mut message = NewMessage::new(self.first.header.blank(self.entries.len()));
-        let validity: BooleanBuffer = self.entries.iter().map(Option::is_some).collect();
-        message.push_array(self.entries.len(), Some(&validity))?;
-        let null = match node.storage {
-            Storage::Fixed(element) => vec![0; element.size],
-            Storage::Bits => vec![0],
-            _ => Vec::new(),
-        };
-        let values: Vec<&[u8]> =
-            self.entries.iter().map(|entry| entry.as_deref().unwrap_or(&null)).collect();
-        let bytes = values.concat();
-        match node.storage {
-            Storage::Bits => message.push_buffer(bits::packed(&bytes, 0))?,
-            Storage::Bytes(offsets) => {
-                message.push_offsets(offsets, values.iter().map(|value| value.len()))?;
-                message.push_buffer(bytes)?;
-            }
-            Storage::Views => {
-                let ends = running_sums(values.iter().map(|value| value.len()));
-                let view = |(value, end): (&&[u8], usize)| {
-                    make_view(value, 0, (end - value.len()) as u32).to_le_bytes()
-                };
-                let views: Vec<_> = values.iter().zip(ends).map(view).collect();
-                message.push_views(views.into_flattened(), bytes)?;
-            }
-            _ => message.push_buffer(bytes)?,
-        }
-        Ok(message)
-    }
-}
-
-fn is_same(a: &Message, b: &Message) -> io::Result<bool> {
-    let layout = |message: &Message| message.header.encoded(message.body_len());
-    Ok(layout(a) == layout(b) && a.stored.read(a.body.clone())? == b.stored.read(b.body.clone())?)
-}
-
-/// The bytes of each value in a dictionary's message.
-fn entries_of(message: &Message, schema: &Schema, id: i64) -> io::Result<Vec<StoredValue>> {
-    let (batch, node) = (ArrowBatch::of(message, schema)?, schema.dictionary(id)?);
-    let decoder =
-        LeafDecoder { leaf: node.number, body: &batch.body(), dictionaries: &Dictionaries::new() };
-    let column = node
-        .children
-        .is_empty()
-        .then(|| decoder.column(node, &batch.arrays[0], 0..batch.rows))
-        .transpose()?;
-    let Some(column @ Column { values: Values::Scalars { bytes, extents, .. }, .. }) = &column
-    else {
-        return Err(refused(
-            "found several dictionaries of nested values for one column, expected one for an Arrow file; write a stream, as `.arrows`",
-        ));
-    };
-    Ok((0..column.len)
-        .map(|row| (!column.is_null(row)).then(|| bytes[extents.get(row)].into()))
-        .collect())
+/// The same array with other children, which may be of other types.
+pub(super) fn with_children(array: ArrayData, children: Vec<ArrayData>) -> Fallible<ArrayData> {
+    let mut types = children.iter().map(ArrayData::data_type);
+    let data_type =
+        with_child_types(array.data_type(), &mut |old| types.next().unwrap_or(old).clone());
+    Ok(array.into_builder().data_type(data_type).child_data(children).build()?)
 }

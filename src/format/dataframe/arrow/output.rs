@@ -1,181 +1,310 @@
 //! Writing messages, and what a file or a stream has around them.
 
-use std::io::{self, Write};
-use std::sync::Arc;
+use std::io::Write;
+use std::ops::Range;
 
-use arrow_buffer::BooleanBuffer;
-use arrow_ipc::{Block, FieldNode};
+use arrow_array::RecordBatch;
+use arrow_ipc::convert::{IpcSchemaEncoder, metadata_to_fb};
+use arrow_ipc::writer::{
+    DictionaryTracker, EncodedData, IpcDataGenerator, IpcWriteContext, IpcWriteOptions,
+    write_message,
+};
+use arrow_ipc::{self as ipc, Block, CompressionType, MessageHeader, MetadataVersion};
+use arrow_schema::{Metadata, SchemaRef};
 use flatbuffers::FlatBufferBuilder;
 
-use super::message::{
-    ALIGNMENT, BatchHeader, BatchKind, CONTINUATION, END_MAGIC, FILE_MAGIC, Message,
-};
-use super::schema::Schema;
-use crate::batch::Change;
-use crate::column::Element;
-use crate::format::dataframe::bits;
-use crate::format::dataframe::writing::Spool;
+use super::message::{CONTINUATION, END_MAGIC, FILE_MAGIC, Message};
+use crate::batch::Container;
+use crate::format::dataframe::fault::{Fallible, damaged};
+use crate::format::dataframe::writer::BatchWriter;
+use crate::source::Stored;
 
-const PADDING: [u8; ALIGNMENT as usize] = [0; _];
+/// That of each body and each buffer that is written.
+const ALIGNMENT: usize = 16;
 
-/// A message that is being made: perhaps one that is copied, and then new arrays.
+/// A message that is put together from the columns of others.
+#[derive(Default)]
 pub(super) struct NewMessage {
-    pub header: BatchHeader,
-    copied: Option<Message>,
-    added: Spool,
+    pub codec: Option<CompressionType>,
+    pub metadata: Metadata,
+    /// The id of the dictionary that it is, if it is no batch of rows.
+    dictionary: Option<i64>,
+    rows: i64,
+    nodes: Vec<ipc::FieldNode>,
+    buffers: Vec<ipc::Buffer>,
+    /// How many buffers of text each array of views has.
+    view_buffers: Vec<i64>,
+    /// Each is padded to the alignment.
+    bodies: Vec<(Stored, Range<u64>)>,
+    body_len: u64,
 }
 
 impl NewMessage {
-    pub fn new(header: BatchHeader) -> Self {
-        Self { header, copied: None, added: Spool::default() }
+    pub fn new(codec: Option<CompressionType>, metadata: Metadata) -> Self {
+        Self { codec, metadata, ..Self::default() }
     }
 
-    pub fn copy_of(message: Message) -> Self {
-        Self { header: message.header.clone(), copied: Some(message), added: Spool::default() }
+    /// Adds the columns of a message with the same codec, as they are stored.
+    pub fn copy(&mut self, message: &Message) -> Fallible<()> {
+        let header = message.batch()?;
+        let buffers = header.buffers().into_iter().flatten().copied();
+        self.add(header, buffers, message.stored.clone(), message.body.clone());
+        Ok(())
     }
 
-    fn copied_len(&self) -> u64 {
-        self.copied.as_ref().map_or(0, |copied| copied.body_len().next_multiple_of(ALIGNMENT))
-    }
-
-    /// Starts an array that has a validity buffer.
-    pub fn push_array(&mut self, len: usize, validity: Option<&BooleanBuffer>) -> io::Result<()> {
-        let nulls = validity.map_or(0, |valid| len - valid.count_set_bits());
-        self.push_node(len, nulls);
-        self.push_buffer(validity.filter(|_| nulls > 0).map(bits::stored).unwrap_or_default())
-    }
-
-    pub fn push_node(&mut self, len: usize, nulls: usize) {
-        self.header.nodes.push(FieldNode::new(len as i64, nulls as i64));
-    }
-
-    pub fn push_buffer(&mut self, bytes: Vec<u8>) -> io::Result<()> {
-        let start = self.added.len;
-        // It is compressed even if that gains nothing, since older Polars reads no other.
-        match self.header.codec.filter(|_| !bytes.is_empty()) {
-            Some(codec) => {
-                self.added.push((bytes.len() as u64).to_le_bytes().into())?;
-                self.added.push(codec.compress(&bytes)?)?;
+    /// Adds the columns of a message that the crate has encoded without compression.
+    ///
+    /// The crate would store a buffer as it is where compressing gains nothing, and older Polars
+    /// cannot read that.
+    pub fn compress(&mut self, encoded: EncodedData) -> Fallible<()> {
+        let message = ipc::root_as_message(&encoded.ipc_message)?;
+        let dictionary = message.header_as_dictionary_batch();
+        self.dictionary = dictionary.map(|dictionary| dictionary.id());
+        let header =
+            dictionary.map_or(message.header_as_record_batch(), |dictionary| dictionary.data());
+        let header = header.ok_or_else(|| damaged("a message is no batch"))?;
+        let mut buffers: Vec<_> = header.buffers().into_iter().flatten().copied().collect();
+        let mut body = encoded.arrow_data;
+        if let Some(codec) = self.codec {
+            let plain = std::mem::take(&mut body);
+            for buffer in &mut buffers {
+                let start = body.len();
+                compress(
+                    codec,
+                    &plain[buffer.offset() as usize..][..buffer.length() as usize],
+                    &mut body,
+                )?;
+                *buffer = ipc::Buffer::new(start as i64, (body.len() - start) as i64);
+                body.resize(body.len().next_multiple_of(ALIGNMENT), 0);
             }
-            None => self.added.push(bytes)?,
         }
-        let len = self.added.len - start;
-        self.header
-            .buffers
-            .push(arrow_ipc::Buffer::new((self.copied_len() + start) as i64, len as i64));
-        self.added.push(padding_after(len).into())
+        let all = 0..body.len() as u64;
+        self.add(header, buffers.into_iter(), Stored::in_memory(body.into()), all);
+        Ok(())
     }
 
-    pub fn push_integers(
+    fn add(
         &mut self,
-        element: Element,
-        integers: impl Iterator<Item = usize>,
-    ) -> io::Result<()> {
-        self.push_buffer(match element.size {
-            1 => integers.map(|integer| integer as u8).collect(),
-            2 => Vec::from_iter(integers.map(|integer| (integer as u16).to_le_bytes()))
-                .into_flattened(),
-            4 => Vec::from_iter(integers.map(|integer| (integer as u32).to_le_bytes()))
-                .into_flattened(),
-            _ => Vec::from_iter(integers.map(|integer| (integer as u64).to_le_bytes()))
-                .into_flattened(),
-        })
+        header: ipc::RecordBatch<'_>,
+        buffers: impl Iterator<Item = ipc::Buffer>,
+        stored: Stored,
+        body: Range<u64>,
+    ) {
+        let start = self.body_len as i64;
+        self.rows = header.length();
+        self.nodes.extend(header.nodes().into_iter().flatten());
+        self.buffers.extend(
+            buffers.map(|own| ipc::Buffer::new(own.offset().saturating_add(start), own.length())),
+        );
+        self.view_buffers.extend(header.variadicBufferCounts().into_iter().flatten());
+        self.body_len += (body.end - body.start).next_multiple_of(ALIGNMENT as u64);
+        self.bodies.push((stored, body));
     }
 
-    /// Adds the offsets of values that are so long.
-    pub fn push_offsets(
-        &mut self,
-        element: Element,
-        lens: impl Iterator<Item = usize>,
-    ) -> io::Result<()> {
-        self.push_integers(element, std::iter::once(0).chain(running_sums(lens)))
-    }
-
-    /// Adds views whose long strings are all in `text`.
-    pub fn push_views(&mut self, views: Vec<u8>, text: Vec<u8>) -> io::Result<()> {
-        self.push_buffer(views)?;
-        self.header.view_buffers.push((!text.is_empty()).into());
-        if text.is_empty() { Ok(()) } else { self.push_buffer(text) }
+    fn header(&self) -> Vec<u8> {
+        let builder = &mut FlatBufferBuilder::new();
+        let compression = self.codec.map(|codec| {
+            ipc::BodyCompression::create(
+                builder,
+                &ipc::BodyCompressionArgs { codec, ..Default::default() },
+            )
+        });
+        let batch = ipc::RecordBatchArgs {
+            length: self.rows,
+            nodes: Some(builder.create_vector(&self.nodes)),
+            buffers: Some(builder.create_vector(&self.buffers)),
+            compression,
+            variadicBufferCounts: (!self.view_buffers.is_empty())
+                .then(|| builder.create_vector(&self.view_buffers)),
+        };
+        let batch = ipc::RecordBatch::create(builder, &batch);
+        let (header_type, header) = match self.dictionary {
+            None => (MessageHeader::RecordBatch, batch.as_union_value()),
+            Some(id) => {
+                let dictionary = ipc::DictionaryBatchArgs { id, data: Some(batch), isDelta: false };
+                (
+                    MessageHeader::DictionaryBatch,
+                    ipc::DictionaryBatch::create(builder, &dictionary).as_union_value(),
+                )
+            }
+        };
+        let message = ipc::MessageArgs {
+            version: MetadataVersion::V5,
+            header_type,
+            header: Some(header),
+            bodyLength: self.body_len as i64,
+            custom_metadata: (!self.metadata.is_empty())
+                .then(|| metadata_to_fb(builder, &self.metadata)),
+        };
+        let message = ipc::Message::create(builder, &message);
+        builder.finish(message, None);
+        builder.finished_data().to_vec()
     }
 }
 
-pub(super) fn running_sums(lens: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
-    let mut sum = 0;
-    lens.map(move |len| {
-        sum += len;
-        sum
-    })
+fn compress(codec: CompressionType, plain: &[u8], out: &mut Vec<u8>) -> Fallible<()> {
+    if plain.is_empty() {
+        return Ok(());
+    }
+    out.extend((plain.len() as u64).to_le_bytes());
+    if codec == CompressionType::ZSTD {
+        out.extend(zstd::bulk::compress(plain, 1)?);
+    } else {
+        let mut encoder = lz4_flex::frame::FrameEncoder::new(out);
+        encoder.write_all(plain)?;
+        encoder.finish()?;
+    }
+    Ok(())
 }
 
-fn padding_after(len: u64) -> &'static [u8] {
-    &PADDING[..(len.next_multiple_of(ALIGNMENT) - len) as usize]
+fn options() -> Fallible<IpcWriteOptions> {
+    Ok(IpcWriteOptions::try_new(ALIGNMENT, false, MetadataVersion::V5)?)
+}
+
+/// A batch that has no dictionaries, without compression.
+pub(super) fn encoded(batch: &RecordBatch) -> Fallible<EncodedData> {
+    Ok(encoded_with(batch, &mut DictionaryTracker::new(false))?.1)
+}
+
+fn encoded_with(
+    batch: &RecordBatch,
+    sent: &mut DictionaryTracker,
+) -> Fallible<(Vec<EncodedData>, EncodedData)> {
+    Ok(IpcDataGenerator::default().encode(
+        batch,
+        sent,
+        &options()?,
+        &mut IpcWriteContext::default(),
+    )?)
 }
 
 /// A file or a stream that is being written.
 pub(super) struct IpcOutput {
-    schema: Arc<Schema>,
-    change: Change,
+    pub schema: SchemaRef,
+    pub footer_metadata: Metadata,
     is_file: bool,
+    /// The dictionaries that have been written.
+    sent: DictionaryTracker,
     len: u64,
     dictionaries: Vec<Block>,
     batches: Vec<Block>,
 }
 
 impl IpcOutput {
-    pub fn new(schema: Arc<Schema>, change: Change, is_file: bool) -> Self {
-        Self { schema, change, is_file, len: 0, dictionaries: Vec::new(), batches: Vec::new() }
+    pub fn new(schema: SchemaRef, to: Container) -> Self {
+        Self {
+            schema,
+            footer_metadata: Metadata::default(),
+            is_file: to == Container::ArrowFile,
+            sent: DictionaryTracker::new(false),
+            len: 0,
+            dictionaries: Vec::new(),
+            batches: Vec::new(),
+        }
     }
 
-    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    fn begin(&mut self, out: &mut dyn Write) -> Fallible<()> {
         if self.len > 0 {
             return Ok(());
         }
-        let mut head = self.schema.message(&self.change, None);
+        let mut schema = IpcDataGenerator::default()
+            .schema_to_bytes_with_dictionary_tracker(&self.schema, &mut self.sent, &options()?)
+            .ipc_message;
         if self.is_file {
-            // The magic is half an alignment long, and the schema takes up the other half.
-            head.extend([0; FILE_MAGIC.len()]);
-            let len = head.len() as u32 - 8;
-            head.splice(..8, [FILE_MAGIC, &CONTINUATION, &len.to_le_bytes()].concat());
+            out.write_all(FILE_MAGIC)?;
+            self.len = FILE_MAGIC.len() as u64;
+            // The schema ends where the first batch is aligned, and its prefix is as long as the magic.
+            schema.resize(schema.len().next_multiple_of(ALIGNMENT), 0);
         }
-        self.len = head.len() as u64;
-        out.write_all(&head)
+        let padding = if self.is_file { FILE_MAGIC.len() } else { ALIGNMENT };
+        self.len += write_header(schema, padding, out)? as u64;
+        Ok(())
     }
 
-    pub fn write(&mut self, message: NewMessage, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes those dictionaries of a batch that differ from the last, and returns its rows encoded.
+    pub fn write_dictionaries(
+        &mut self,
+        batch: &RecordBatch,
+        codec: Option<CompressionType>,
+        out: &mut dyn Write,
+    ) -> Fallible<EncodedData> {
         self.begin(out)?;
-        let body_len = message.copied_len() + message.added.len;
-        let metadata = message.header.encoded(body_len);
-        if self.is_file {
-            let is_rows = message.header.content == BatchKind::Rows;
-            let blocks = if is_rows { &mut self.batches } else { &mut self.dictionaries };
-            blocks.push(Block::new(self.len as i64, metadata.len() as i32, body_len as i64));
+        let (dictionaries, rows) = encoded_with(batch, &mut self.sent)?;
+        for dictionary in dictionaries {
+            let mut message = NewMessage::new(codec, Metadata::default());
+            message.compress(dictionary)?;
+            self.write(message, out)?;
         }
-        self.len += metadata.len() as u64 + body_len;
-        out.write_all(&metadata)?;
-        if let Some(copied) = message.copied {
-            copied.stored.copy(copied.body.clone(), out)?;
-            out.write_all(padding_after(copied.body_len()))?;
-        }
-        message.added.write_to(out)
+        Ok(rows)
     }
 
-    pub fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn write(&mut self, message: NewMessage, out: &mut dyn Write) -> Fallible<()> {
+        self.begin(out)?;
+        let header_len = write_header(message.header(), ALIGNMENT, out)?;
+        for (stored, body) in &message.bodies {
+            stored.copy(body.clone(), out)?;
+            let len = (body.end - body.start) as usize;
+            out.write_all(&[0; ALIGNMENT][..len.next_multiple_of(ALIGNMENT) - len])?;
+        }
+        if self.is_file {
+            let blocks = if message.dictionary.is_some() {
+                &mut self.dictionaries
+            } else {
+                &mut self.batches
+            };
+            blocks.push(Block::new(self.len as i64, header_len as i32, message.body_len as i64));
+        }
+        self.len += header_len as u64 + message.body_len;
+        Ok(())
+    }
+}
+
+/// Writes a header with its prefix, padded to a multiple of `alignment`, and returns that length.
+fn write_header(ipc_message: Vec<u8>, alignment: usize, out: &mut dyn Write) -> Fallible<usize> {
+    let options = IpcWriteOptions::try_new(alignment, false, MetadataVersion::V5)?;
+    // The crate would wrap an error of the output, such as a closed pipe, in one of its own.
+    let mut framed = Vec::new();
+    write_message(&mut framed, EncodedData { ipc_message, arrow_data: Vec::new() }, &options)?;
+    out.write_all(&framed)?;
+    Ok(framed.len())
+}
+
+pub(in crate::format::dataframe) fn batch_writer(
+    schema: SchemaRef,
+    to: Container,
+) -> Box<dyn BatchWriter> {
+    Box::new(IpcOutput::new(schema, to))
+}
+
+impl BatchWriter for IpcOutput {
+    fn write_batch(&mut self, batch: &RecordBatch, out: &mut dyn Write) -> Fallible<()> {
+        let mut message = NewMessage::default();
+        message.compress(encoded(batch)?)?;
+        self.write(message, out)
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> Fallible<()> {
         self.begin(out)?;
         out.write_all([CONTINUATION, [0; 4]].as_flattened())?;
         if !self.is_file {
             return Ok(());
         }
-        let mut builder = FlatBufferBuilder::new();
-        let footer = arrow_ipc::FooterArgs {
-            version: self.schema.version,
-            schema: Some(self.schema.build(&mut builder, &self.change, None)),
+        let (builder, ids) = (&mut FlatBufferBuilder::new(), &mut DictionaryTracker::new(false));
+        let metadata = &self.footer_metadata;
+        let footer = ipc::FooterArgs {
+            version: MetadataVersion::V5,
+            schema: Some(
+                IpcSchemaEncoder::new()
+                    .with_dictionary_tracker(ids)
+                    .schema_to_fb_offset(builder, &self.schema),
+            ),
             dictionaries: Some(builder.create_vector(&self.dictionaries)),
             recordBatches: Some(builder.create_vector(&self.batches)),
-            custom_metadata: None,
+            custom_metadata: (!metadata.is_empty()).then(|| metadata_to_fb(builder, metadata)),
         };
-        let footer = arrow_ipc::Footer::create(&mut builder, &footer);
+        let footer = ipc::Footer::create(builder, &footer);
         builder.finish(footer, None);
         let footer = builder.finished_data();
-        out.write_all(&[footer, &(footer.len() as u32).to_le_bytes(), END_MAGIC].concat())
+        Ok(out.write_all(&[footer, &(footer.len() as u32).to_le_bytes(), END_MAGIC].concat())?)
     }
 }

@@ -1,106 +1,166 @@
 //! Arrow's files, streams and batches in memory, as tables.
 
-use std::any::Any;
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, Fields, Metadata, Schema, SchemaRef};
 
+use super::dictionaries::{identities, map_dictionaries};
 use super::file::IpcFile;
-use super::memory::InMemory;
-use super::message::Message;
-use super::parts::{ArrowBatch, parts};
-use super::schema::Schema;
-use super::write::IpcWriter;
-use crate::batch::{Change, Container};
-use crate::exec::Pool;
-use crate::format::dataframe::bits::RowVerdicts;
-use crate::format::dataframe::fault::refused;
-use crate::format::dataframe::table::{ColumnFile, Lazy, Part, RowWriter, SchemaField};
+use super::pieces::{MAX_PIECE_LEN, MAX_PIECE_ROWS, Piece, cut, pieces, rows_in};
+use crate::batch::Container;
+use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, ROWS_AT_ONCE, lazily};
+use crate::format::dataframe::types::{descendants, is_dictionary, map_leaves, with_leaf_types};
 use crate::source::Stored;
 
-enum ArrowTable {
-    Stored(IpcFile),
-    InMemory(InMemory),
+/// About what a batch's header takes in memory for each column.
+const COLUMN_HEADER_LEN: u64 = 64;
+
+pub(super) struct ArrowTable {
+    schema: SchemaRef,
+    home: Home,
 }
 
-pub(in crate::format::dataframe) fn open(stored: Stored) -> io::Result<Arc<dyn ColumnFile>> {
-    Ok(Arc::new(ArrowTable::Stored(IpcFile::open(stored)?)))
+enum Home {
+    Stored(IpcFile),
+    InMemory(Vec<RecordBatch>),
+}
+
+pub(in crate::format::dataframe) fn open(stored: Stored) -> Fallible<Arc<dyn ColumnFile>> {
+    let (file, schema) = IpcFile::open(stored)?;
+    Ok(Arc::new(ArrowTable { schema: Arc::new(schema), home: Home::Stored(file) }))
 }
 
 pub(in crate::format::dataframe) fn in_memory(
     schema: SchemaRef,
     batches: Vec<RecordBatch>,
-) -> io::Result<Arc<dyn ColumnFile>> {
-    Ok(Arc::new(ArrowTable::InMemory(InMemory::new(schema, batches)?)))
+) -> Fallible<Arc<dyn ColumnFile>> {
+    let differs = |batch: &RecordBatch| batch.schema_ref().fields() != schema.fields();
+    if let Some(index) = batches.iter().position(differs) {
+        let message = format!("found other columns in batch {index}, expected those of the schema");
+        return Err(refused(message).into());
+    }
+    Ok(Arc::new(ArrowTable { schema, home: Home::InMemory(batches) }))
 }
 
 impl ArrowTable {
-    fn schema(&self) -> &Arc<Schema> {
-        match self {
-            Self::Stored(file) => &file.schema,
-            Self::InMemory(table) => &table.schema,
+    /// Each batch whole, with these columns or all. A file's strings come as bytes, which are stored
+    /// alike and need not be checked as UTF-8.
+    pub fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<Piece> {
+        match &self.home {
+            Home::Stored(file) => {
+                let fields =
+                    self.schema.fields().iter().map(|field| with_leaf_types(field, &mut as_bytes));
+                pieces(file.messages(), Arc::new(Schema::new(Fields::from_iter(fields))), columns)
+            }
+            Home::InMemory(batches) => Box::new(batches.clone().into_iter().map(move |batch| {
+                let projected =
+                    columns.as_ref().map(|columns| batch.project(columns)).transpose()?;
+                Ok(Piece::of(projected.unwrap_or(batch)))
+            })),
         }
     }
 
-    fn messages(&self) -> io::Result<Lazy<Message>> {
-        match self {
-            Self::Stored(file) => Ok(file.messages()),
-            Self::InMemory(table) => Ok(table.as_stream()?.messages()),
+    pub fn footer_metadata(&self) -> Metadata {
+        match &self.home {
+            Home::Stored(file) => file.metadata.clone(),
+            Home::InMemory(_) => Metadata::default(),
         }
     }
 }
 
 impl ColumnFile for ArrowTable {
     fn container(&self) -> Container {
-        match self {
-            Self::Stored(file) => file.container(),
-            Self::InMemory(_) => Container::ArrowFile,
+        match &self.home {
+            Home::Stored(file) => file.container(),
+            Home::InMemory(_) => Container::ArrowFile,
         }
     }
 
-    fn fields(&self) -> &[SchemaField] {
-        &self.schema().fields
+    fn schema(&self) -> &Schema {
+        &self.schema
     }
 
-    fn metadata(&self, key: &str) -> Option<&[u8]> {
-        self.schema().metadata(key)
+    fn declared(&self) -> Option<&Schema> {
+        None
     }
 
-    fn parts(self: Arc<Self>, leaves: Vec<usize>) -> Lazy<Box<dyn Part>> {
-        let schema = self.schema().clone();
-        let batches: Lazy<ArrowBatch> = match &*self {
-            Self::Stored(file) => {
-                Box::new(file.messages().map(move |message| ArrowBatch::of(&message?, &schema)))
+    fn ordered_categories(&self, column: usize) -> Fallible<Vec<Vec<u8>>> {
+        let mut fields = descendants(self.schema.field(column));
+        fields.retain(|field| is_dictionary(field));
+        let mut are_ordered = fields.iter().map(|field| field.dict_is_ordered() == Some(true));
+        let mut categories = Vec::new();
+        if are_ordered.clone().any(|is_ordered| is_ordered)
+            && let Some(first) = cut(self.batches(Some(vec![column]))).next()
+        {
+            map_dictionaries(first?.decode()?.column(0).to_data(), &mut |dictionary| {
+                if are_ordered.next() == Some(true) {
+                    let values = arrow_array::make_array(dictionary.child_data()[0].clone());
+                    categories.extend(identities(&values).flatten());
+                }
+                Ok(dictionary)
+            })?;
+        }
+        Ok(categories)
+    }
+
+    fn rows(&self) -> Fallible<u64> {
+        let file = match &self.home {
+            Home::InMemory(batches) => {
+                return Ok(batches.iter().map(|batch| batch.num_rows() as u64).sum());
             }
-            Self::InMemory(table) => table.batches(),
+            Home::Stored(file) => file,
         };
-        parts(self.schema().clone(), batches, leaves)
+        file.messages().try_fold(0, |rows: u64, message| {
+            let message = message?;
+            let is_dictionary = message.dictionary().is_some();
+            Ok(if is_dictionary { rows } else { rows.saturating_add(rows_in(&message)? as u64) })
+        })
     }
 
-    fn writer(self: Arc<Self>, change: Change, to: Container) -> io::Result<Box<dyn RowWriter>> {
-        Ok(Box::new(IpcWriter::new(self.schema().clone(), self.messages()?, change, to)))
+    fn parts(self: Arc<Self>, projection: Projection) -> Lazy<Part> {
+        let header_len = COLUMN_HEADER_LEN * self.schema.fields().len() as u64;
+        let mut pieces = cut(self.batches(Some(projection.columns))).peekable();
+        // Small batches go together, but not across a change of a dictionary, of which each would hold its own.
+        let mut next_part = move || {
+            let Some(first) = pieces.next().transpose()? else { return Ok(None) };
+            let (mut rows, mut len) = (0, 0);
+            let mut gathered = vec![first];
+            while let Some(last) = gathered.last() {
+                rows += last.rows.len();
+                len += last.stored_len() + header_len;
+                let has_room = rows < MAX_PIECE_ROWS / 4 && len < MAX_PIECE_LEN / 4;
+                let fits = |next: &Fallible<Piece>| {
+                    has_room && next.as_ref().is_ok_and(|next| !next.has_new_dictionary)
+                };
+                let Some(Ok(next)) = pieces.next_if(fits) else { break };
+                gathered.push(next);
+            }
+            let stored_end =
+                gathered.last().and_then(Piece::message).map_or(0, |last| last.body.end);
+            let batches =
+                gathered.into_iter().flat_map(|piece| lazily(move || Ok(in_runs(piece.decode()?))));
+            Ok(Some(Part { batches: Box::new(batches), stored_end }))
+        };
+        Box::new(std::iter::from_fn(move || next_part().transpose()))
     }
 }
 
-impl RowWriter for IpcWriter {
-    fn write(
-        &mut self,
-        verdicts: &RowVerdicts,
-        pool: &Pool,
-        out: &mut (dyn Write + Send),
-    ) -> io::Result<usize> {
-        self.write_rows(verdicts, pool, out)
+fn as_bytes(data_type: &DataType) -> DataType {
+    match data_type {
+        DataType::Utf8 => DataType::Binary,
+        DataType::LargeUtf8 => DataType::LargeBinary,
+        DataType::Utf8View => DataType::BinaryView,
+        DataType::Dictionary(keys, values) => {
+            DataType::Dictionary(keys.clone(), Box::new(map_leaves(values, &mut as_bytes)))
+        }
+        other => other.clone(),
     }
+}
 
-    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> io::Result<()> {
-        let table = (&*table as &dyn Any).downcast_ref::<ArrowTable>();
-        self.go_on_with(table.ok_or_else(|| refused("found no Arrow data"))?.messages()?);
-        Ok(())
-    }
-
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.end(out)
-    }
+fn in_runs(batch: RecordBatch) -> Lazy<RecordBatch> {
+    let rows = batch.num_rows();
+    let run = move |first: usize| Ok(batch.slice(first, ROWS_AT_ONCE.min(rows - first)));
+    Box::new((0..rows).step_by(ROWS_AT_ONCE).map(run))
 }

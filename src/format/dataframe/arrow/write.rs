@@ -1,206 +1,168 @@
-//! Giving the rows of Arrow files back, in one file or stream.
+//! Giving the rows of Arrow tables back, in one file or stream.
 
-use std::io::{self, Write};
+use std::any::Any;
+use std::io::Write;
 use std::iter::Peekable;
-use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_buffer::BooleanBuffer;
+use arrow_array::{RecordBatch, UInt32Array};
+use arrow_ipc::{CompressionType, MetadataVersion};
+use arrow_schema::{Schema, SchemaRef};
 
-use super::dictionaries::{FileDictionaries, Renumberings};
-use super::keep::{Keeper, KeptRows};
-use super::message::{BatchHeader, BatchKind, Message};
-use super::output::{IpcOutput, NewMessage};
-use super::parts::ArrowBatch;
-use super::schema::Schema;
-use crate::batch::{Change, Container};
+use super::dictionaries::{FileDictionaries, has_dictionaries};
+use super::keep::kept;
+use super::message::metadata_in;
+use super::output::{IpcOutput, NewMessage, encoded};
+use super::pieces::{Piece, cut};
+use super::table::ArrowTable;
+use crate::batch::Container;
 use crate::exec::Pool;
-use crate::format::dataframe::bits::{self, RowVerdicts};
-use crate::format::dataframe::table::Lazy;
-use crate::format::dataframe::writing::in_order;
+use crate::format::dataframe::fault::{Fallible, damaged, refused};
+use crate::format::dataframe::in_order::in_order;
+use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
+use crate::format::dataframe::table::{ColumnFile, Lazy};
+use crate::format::dataframe::types::{batch_of, retyped};
+use crate::format::dataframe::writer::{BatchWriter, RowWriter};
 
-/// The parts of a compressed batch share all its columns. A larger one is filtered by one thread,
-/// which holds one column at a time.
-const MAX_SHARED_LEN: u64 = 64 << 20;
-
-pub(super) struct IpcWriter {
+struct IpcWriter {
+    encoder: Encoder,
+    /// What is left to write of the input.
+    pieces: Peekable<Lazy<Piece>>,
     output: IpcOutput,
-    jobs: Jobs,
+    /// Only for a file. A stream takes dictionaries as they come.
+    merged: Option<FileDictionaries>,
 }
 
-/// Makes the jobs for one message after another.
-struct Jobs {
-    schema: Arc<Schema>,
-    is_filter: bool,
-    messages: Peekable<Lazy<Message>>,
-    /// Only for a file. A stream takes them as they come.
-    dictionaries: Option<FileDictionaries>,
-    /// Those of the last message that are still to be done.
-    waiting: std::vec::IntoIter<Job>,
+/// Does the part of the work that needs no order.
+struct Encoder {
+    rewrite: Rewrite,
+    schema: SchemaRef,
+    has_dictionaries: bool,
 }
 
-enum Job {
-    /// With the verdicts as one more column, if there are any.
-    Copy(Message, Option<RowVerdicts>),
-    Rebuild(Rebuild),
+pub(in crate::format::dataframe) fn row_writer(
+    first: &dyn ColumnFile,
+    rewrite: Rewrite,
+    to: Container,
+) -> Fallible<Box<dyn RowWriter>> {
+    let first = as_arrow(first)?;
+    let schema = Arc::new(rewrite.schema(first.schema()));
+    let has_dictionaries = has_dictionaries(&schema);
+    let mut output = IpcOutput::new(schema.clone(), to);
+    output.footer_metadata = first.footer_metadata();
+    Ok(Box::new(IpcWriter {
+        pieces: pieces_of(first, &rewrite),
+        encoder: Encoder { rewrite, schema, has_dictionaries },
+        output,
+        merged: (has_dictionaries && to == Container::ArrowFile).then(FileDictionaries::default),
+    }))
 }
 
-/// For rows of which some are dropped, or whose keys change.
-struct Rebuild {
-    batch: Arc<ArrowBatch>,
-    header: BatchHeader,
-    first_row: usize,
-    kept: BooleanBuffer,
-    renumberings: Arc<Renumberings>,
-    verdicts: Option<RowVerdicts>,
+fn as_arrow(table: &dyn ColumnFile) -> Fallible<&ArrowTable> {
+    Ok((table as &dyn Any).downcast_ref().ok_or_else(|| refused("found no Arrow data"))?)
 }
 
-impl IpcWriter {
-    pub fn new(
-        schema: Arc<Schema>,
-        messages: Lazy<Message>,
-        change: Change,
-        to: Container,
-    ) -> Self {
-        let is_file = to == Container::ArrowFile;
-        let jobs = Jobs {
-            schema: schema.clone(),
-            is_filter: matches!(change, Change::Filter),
-            messages: messages.peekable(),
-            dictionaries: is_file.then(FileDictionaries::default),
-            waiting: Vec::new().into_iter(),
-        };
-        Self { output: IpcOutput::new(schema, change, is_file), jobs }
-    }
+fn pieces_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<Piece>> {
+    let batches = table.batches(None);
+    if rewrite.is_filter() { cut(batches) } else { batches }.peekable()
+}
 
-    /// Writes all the batches that these verdicts cover, and tells their rows.
-    pub fn write_rows(
+impl RowWriter for IpcWriter {
+    fn write(
         &mut self,
         verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
-    ) -> io::Result<usize> {
-        let schema = self.jobs.schema.clone();
-        let mut written = 0;
-        let jobs = std::iter::from_fn(|| self.jobs.next(verdicts, &mut written).transpose());
-        in_order(pool, jobs, |job| job.run(&schema), |message| self.output.write(message, out))?;
-        Ok(written)
-    }
-
-    pub fn go_on_with(&mut self, messages: Lazy<Message>) {
-        self.jobs.messages = messages.peekable();
-    }
-
-    pub fn end(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        if let Some(dictionaries) = &mut self.jobs.dictionaries {
-            for message in dictionaries.take_messages(&self.jobs.schema)? {
-                self.output.write(message, out)?;
+    ) -> Fallible<usize> {
+        let Self { encoder, pieces, output, merged } = self;
+        let mut used = 0;
+        let next_job = || loop {
+            let lacks_verdicts = |piece: &Piece| piece.rows.len() > verdicts.len() - used;
+            let piece = pieces.next_if(|piece| !piece.as_ref().is_ok_and(lacks_verdicts));
+            let Some(piece) = piece.transpose()? else { return Ok(None) };
+            let own = verdicts.slice(used..used + piece.rows.len());
+            used += own.len();
+            if !encoder.rewrite.is_filter() || encoder.rewrite.rows_written(&own) > 0 {
+                return Ok(Some((piece, own)));
             }
+        };
+        let work = |(piece, own): (Piece, RowVerdicts)| encoder.encode(&piece, &own);
+        in_order(pool, next_job, work, |(mut message, unencoded)| {
+            if let Some(batch) = unencoded {
+                let rows = match merged {
+                    Some(merged) => encoded(&merged.as_keys(&batch)?)?,
+                    None => output.write_dictionaries(&batch, message.codec, out)?,
+                };
+                message.compress(rows)?;
+            }
+            output.write(message, out)
+        })?;
+        Ok(used)
+    }
+
+    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
+        let table = as_arrow(&*table)?;
+        self.pieces = pieces_of(table, &self.encoder.rewrite);
+        let own = table.footer_metadata();
+        self.output.footer_metadata.retain(|key, value| own.get(key) == Some(&*value));
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut dyn Write) -> Fallible<()> {
+        if let Some(merged) = &mut self.merged {
+            let batch = merged.in_empty_batch(self.output.schema.clone())?;
+            self.output.write_dictionaries(&batch, None, out)?;
         }
         self.output.finish(out)
     }
 }
 
-impl Jobs {
-    /// The next that the verdicts from `used` on are enough for.
-    fn next(&mut self, verdicts: &RowVerdicts, used: &mut usize) -> io::Result<Option<Job>> {
-        loop {
-            if let Some(job) = self.waiting.next() {
-                return Ok(Some(job));
-            }
-            let lacks_verdicts = |message: &Message| {
-                message.header.content == BatchKind::Rows
-                    && message.header.rows > verdicts.len() - *used
-            };
-            let message =
-                self.messages.next_if(|message| !message.as_ref().is_ok_and(lacks_verdicts));
-            let Some(message) = message.transpose()? else { return Ok(None) };
-            match (message.header.content, &mut self.dictionaries) {
-                (BatchKind::Rows, _) => {
-                    let own = verdicts.slice(*used..*used + message.header.rows);
-                    *used += own.len();
-                    self.waiting = self.for_rows(message, own)?.into_iter();
-                }
-                (_, Some(dictionaries)) => dictionaries.add(message, &self.schema)?,
-                (_, None) => return Ok(Some(Job::Copy(message, None))),
+impl Encoder {
+    /// The message for a piece. If its rows have dictionaries, they are returned beside it, since
+    /// how they are encoded depends on the batches before.
+    fn encode(
+        &self,
+        piece: &Piece,
+        verdicts: &RowVerdicts,
+    ) -> Fallible<(NewMessage, Option<RecordBatch>)> {
+        let mut message = blank_message(piece)?;
+        let added = self.rewrite.added_columns(verdicts);
+        // Encoding a compressed batch again would take four times as long as copying it.
+        if !self.rewrite.is_filter()
+            && !self.has_dictionaries
+            && let Some(stored) = piece.message()
+            && stored.header().version() == MetadataVersion::V5
+        {
+            let added =
+                RecordBatch::try_new(Arc::new(Schema::new(self.rewrite.added_fields())), added)?;
+            message.copy(stored)?;
+            message.compress(encoded(&added)?)?;
+            return Ok((message, None));
+        }
+        let mut columns = piece.decode()?.columns().to_vec();
+        if self.rewrite.is_filter() {
+            let rows = UInt32Array::from_iter_values(verdicts.is_true.set_indices_u32());
+            for (column, field) in columns.iter_mut().zip(self.schema.fields()) {
+                let field = retyped(field, column.data_type().clone());
+                *column = kept(&field, column, &rows, &self.rewrite.categories)?;
             }
         }
-    }
-
-    fn for_rows(&self, message: Message, verdicts: RowVerdicts) -> io::Result<Vec<Job>> {
-        let renumberings =
-            self.dictionaries.as_ref().map(|all| all.renumberings.clone()).unwrap_or_default();
-        if !self.is_filter && renumberings.is_empty() {
-            return Ok(vec![Job::Copy(message, Some(verdicts))]);
+        columns.extend(added);
+        let batch = batch_of(&self.schema, columns)?;
+        if self.has_dictionaries {
+            return Ok((message, Some(batch)));
         }
-        let batch = Arc::new(ArrowBatch::of(&message, &self.schema)?);
-        let at_once = rows_at_once(&batch)?;
-        let job = |rows: Range<usize>| {
-            let verdicts = verdicts.slice(rows.clone());
-            let bits = if self.is_filter {
-                verdicts.is_true.clone()
-            } else {
-                BooleanBuffer::new_set(rows.len())
-            };
-            Rebuild {
-                batch: batch.clone(),
-                header: message.header.blank(bits.count_set_bits()),
-                first_row: rows.start,
-                kept: bits,
-                renumberings: renumberings.clone(),
-                verdicts: (!self.is_filter).then_some(verdicts),
-            }
-        };
-        let jobs = (0..batch.rows)
-            .step_by(at_once)
-            .map(|first| job(first..batch.rows.min(first + at_once)));
-        Ok(jobs.filter(|job| job.header.rows > 0).map(Job::Rebuild).collect())
+        message.compress(encoded(&batch)?)?;
+        Ok((message, None))
     }
 }
 
-fn rows_at_once(batch: &ArrowBatch) -> io::Result<usize> {
-    if batch.part_rows() >= batch.rows {
-        return Ok(batch.part_rows());
+/// A message with the codec and the metadata of a piece's own.
+fn blank_message(piece: &Piece) -> Fallible<NewMessage> {
+    let Some(stored) = piece.message() else { return Ok(NewMessage::default()) };
+    let codec = stored.batch()?.compression().map(|compression| compression.codec());
+    if !matches!(codec, None | Some(CompressionType::LZ4_FRAME | CompressionType::ZSTD)) {
+        return Err(damaged("a batch has an unknown compression").into());
     }
-    let body = batch.body();
-    let mut unpacked_len: u64 = 0;
-    for array in &batch.arrays {
-        unpacked_len = unpacked_len.saturating_add(array.unpacked_len(&body)?);
-    }
-    Ok(if unpacked_len > MAX_SHARED_LEN { batch.rows } else { batch.part_rows() })
-}
-
-impl Job {
-    fn run(self, schema: &Schema) -> io::Result<NewMessage> {
-        let (mut message, verdicts) = match self {
-            Self::Copy(message, verdicts) => (NewMessage::copy_of(message), verdicts),
-            Self::Rebuild(rebuild) => (rebuild.kept_rows(schema)?, rebuild.verdicts),
-        };
-        if let Some(verdicts) = verdicts {
-            message.push_array(verdicts.len(), Some(&!&verdicts.is_null))?;
-            message.push_buffer(bits::stored(&verdicts.is_true))?;
-        }
-        Ok(message)
-    }
-}
-
-impl Rebuild {
-    fn kept_rows(&self, schema: &Schema) -> io::Result<NewMessage> {
-        let mut message = NewMessage::new(self.header.clone());
-        let kept = KeptRows::new(self.first_row, self.kept.clone());
-        let is_whole = self.kept.len() == self.batch.rows;
-        let mut body = self.batch.body();
-        for (root, array) in schema.roots.iter().zip(&self.batch.arrays) {
-            Keeper { body: &body, renumberings: &self.renumberings, out: &mut message }
-                .keep(root, array, &kept)?;
-            if is_whole && self.batch.part_rows() < self.batch.rows {
-                // What has been mapped of this column goes too.
-                body = self.batch.body();
-            }
-            if is_whole {
-                array.release()?;
-            }
-        }
-        Ok(message)
-    }
+    Ok(NewMessage::new(codec, metadata_in(stored.header().custom_metadata())))
 }

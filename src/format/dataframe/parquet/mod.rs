@@ -1,34 +1,25 @@
-//! Parquet, page by page: levels and physical values, whatever they stand for.
+//! Parquet, on the `parquet` crate.
 //!
 //! ```text
-//! footer      the schema's leaves, and a chunk of each in every row group
-//! pages       a chunk's dictionary and data pages, decompressed
-//! rows        so many rows of one leaf: levels, and keys or plain values
-//! assemble    those as a column, for reading       chunk_writer    some of them as new pages
+//! file       the footer, and row groups as slices for the threads
+//! pages      the crate's page readers, on a stored input
+//! batches    a slice as record batches
+//! encode     record batches as chunks             physical    some rows of a leaf as a chunk
+//! write      annotating and filtering             output      chunks, and the footer after them
 //! ```
-//!
-//! A footer is edited and not made anew, so what is not understood here is still written back.
 
-mod assemble;
-mod bounds;
-mod categories;
+mod batches;
 mod chunk;
-mod chunk_writer;
-mod encodings;
-mod footer;
-mod hybrid;
-mod new_file;
+mod encode;
+mod file;
 mod output;
 mod pages;
-mod plain;
-mod rows;
+mod physical;
 mod schema;
-mod slices;
 mod table;
-mod thrift;
-mod types;
 mod write;
 
-pub(super) use footer::ENCRYPTED_MAGIC;
-pub(super) use new_file::grid_writer;
+pub(super) use encode::batch_writer;
+pub(super) use file::ENCRYPTED_MAGIC;
 pub(super) use table::open;
+pub(super) use write::row_writer;

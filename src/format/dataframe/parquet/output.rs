@@ -1,104 +1,129 @@
 //! Writing chunks into row groups, and the footer after them.
+//!
+//! The crate's file writer has to own its sink, where an output is only lent for each call. So
+//! chunks are copied here, and the crate writes the footer.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use super::chunk::ColumnChunk;
-use super::chunk_writer::{ChunkWriter, NewChunk};
-use super::footer::{MAGIC, file, group};
-use super::schema::Leaf;
-use super::thrift::Struct;
-use crate::source::Stored;
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, FileMetaData, KeyValue, ParquetMetaData, ParquetMetaDataWriter,
+    RowGroupMetaData, SortingColumn,
+};
+use parquet::schema::types::SchemaDescPtr;
 
-/// The order of a column's own type. Readers of a few years ago know no other.
-pub(super) fn type_order() -> Struct {
-    Struct::default().with_child(1, &Struct::default())
-}
+use super::chunk::Chunk;
+use super::file::MAGIC;
+use crate::format::dataframe::fault::{Fallible, refused};
 
-#[derive(Default)]
+const CREATED_BY: &str = concat!("gridscan version ", env!("CARGO_PKG_VERSION"));
+
 pub(super) struct ParquetOutput {
+    schema: SchemaDescPtr,
     len: u64,
-    pub rows: u64,
-    /// Their entries for the footer.
-    groups: Vec<Vec<u8>>,
-    current: OpenGroup,
-}
-
-#[derive(Default)]
-struct OpenGroup {
-    chunks: Vec<Vec<u8>>,
-    len: u64,
-    unpacked_len: u64,
+    groups: Vec<RowGroupMetaData>,
+    /// Those of the row group that is being written.
+    chunks: Vec<ColumnChunkMetaData>,
 }
 
 impl ParquetOutput {
-    fn begin(&mut self, out: &mut dyn Write) -> io::Result<()> {
+    pub fn new(schema: SchemaDescPtr) -> Self {
+        Self { schema, len: 0, groups: Vec::new(), chunks: Vec::new() }
+    }
+
+    /// Adds a chunk to the row group. Its page index and its Bloom filter stay behind.
+    pub fn write(&mut self, chunk: Chunk, out: &mut dyn Write) -> Fallible<()> {
+        let Chunk { metadata, stored, left_out } = chunk;
         if self.len == 0 {
             out.write_all(MAGIC)?;
             self.len = MAGIC.len() as u64;
         }
+        let (start, len) = metadata.byte_range();
+        let left_out = left_out.unwrap_or(start..start);
+        stored.copy(start..left_out.start, out)?;
+        stored.copy(left_out.end..start + len, out)?;
+        let len = len - (left_out.end - left_out.start);
+
+        let moved = |offset: i64| offset - start as i64 + self.len as i64;
+        let (dictionary, data) = (metadata.dictionary_page_offset(), metadata.data_page_offset());
+        // Bounds leave NaN out, and readers that take it for the greatest value would skip its rows.
+        let has_nan = metadata.statistics().and_then(|all| all.nan_count_opt()) > Some(0);
+        let mut builder = metadata
+            .into_builder()
+            .set_dictionary_page_offset(dictionary.map(moved))
+            .set_data_page_offset(moved(data))
+            .set_total_compressed_size(len as i64)
+            .set_index_page_offset(None)
+            .set_bloom_filter_offset(None)
+            .set_bloom_filter_length(None)
+            .set_offset_index_offset(None)
+            .set_offset_index_length(None)
+            .set_column_index_offset(None)
+            .set_column_index_length(None);
+        if has_nan {
+            builder = builder.clear_statistics();
+        }
+        self.chunks.push(builder.build()?);
+        self.len += len;
         Ok(())
     }
 
-    /// Enters a chunk whose pages are written next.
-    fn enter(&mut self, chunk: &ColumnChunk, out: &mut dyn Write) -> io::Result<()> {
-        self.begin(out)?;
-        self.current.chunks.push(chunk.moved_to(self.len));
-        self.current.len += chunk.len();
-        self.current.unpacked_len = self.current.unpacked_len.saturating_add(chunk.unpacked_len());
-        self.len += chunk.len();
+    pub fn end_group(&mut self, rows: usize, order: Option<&Vec<SortingColumn>>) -> Fallible<()> {
+        let chunks = std::mem::take(&mut self.chunks);
+        let unpacked = chunks.iter().map(ColumnChunkMetaData::uncompressed_size);
+        let group = RowGroupMetaData::builder(self.schema.clone())
+            .set_num_rows(rows as i64)
+            .set_sorting_columns(order.cloned())
+            .set_file_offset(chunks.first().map_or(0, |first| first.byte_range().0 as i64))
+            .set_total_byte_size(unpacked.fold(0, i64::saturating_add))
+            .set_column_metadata(chunks);
+        self.groups.push(group.build()?);
         Ok(())
     }
 
-    pub fn copy(
-        &mut self,
-        chunk: &ColumnChunk,
-        from: &Stored,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        self.enter(chunk, out)?;
-        from.copy(chunk.range.clone(), out)
-    }
-
-    pub fn write(&mut self, chunk: NewChunk, out: &mut dyn Write) -> io::Result<()> {
-        self.enter(&chunk.chunk, out)?;
-        chunk.write_to(out)
-    }
-
-    /// Ends a row group, which keeps what else `model` says, such as its sort order.
-    pub fn end_group(&mut self, model: &Struct, rows: usize) {
-        let OpenGroup { chunks, len, unpacked_len } = std::mem::take(&mut self.current);
-        let group = model
-            .clone()
-            .without(&[group::ORDINAL])
-            .with_items(group::CHUNKS, &chunks)
-            .with_u64(group::UNPACKED_LEN, unpacked_len)
-            .with_u64(group::ROWS, rows as u64)
-            .with_u64(group::OFFSET, self.len - len)
-            .with_u64(group::STORED_LEN, len);
-        self.groups.push(group.encoded());
-        self.rows += rows as u64;
-    }
-
-    /// Writes this footer, with the row groups that have been written.
     pub fn finish(
         &mut self,
-        footer: Struct,
-        leaves: &[Leaf],
+        version: i32,
+        entries: Vec<KeyValue>,
         out: &mut dyn Write,
-    ) -> io::Result<()> {
+    ) -> Fallible<()> {
         // Older pyarrow fails on a file without row groups, and itself writes an empty one.
         if self.groups.is_empty() {
-            for leaf in leaves {
-                self.write(ChunkWriter::new(leaf, None).finish()?, out)?;
+            for leaf in self.schema.clone().columns() {
+                self.write(Chunk::empty(leaf)?, out)?;
             }
-            self.end_group(&Struct::default(), 0);
+            self.end_group(0, None)?;
         }
-        self.begin(out)?;
         let groups = std::mem::take(&mut self.groups);
-        let footer =
-            footer.with_u64(file::ROWS, self.rows).with_items(file::ROW_GROUPS, &groups).encoded();
-        let len = u32::try_from(footer.len()).map_err(io::Error::other)?;
-        out.write_all(&footer)?;
-        out.write_all(&[&len.to_le_bytes(), MAGIC].concat())
+        let rows = groups.iter().map(RowGroupMetaData::num_rows).sum();
+        let entries = Some(entries).filter(|entries| !entries.is_empty());
+        let about = FileMetaData::new(
+            version,
+            rows,
+            Some(CREATED_BY.to_owned()),
+            entries,
+            self.schema.clone(),
+            None,
+        );
+        let mut footer = Vec::new();
+        ParquetMetaDataWriter::new(&mut footer, &ParquetMetaData::new(about, groups)).finish()?;
+        declare_type_order(&mut footer, self.schema.num_columns())?;
+        Ok(out.write_all(&footer)?)
     }
+}
+
+/// Says in a footer that the bounds of all leaves are in the order of their types. The crate
+/// always declares newer orders for floats and INT96, with which Polars 1.41 cannot open a file.
+///
+/// The orders are the last member of the footer, and each takes three bytes.
+fn declare_type_order(footer: &mut [u8], leaves: usize) -> Fallible<()> {
+    const TYPE_ORDER: [u8; 3] = [0x1C, 0, 0];
+    let end = footer.len() - FOOTER_SIZE - 1;
+    for order in footer[end - 3 * leaves..end].as_chunks_mut().0 {
+        if !matches!(order, [0x1C | 0x2C | 0x3C, 0, 0]) {
+            return Err(refused("found a column whose order cannot be written").into());
+        }
+        *order = TYPE_ORDER;
+    }
+    Ok(())
 }

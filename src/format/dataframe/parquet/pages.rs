@@ -1,202 +1,109 @@
-//! The pages of a chunk: finding them, checking them and decompressing them.
+//! The crate's page readers, on a stored input.
 
-use std::io;
-use std::ops::Range;
+use std::io::BufReader;
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::serialized_reader::SerializedPageReader;
 
-use super::chunk::ColumnChunk;
-use super::encodings::PageEncoding;
-use super::hybrid::{Hybrid, bits_for};
-use super::schema::Leaf;
-use super::thrift::{Id, Struct};
-use crate::format::dataframe::codec::Codec;
-use crate::format::dataframe::fault::{damaged, unsound_page};
-use crate::source::Stored;
+use crate::source::{Stored, StoredReader};
 
-/// The members of a page's header.
-pub(super) mod header {
-    use super::Id;
+/// Most page headers are shorter than this.
+const HEADER_LEN: usize = 512;
 
-    pub const KIND: Id = 1;
-    pub const UNPACKED_LEN: Id = 2;
-    pub const STORED_LEN: Id = 3;
-    pub const CHECKSUM: Id = 4;
-}
+struct StoredChunks(Stored);
 
-/// The members of its details. They depend on the kind, but all start with the count.
-pub(super) mod details {
-    use super::Id;
-
-    pub const COUNT: Id = 1;
-    pub const ENCODING: Id = 2;
-    pub const DEFINITION_ENCODING: Id = 3;
-    pub const REPETITION_ENCODING: Id = 4;
-    pub const V2_ENCODING: Id = 4;
-    pub const V2_DEFINITION_LEN: Id = 5;
-    pub const V2_REPETITION_LEN: Id = 6;
-    pub const V2_IS_COMPRESSED: Id = 7;
-}
-
-/// Most headers are shorter, but one may hold long bounds.
-const USUAL_HEADER_LEN: u64 = 512;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum PageKind {
-    Data = 0,
-    Dictionary = 2,
-    /// Its levels are not compressed.
-    DataV2 = 3,
-}
-
-impl PageKind {
-    /// The member of the header that has its details.
-    pub fn details(self) -> Id {
-        self as Id + 5
+impl Length for StoredChunks {
+    fn len(&self) -> u64 {
+        self.0.len()
     }
 }
 
-/// A page whose body has not been read.
-#[derive(Clone)]
-pub(super) struct Page {
-    pub kind: PageKind,
-    /// Its levels, or the entries of a dictionary.
-    pub count: usize,
-    header: Struct,
-    details: Struct,
-    pub body: Range<u64>,
-}
+impl ChunkReader for StoredChunks {
+    type T = BufReader<StoredReader>;
 
-/// A data page, taken apart.
-pub(super) struct DataPage {
-    pub repetition: Hybrid,
-    pub definition: Hybrid,
-    pub encoding: PageEncoding,
-    pub values: Bytes,
-}
-
-/// A place among the pages of a chunk.
-#[derive(Clone)]
-pub(super) struct Pages {
-    pub stored: Stored,
-    pub codec: Option<Codec>,
-    left: Range<u64>,
-    /// It has been passed.
-    pub dictionary: Option<Page>,
-}
-
-impl Pages {
-    pub fn new(stored: &Stored, chunk: &ColumnChunk) -> io::Result<Self> {
-        Ok(Self {
-            stored: stored.clone(),
-            codec: chunk.codec()?,
-            left: chunk.range.clone(),
-            dictionary: None,
-        })
+    fn get_read(&self, start: u64) -> Result<Self::T> {
+        Ok(BufReader::with_capacity(HEADER_LEN, self.0.reader(start)))
     }
 
-    /// The next data page that has any levels.
-    pub fn next(&mut self) -> io::Result<Option<Page>> {
-        while !self.left.is_empty() {
-            let (header, start) = self.header()?;
-            let len: u32 = header.int(header::STORED_LEN).ok_or_else(unsound_page)?;
-            let body = Some(start..start + u64::from(len))
-                .filter(|body| body.end <= self.left.end)
-                .ok_or_else(unsound_page)?;
-            self.left.start = body.end;
-            let kind = match header.int::<u8>(header::KIND).ok_or_else(unsound_page)? {
-                0 => PageKind::Data,
-                2 => PageKind::Dictionary,
-                3 => PageKind::DataV2,
-                _ => continue,
-            };
-            let details = header.child(kind.details()).ok_or_else(unsound_page)?;
-            let count = details.int::<u32>(details::COUNT).ok_or_else(unsound_page)? as usize;
-            let page = Page { kind, count, header, details, body };
-            match kind {
-                PageKind::Dictionary if self.dictionary.is_some() => {
-                    return Err(damaged("a column has two dictionaries"));
-                }
-                PageKind::Dictionary => self.dictionary = Some(page),
-                _ if count > 0 => return Ok(Some(page)),
-                _ => {}
+    fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes> {
+        Ok(self.0.read(self.0.range(start, len)?)?)
+    }
+}
+
+/// The pages of a chunk. The crate makes room for as many values as a dictionary claims, and an
+/// allocation that fails ends the process, so that claim is checked first.
+pub(super) struct CheckedPages(SerializedPageReader<StoredChunks>);
+
+impl CheckedPages {
+    pub fn new(stored: &Stored, chunk: &ColumnChunkMetaData, rows: usize) -> Result<Self> {
+        let input = Arc::new(StoredChunks(stored.clone()));
+        SerializedPageReader::new(input, chunk, rows, None).map(Self)
+    }
+}
+
+impl PageReader for CheckedPages {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        match self.0.get_next_page()? {
+            Some(Page::DictionaryPage { buf, num_values, .. })
+                if num_values as usize > buf.len() + 1 =>
+            {
+                Err(ParquetError::General("a dictionary claims more values than it has".to_owned()))
             }
-        }
-        Ok(None)
-    }
-
-    /// The next header, and its end.
-    fn header(&self) -> io::Result<(Struct, u64)> {
-        let Range { start, end } = self.left;
-        let mut len = USUAL_HEADER_LEN;
-        loop {
-            match Struct::read(&self.stored.read(start..end.min(start + len))?) {
-                Some((header, len)) => return Ok((header, start + len as u64)),
-                None if start + len >= end || len > 16 << 20 => return Err(unsound_page()),
-                None => len *= 16,
-            }
+            page => Ok(page),
         }
     }
 
-    fn checked_body(&self, page: &Page) -> io::Result<Bytes> {
-        let body = self.stored.read(page.body.clone())?;
-        match page.header.int::<i32>(header::CHECKSUM) {
-            Some(checksum) if crc32fast::hash(&body) != checksum.cast_unsigned() => Err(damaged(
-                format_args!("the page at byte {} has a wrong checksum", page.body.start),
-            )),
-            _ => Ok(body),
-        }
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.0.peek_next_page()
     }
 
-    /// What the body holds from `start` on.
-    fn unpacked(&self, page: &Page, body: Bytes, start: usize) -> io::Result<Bytes> {
-        let len =
-            page.header.int::<usize>(header::UNPACKED_LEN).and_then(|len| len.checked_sub(start));
-        match self.codec.filter(|_| page.details.flag(details::V2_IS_COMPRESSED) != Some(false)) {
-            Some(codec) => codec.decompress(
-                &body[start..],
-                len.ok_or_else(unsound_page)?,
-                &self.stored.buffers,
-            ),
-            None => Ok(body.slice(start..)),
-        }
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.0.skip_next_page()
+    }
+}
+
+impl Iterator for CheckedPages {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
+}
+
+pub(super) fn dictionary_page(mut pages: CheckedPages) -> Result<Option<Page>> {
+    Ok(pages.get_next_page()?.filter(Page::is_dictionary_page))
+}
+
+/// One page, as a chunk of its own.
+pub(super) struct OnePage(pub Option<Page>);
+
+impl PageReader for OnePage {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        Ok(self.0.take())
     }
 
-    /// The plain values of a dictionary's page.
-    pub fn entries(&self, page: &Page) -> io::Result<Bytes> {
-        self.unpacked(page, self.checked_body(page)?, 0)
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        Ok(self.0.as_ref().map(|_| PageMetadata {
+            num_rows: None,
+            num_levels: None,
+            is_dict: false,
+        }))
     }
 
-    pub fn data(&self, page: &Page, leaf: &Leaf) -> io::Result<DataPage> {
-        let body = self.checked_body(page)?;
-        let widths = [leaf.lists.len() as u32, leaf.defined.into()].map(bits_for);
-        if page.kind == PageKind::DataV2 {
-            let len =
-                |id| page.details.int::<u32>(id).map(|len| len as usize).ok_or_else(unsound_page);
-            let middle = len(details::V2_REPETITION_LEN)?;
-            let end = Some(middle + len(details::V2_DEFINITION_LEN)?)
-                .filter(|&end| end <= body.len())
-                .ok_or_else(unsound_page)?;
-            return Ok(DataPage {
-                repetition: Hybrid::new(body.slice(..middle), widths[0]),
-                definition: Hybrid::new(body.slice(middle..end), widths[1]),
-                encoding: PageEncoding::of(page.details.int(details::V2_ENCODING))?,
-                values: self.unpacked(page, body, end)?,
-            });
-        }
-        let mut rest = self.unpacked(page, body, 0)?;
-        let mut levels = |id, width| match width {
-            0 => Ok(Hybrid::new(Bytes::new(), 0)),
-            _ if PageEncoding::of(page.details.int(id))? == PageEncoding::BitPacked => {
-                Hybrid::take_packed(&mut rest, width, page.count).ok_or_else(unsound_page)
-            }
-            _ => Hybrid::take_with_len(&mut rest, width).ok_or_else(unsound_page),
-        };
-        Ok(DataPage {
-            repetition: levels(details::REPETITION_ENCODING, widths[0])?,
-            definition: levels(details::DEFINITION_ENCODING, widths[1])?,
-            encoding: PageEncoding::of(page.details.int(details::ENCODING))?,
-            values: rest,
-        })
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.get_next_page().map(drop)
+    }
+}
+
+impl Iterator for OnePage {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.take().map(Ok)
     }
 }

@@ -1,27 +1,24 @@
 //! A Parquet file as a table.
 
-use std::any::Any;
-use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::assemble::Assembler;
-use super::footer::ParquetFile;
-use super::rows::{LeafReader, miscounted};
-use super::slices::{Slice, Slices};
-use super::write::ParquetWriter;
-use crate::batch::{Change, Container};
-use crate::column::Column;
-use crate::exec::Pool;
-use crate::format::dataframe::bits::RowVerdicts;
-use crate::format::dataframe::fault::refused;
-use crate::format::dataframe::table::{
-    ColumnFile, Lazy, Part, ROWS_AT_ONCE, RowWriter, SchemaField,
-};
+use arrow_schema::Schema;
+use parquet::errors::Result;
+
+use super::batches::batches;
+use super::file::ParquetFile;
+use super::pages::dictionary_page;
+use super::schema::{as_bytes, element_of, storage_of};
+use crate::batch::Container;
+use crate::column::Element;
+use crate::format::dataframe::fault::Fallible;
+use crate::format::dataframe::metadata::{Categories, is_polars_enum};
+use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, lazily};
 use crate::source::Stored;
 
 const MIN_PART_ROWS: u64 = 1 << 17;
 
-pub(in crate::format::dataframe) fn open(stored: Stored) -> io::Result<Arc<dyn ColumnFile>> {
+pub(in crate::format::dataframe) fn open(stored: Stored) -> Fallible<Arc<dyn ColumnFile>> {
     Ok(Arc::new(ParquetFile::open(stored)?))
 }
 
@@ -30,93 +27,57 @@ impl ColumnFile for ParquetFile {
         Container::Parquet
     }
 
-    fn fields(&self) -> &[SchemaField] {
-        &self.fields
+    fn schema(&self) -> &Schema {
+        &self.schema
     }
 
-    fn declared_fields(&self) -> Option<&[SchemaField]> {
-        self.arrow_schema.as_ref().map(|schema| &schema.fields[..])
+    fn declared(&self) -> Option<&Schema> {
+        self.declared.as_ref()
     }
 
-    fn metadata(&self, key: &str) -> Option<&[u8]> {
-        Self::metadata(self, key).or_else(|| self.arrow_schema.as_ref()?.metadata(key))
+    fn element(&self, leaf: usize) -> Option<Element> {
+        element_of(self.descriptor().columns().get(leaf)?)
     }
 
-    fn parts(self: Arc<Self>, leaves: Vec<usize>) -> Lazy<Box<dyn Part>> {
-        let mut rows = 0;
-        Box::new(Slices::new(self.clone(), leaves, MIN_PART_ROWS).map(move |slice| {
-            let slice = slice?;
-            rows += slice.rows as u128;
-            let stored_end = (u128::from(self.stored.len()) * rows / u128::from(self.rows)) as u64;
-            Ok(Box::new(SlicePart { file: self.clone(), slice, readers: Vec::new(), stored_end })
-                as Box<dyn Part>)
-        }))
+    fn storage(&self, column: usize) -> Vec<String> {
+        self.leaves_of(column).map(|leaf| storage_of(&self.descriptor().column(leaf))).collect()
     }
 
-    fn writer(self: Arc<Self>, change: Change, _: Container) -> io::Result<Box<dyn RowWriter>> {
-        Ok(Box::new(ParquetWriter::new(self, change)))
-    }
-}
-
-struct SlicePart {
-    file: Arc<ParquetFile>,
-    /// With the rows that are left.
-    slice: Slice,
-    /// One for each column, once the reading has begun.
-    readers: Vec<(LeafReader, Assembler)>,
-    stored_end: u64,
-}
-
-impl Part for SlicePart {
-    fn next_rows(&mut self) -> io::Result<Option<(usize, Vec<Column>)>> {
-        let Self { file, slice, readers, .. } = self;
-        for column in &slice.columns[readers.len()..] {
-            readers.push((column.open(file)?, Assembler::default()));
-        }
-        if slice.rows == 0 {
-            slice
-                .columns
-                .iter()
-                .zip(readers)
-                .try_for_each(|(column, (reader, _))| column.close(reader))?;
-            return Ok(None);
-        }
-        let mut rows = slice.rows.min(ROWS_AT_ONCE);
-        for (reader, _) in &mut *readers {
-            rows = reader.rows_at_hand()?.clamp(1, rows);
-        }
-        let column = |(reader, assembler): &mut (LeafReader, Assembler)| {
-            let read = reader.read(rows)?;
-            Some(assembler.column(&reader.leaf, read)?)
-                .filter(|column| column.len == rows)
-                .ok_or_else(miscounted)
+    fn ordered_categories(&self, column: usize) -> Fallible<Vec<Vec<u8>>> {
+        let mut groups = 0..self.metadata.num_row_groups();
+        let Some(group) = groups.find(|&group| self.group_rows(group) > 0) else {
+            return Ok(Vec::new());
         };
-        slice.rows -= rows;
-        Ok(Some((rows, readers.iter_mut().map(column).collect::<io::Result<_>>()?)))
+        let mut dictionaries = Vec::new();
+        for (leaf, field) in self.declared_leaves(column) {
+            let is_ordered = match self.declared {
+                Some(_) => field.dict_is_ordered() == Some(true) && !is_polars_enum(field),
+                // fastparquet reads the keys of all row groups with one of their dictionaries.
+                None => Categories::of(self).are_declared(self.schema.field(column), field),
+            };
+            if is_ordered && let Some(page) = dictionary_page(self.pages(group, leaf)?)? {
+                dictionaries.push(page.buffer().to_vec());
+            }
+        }
+        Ok(dictionaries)
     }
 
-    fn stored_end(&self) -> u64 {
-        self.stored_end
-    }
-}
-
-impl RowWriter for ParquetWriter {
-    fn write(
-        &mut self,
-        verdicts: &RowVerdicts,
-        pool: &Pool,
-        out: &mut (dyn Write + Send),
-    ) -> io::Result<usize> {
-        self.write_rows(verdicts, pool, out)
+    fn rows(&self) -> Fallible<u64> {
+        Ok(self.rows)
     }
 
-    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> io::Result<()> {
-        let file = (table as Arc<dyn Any + Send + Sync>).downcast();
-        self.go_on_with(file.map_err(|_| refused("found no Parquet file"))?);
-        Ok(())
-    }
-
-    fn finish(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        self.end(out)
+    fn parts(self: Arc<Self>, projection: Projection) -> Lazy<Part> {
+        let projection = Arc::new(projection);
+        let mut rows = 0;
+        Box::new(self.slices(&projection.leaves, MIN_PART_ROWS).map(move |slice| {
+            rows += slice.rows.len() as u128;
+            let stored_end = (u128::from(self.stored.len()) * rows / u128::from(self.rows)) as u64;
+            let (file, projection) = (self.clone(), projection.clone());
+            let batches = lazily(move || {
+                let types = projection.columns.iter().map(|&column| as_bytes(file.column(column)));
+                batches(&file, &slice, &projection, types.collect::<Result<_>>()?)
+            });
+            Ok(Part { batches, stored_end })
+        }))
     }
 }

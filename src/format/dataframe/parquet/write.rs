@@ -1,242 +1,292 @@
 //! Giving the rows of Parquet files back, in one file with the same schema.
 
-use std::io::{self, Write};
+use std::any::Any;
+use std::io::Write;
 use std::iter::Peekable;
 use std::sync::Arc;
 
+use arrow_array::{RecordBatch, UInt32Array};
 use arrow_buffer::BooleanBuffer;
-use base64::prelude::{BASE64_STANDARD, Engine};
+use arrow_schema::Schema;
+use arrow_select::take::take_record_batch;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
+use parquet::basic::{ColumnOrder, SortOrder, Type as Physical};
+use parquet::file::metadata::KeyValue;
+use parquet::schema::types::TypePtr;
 
-use super::categories::Categories;
-use super::chunk_writer::{ChunkWriter, NewChunk};
-use super::footer::{ARROW_SCHEMA, ParquetFile, entry, file};
-use super::new_file::verdict_rows;
-use super::output::{ParquetOutput, type_order};
-use super::schema::{Leaf, Repetition, new_column};
-use super::slices::{ColumnSlice, Slice, Slices};
-use super::thrift::Struct;
-use super::types::{Physical, element};
-use crate::batch::Change;
+use super::batches::batches;
+use super::chunk::{Chunk, properties};
+use super::encode::{columns_for, encoded};
+use super::file::{ParquetFile, Slice, Slices, is_all_keys};
+use super::output::ParquetOutput;
+use super::physical::{KeptCategories, LeafFilter};
+use super::schema::{schema_of, survives_arrow, with_unknown_type};
+use crate::error::quoted;
 use crate::exec::Pool;
-use crate::format::dataframe::bits::{RowVerdicts, unpacked};
-use crate::format::dataframe::metadata;
-use crate::format::dataframe::writing::in_order;
+use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::in_order::in_order;
+use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
+use crate::format::dataframe::table::{ColumnFile, Projection, ROWS_AT_ONCE};
+use crate::format::dataframe::types::is_dictionary;
+use crate::format::dataframe::writer::RowWriter;
 
 /// Each slice becomes a row group, which should not be small.
 const MIN_SLICE_ROWS: u64 = 1 << 18;
-/// A thread filters the columns of a slice up to about so many stored bytes at a time.
-const JOB_LEN: u64 = 8 << 20;
-const VERDICTS_AT_ONCE: usize = 1 << 16;
+/// The crate's Arrow writer holds a whole chunk, so it gets no column that is stored in more.
+const MAX_HELD_LEN: u64 = 32 << 20;
 
-pub(super) struct ParquetWriter {
-    /// The output has its footer, as far as that holds.
+struct ParquetWriter {
+    rewrite: Rewrite,
+    /// Parquet's types for the columns that are added.
+    added: Vec<TypePtr>,
+    /// The output has its schema.
     first: Arc<ParquetFile>,
-    change: Change,
+    /// Those of the first file's metadata that hold for all so far.
+    entries: Vec<KeyValue>,
     input: Arc<ParquetFile>,
-    /// What is left to annotate of the input, and what to filter.
-    next_group: usize,
+    /// What is left to write of the input.
     slices: Peekable<Slices>,
     output: ParquetOutput,
 }
 
-/// Some columns of a slice, to be filtered.
+/// One column of a slice. After the input's last come the added ones, as one job.
 struct Job {
-    columns: Vec<ColumnSlice>,
-    kept: BooleanBuffer,
-    /// The row group that they are the last columns of.
-    ends_group: Option<usize>,
+    slice: Slice,
+    column: usize,
+    verdicts: Arc<RowVerdicts>,
 }
 
-fn all_slices(file: &Arc<ParquetFile>) -> Peekable<Slices> {
-    Slices::new(file.clone(), (0..file.leaves.len()).collect(), MIN_SLICE_ROWS).peekable()
+pub(in crate::format::dataframe) fn row_writer(
+    first: Arc<dyn ColumnFile>,
+    rewrite: Rewrite,
+) -> Fallible<Box<dyn RowWriter>> {
+    let first = as_parquet(first)?;
+    let root = first.descriptor().root_schema();
+    if let Some(name) = with_unknown_type(root) {
+        let name = quoted(name.as_bytes());
+        let message = format!(
+            "found the column {name} with a logical type that is newer than this program, and cannot be written back"
+        );
+        return Err(refused(message).into());
+    }
+    let added = columns_for(&Schema::new(rewrite.added_fields()))?;
+    let schema = schema_of(root.name(), [root.get_fields(), &added].concat())?;
+    Ok(Box::new(ParquetWriter {
+        added,
+        entries: first.metadata.file_metadata().key_value_metadata().cloned().unwrap_or_default(),
+        slices: slices(&first, &rewrite),
+        input: first.clone(),
+        output: ParquetOutput::new(Arc::new(schema)),
+        first,
+        rewrite,
+    }))
+}
+
+fn as_parquet(table: Arc<dyn ColumnFile>) -> Fallible<Arc<ParquetFile>> {
+    Ok((table as Arc<dyn Any + Send + Sync>)
+        .downcast()
+        .map_err(|_| refused("found no Parquet file"))?)
 }
 
 impl ParquetWriter {
-    pub fn new(first: Arc<ParquetFile>, change: Change) -> Self {
-        let (slices, output) = (all_slices(&first), ParquetOutput::default());
-        Self { input: first.clone(), first, change, next_group: 0, slices, output }
+    /// The metadata of the output. An Arrow schema that cannot be read would not fit any more.
+    fn changed_entries(&self) -> Vec<KeyValue> {
+        let is_shared = |key: &str| self.entries.iter().any(|entry| entry.key == key);
+        let changed = |KeyValue { key, value }: &KeyValue| {
+            let value = match value {
+                Some(_) if key == ARROW_SCHEMA_META_KEY => {
+                    let mut schema = self.rewrite.schema(self.first.declared.as_ref()?);
+                    let stored = self.first.schema.metadata();
+                    schema.metadata.retain(|key, _| is_shared(key) || !stored.contains_key(key));
+                    Some(encode_arrow_schema(&schema))
+                }
+                _ => value.as_ref().map(|value| self.rewrite.entry(key, value)),
+            };
+            Some(KeyValue { key: key.clone(), value })
+        };
+        self.entries.iter().filter_map(changed).collect()
     }
+}
 
-    pub fn go_on_with(&mut self, input: Arc<ParquetFile>) {
-        self.slices = all_slices(&input);
-        self.next_group = 0;
-        self.input = input;
+/// Annotating copies whole row groups.
+fn slices(file: &Arc<ParquetFile>, rewrite: &Rewrite) -> Peekable<Slices> {
+    let leaves: Vec<_> = (0..file.descriptor().num_columns()).collect();
+    if rewrite.is_filter() {
+        return file.slices(&leaves, MIN_SLICE_ROWS).peekable();
     }
+    let file = file.clone();
+    let groups = 0..file.metadata.num_row_groups();
+    let whole = groups.map(move |group| Slice { group, rows: 0..file.group_rows(group) });
+    (Box::new(whole) as Slices).peekable()
+}
 
-    /// Writes all the rows that these verdicts cover in whole slices, and tells how many.
-    pub fn write_rows(
+impl RowWriter for ParquetWriter {
+    fn write(
         &mut self,
         verdicts: &RowVerdicts,
         pool: &Pool,
         out: &mut (dyn Write + Send),
-    ) -> io::Result<usize> {
-        match &self.change {
-            Change::Annotate(name) => self.annotate(&verdict_column(name).1, verdicts, out),
-            Change::Filter => self.filter(&verdicts.is_true, pool, out),
-        }
-    }
-
-    /// The other columns are copied as they are stored.
-    fn annotate(
-        &mut self,
-        leaf: &Leaf,
-        verdicts: &RowVerdicts,
-        out: &mut dyn Write,
-    ) -> io::Result<usize> {
-        let mut used = 0;
-        while let Some(group) = self
-            .input
-            .groups
-            .get(self.next_group)
-            .filter(|group| group.rows <= verdicts.len() - used)
-        {
-            let mut codec = None;
-            for index in 0..self.input.leaves.len() {
-                let chunk = self.input.chunk(self.next_group, index)?;
-                codec = codec.or(chunk.codec().ok());
-                self.output.copy(&chunk, &self.input.stored, out)?;
-            }
-            let mut writer = ChunkWriter::new(leaf, codec.flatten());
-            let end = used + group.rows;
-            while used < end {
-                let some = verdicts.slice(used..end.min(used + VERDICTS_AT_ONCE));
-                writer
-                    .push_all(&verdict_rows(unpacked(&some.is_true), unpacked(&!&some.is_null)))?;
-                used += some.len();
-            }
-            self.output.write(writer.finish()?, out)?;
-            self.output.end_group(&group.stored, group.rows);
-            self.next_group += 1;
-        }
-        Ok(used)
-    }
-
-    fn filter(
-        &mut self,
-        kept: &BooleanBuffer,
-        pool: &Pool,
-        out: &mut (dyn Write + Send),
-    ) -> io::Result<usize> {
-        let Self { input, slices, output, .. } = self;
+    ) -> Fallible<usize> {
+        let Self { rewrite, added, input, slices, output, .. } = self;
+        let (rewrite, input) = (&*rewrite, &**input);
+        let width = input.schema.fields().len();
         let mut used = 0;
         let covered = std::iter::from_fn(|| {
-            let slice = slices.next_if(|slice| {
-                !slice.as_ref().is_ok_and(|slice| slice.rows > kept.len() - used)
-            })?;
-            Some(slice.map(|slice| {
-                used += slice.rows;
-                let kept = kept.slice(used - slice.rows, slice.rows);
-                jobs_for(slice, &kept, input)
-            }))
+            let slice = slices.next_if(|slice| slice.rows.len() <= verdicts.len() - used)?;
+            used += slice.rows.len();
+            let own = Arc::new(verdicts.slice(used - slice.rows.len()..used));
+            Some((slice, own))
         });
-        let jobs = covered.flat_map(|jobs| match jobs {
-            Ok(jobs) => jobs.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        });
+        let mut jobs =
+            covered.filter(|(_, own)| rewrite.rows_written(own) > 0).flat_map(|(slice, own)| {
+                (0..=width).map(move |column| Job {
+                    slice: slice.clone(),
+                    column,
+                    verdicts: own.clone(),
+                })
+            });
         let work = |job: Job| {
-            let chunks = job.columns.iter().map(|column| filtered(input, column, &job.kept));
-            Ok((chunks.collect::<io::Result<Vec<_>>>()?, job))
+            let chunks = match job.column {
+                column if column == width => job.added(input, rewrite, added)?,
+                _ if rewrite.is_filter() => job.filtered(input, rewrite)?,
+                _ => job.copied(input)?,
+            };
+            Ok((chunks, job))
         };
-        in_order(pool, jobs, work, |(chunks, job)| {
+        let finish = |(chunks, job): (Vec<Chunk>, Job)| {
             chunks.into_iter().try_for_each(|chunk| output.write(chunk, out))?;
-            if let Some(group) = job.ends_group {
-                output.end_group(&input.groups[group].stored, job.kept.count_set_bits());
+            if job.column < width {
+                return Ok(());
             }
-            Ok(())
-        })?;
+            let order = input.metadata.row_group(job.slice.group).sorting_columns();
+            output.end_group(rewrite.rows_written(&job.verdicts), order)
+        };
+        in_order(pool, move || Ok(jobs.next()), work, finish)?;
         Ok(used)
     }
 
-    pub fn end(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        let mut footer = self.first.footer.clone().without(&[file::ENCRYPTION, file::SIGNING_KEY]);
-        let mut leaves = self.first.leaves.clone();
-        if let Change::Annotate(name) = &self.change {
-            let mut elements = footer.children(file::SCHEMA).unwrap_or_default();
-            elements[0] =
-                elements[0].clone().with_i32(element::CHILDREN, self.first.fields.len() as i32 + 1);
-            let (element, leaf) = verdict_column(name);
-            elements.push(element);
-            footer = footer.with_children(file::SCHEMA, &elements);
-            leaves.push(leaf);
-        }
-        // Bounds that are copied may be in an older order, but those of filtered rows are new.
-        if footer.has(file::COLUMN_ORDERS) || matches!(self.change, Change::Filter) {
-            footer = footer.with_children(file::COLUMN_ORDERS, &vec![type_order(); leaves.len()]);
-        }
-        if let Some(entries) = footer.children(file::METADATA) {
-            let entries: Vec<_> =
-                entries.into_iter().filter_map(|entry| self.changed_entry(entry)).collect();
-            footer = footer.with_children(file::METADATA, &entries);
-        }
-        self.output.finish(footer, &leaves, out)
+    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
+        self.input = as_parquet(table)?;
+        self.slices = slices(&self.input, &self.rewrite);
+        let own = self.input.metadata.file_metadata().key_value_metadata();
+        self.entries.retain(|entry| {
+            entry.key == ARROW_SCHEMA_META_KEY
+                || Rewrite::describes_columns(&entry.key)
+                || own.is_some_and(|own| own.contains(entry))
+        });
+        Ok(())
     }
 
-    /// An Arrow schema that cannot be changed is left out, since it would not fit.
-    fn changed_entry(&self, entry: Struct) -> Option<Struct> {
-        let (key, value) =
-            (entry.binary(entry::KEY)?, entry.binary(entry::VALUE).unwrap_or_default());
-        let rows = Some(self.output.rows);
-        let changed =
-            match (&*String::from_utf8_lossy(&key), &self.first.arrow_schema, &self.change) {
-                (ARROW_SCHEMA, Some(schema), change) => {
-                    Some(BASE64_STANDARD.encode(schema.message(change, rows)))
-                }
-                (ARROW_SCHEMA, None, Change::Annotate(_)) => return None,
-                (key, _, change) => metadata::changed(key, &value, change, rows),
+    fn finish(&mut self, out: &mut dyn Write) -> Fallible<()> {
+        self.output.finish(
+            self.first.metadata.file_metadata().version(),
+            self.changed_entries(),
+            out,
+        )
+    }
+}
+
+impl Job {
+    fn copied(&self, file: &ParquetFile) -> Fallible<Vec<Chunk>> {
+        let copied = |leaf| {
+            let chunk = Chunk::new(file.chunk(self.slice.group, leaf)?, file.stored.clone());
+            if has_bounds_in_type_order(file, leaf, &chunk) {
+                Ok(chunk)
+            } else {
+                chunk.without_bounds()
+            }
+        };
+        file.leaves_of(self.column).map(copied).collect()
+    }
+
+    fn filtered(&self, file: &ParquetFile, rewrite: &Rewrite) -> Fallible<Vec<Chunk>> {
+        let (slice, kept) = (&self.slice, &self.verdicts.is_true);
+        let column = file.schema.field(self.column);
+        let filter = |(leaf, field)| {
+            let categories = match is_dictionary(field) {
+                _ if rewrite.categories.are_declared(column, field) => KeptCategories::All,
+                true => KeptCategories::Used,
+                false => KeptCategories::None,
             };
-        Some(match changed {
-            Some(value) => entry.with_binary(entry::VALUE, value.as_bytes()),
-            None => entry,
-        })
-    }
-}
-
-fn verdict_column(name: &str) -> (Struct, Leaf) {
-    new_column(name, Physical::Boolean, Repetition::Optional)
-}
-
-fn jobs_for(slice: Slice, kept: &BooleanBuffer, input: &ParquetFile) -> Vec<Job> {
-    if kept.count_set_bits() == 0 {
-        return Vec::new();
-    }
-    let slices_in_group = (input.groups[slice.group].rows / slice.rows) as u64;
-    let mut jobs: Vec<Job> = Vec::new();
-    let mut len = JOB_LEN;
-    for column in slice.columns {
-        if len >= JOB_LEN {
-            jobs.push(Job { columns: Vec::new(), kept: kept.clone(), ends_group: None });
-            len = 0;
+            LeafFilter { file, slice, leaf, kept, categories }
+        };
+        let filters: Vec<_> = file.declared_leaves(self.column).map(filter).collect();
+        let leaves: Vec<_> = file.leaves_of(self.column).collect();
+        let group = file.metadata.row_group(slice.group);
+        let stored_len: i64 = leaves.iter().map(|&leaf| group.column(leaf).compressed_size()).sum();
+        let slices_in_group = (file.group_rows(slice.group) / slice.rows.len()) as u64;
+        if filters.iter().all(|filter| filter.categories == KeptCategories::None)
+            && survives_arrow(file.column(self.column))
+            && stored_len as u64 / slices_in_group <= MAX_HELD_LEN
+        {
+            return self.filtered_as_arrays(file, leaves, kept);
         }
-        len += column.chunk.len() / slices_in_group;
-        jobs.last_mut().into_iter().for_each(|job| job.columns.push(column.clone()));
+        filters.iter().map(LeafFilter::run).collect()
     }
-    jobs.last_mut().into_iter().for_each(|last| last.ends_group = Some(slice.group));
-    jobs
+
+    fn filtered_as_arrays(
+        &self,
+        file: &ParquetFile,
+        leaves: Vec<usize>,
+        kept: &BooleanBuffer,
+    ) -> Fallible<Vec<Chunk>> {
+        let group = file.metadata.row_group(self.slice.group);
+        let mut settings = properties(group.column(leaves[0]).compression());
+        for chunk in leaves.iter().map(|&leaf| group.column(leaf)) {
+            settings = settings
+                .set_column_compression(chunk.column_path().clone(), chunk.compression())
+                .set_column_dictionary_enabled(chunk.column_path().clone(), is_all_keys(chunk));
+        }
+        let types = vec![file.column(self.column).clone()];
+        let projection = Projection { columns: vec![self.column], leaves };
+        let mut first = 0;
+        let kept_rows = batches(file, &self.slice, &projection, types.clone())?.map(|batch| {
+            let batch = batch?;
+            let rows = UInt32Array::from_iter_values(
+                kept.slice(first, batch.num_rows()).set_indices_u32(),
+            );
+            first += batch.num_rows();
+            Ok(take_record_batch(&batch, &rows)?)
+        });
+        encoded(types, settings, kept_rows)
+    }
+
+    /// The added columns have the codec of the first.
+    fn added(
+        &self,
+        file: &ParquetFile,
+        rewrite: &Rewrite,
+        types: &[TypePtr],
+    ) -> Fallible<Vec<Chunk>> {
+        if types.is_empty() {
+            return Ok(Vec::new());
+        }
+        let schema = Arc::new(Schema::new(rewrite.added_fields()));
+        let rows = self.verdicts.len();
+        let batches = (0..rows).step_by(ROWS_AT_ONCE).map(|first| {
+            let verdicts = self.verdicts.slice(first..rows.min(first + ROWS_AT_ONCE));
+            Ok(RecordBatch::try_new(schema.clone(), rewrite.added_columns(&verdicts))?)
+        });
+        let codec = file.metadata.row_group(self.slice.group).column(0).compression();
+        encoded(types.to_vec(), properties(codec), batches)
+    }
 }
 
-fn filtered(
-    file: &ParquetFile,
-    column: &ColumnSlice,
-    kept: &BooleanBuffer,
-) -> io::Result<NewChunk> {
-    let leaf = &file.leaves[column.leaf];
-    let mut reader = column.open(file)?;
-    let mut writer = ChunkWriter::new(leaf, column.chunk.codec()?);
-    let categories = leaf
-        .is_categorical
-        .then(|| Categories::read(column.open(file)?, kept.len()))
-        .transpose()?;
-    categories.iter().for_each(|all| writer.keep_whole(all.entries.clone()));
-    let mut done = 0;
-    while done < kept.len() {
-        let rows = reader.rows_at_hand()?.clamp(1, kept.len() - done);
-        let mut read = reader.read(rows)?;
-        if let Some(categories) = &categories {
-            read.values = categories.keyed(read.values)?;
+/// Whether the bounds of a chunk that is copied hold in the order that the output declares.
+fn has_bounds_in_type_order(file: &ParquetFile, leaf: usize, chunk: &Chunk) -> bool {
+    let Some(statistics) = chunk.metadata.statistics() else { return true };
+    let is_number = matches!(
+        chunk.metadata.column_type(),
+        Physical::BOOLEAN | Physical::INT32 | Physical::INT64 | Physical::FLOAT | Physical::DOUBLE
+    );
+    match file.metadata.file_metadata().column_order(leaf) {
+        ColumnOrder::TYPE_DEFINED_ORDER(_) => true,
+        ColumnOrder::IEEE_754_TOTAL_ORDER => statistics.nan_count_opt() == Some(0),
+        ColumnOrder::UNDEFINED if !statistics.is_min_max_deprecated() => true,
+        // The older kind of bounds compared everything as signed.
+        ColumnOrder::UNDEFINED => {
+            is_number && chunk.metadata.column_descr().sort_order() == SortOrder::SIGNED
         }
-        writer.push(&read, &kept.slice(done, rows))?;
-        done += rows;
+        _ => false,
     }
-    column.close(&mut reader)?;
-    writer.finish()
 }

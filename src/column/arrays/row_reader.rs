@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::convert::Converter;
+use super::form::Column;
 use super::group_names::GroupNamer;
-use super::{Chosen, Column, Rules, Wanted, first_bad_mask};
 use crate::batch::{GroupField, Records};
+use crate::column::{Chosen, Rules, Wanted, first_bad_mask};
 use crate::error::ParseError;
 use crate::simd::Simd;
 

@@ -3,11 +3,15 @@
 //! [`Rules::read_row`] is the plain code. A [`Converter`] looks at a column's form once, and runs a
 //! loop for it: a kernel as far as that is sure, and a memo of what the rules say for the rest.
 
+use std::cell::Cell;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::array::DictionaryBlock;
-use super::numbers::{BAD, first_bad_mask, join_parts};
-use super::{Column, Dictionary, Element, Extents, Kind, Rules, Values, Wanted};
+use arrow_data::ArrayData;
+
+use super::form::{Column, Extents, Form, Value};
+use crate::column::numbers::{BAD, first_bad_mask, join_parts};
+use crate::column::{Element, Kind, Rules, Wanted};
 use crate::error::{ParseError, Parsed, printable};
 use crate::simd::{Simd, Template};
 use crate::stream::learn_value;
@@ -24,27 +28,21 @@ impl Rules {
         let bad = |found: &str| {
             ParseError::bad(0, format!("found {found}, expected {}", self.expected(wanted)))
         };
-        match &column.values {
-            _ if column.is_null(row) => Err(bad("a null")),
-            Values::Scalars { element, bytes, extents } => {
-                self.read(*element, &bytes[extents.get(row)], wanted)
-            }
-            Values::Lists { items, extents } => {
-                let list = extents.get(row);
+        match column.value(row) {
+            Value::Null => Err(bad("a null")),
+            Value::Scalar(element, bytes) => self.read(element, &bytes, wanted),
+            Value::List(list) => {
                 let Some(each) = self.item_of(list.len(), wanted) else {
                     let why = if wanted == Wanted::Answer { "" } else { ": grids are 3×3" };
                     return Err(bad(&format!("a list of {}", list.len()))
                         .edit(|fault| fault.message += why));
                 };
-                list.rev().try_fold(0, |bits, item| {
-                    Ok(bits << each.bits() | self.read_row(items, item, each)?)
+                (0..list.len()).rev().try_fold(0, |bits, item| {
+                    Ok(bits << each.bits() | self.read_row(&list, item, each)?)
                 })
             }
-            Values::Keyed { dictionary, keys } => {
-                let (block, row) = dictionary.find(keys[row]).ok_or_else(|| bad("a null"))?;
-                self.read_row(&block.values, row, wanted)
-            }
-            Values::Other(name) => {
+            Value::Other(data_type) => {
+                let name = data_type.to_string();
                 Err(bad(&format!("a value of the type {}", printable(name.as_bytes()))))
             }
         }
@@ -63,7 +61,7 @@ impl Rules {
     pub fn kind_of(&self, column: &Column, row: usize) -> Kind {
         let is = |wanted| self.read_row(column, row, wanted).is_ok();
         match column.text(row) {
-            None if column.is_null(row) || !matches!(column.values, Values::Other(_)) => Kind::Null,
+            None if matches!(column.value(row), Value::Null) => Kind::Null,
             _ if is(Wanted::Grid) => Kind::Grid,
             _ if is(Wanted::Row) => Kind::Row { digits: false },
             Some(text) if is(Wanted::Cell) => Kind::of(&text, &self.cells),
@@ -80,34 +78,38 @@ pub(super) struct Converter {
     memos: [Option<Memo<u16>>; 4],
     /// That of a grid with all that is in its slot, once there has been a try to learn it.
     template: Option<Option<Template>>,
+    /// The last dictionary, what was wanted of it, and its bits. Batch after batch has the same.
+    dictionary: Option<(ArrayData, Wanted, Vec<u16>)>,
     /// How many values the rules have been asked about.
     pub asked: u64,
 }
 
 impl Converter {
     pub fn new(rules: Arc<Rules>, simd: Simd) -> Self {
-        Self { rules, simd, memos: Default::default(), template: None, asked: 0 }
+        Self { rules, simd, memos: Default::default(), template: None, dictionary: None, asked: 0 }
     }
 
     /// The plain twin of [`Self::convert`].
     pub fn convert_plainly(&mut self, column: &Column, wanted: Wanted) -> Vec<u16> {
-        self.asked += column.len as u64;
-        (0..column.len).map(|row| self.rules.read_row(column, row, wanted).unwrap_or(BAD)).collect()
+        self.asked += column.len() as u64;
+        (0..column.len())
+            .map(|row| self.rules.read_row(column, row, wanted).unwrap_or(BAD))
+            .collect()
     }
 
     /// The bits of each row. Those of a null or a bad value are no mask.
     pub fn convert(&mut self, column: &Column, wanted: Wanted) -> Vec<u16> {
-        let mut bits = vec![BAD; column.len];
-        match &column.values {
-            Values::Scalars { element, bytes, extents } => {
+        let mut bits = vec![BAD; column.len()];
+        match &column.form() {
+            Form::Scalars { element, bytes, extents } => {
                 let sure = self.by_kernel(*element, bytes, extents, wanted, &mut bits);
                 self.by_memo(*element, bytes, extents, wanted, sure, &mut bits);
             }
-            Values::Lists { items, extents } => self.lists(items, extents, wanted, &mut bits),
-            Values::Keyed { dictionary, keys } => self.keyed(dictionary, keys, wanted, &mut bits),
-            Values::Other(_) => {}
+            Form::Lists { items, extents } => self.lists(items, extents, wanted, &mut bits),
+            Form::Keyed { values, keys } => self.keyed(values, keys, wanted, &mut bits),
+            Form::Other => {}
         }
-        column.nulls.iter().for_each(|&row| bits[row as usize] = BAD);
+        column.null_rows().into_iter().for_each(|row| bits[row] = BAD);
         bits
     }
 
@@ -153,16 +155,28 @@ impl Converter {
         first: usize,
         bits: &mut [u16],
     ) {
-        for (row, bits) in bits.iter_mut().enumerate().skip(first) {
-            let memo = self.memos[wanted as usize].get_or_insert_default();
-            let value = extents.get(row);
-            *bits = memo.get(0, bytes, value.clone()).unwrap_or_else(|| {
-                let read = self.rules.read(element, &bytes[value.clone()], wanted).unwrap_or(BAD);
-                memo.insert(0, &bytes[value], read);
-                self.asked += 1;
-                read
-            });
+        if first == bits.len() {
+            return;
         }
+        let (rules, asked) = (&*self.rules, Cell::from_mut(&mut self.asked));
+        let read = |value: &[u8]| {
+            asked.update(|count| count + 1);
+            Some(rules.read(element, value, wanted).unwrap_or(BAD))
+        };
+        let memo = self.memos[wanted as usize].get_or_insert_default();
+        let rest = &mut bits[first..];
+        self.simd.vectorized(
+            #[inline(always)]
+            || match extents {
+                &Extents::Even { stride, used: Range { start, end } } => {
+                    let slots = (first..).map(|row| row * stride + start..row * stride + end);
+                    memo.read_all(bytes, slots.zip(rest), &read)
+                }
+                Extents::Listed(all) => {
+                    memo.read_all(bytes, all[first..].iter().cloned().zip(rest), &read)
+                }
+            },
+        );
     }
 
     fn lists(&mut self, items: &Column, extents: &Extents, wanted: Wanted, bits: &mut [u16]) {
@@ -181,31 +195,12 @@ impl Converter {
         }
     }
 
-    fn keyed(&mut self, dictionary: &Dictionary, keys: &[u32], wanted: Wanted, bits: &mut [u16]) {
-        if dictionary.is_small_for(keys) {
-            let mut table = Vec::with_capacity(dictionary.len());
-            for block in dictionary.blocks() {
-                table.extend_from_slice(self.block(&block, wanted));
-            }
-            return look_up(self.simd, &table, keys, bits);
-        }
-        let mut done = 0;
-        while let Some(&key) = keys.get(done) {
-            let Some((block, _)) = dictionary.find(key) else {
-                done += 1;
-                continue;
-            };
-            let table = self.block(&block, wanted);
-            for row in keys[done..].iter().map_while(|&key| block.row_of(key)) {
-                bits[done] = table[row];
-                done += 1;
-            }
-        }
-    }
-
-    /// The values of a dictionary are converted once, however many batches and threads share them.
-    fn block<'a>(&mut self, block: &'a DictionaryBlock, wanted: Wanted) -> &'a [u16] {
-        block.bits[wanted as usize].get_or_init(|| self.convert(&block.values, wanted))
+    fn keyed(&mut self, values: &Column, keys: &[u32], wanted: Wanted, bits: &mut [u16]) {
+        let data = values.array.to_data();
+        let known = self.dictionary.take().filter(|last| last.0.ptr_eq(&data) && last.1 == wanted);
+        let table = known.map_or_else(|| self.convert(values, wanted), |last| last.2);
+        look_up(self.simd, &table, keys, bits);
+        self.dictionary = Some((data, wanted, table));
     }
 }
 

@@ -1,0 +1,60 @@
+//! From a column to the group of each row.
+
+use hashbrown::HashMap;
+
+use super::form::{Column, Form};
+use crate::batch::{GroupId, GroupNames, NULL_GROUP};
+use crate::column::Element;
+use crate::stream::scan::read_groups;
+
+const MAX_REMEMBERED: usize = 1 << 14;
+
+/// Names the groups in one column, a batch at a time.
+#[derive(Default)]
+pub(super) struct GroupNamer {
+    /// The text of numbers and dates, which takes long to write.
+    written: HashMap<Vec<u8>, Vec<u8>>,
+}
+
+impl GroupNamer {
+    /// The plain twin of [`Self::read`].
+    pub fn read_plainly(column: &Column, names: &mut GroupNames, ids: &mut [GroupId]) {
+        for (row, id) in ids.iter_mut().enumerate() {
+            *id = names.add(column.text(row).as_deref().unwrap_or(NULL_GROUP));
+        }
+    }
+
+    /// Fills `ids` for the first rows.
+    pub fn read(&mut self, column: &Column, names: &mut GroupNames, ids: &mut [GroupId]) {
+        match column.form() {
+            Form::Scalars { element, bytes, extents } => {
+                let mut add = |value: &[u8]| names.add(self.name(element, value));
+                read_groups(&bytes, (0..ids.len()).map(|row| extents.get(row)), &mut add, ids);
+            }
+            Form::Keyed { values, keys } => {
+                let mut table = vec![GroupId::default(); values.len()];
+                self.read(&values, names, &mut table);
+                for (id, &key) in ids.iter_mut().zip(&keys) {
+                    *id = table.get(key as usize).copied().unwrap_or_default();
+                }
+            }
+            Form::Lists { .. } | Form::Other => Self::read_plainly(column, names, ids),
+        }
+        let mut null_rows = column.null_rows();
+        null_rows.retain(|&row| row < ids.len());
+        if !null_rows.is_empty() {
+            let null = names.add(NULL_GROUP);
+            null_rows.into_iter().for_each(|row| ids[row] = null);
+        }
+    }
+
+    fn name<'a>(&'a mut self, element: Element, value: &'a [u8]) -> &'a [u8] {
+        if element.kind == Element::TEXT.kind {
+            return value;
+        }
+        if self.written.len() == MAX_REMEMBERED {
+            self.written.clear();
+        }
+        self.written.entry_ref(value).or_insert_with(|| element.text(value).into_owned())
+    }
+}

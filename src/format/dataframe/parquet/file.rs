@@ -1,0 +1,244 @@
+//! A Parquet file that has been opened: what its footer says, and its rows in slices.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_ipc::convert::try_schema_from_ipc_buffer;
+use arrow_schema::{Field, Schema};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
+use parquet::basic::{CompressionCodec, Encoding};
+use parquet::column::page::Page;
+use parquet::file::FOOTER_SIZE;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader,
+};
+use parquet::schema::types::{SchemaDescriptor, TypePtr};
+
+use super::pages::CheckedPages;
+use crate::error::quoted;
+use crate::format::dataframe::fault::{Fallible, damaged, joined, miscounted, refused};
+use crate::format::dataframe::types::leaves;
+use crate::source::Stored;
+
+pub(super) const MAGIC: &[u8] = b"PAR1";
+pub(in crate::format::dataframe) const ENCRYPTED_MAGIC: &[u8] = b"PARE";
+const MAX_SLICE_ROWS: u64 = 1 << 20;
+/// Each slice reads the dictionary again, so that must not be larger than this.
+const MAX_DICTIONARY_LEN: i64 = 4 << 20;
+
+pub(super) struct ParquetFile {
+    pub stored: Stored,
+    pub metadata: ParquetMetaData,
+    /// By Parquet's types alone. It has a field for each column.
+    pub schema: Schema,
+    pub declared: Option<Schema>,
+    pub rows: u64,
+    /// The first leaf of each column, and then the number of all.
+    first_leaves: Vec<usize>,
+}
+
+/// Some rows of a row group.
+#[derive(Clone)]
+pub(super) struct Slice {
+    pub group: usize,
+    pub rows: Range<usize>,
+}
+
+impl ParquetFile {
+    pub fn open(stored: Stored) -> Fallible<Self> {
+        let (metadata, footer_start) = read_footer(&stored)?;
+        let about = metadata.file_metadata();
+        let mut rows: u64 = 0;
+        for group in metadata.row_groups() {
+            rows = rows.saturating_add(group.num_rows().try_into()?);
+        }
+        // Early versions of parquet-rs wrote 0.
+        if ![0, rows].contains(&about.num_rows().try_into()?) {
+            return Err(damaged("its row groups do not add up to its rows").into());
+        }
+        let entries = about.key_value_metadata().into_iter().flatten();
+        let entries = entries.filter_map(|entry| Some((&entry.key, entry.value.as_ref()?)));
+        let mut entries = arrow_schema::Metadata::from_iter(entries);
+        let declared = entries.remove(ARROW_SCHEMA_META_KEY);
+        let schema = parquet_to_arrow_schema(about.schema_descr(), None)?.with_metadata(entries);
+        let mut first_leaves = vec![0];
+        for field in schema.fields() {
+            first_leaves.push(first_leaves[first_leaves.len() - 1] + leaves(field).len());
+        }
+        if schema.fields().len() != about.schema().get_fields().len()
+            || first_leaves.last() != Some(&about.schema_descr().num_columns())
+        {
+            return Err(refused("found a group without columns, which is not read").into());
+        }
+        let declared = declared.and_then(|encoded| declared_schema(&encoded, &schema));
+        let file = Self { stored, metadata, schema, declared, rows, first_leaves };
+        file.check_alone(footer_start)?;
+        Ok(file)
+    }
+
+    pub fn descriptor(&self) -> &SchemaDescriptor {
+        self.metadata.file_metadata().schema_descr()
+    }
+
+    pub fn column(&self, column: usize) -> &TypePtr {
+        &self.descriptor().root_schema().get_fields()[column]
+    }
+
+    pub fn leaves_of(&self, column: usize) -> Range<usize> {
+        self.first_leaves[column]..self.first_leaves[column + 1]
+    }
+
+    /// Each leaf of a column with its field, as Arrow's readers see that.
+    pub fn declared_leaves(&self, column: usize) -> impl Iterator<Item = (usize, &Field)> {
+        let field = self.declared.as_ref().unwrap_or(&self.schema).field(column);
+        self.leaves_of(column).zip(leaves(field))
+    }
+
+    pub fn group_rows(&self, group: usize) -> usize {
+        self.metadata.row_group(group).num_rows() as usize
+    }
+
+    /// What the footer says of a chunk, if that is sound and the chunk can be read or copied.
+    pub fn chunk(&self, group: usize, leaf: usize) -> Fallible<ColumnChunkMetaData> {
+        let chunk = self.metadata.row_group(group).column(leaf);
+        if chunk.file_path().is_some_and(|path| !path.is_empty()) {
+            let message = "found a summary of other Parquet files, expected one with its own rows";
+            return Err(refused(message).into());
+        }
+        if chunk.column_descr().max_rep_level() == 0
+            && chunk.num_values() != self.group_rows(group) as i64
+        {
+            return Err(miscounted().into());
+        }
+        if has_dictionary(chunk) && is_early_parquet_mr(self.writer()) {
+            let message = "found a file from parquet-mr before 1.2.9, which misstates the size of \
+                           its columns; write it again with a newer program";
+            return Err(refused(message).into());
+        }
+        // Some writers give 0 for no dictionary, which the crate would take for an offset.
+        let data = chunk.data_page_offset();
+        let dictionary = chunk.dictionary_page_offset().filter(|at| (1..data).contains(at));
+        self.stored.range(dictionary.unwrap_or(data), chunk.compressed_size())?;
+        Ok(chunk.clone().into_builder().set_dictionary_page_offset(dictionary).build()?)
+    }
+
+    pub fn pages(&self, group: usize, leaf: usize) -> Fallible<CheckedPages> {
+        let chunk = self.chunk(group, leaf)?;
+        let open = || CheckedPages::new(&self.stored, &chunk, self.group_rows(group));
+        let name = || quoted(chunk.column_path().string().as_bytes());
+        if chunk.compression_codec() == CompressionCodec::LZO {
+            return Err(refused(format!(
+                "found the column {} compressed with LZO, expected Snappy, zstd, gzip, Brotli, LZ4 \
+                 or none; write the file again with one of those",
+                name()
+            ))
+            .into());
+        }
+        // Those writers compressed such pages, and said that they had not.
+        if self.writer().starts_with("parquet-cpp version")
+            && chunk.compression_codec() != CompressionCodec::UNCOMPRESSED
+            && open()?
+                .take(2)
+                .any(|page| matches!(page, Ok(Page::DataPageV2 { is_compressed: false, .. })))
+        {
+            return Err(refused(format!(
+                "found the column {} in v2 pages from pyarrow before 3.0, which are misread; \
+                 write the file again with a newer version",
+                name()
+            ))
+            .into());
+        }
+        Ok(open()?)
+    }
+
+    fn writer(&self) -> &str {
+        self.metadata.file_metadata().created_by().unwrap_or_default()
+    }
+
+    /// The row groups that have rows, a large one cut into slices of at least `min_rows`. They
+    /// depend on the file alone, so that no result depends on the threads.
+    pub fn slices(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> Slices {
+        let slice_rows = (self.rows / 8).clamp(min_rows, MAX_SLICE_ROWS) as usize;
+        let (file, leaves) = (self.clone(), leaves.to_vec());
+        Box::new((0..self.metadata.num_row_groups()).flat_map(move |group| {
+            let rows = file.group_rows(group);
+            let can_be_cut =
+                |&leaf: &usize| can_be_cut(file.metadata.row_group(group).column(leaf));
+            let count = if leaves.iter().all(can_be_cut) { (rows / slice_rows).max(1) } else { 1 };
+            let len = rows.div_ceil(count).max(1);
+            let slice = move |first: usize| Slice { group, rows: first..rows.min(first + len) };
+            (0..rows).step_by(len).map(slice)
+        }))
+    }
+
+    /// The footer of the last of several files counts from that file's start, and leaves a gap as
+    /// long as the others.
+    fn check_alone(&self, footer_start: u64) -> Fallible<()> {
+        let last = self.metadata.row_groups().last().and_then(|group| group.columns().last());
+        let end = last.map_or(0, |chunk| {
+            let start = chunk.dictionary_page_offset().filter(|&at| at > 0);
+            start.unwrap_or(chunk.data_page_offset()).saturating_add(chunk.compressed_size())
+        });
+        if self
+            .stored
+            .has_before(&[MAGIC, MAGIC].concat(), footer_start.saturating_sub(end as u64))?
+        {
+            return Err(joined("Parquet").into());
+        }
+        Ok(())
+    }
+}
+
+pub(super) type Slices = Box<dyn Iterator<Item = Slice> + Send>;
+
+/// In a list, only the levels tell how many rows a page has, so none could be passed over unread.
+fn can_be_cut(chunk: &ColumnChunkMetaData) -> bool {
+    let dictionary = chunk.dictionary_page_offset().filter(|&at| at > 0);
+    chunk.column_descr().max_rep_level() == 0
+        && dictionary
+            .is_none_or(|at| chunk.data_page_offset().saturating_sub(at) <= MAX_DICTIONARY_LEN)
+}
+
+fn has_dictionary(chunk: &ColumnChunkMetaData) -> bool {
+    chunk.encodings().any(is_keys)
+}
+
+/// Whether a chunk has all its values in a dictionary, as far as the footer tells.
+pub(super) fn is_all_keys(chunk: &ColumnChunkMetaData) -> bool {
+    let of_data_pages = chunk.page_encoding_stats_mask();
+    has_dictionary(chunk) && of_data_pages.is_none_or(|mask| mask.encodings().all(is_keys))
+}
+
+fn is_keys(encoding: Encoding) -> bool {
+    matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+}
+
+fn is_early_parquet_mr(writer: &str) -> bool {
+    let Some(rest) = writer.strip_prefix("parquet-mr") else { return false };
+    let version = rest.strip_prefix(" version ").unwrap_or(rest).split(['.', ' ', '-']);
+    let numbers: Vec<u32> = version.map_while(|number| number.parse().ok()).collect();
+    rest.is_empty() || !numbers.is_empty() && numbers[..] < [1, 2, 9][..]
+}
+
+/// Arrow's writers store what Parquet's types cannot say. Other programs may leave it stale.
+fn declared_schema(encoded: &str, actual: &Schema) -> Option<Schema> {
+    let declared = try_schema_from_ipc_buffer(&BASE64_STANDARD.decode(encoded).ok()?).ok()?;
+    let shape =
+        |schema: &Schema| Vec::from_iter(schema.fields().iter().map(|field| leaves(field).len()));
+    (shape(&declared) == shape(actual)).then_some(declared)
+}
+
+/// The footer, and where it starts.
+fn read_footer(stored: &Stored) -> Fallible<(ParquetMetaData, u64)> {
+    let tail_range = stored.range(i128::from(stored.len()) - FOOTER_SIZE as i128, FOOTER_SIZE)?;
+    let tail = stored.read(tail_range.clone())?;
+    let tail = FooterTail::try_from(&tail[..]).map_err(|_| damaged("it has no footer"))?;
+    if tail.is_encrypted_footer() {
+        let message = "found an encrypted Parquet file, which is not read; decrypt it first";
+        return Err(refused(message).into());
+    }
+    let len = tail.metadata_length();
+    let range = stored.range(i128::from(tail_range.start) - len as i128, len)?;
+    Ok((ParquetMetaDataReader::decode_metadata(&stored.read(range.clone())?)?, range.start))
+}

@@ -1,0 +1,261 @@
+//! Filtering a leaf on its levels and physical values.
+//!
+//! This is slower than the way through Arrow's arrays, and serves where that would change a value
+//! or a type, lose the order of categories, or hold a large chunk in memory.
+
+use std::sync::Arc;
+
+use arrow_buffer::BooleanBuffer;
+use hashbrown::HashSet;
+use parquet::basic::{Encoding, Repetition, Type as Physical};
+use parquet::column::page::Page;
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
+use parquet::data_type::{self as types, AsBytes, DataType};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::WriterPropertiesBuilder;
+use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
+
+use super::batches::rows_at_once;
+use super::chunk::{Chunk, properties};
+use super::file::{ParquetFile, Slice, is_all_keys};
+use super::pages::{CheckedPages, OnePage, dictionary_page};
+use crate::format::dataframe::fault::{Fallible, miscounted, refused};
+use crate::source::StoredWriter;
+
+const MAX_PAGE_LEN: usize = i32::MAX as usize;
+/// The least number of rows in a page of categories.
+const PAGE_ROWS: usize = 1 << 14;
+
+/// Some rows of one leaf, and which of them to keep.
+pub(super) struct LeafFilter<'a> {
+    pub file: &'a ParquetFile,
+    pub slice: &'a Slice,
+    pub leaf: usize,
+    pub kept: &'a BooleanBuffer,
+    pub categories: KeptCategories,
+}
+
+/// Arrow's readers take a dictionary for categories, if the schema says so, and show their order.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum KeptCategories {
+    /// The leaf has none.
+    None,
+    /// Those of the rows that are kept.
+    Used,
+    All,
+}
+
+impl LeafFilter<'_> {
+    pub fn run(&self) -> Fallible<Chunk> {
+        match self.descriptor().physical_type() {
+            Physical::BOOLEAN => self.typed::<types::BoolType>(),
+            Physical::INT32 => self.typed::<types::Int32Type>(),
+            Physical::INT64 => self.typed::<types::Int64Type>(),
+            Physical::INT96 => self.typed::<types::Int96Type>()?.without_bounds(),
+            Physical::FLOAT => self.typed::<types::FloatType>(),
+            Physical::DOUBLE => self.typed::<types::DoubleType>(),
+            Physical::BYTE_ARRAY => self.typed::<types::ByteArrayType>(),
+            Physical::FIXED_LEN_BYTE_ARRAY => self.typed::<types::FixedLenByteArrayType>(),
+        }
+    }
+
+    fn descriptor(&self) -> ColumnDescPtr {
+        self.file.descriptor().column(self.leaf)
+    }
+
+    fn reader<T: DataType>(&self) -> Fallible<ColumnReaderImpl<T>> {
+        let pages = self.file.pages(self.slice.group, self.leaf)?;
+        let mut reader = ColumnReaderImpl::new(self.descriptor(), Box::new(pages));
+        reader.skip_records(self.slice.rows.start)?;
+        Ok(reader)
+    }
+
+    fn typed<T: DataType>(&self) -> Fallible<Chunk> {
+        let input = self.file.metadata.row_group(self.slice.group).column(self.leaf);
+        let (leaf, properties) = (self.descriptor(), properties(input.compression()));
+        if self.categories == KeptCategories::None {
+            let properties = properties.set_dictionary_enabled(is_all_keys(input));
+            return Ok(written::<T>(&leaf, properties, |writer| self.copy_kept(writer))?.0);
+        }
+        let properties =
+            properties.set_dictionary_enabled(true).set_dictionary_page_size_limit(MAX_PAGE_LEN);
+        let unordered = written::<T>(&leaf, properties.clone(), |writer| self.copy_kept(writer))?.0;
+        let mut categories = self.categories::<T>()?;
+        if self.categories == KeptCategories::Used {
+            let pages = CheckedPages::new(
+                &unordered.stored,
+                &unordered.metadata,
+                self.kept.count_set_bits(),
+            )?;
+            let used = dictionary_of::<T>(pages, &leaf)?;
+            let used: HashSet<_> = used.iter().map(AsBytes::as_bytes).collect();
+            categories.retain(|value| used.contains(value.as_bytes()));
+        }
+        if categories.is_empty() {
+            return Ok(unordered);
+        }
+        self.with_categories::<T>(properties, &categories, &unordered.metadata)
+    }
+
+    fn copy_kept<T: DataType>(&self, writer: &mut ColumnWriterImpl<'_, T>) -> Fallible<()> {
+        let mut first = 0;
+        self.for_each_run::<T>(|run| {
+            let kept = run.kept(&self.kept.slice(first, run.rows), &self.descriptor());
+            first += run.rows;
+            kept.write_to(writer)
+        })
+    }
+
+    fn for_each_run<T: DataType>(
+        &self,
+        mut take: impl FnMut(&Run<T>) -> Fallible<()>,
+    ) -> Fallible<()> {
+        let mut reader = self.reader::<T>()?;
+        let at_once = rows_at_once(self.file, self.slice.group, &[self.leaf]);
+        for first in self.slice.rows.clone().step_by(at_once) {
+            let mut run = Run::<T>::new(at_once.min(self.slice.rows.end - first));
+            let Run { rows, definition, repetition, values } = &mut run;
+            if reader.read_records(*rows, Some(definition), Some(repetition), values)?.0 != *rows {
+                return Err(miscounted().into());
+            }
+            take(&run)?;
+        }
+        Ok(())
+    }
+
+    /// The values of the dictionary, and then any others in the order in which they first appear.
+    fn categories<T: DataType>(&self) -> Fallible<Vec<T::T>> {
+        let pages = self.file.pages(self.slice.group, self.leaf)?;
+        let mut categories = dictionary_of::<T>(pages, &self.descriptor())?;
+        if !is_all_keys(self.file.metadata.row_group(self.slice.group).column(self.leaf)) {
+            let mut known: HashSet<_> =
+                categories.iter().map(|value| value.as_bytes().to_vec()).collect();
+            self.for_each_run::<T>(|run| {
+                let new = run.values.iter().filter(|value| known.insert(value.as_bytes().to_vec()));
+                categories.extend(new.cloned());
+                Ok(())
+            })?;
+        }
+        Ok(categories)
+    }
+
+    /// The crate's writer numbers values as it meets them. So it is first given all categories, as
+    /// rows that fill one page, and that page is left out. The statistics are those of the
+    /// `unordered` chunk, which has the same rows.
+    fn with_categories<T: DataType>(
+        &self,
+        properties: WriterPropertiesBuilder,
+        categories: &[T::T],
+        unordered: &ColumnChunkMetaData,
+    ) -> Fallible<Chunk> {
+        let (leaf, rows) = (self.descriptor(), categories.len().max(PAGE_ROWS));
+        let properties =
+            properties.set_data_page_size_limit(MAX_PAGE_LEN).set_data_page_row_count_limit(rows);
+        let primer = Run::<T> {
+            rows,
+            definition: vec![leaf.max_def_level(); rows],
+            repetition: vec![0; rows],
+            values: categories.iter().cycle().take(rows).cloned().collect(),
+        };
+        let (mut chunk, closed) = written::<T>(&leaf, properties, |writer| {
+            primer.write_to(writer)?;
+            self.copy_kept(writer)
+        })?;
+        let pages = closed.offset_index.as_ref().map(|index| &index.page_locations()[..]);
+        let Some([first, second, ..]) = pages
+            .filter(|pages| pages.get(1).is_some_and(|page| page.first_row_index == rows as i64))
+        else {
+            return Err(refused("found categories that cannot be written in their order").into());
+        };
+        chunk.left_out = Some(first.offset as u64..second.offset as u64);
+        let primed = &chunk.metadata;
+        chunk.metadata = (unordered.clone().into_builder())
+            .set_dictionary_page_offset(primed.dictionary_page_offset())
+            .set_data_page_offset(primed.data_page_offset())
+            .set_total_compressed_size(primed.compressed_size())
+            .set_total_uncompressed_size(primed.uncompressed_size())
+            .clear_page_encoding_stats()
+            .build()?;
+        Ok(chunk)
+    }
+}
+
+/// Some whole rows of a leaf. Levels that can only be 0 may be left out.
+struct Run<T: DataType> {
+    rows: usize,
+    definition: Vec<i16>,
+    repetition: Vec<i16>,
+    values: Vec<T::T>,
+}
+
+impl<T: DataType> Run<T> {
+    fn new(rows: usize) -> Self {
+        Self { rows, definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
+    }
+
+    fn kept(&self, is_kept: &BooleanBuffer, leaf: &ColumnDescriptor) -> Self {
+        let mut kept = Self::new(is_kept.count_set_bits());
+        let (mut rows, mut values) = (is_kept.iter(), self.values.iter());
+        let mut keeps_row = false;
+        for level in 0..self.definition.len().max(self.values.len()) {
+            let (definition, repetition) = (self.definition.get(level), self.repetition.get(level));
+            if repetition.is_none_or(|&depth| depth == 0) {
+                keeps_row = rows.next() == Some(true);
+            }
+            let has_value = definition.is_none_or(|&depth| depth == leaf.max_def_level());
+            let value = if has_value { values.next() } else { None };
+            if keeps_row {
+                kept.definition.extend(definition);
+                kept.repetition.extend(repetition);
+                kept.values.extend(value.cloned());
+            }
+        }
+        kept
+    }
+
+    fn write_to(&self, writer: &mut ColumnWriterImpl<'_, T>) -> Fallible<()> {
+        let leaf = writer.get_descriptor();
+        let definition = (leaf.max_def_level() > 0).then_some(&self.definition[..]);
+        let repetition = (leaf.max_rep_level() > 0).then_some(&self.repetition[..]);
+        Ok(writer.write_batch(&self.values, definition, repetition).map(drop)?)
+    }
+}
+
+/// The values of a chunk's dictionary, which are stored as those of a required column are.
+fn dictionary_of<T: DataType>(pages: CheckedPages, leaf: &ColumnDescriptor) -> Fallible<Vec<T::T>> {
+    let Some(dictionary) = dictionary_page(pages)? else { return Ok(Vec::new()) };
+    let count = dictionary.num_values();
+    let page = Page::DataPage {
+        buf: dictionary.buffer().clone(),
+        num_values: count,
+        encoding: Encoding::PLAIN,
+        def_level_encoding: Encoding::RLE,
+        rep_level_encoding: Encoding::RLE,
+        statistics: None,
+    };
+    let plain = Type::primitive_type_builder("", leaf.physical_type())
+        .with_repetition(Repetition::REQUIRED)
+        .with_length(leaf.type_length());
+    let column = ColumnDescriptor::new(Arc::new(plain.build()?), 0, 0, leaf.path().clone());
+    let mut reader = ColumnReaderImpl::<T>::new(Arc::new(column), Box::new(OnePage(Some(page))));
+    let mut values = Vec::new();
+    reader.read_records(count as usize, None, None, &mut values)?;
+    Ok(values)
+}
+
+/// The chunk that `fill` writes.
+fn written<T: DataType>(
+    leaf: &ColumnDescPtr,
+    properties: WriterPropertiesBuilder,
+    fill: impl FnOnce(&mut ColumnWriterImpl<'_, T>) -> Fallible<()>,
+) -> Fallible<(Chunk, ColumnCloseResult)> {
+    let mut sink = TrackedWrite::new(StoredWriter::new());
+    let pages = Box::new(SerializedPageWriter::new(&mut sink));
+    let mut writer = ColumnWriterImpl::<T>::new(leaf.clone(), Arc::new(properties.build()), pages);
+    fill(&mut writer)?;
+    let closed = writer.close()?;
+    let stored = sink.into_inner()?.finish()?;
+    Ok((Chunk::new(closed.metadata.clone(), stored), closed))
+}

@@ -1,0 +1,176 @@
+//! How an output differs from its input: in its rows, its columns and its metadata.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, Int64Array};
+use arrow_buffer::{BooleanBuffer, NullBuffer};
+use arrow_schema::{DataType, Field, FieldRef, Schema};
+use serde_json::{Value, json};
+
+use super::fault::Fallible;
+use super::metadata::{Categories, GEO, PANDAS, RangeIndex};
+use super::table::ColumnFile;
+use crate::batch::Change;
+
+const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
+const AVRO: &str = "parquet.avro.schema";
+/// What pandas calls the column of an index that has no name, or that of another column.
+const UNNAMED_INDEX: &str = "__index_level_0__";
+
+/// The verdicts on some rows. For a filter, true means that the row is kept.
+pub(super) struct RowVerdicts {
+    pub is_true: BooleanBuffer,
+    pub is_null: BooleanBuffer,
+    /// The labels that pandas gives those rows.
+    pub labels: RangeIndex,
+}
+
+impl RowVerdicts {
+    pub fn len(&self) -> usize {
+        self.is_true.len()
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let slice = |bits: &BooleanBuffer| bits.slice(rows.start, rows.len());
+        let labels = RangeIndex { start: self.labels.label(rows.start), ..self.labels.clone() };
+        Self { is_true: slice(&self.is_true), is_null: slice(&self.is_null), labels }
+    }
+}
+
+pub(super) struct Rewrite {
+    change: Change,
+    is_joined: bool,
+    /// The column for the labels of a range that would no longer fit the rows, and their own name.
+    pub stored_index: Option<(String, Value)>,
+    pub categories: Categories,
+}
+
+impl Rewrite {
+    pub fn new(first: &dyn ColumnFile, change: Change, is_joined: bool) -> Fallible<Self> {
+        let moves_rows = is_joined || matches!(change, Change::Filter);
+        let is_taken = |name: &&str| {
+            first.schema().column_with_name(name).is_some()
+                || matches!(&change, Change::Annotate(added) if added == name)
+        };
+        let stored_index = RangeIndex::of(first)?.filter(|_| moves_rows).map(|index| {
+            let column = index.name.as_str().filter(|name| !is_taken(name));
+            (column.unwrap_or(UNNAMED_INDEX).to_owned(), index.name.clone())
+        });
+        Ok(Self { change, is_joined, stored_index, categories: Categories::of(first) })
+    }
+
+    pub fn is_filter(&self) -> bool {
+        matches!(self.change, Change::Filter)
+    }
+
+    /// How many of these rows are written.
+    pub fn rows_written(&self, verdicts: &RowVerdicts) -> usize {
+        if self.is_filter() { verdicts.is_true.count_set_bits() } else { verdicts.len() }
+    }
+
+    /// The columns that follow those of the input.
+    pub fn added_fields(&self) -> Vec<FieldRef> {
+        let index = self.stored_index.iter().map(|(column, _)| (column.as_str(), DataType::Int64));
+        let verdict = self.verdict_name().map(|name| (name, DataType::Boolean));
+        index.chain(verdict).map(|(name, kind)| Arc::new(Field::new(name, kind, true))).collect()
+    }
+
+    /// The values of the [added fields](Self::added_fields), for those of these rows that are written.
+    pub fn added_columns(&self, verdicts: &RowVerdicts) -> Vec<ArrayRef> {
+        let RowVerdicts { is_true, is_null, labels } = verdicts;
+        let mut columns: Vec<ArrayRef> = Vec::new();
+        if self.stored_index.is_some() {
+            let rows = (0..verdicts.len()).filter(|&row| !self.is_filter() || is_true.value(row));
+            columns.push(Arc::new(Int64Array::from_iter_values(rows.map(|row| labels.label(row)))));
+        }
+        if !self.is_filter() {
+            let nulls = Some(NullBuffer::new(!is_null)).filter(|nulls| nulls.null_count() > 0);
+            columns.push(Arc::new(BooleanArray::new(is_true.clone(), nulls)));
+        }
+        columns
+    }
+
+    fn verdict_name(&self) -> Option<&str> {
+        match &self.change {
+            Change::Annotate(name) => Some(name),
+            Change::Filter => None,
+        }
+    }
+
+    /// The schema of the output, from that of the input.
+    pub fn schema(&self, input: &Schema) -> Schema {
+        let fields: Vec<_> = input.fields().iter().cloned().chain(self.added_fields()).collect();
+        let entries = input.metadata().iter().map(|(key, value)| (key, self.entry(key, value)));
+        Schema::new_with_metadata(fields, arrow_schema::Metadata::from_iter(entries))
+    }
+
+    /// Whether an entry describes the columns, and so holds for all tables that fit together.
+    pub fn describes_columns(key: &str) -> bool {
+        [PANDAS, SPARK, AVRO, GEO, "huggingface"].contains(&key)
+    }
+
+    /// An entry of the input's metadata, as the output has it.
+    pub fn entry(&self, key: &str, value: &str) -> String {
+        let before = Some(value).filter(|_| Self::describes_columns(key));
+        let Some(before @ Value::Object(_)) = before.and_then(|text| text.parse::<Value>().ok())
+        else {
+            return value.to_owned();
+        };
+        let mut after = before.clone();
+        if let (PANDAS, Some((column, name))) = (key, &self.stored_index) {
+            after["index_columns"] = json!([column]);
+            push(&mut after["columns"], pandas_column(name, column, "int64"));
+        }
+        if let Some(name) = self.verdict_name() {
+            add_verdicts(key, &mut after, name);
+        }
+        if key == GEO && (self.is_joined || self.is_filter()) {
+            forget_extents(&mut after, self.is_joined);
+        }
+        if after == before { value.to_owned() } else { after.to_string() }
+    }
+}
+
+fn push(list: &mut Value, item: Value) {
+    if let Value::Array(items) = list {
+        items.push(item);
+    }
+}
+
+fn pandas_column(name: &Value, column: &str, kind: &str) -> Value {
+    json!({"name": name, "field_name": column, "pandas_type": kind, "numpy_type": kind, "metadata": null})
+}
+
+fn add_verdicts(key: &str, schema: &mut Value, name: &str) {
+    let (list, column) = match key {
+        PANDAS => ("columns", pandas_column(&name.into(), name, "bool")),
+        SPARK => {
+            ("fields", json!({"name": name, "type": "boolean", "nullable": true, "metadata": {}}))
+        }
+        AVRO => ("fields", json!({"name": name, "type": ["null", "boolean"], "default": null})),
+        _ => return,
+    };
+    push(&mut schema[list], column);
+    // Labels that are numbers or tuples cannot be restored once a word is among them.
+    if let Some(Value::Array(levels)) = schema.get_mut("column_indexes") {
+        let is_text = |level: &Value| {
+            ["object", "str", "string"].iter().any(|text| level["numpy_type"] == *text)
+        };
+        if levels.len() > 1 || !levels.iter().all(is_text) {
+            levels.clear();
+        }
+    }
+}
+
+/// Takes out of GeoParquet's metadata what holds only for the rows of the input.
+fn forget_extents(geo: &mut Value, is_joined: bool) {
+    let columns = geo["columns"].as_object_mut().into_iter().flat_map(|all| all.values_mut());
+    for column in columns.filter_map(Value::as_object_mut) {
+        column.remove("bbox");
+        if is_joined {
+            column.remove("orientation");
+            column.insert("geometry_types".to_owned(), json!([]));
+        }
+    }
+}
