@@ -1,7 +1,7 @@
 //! The fast path for JSON records: on lines, in an array, or each under a key.
 //!
 //! The scan knows the syntax of JSON, and nothing of paths, rivals or repeated keys. It reduces each
-//! record to a [skeleton](skeleton) of the keys that could matter and the brackets around them. The
+//! record to a [skeleton] of the keys that could matter and the brackets around them. The
 //! first time that it meets a skeleton, it has the parser read that very record, and notes
 //! [which values the parser took](roles). Later records with that skeleton reuse the note.
 //!
@@ -15,7 +15,7 @@
 //! This is right because the parser's choice depends on nothing else: it passes over every other
 //! member, and checks only its syntax. A file has few skeletons, whatever its other fields are and in
 //! whatever order they come. Where records also have the same keys in the same order, a
-//! [pattern](pattern) finds their values without making the skeleton at all.
+//! [pattern] finds their values without making the skeleton at all.
 //!
 //! The chosen values are then read by the template or the memo, as a table's are. Anything unusual
 //! ends the scan before its record, which the parser then takes.
