@@ -125,7 +125,7 @@ def test_frames_with_a_grid_in_several_columns_or_inside_one():
 
 
 def test_a_list_of_paths_is_files_and_globs_choose_among_them(tmp_path):
-    for name, text in {"a.txt": "BWBBWWBWB", "b.txt": "WWWWWWWWW", "README.md": "Boards"}.items():
+    for name, text in {"a.txt": "BWBBWWBWB", "b.txt": "WWWWWWWWW", "notes.md": "Boards"}.items():
         (tmp_path / name).write_text(text)
     assert gridscan.masks([tmp_path / "b.txt", tmp_path / "a.txt"]).tolist() == [0, 333]
     assert gridscan.masks(tmp_path, exclude="*.md").tolist() == [333, 0]
