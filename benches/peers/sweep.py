@@ -59,7 +59,9 @@ def text(bench: Bench) -> None:
     for seed in bench.seeds:
         shape = text_shapes.draw(Random(seed))
         truth = bench.make(shape.spelling, TEXT_SCALE)
-        runs = own_jobs(bench, bench.file) | {"floor": program(bench.floor, bench.file)}
+        # Plain lines have no place for their answers in an output.
+        allowed = [] if shape.has_groups else ["--allow=dropped-fields"]
+        runs = own_jobs(bench, bench.file, *allowed) | {"floor": program(bench.floor, bench.file)}
         if not shape.has_groups:
             del runs["by"]
         times = race(runs, truth, min(bench.rounds, MAX_ROUNDS))
