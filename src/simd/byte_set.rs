@@ -8,15 +8,17 @@ pub(crate) struct ByteSet {
 }
 
 impl ByteSet {
-    pub fn only(bytes: impl IntoIterator<Item = u8>) -> Self {
+    pub const fn only(mut bytes: &[u8]) -> Self {
         let mut listed = [0; 16];
-        for byte in bytes {
-            listed[usize::from(byte % 16)] |= 1 << (byte / 16);
+        while let [byte, rest @ ..] = bytes {
+            listed[*byte as usize % 16] |= 1 << (*byte / 16);
+            bytes = rest;
         }
         Self { listed }
     }
 
-    pub(super) fn contains(&self, byte: u8) -> bool {
+    #[inline]
+    pub fn contains(&self, byte: u8) -> bool {
         byte.is_ascii() && self.listed[usize::from(byte % 16)] >> (byte / 16) & 1 == 1
     }
 }

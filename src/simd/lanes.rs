@@ -1,15 +1,23 @@
 //! The steps between 64 bytes and 64 bits, each with its scalar twin.
 
-use fearless_simd::{mask8x64, prelude::*, u8x64, u16x8};
+use fearless_simd::{mask8x64, prelude::*, u8x16, u8x32, u8x64, u16x8};
 
-use super::{has_wide_shuffles, prefetch_ahead};
+use super::{BIT, ByteSet, has_wide_shuffles, prefetch_ahead};
 
 pub(super) const BLOCK_LEN: usize = 64;
 pub(super) type Block = [u8; BLOCK_LEN];
+pub(super) type Half = [u8; BLOCK_LEN / 2];
 
 /// Each test gives a bit for each byte of a block, the first in bit 0.
 pub(super) trait Lanes: Copy {
     fn equal(self, block: &Block, byte: u8) -> u64;
+
+    fn at_most(self, block: &Block, byte: u8) -> u64;
+
+    fn within(self, block: &Block, set: &ByteSet) -> u64;
+
+    /// The bytes that differ between two halves of a block.
+    fn differing(self, half: &Half, other: &Half) -> u32;
 
     /// Writes the index of each set bit, plus `base`, to the start of `room`. What comes after
     /// them is arbitrary.
@@ -42,6 +50,18 @@ impl Scalar {
 impl Lanes for Scalar {
     fn equal(self, block: &Block, byte: u8) -> u64 {
         Self::test(block, |found| found == byte)
+    }
+
+    fn at_most(self, block: &Block, byte: u8) -> u64 {
+        Self::test(block, |found| found <= byte)
+    }
+
+    fn within(self, block: &Block, set: &ByteSet) -> u64 {
+        Self::test(block, |found| set.contains(found))
+    }
+
+    fn differing(self, half: &Half, other: &Half) -> u32 {
+        half.iter().zip(other).rfold(0, |bits, (a, b)| bits << 1 | u32::from(a != b))
     }
 
     fn write_offsets(self, mut bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
@@ -99,6 +119,29 @@ impl<S: Simd> Lanes for Vector<S> {
     #[inline(always)]
     fn equal(self, block: &Block, byte: u8) -> u64 {
         u8x64::from_slice(self.0, block).simd_eq(byte).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn at_most(self, block: &Block, byte: u8) -> u64 {
+        u8x64::from_slice(self.0, block).simd_le(byte).to_bitmask()
+    }
+
+    /// One shuffle looks up each byte's low four bits in the set, and another turns its high four
+    /// bits into the bit to test.
+    #[inline(always)]
+    fn within(self, block: &Block, set: &ByteSet) -> u64 {
+        let bytes = u8x64::from_slice(self.0, block);
+        let entries = u8x64::block_splat(u8x16::from_slice(self.0, &set.listed));
+        let bits = u8x64::block_splat(u8x16::from_slice(self.0, &BIT));
+        let entry = entries.swizzle_dyn_within_blocks(bytes & 15);
+        let bit = bits.swizzle_dyn_within_blocks(bytes >> 4);
+        !(entry & bit).simd_eq(0).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn differing(self, half: &Half, other: &Half) -> u32 {
+        !u8x32::from_slice(self.0, half).simd_eq(u8x32::from_slice(self.0, other)).to_bitmask()
+            as u32
     }
 
     #[inline(always)]

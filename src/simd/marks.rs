@@ -108,7 +108,7 @@ impl Marks {
         let marks: usize = bits.iter().step_by(4).map(|bits| 4 * bits.count_ones() as usize).sum();
         let offsets = &mut self.offsets[..];
         // Writing each offset by itself takes fewer instructions where marks are few.
-        self.len = if lanes.compresses() || marks >= 6 * scanned {
+        self.len = if lanes.compresses() || marks >= 8 * scanned {
             write_all(
                 bits,
                 shift,
@@ -117,9 +117,21 @@ impl Marks {
                 |bits, base, room| lanes.write_offsets(bits, base, room),
             )
         } else if marks >= 2 * scanned {
-            write_all(bits, shift, offsets, write_few::<8>)
+            write_all(
+                bits,
+                shift,
+                offsets,
+                #[inline(always)]
+                |bits, base, room| write_few::<8>(bits, base, room),
+            )
         } else {
-            write_all(bits, shift, offsets, write_few::<4>)
+            write_all(
+                bits,
+                shift,
+                offsets,
+                #[inline(always)]
+                |bits, base, room| write_few::<4>(bits, base, room),
+            )
         };
     }
 }

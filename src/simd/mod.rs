@@ -35,13 +35,14 @@ mod bits;
 mod byte_set;
 mod dialect;
 mod fields;
+mod json;
 mod lanes;
 mod line_breaks;
 mod lookup;
 mod marks;
 mod packed;
 mod scattered;
-mod search;
+mod short_texts;
 mod strided;
 mod template;
 mod tidy_fields;
@@ -52,9 +53,10 @@ use fearless_simd::{SimdBase, u8x16, u8x32};
 
 pub(crate) use byte_set::ByteSet;
 pub(crate) use dialect::{Dialect, Separator};
+pub(crate) use json::{JsonDialect, JsonSyntax};
 pub(crate) use marks::{MAX_WINDOW_LEN, Marks};
 pub(crate) use packed::Packed;
-pub(crate) use search::{STRIDE, Search, Searching, Stride, escaping};
+pub(crate) use short_texts::TextCache;
 pub(crate) use strided::MAX_GROUP;
 pub(crate) use template::Template;
 

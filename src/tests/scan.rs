@@ -110,15 +110,50 @@ fn lines_that_come_again_are_scanned() {
     }
 }
 
+#[test]
+fn records_are_scanned_whatever_kinds_of_value_they_have() {
+    for (form, field, needs) in [
+        ("{\"grid\":[!,!,!,!,!,!,!,!,!]}\n", "grid", Needs::SPANS),
+        (
+            "{'grid': ('@@@', '@@@', '@@@'), 'answer': True, 'n': \"it's $\"}\n",
+            "grid",
+            Needs::ANSWERS,
+        ),
+        (
+            "{\"a\": [[1], $, \"x\", {}], \"grid\": \"@@@@@@@@@\", \"answer\": 1}\n",
+            "grid",
+            Needs::ANSWERS,
+        ),
+        (
+            "{\"key $\" : $, \"a\" : [\"x\", [\"y\", \"@@@@@@@@@\"], $]}\r\n\r\n",
+            ".a[1][1]",
+            Needs::SPANS,
+        ),
+    ] {
+        let grids = random_grids(&mut Rng::with_seed(7), 3000);
+        let text: String = grids.into_iter().map(|grid| filled(form, grid)).collect();
+        let paths = paths_of(&Scanner::new().field(field), |scanner| {
+            assert_eq!(assert_same(scanner, needs, text.as_bytes(), false).records.len(), 3000);
+        });
+        assert!(paths.scanned > 2900, "{paths:?} on {form}");
+    }
+}
+
 /// Each of these records looks to the scan like those around it.
 #[test]
 fn a_record_that_the_parser_treats_apart_is_left_to_it() {
     let listed = "{\"id\": $, \"grid\": [\"@@@\", \"@@@\", \"@@@\"]}\n";
+    let by_row = "{\"id\": $, \"grid\": {\"0\": \"@@@@@@@@@\"}}\n";
     let cases = [
         // The first field that is dropped is refused.
         ("{\"grid\": \"@@@@@@@@@\"}\n", "{\"id\": $, \"grid\": \"@@@@@@@@@\"}\n", true),
         // A line break inside a grid moves the places of all later records.
         (listed, &listed.replacen("@\", ", "@\",\n", 1), false),
+        // A second row number is a second record.
+        (by_row, &by_row.replace("}}", ", \"1\": \"@@@@@@@@@\"}}"), false),
+        // An object without a marked value is a bad record.
+        (listed, &format!("{{}}\n{listed}"), false),
+        (listed, &listed.replace("]}", "], \"a\"}"), false),
         // Without a header, this is a comment and then a bad row.
         ("a$,@@@@@@@@@,b\n", "# a,@@@@@@@@@,\"b\nc\"\n", false),
     ];

@@ -9,7 +9,7 @@ use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
 
 /// The longest array that [`Lexer::flat_list`] takes as one token.
-pub(crate) const MAX_FLAT_LIST_LEN: usize = 4096;
+const MAX_FLAT_LIST_LEN: usize = 4096;
 
 /// A position in a view.
 #[derive(Clone, Copy)]
@@ -64,12 +64,11 @@ const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
 }
 
 /// Enough for numbers, `true` and `null`, and nothing that could start a comment.
-fn in_plain_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'_')
-}
+pub(crate) const PLAIN_WORD: ByteSet =
+    ByteSet::only(b"0123456789+-._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
 fn in_flat_list(byte: u8) -> bool {
-    in_plain_word(byte) || matches!(byte, b',' | b' ')
+    PLAIN_WORD.contains(byte) || matches!(byte, b',' | b' ')
 }
 
 impl<'a> Lexer<'a> {
@@ -226,16 +225,6 @@ impl<'a> Lexer<'a> {
         let is_flat = self.view.get(end)? == Some(b']');
         self.at = if is_flat { end + 1 } else { self.at };
         Ok(is_flat)
-    }
-
-    /// The bytes of the words that are no more than a word in any place.
-    pub fn word_alphabet() -> ByteSet {
-        ByteSet::only((0..128).filter(|&byte| in_plain_word(byte)))
-    }
-
-    /// The bytes inside an array that [`Self::flat_list`] takes.
-    pub fn flat_list_alphabet() -> ByteSet {
-        ByteSet::only((0..128).filter(|&byte| in_flat_list(byte)))
     }
 
     /// Whether the bracket here opens an object whose first key is a row number.

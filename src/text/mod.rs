@@ -18,7 +18,7 @@ pub(crate) use answer::{
 };
 pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;
-pub(crate) use lexer::{Lexer, MAX_FLAT_LIST_LEN, Scalar, closer_of, is_closer};
+pub(crate) use lexer::{Lexer, PLAIN_WORD, Scalar, closer_of, is_closer};
 pub(crate) use line::{
     FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, with_line_end,
     without_line_end,

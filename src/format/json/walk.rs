@@ -41,8 +41,8 @@ pub(super) struct Walk<'a, 'b> {
 #[derive(Default)]
 pub(super) struct Sources {
     pub grid: usize,
-    /// The grid is inside an array that opened in this step.
-    pub is_listed: bool,
+    /// The grid is inside a bracket of this step whose other items could be records too.
+    pub has_siblings: bool,
     pub answer: Option<usize>,
     /// With the number of each field to group by that the record has.
     pub groups: Vec<(usize, Option<usize>)>,
@@ -208,8 +208,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         };
         self.out.push(mask, start..start);
         self.sources.grid = start;
-        self.sources.is_listed =
-            self.nesting.brackets.iter().skip(self.first_depth).any(|open| !open.is_object);
+        let is_searched = self.json.paths.grid.is_none();
+        let mut opened = self.nesting.brackets.iter().skip(self.first_depth);
+        self.sources.has_siblings =
+            opened.any(|open| open.role == Role::Grids || is_searched && !open.is_object);
         self.record_ended()
     }
 

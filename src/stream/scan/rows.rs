@@ -48,12 +48,11 @@ impl Field {
 }
 
 /// Where each record has what a sink may need.
-#[derive(Clone, Copy)]
-pub(crate) struct Fields<'a> {
+pub(crate) struct Fields {
     pub grid: Field,
     pub answer: Field,
     /// For each field that records are grouped by, unless none of them has it.
-    pub groups: &'a [Option<Field>],
+    pub groups: Vec<Option<Field>>,
     pub span: Field,
     /// Its text, and the place in that for another field.
     pub original: Field,
@@ -156,7 +155,7 @@ impl RowReader {
         simd: Simd,
         rows: &Rows<'_>,
         count: usize,
-        fields: &Fields<'_>,
+        fields: &Fields,
         values: &dyn ValueParser,
         out: &mut Records,
     ) -> usize {

@@ -37,12 +37,12 @@ impl TableShape<'_> {
     }
 
     /// The fields of rows whose line ends at this mark.
-    fn fields<'f>(&self, line_end: usize, groups: &'f [Option<Field>]) -> Fields<'f> {
+    fn fields(&self, line_end: usize) -> Fields {
         let span = Field::between(0, line_end);
         Fields {
             grid: self.columns(self.grid.clone()),
             answer: self.column(self.answer).unwrap_or_default(),
-            groups,
+            groups: self.groups.iter().map(|&column| self.column(column)).collect(),
             span,
             original: span,
             insert: self.columns(0..self.width).end,
@@ -140,8 +140,7 @@ impl TableScan {
         let line_ends = self.marks.find_fields(simd, self.window.of(text), shape.dialect);
         let stride = shape.width + 2 * shape.margin();
         let mut rows = Rows { text, start, marks: self.marks.offsets(), stride };
-        let groups: Vec<_> = shape.groups.iter().map(|&column| shape.column(column)).collect();
-        let (mut count, mut fields) = (line_ends.count, shape.fields(stride, &groups));
+        let (mut count, mut fields) = (line_ends.count, shape.fields(stride));
         let mut has_declined = self.marks.is_cut;
         let is_regular = shape.is_regular(text, rows.marks, stride, count);
         if !is_regular {
@@ -149,7 +148,7 @@ impl TableScan {
             has_declined |= shape.gather(text, rows.marks, &mut self.gathered) != Completeness::All;
             rows = Rows { marks: &self.gathered, stride: shape.margin() + shape.width + 2, ..rows };
             count = rows.marks.len() / rows.stride;
-            fields = shape.fields(rows.stride - 1, &groups);
+            fields = shape.fields(rows.stride - 1);
         }
         let mut sure = count;
         if line_ends.are_quoted_too && line_ends.has_quoted_separators && shape.may_join_rows {

@@ -1,81 +1,82 @@
 //! The fast path for JSON records: on lines, in an array, or each under a key.
 //!
-//! The scan knows the syntax of JSON, and nothing of paths, rivals or repeated keys. It reduces each
-//! record to a [skeleton] of the keys that could matter and the brackets around them. The
-//! first time that it meets a skeleton, it has the parser read that very record, and notes
-//! [which values the parser took](roles). Later records with that skeleton reuse the note.
+//! The scan knows the syntax of JSON, and nothing of paths, rival answers or repeated keys. Those
+//! are defined once, in the parser. A window of text goes through four stages:
+//!
+//! 1. A vector kernel marks the values, and checks them ([`Marks::find_json_values`]).
+//! 2. The [gaps] between the values, which hold the keys and the brackets, are looked up.
+//! 3. Their syntax is checked, and those that could matter make a record's [skeleton].
+//! 4. The parser reads the first record of each skeleton, which shows [which values it takes](roles).
+//!    Those of later records are read by the template or the memo, as a table's are.
 //!
 //! ```text
-//! record                                            skeleton          the parser took
-//! {"id": 1, "grid": "BWBBWWBWB", "answer": true}    {grid answer.     values 1 and 2
-//! {"grid": "BWBWBWBWB", "x": [2], "answer": false}  {grid answer.     known: 1 and 2
-//! {"answer": true, "t": {"grid": "BBBBBBBBB"}}      {answer {grid..   values 2 and 1
+//! record                                            the skeleton has   the parser takes
+//! {"id": 1, "grid": "BWBBWWBWB", "answer": true}    grid, answer       asked: the first, the second
+//! {"id": 2, "x": [2], "grid": "BBBBBBBBB", …        grid, answer       known
+//! {"answer": true, "t": {"grid": "BBBBBBBBB"}}      answer, {grid}     asked: the second, the first
 //! ```
 //!
-//! This is right because the parser's choice depends on nothing else: it passes over every other
-//! member, and checks only its syntax. A file has few skeletons, whatever its other fields are and in
-//! whatever order they come. Where records also have the same keys in the same order, a
-//! [pattern] finds their values without making the skeleton at all.
+//! This is right because the parser's choice depends on nothing but the skeleton: it passes over
+//! every other member, and checks only its syntax. Anything unusual ends the scan before its record,
+//! which the parser then takes.
 //!
-//! The chosen values are then read by the template or the memo, as a table's are. Anything unusual
-//! ends the scan before its record, which the parser then takes.
+//! Most files are written by one loop, so that all their records have the very same gaps. Stages 2
+//! and 3 are then run only at the start of each window, and the later gaps are compared with those.
 
-mod keys;
-mod leads;
-mod pattern;
+mod gaps;
+mod records;
 mod roles;
-mod row;
 mod skeleton;
-mod tokens;
 mod values;
 
-use keys::{Symbol, UNDER_ID, UNDER_NO_KEY, UNDER_ROW_NUMBER, UNWANTED, WantedKeys};
-use pattern::Pattern;
-use roles::{Example, Roles};
-use row::{MAX_GROUPS, Row, Slot};
-use skeleton::{MAX_RECORD_DEPTH, PatternBackoff, Skimmer};
-use tokens::Alphabet;
+use records::{FoundRecord, RecordFinder, Trail};
+use roles::MarkedText;
 use values::JsonValues;
 
 use super::Json;
-use super::nesting::{LastValue, MAX_DEPTH, Nesting};
-use crate::batch::{Needs, Records};
-use crate::simd::{MAX_WINDOW_LEN, Search, Searching, Simd};
-use crate::source::View;
-use crate::stream::scan::{Fields, Memo, RowReader, Rows};
+use super::nesting::{LastValue, Nesting};
+use crate::batch::Records;
+use crate::simd::{ByteSet, JsonDialect, JsonSyntax, Marks, Simd};
+use crate::stream::scan::{Anchor, Field, RowReader, Rows, ScanWindow};
 use crate::stream::{Backoff, Taken};
 use crate::text;
 
-/// How many records are skimmed before their values are read. After a value that is left to the
-/// parser, the rest were skimmed in vain, so the number starts again from the least.
-const MIN_RECORDS_AT_ONCE: usize = 8;
-const MAX_RECORDS_AT_ONCE: usize = 512;
+/// When what has been learned takes this many bytes, it is forgotten.
+const MAX_LEARNED_LEN: usize = 4 << 20;
+/// Learning so much has paid only if it has served this many records.
+const WORTHWHILE_RECORDS: usize = 1 << 16;
 
-/// After so many records in a row that do not match it, a pattern is given up.
-const MAX_PATTERN_MISSES: usize = 8;
+/// A record with more gaps than this is not compared with the others of its window.
+const MAX_ALIKE_GAPS: usize = 48;
 
-/// What a thread keeps from one call to the next, once there has been one.
+/// What a thread keeps from one window to the next.
 #[derive(Default)]
-pub(super) struct JsonScan(Option<Box<Learned>>);
-
-struct Learned {
-    skimmer: Skimmer,
-    /// The parser's state before and after each record whose skeleton is known.
-    nesting: Nesting,
-    roles: Memo<Roles>,
-    /// With the symbol of its example, which tells what that stood under.
-    pattern: (Pattern, Symbol),
-    /// It counts the records that do not match the pattern.
-    new_pattern: PatternBackoff,
-    /// The records since the last that matched the pattern, or since it was made.
-    misses: usize,
-    rows: Vec<Row>,
-    records_at_once: usize,
+pub(super) struct JsonScan {
+    window: ScanWindow,
+    marks: Marks,
+    trail: Trail,
+    /// The places in each record, where records differ in their gaps.
+    gathered: Vec<u16>,
     reader: RowReader,
+    finder: Option<RecordFinder>,
+    /// The records are the bare items of an array, of which some are scalars.
+    has_no_keys: bool,
+    /// The records that the finder has served.
+    served: usize,
+    /// It counts the tries that are declined, where records have too many skeletons.
+    rest: Backoff<{ 1 << 20 }>,
+}
+
+/// The records of a window that have been found, as rows of marks.
+struct Found {
+    records: usize,
+    stride: usize,
+    /// Those for the landmarks, counted from the start of each row.
+    anchors: Vec<Anchor>,
 }
 
 impl JsonScan {
-    /// Takes some records from `bytes[start]` on, where one has just ended.
+    /// Takes the records of a window from `bytes[start]` on, where one has just ended.
     pub fn take(
         &mut self,
         json: &Json,
@@ -88,260 +89,125 @@ impl JsonScan {
         let is_between_records = nesting.last == LastValue::GRID
             && !nesting.mid_line
             && (nesting.brackets.is_empty() || !json.by_line);
-        // An item that matches its pattern adds its own depth to that of the record.
-        if !is_between_records
-            || json.choice.groups.len() > MAX_GROUPS
-            || nesting.brackets.len() + 2 * MAX_RECORD_DEPTH >= MAX_DEPTH
-        {
+        self.rest.pass(1);
+        if !is_between_records || !self.rest.is_over() {
             return Taken::NOTHING;
         }
-        let learned = self.0.get_or_insert_with(|| Box::new(Learned::new(json, out.needs)));
-        if learned.nesting != *nesting {
-            learned.nesting.clone_from(nesting);
-            learned.roles.clear();
-            learned.pattern = Default::default();
+        // With the line end before it, the first record starts as all others do.
+        let line_end = usize::from(json.by_line);
+        let (text, start) = (&bytes[start - line_end..], start - line_end);
+        self.finder.take_if(|finder| finder.nesting != *nesting);
+        let finder = self.finder.get_or_insert_with(|| RecordFinder::new(json, nesting, out.needs));
+        self.has_no_keys = has_no_keys(nesting, text).unwrap_or(self.has_no_keys);
+        let syntax = syntax_for(finder, self.has_no_keys);
+        self.marks.find_json_values(simd, self.window.of(text), &syntax);
+        if self.marks.offsets().len() == 1 {
+            // No gap has ended, perhaps since the dialect has none of the values.
+            finder.gaps.widen_dialect(self.window.of(text));
         }
-        let text = &bytes[start..bytes.len().min(start + MAX_WINDOW_LEN)];
-        learned.skimmer.text_len = text.len();
-        let skimmed = simd.search(Skimming { learned, json, needs: out.needs, text });
 
-        let marks = learned.rows[..skimmed.records].as_flattened().as_flattened();
-        let rows = Rows { text, start, marks, stride: size_of::<Row>() / size_of::<u16>() };
-        let groups: [_; MAX_GROUPS] = std::array::from_fn(|nth| Some(Slot::group(nth).field()));
-        let fields = Fields {
-            grid: Slot::GRID.field(),
-            answer: Slot::ANSWER.field(),
-            groups: &groups[..json.choice.groups.len()],
-            span: Slot::SPAN.field(),
-            original: Slot::ORIGINAL.field(),
-            insert: Slot::INSERT.field().start,
+        let window = &MarkedText { json, text, marks: self.marks.offsets() };
+        self.trail.clear();
+        let mut is_sound = finder.extend(simd, window, MAX_ALIKE_GAPS + 1, &mut self.trail);
+        let first = finder.records(&self.trail).next();
+        let (found, marks) = match first
+            .filter(|_| is_sound)
+            .and_then(|first| alike(simd, window, first))
+        {
+            Some(found) => (found, window.marks),
+            None => {
+                is_sound = is_sound && finder.extend(simd, window, usize::MAX, &mut self.trail);
+                (
+                    gather(finder.records(&self.trail), finder.width, window, &mut self.gathered),
+                    &self.gathered[..],
+                )
+            }
         };
+        let rows = Rows { text, start, marks, stride: found.stride };
+        let (fields, end) = roles::fields(out.needs, found.anchors.into_iter());
         let values =
             JsonValues { json, is_in_brackets: json.by_line || !nesting.brackets.is_empty() };
-        let taken = learned.reader.read(simd, &rows, skimmed.records, &fields, &values, out);
-
-        let has_answer = |row: &Row| row[Slot::ANSWER] != [0, 0];
-        out.report.has_answer_key |=
-            out.needs.answers && learned.rows[..taken].iter().any(has_answer);
-        let has_taken_all = taken == skimmed.records;
-        learned.records_at_once = match has_taken_all {
-            true => MAX_RECORDS_AT_ONCE.min(2 * learned.records_at_once),
-            false => MIN_RECORDS_AT_ONCE,
+        let taken = self.reader.read(simd, &rows, found.records, &fields, &values, out);
+        if out.needs.answers {
+            let mut answers = rows.column(fields.answer, 0).take(taken);
+            out.report.has_answer_key |= answers.any(|answer| !answer.is_empty());
+        }
+        let has_declined = !is_sound || self.marks.is_cut || taken < found.records;
+        let needs_other_syntax = syntax.dialect != finder.gaps.dialect;
+        let taken = Taken {
+            len: rows.end_of(Field { start: end, end }, taken).map_or(0, |end| end - line_end),
+            lines: (json.by_line && !finder.has_empty_lines).then_some(taken),
+            goes_on: self.window.goes_on(text, taken, has_declined) || needs_other_syntax,
         };
-        Taken {
-            len: rows
-                .end_of(if json.by_line { fields.span } else { fields.original }, taken)
-                .unwrap_or(0),
-            lines: (json.by_line && !skimmed.has_empty_lines).then_some(taken),
-            goes_on: has_taken_all && taken > 0,
-        }
+        self.served += found.records;
+        self.forget_if_large();
+        taken
     }
-}
 
-impl Learned {
-    fn new(json: &Json, needs: Needs) -> Self {
-        Self {
-            skimmer: Skimmer::new(
-                Alphabet::new(json.by_line),
-                WantedKeys::new(json, needs),
-                json.paths.grid.is_some(),
-            ),
-            nesting: Nesting::default(),
-            roles: Memo::default(),
-            pattern: Default::default(),
-            new_pattern: Backoff::default(),
-            misses: 0,
-            rows: vec![Row::default(); MAX_RECORDS_AT_ONCE],
-            records_at_once: MIN_RECORDS_AT_ONCE,
-            reader: RowReader::default(),
-        }
-    }
-}
-
-/// The work of filling the rows for the records that `text` starts with.
-struct Skimming<'a> {
-    learned: &'a mut Learned,
-    json: &'a Json,
-    needs: Needs,
-    text: &'a [u8],
-}
-
-#[derive(Default)]
-struct Skimmed {
-    records: usize,
-    has_empty_lines: bool,
-}
-
-impl Searching for Skimming<'_> {
-    type Output = Skimmed;
-
-    #[inline(always)]
-    fn run(mut self, search: impl Search) -> Skimmed {
-        let mut skimmed = Skimmed::default();
-        let mut rows = std::mem::take(&mut self.learned.rows);
-        let mut rest = self.text;
-        for row in &mut rows[..self.learned.records_at_once] {
-            let Some(next) = self.fill_row(search, rest, row, &mut skimmed.has_empty_lines) else {
-                break;
-            };
-            skimmed.records += 1;
-            rest = next;
-        }
-        self.learned.rows = rows;
-        skimmed
-    }
-}
-
-impl<'a> Skimming<'a> {
-    /// Fills the row of the first record in `text`, and returns the text after that record.
-    #[inline(always)]
-    fn fill_row(
-        &mut self,
-        search: impl Search,
-        text: &'a [u8],
-        row: &mut Row,
-        has_empty_lines: &mut bool,
-    ) -> Option<&'a [u8]> {
-        let (from, value, symbol) = if self.json.by_line {
-            let (line, value) = next_line(text)?;
-            *has_empty_lines |= line.len() < text.len();
-            (line, value, UNDER_NO_KEY)
-        } else {
-            let (value, symbol) = self.next_item(search, text)?;
-            (text, value, symbol)
-        };
-        *row = Row::default();
-        let Learned { skimmer, pattern: (pattern, example), misses, .. } = self.learned;
-        let end = if *misses < MAX_PATTERN_MISSES
-            && symbol == *example
-            && let Some(end) = skimmer.matching_record(search, pattern, value, row)
+    fn forget_if_large(&mut self) {
+        if self.finder.take_if(|finder| finder.size() > MAX_LEARNED_LEN).is_some()
+            && std::mem::take(&mut self.served) < WORTHWHILE_RECORDS
         {
-            *misses = 0;
-            end
-        } else {
-            *misses += 1;
-            self.skim(search, from, value, symbol, row)?
-        };
-        let rest = if self.json.by_line { after_line(end)? } else { end };
-        if self.needs.answers && row[Slot::ANSWER] == [0, 0] {
-            // Unless another object follows, the next line may be a bare answer.
-            next_line(rest)?;
+            self.rest.wait_longer(1 << 10);
         }
-        let offset = |rest| self.learned.skimmer.offset(rest);
-        row[Slot::SPAN] =
-            if self.json.by_line { [offset(from), offset(rest)] } else { [row[Slot::GRID][0]; 2] };
-        row[Slot::ORIGINAL] = [offset(value), offset(end)];
-        Some(rest)
     }
+}
 
-    /// Fills in the values of a record by its skeleton, and returns the text after its value. The
-    /// parser would start at `from`.
-    #[inline(always)]
-    fn skim(
-        &mut self,
-        search: impl Search,
-        from: &[u8],
-        value: &'a [u8],
-        symbol: Symbol,
-        row: &mut Row,
-    ) -> Option<&'a [u8]> {
-        let Learned { skimmer, new_pattern, roles: known, .. } = self.learned;
-        new_pattern.pass(1);
-        let makes_pattern = new_pattern.is_over();
-        skimmer.variables.clear();
-        skimmer.lists_variables = makes_pattern;
-        let end = skimmer.record(search, value, symbol);
-        skimmer.lists_variables = false;
-        let end = end?;
-
-        let skeleton = &skimmer.skeleton;
-        let roles = known.get(0, &skeleton.symbols, 0..skeleton.len);
-        let roles = roles.or_else(|| self.ask_parser([from, value, end]))?;
-        roles.fill(&self.learned.skimmer.skeleton, row);
-        if makes_pattern {
-            self.make_pattern(value, end, symbol, row);
-        }
-        Some(end)
+/// Whether the next record is a scalar in an array. One in brackets does not tell.
+fn has_no_keys(nesting: &Nesting, text: &[u8]) -> Option<bool> {
+    let is_in_array = nesting.brackets.last().is_some_and(|open| !open.is_object);
+    match text.iter().find(|byte| !b", \t\r\n".contains(byte)) {
+        Some(b'[' | b'(') if is_in_array => None,
+        first => Some(is_in_array && first != Some(&b'{')),
     }
+}
 
-    /// Makes the pattern of the record that has just been skimmed.
-    #[cold]
-    #[inline(never)]
-    fn make_pattern(&mut self, value: &[u8], end: &[u8], symbol: Symbol, row: &Row) {
-        let Learned { skimmer, pattern, new_pattern, misses, .. } = self.learned;
-        let example = &value[..value.len() - end.len()];
-        let made = Pattern::new(example, skimmer.offset(value), &skimmer.variables, row);
-        *pattern = (made.unwrap_or_default(), symbol);
-        *misses = 0;
-        new_pattern.wait_longer(4);
+fn syntax_for(finder: &mut RecordFinder, has_no_keys: bool) -> JsonSyntax {
+    if has_no_keys {
+        finder.gaps.dialect = finder.gaps.dialect.max(JsonDialect::Arrays);
     }
+    JsonSyntax {
+        word: text::PLAIN_WORD,
+        blank: ByteSet::only(if finder.setting.by_line { b" \t" } else { b" \t\r\n" }),
+        dialect: finder.gaps.dialect,
+        splits_arrays: finder.setting.counted_items > 0,
+        has_no_keys,
+    }
+}
 
-    /// Learns the roles of the skeleton that has just been made, from its own record.
-    #[cold]
-    #[inline(never)]
-    fn ask_parser(&mut self, rests: [&[u8]; 3]) -> Option<Roles> {
-        let Learned { skimmer, nesting, roles: known, .. } = self.learned;
-        let [from, start, end] = rests.map(|rest| usize::from(skimmer.offset(rest)));
-        let skeleton = &skimmer.skeleton;
-        let example = Example { text: self.text, from, value: start..end, skeleton };
-        let roles = example.roles(self.json, nesting, self.needs)?;
-        if example.has_unchecked_value(roles) {
-            skimmer.trusts_grids = false;
+/// The first record and those after it that have the same gaps, if they fill half the window.
+/// Their marks are rows as they stand.
+fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<Found> {
+    let stride = usize::from(*first.gap_marks.last().filter(|_| first.next_starts_alike)?);
+    let gaps = window.marks.as_chunks::<2>().0;
+    let gaps_each = stride / 2;
+    let in_window = (gaps.len() - 1) / gaps_each;
+    let mut records = in_window;
+    for nth in 1..=gaps_each {
+        records = simd.count_equal(window.text, &gaps[nth..=records * gaps_each], gaps_each);
+        if records == 0 || 2 * records < in_window {
             return None;
         }
-        known.insert(0, &skeleton.symbols[..skeleton.len], roles);
-        Some(roles)
     }
+    let anchors = first.landmarks.iter().map(|landmark| landmark.among(first.gap_marks)).collect();
+    Some(Found { records, stride, anchors })
+}
 
-    /// The text from the next value of a document on, and the symbol for what that stands under.
-    #[inline(always)]
-    fn next_item(&mut self, search: impl Search, text: &'a [u8]) -> Option<(&'a [u8], Symbol)> {
-        let Learned { skimmer, nesting, .. } = self.learned;
-        let item = match skimmer.alphabet.after_mark(search, text, b',') {
-            Some(item) => item,
-            None => skimmer.alphabet.after_blanks(search, text)?,
-        };
-        if !nesting.brackets.last().is_some_and(|open| open.is_object) {
-            return Some((item, UNDER_NO_KEY));
+/// Any records. Fills `rows` with the places of their landmarks.
+#[inline(never)]
+fn gather<'a>(
+    records: impl ExactSizeIterator<Item = FoundRecord<'a>>,
+    stride: usize,
+    window: &MarkedText<'_>,
+    rows: &mut Vec<u16>,
+) -> Found {
+    let (count, marks) = (records.len(), window.marks);
+    rows.resize(count * stride, 0);
+    for (row, record) in rows.chunks_exact_mut(stride).zip(records) {
+        for (place, landmark) in row.iter_mut().zip(record.landmarks) {
+            let anchor = landmark.among(record.gap_marks);
+            *place = anchor.place(marks[anchor.mark]) as u16;
         }
-        let (UNWANTED, after_colon) = skimmer.key(search, item)? else { return None };
-        let value = skimmer.alphabet.after_blanks(search, after_colon)?;
-        let digits = item[1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_number = digits > 0 && item[1 + digits] == item[0];
-        Some((value, if is_number { UNDER_ROW_NUMBER } else { UNDER_ID }))
     }
-}
-
-/// The text from the first line that is not empty, and from the object that opens that line.
-#[inline(always)]
-fn next_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (mut line, mut rest) = (text, text);
-    loop {
-        rest = match rest {
-            [b'{', ..] => return Some((line, rest)),
-            [b' ' | b'\t', after @ ..] => after,
-            [b'\n' | b'\r', after @ ..] => {
-                line = after;
-                after
-            }
-            _ => return None,
-        };
-    }
-}
-
-/// The text from the next line on, if this one has no more than a separator left.
-#[inline(always)]
-fn after_line(mut text: &[u8]) -> Option<&[u8]> {
-    loop {
-        text = match text {
-            [b'\n', rest @ ..] => return Some(rest),
-            [b'\r', ..] => {
-                return text.get(
-                    text::after_line_end(View { bytes: text, origin: 0, last: false }, 0).ok()?..,
-                );
-            }
-            [b' ' | b'\t' | b',' | b';', rest @ ..] => rest,
-            _ => return None,
-        };
-    }
+    Found { records: count, stride, anchors: (0..stride).map(Anchor::at).collect() }
 }

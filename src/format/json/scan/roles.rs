@@ -1,122 +1,173 @@
-//! Asking the parser which values of a skeleton are the grid, the answer and the groups.
+//! Asking the parser where the records with some skeleton have their grid, answer and groups.
 
 use std::ops::Range;
 
-use super::keys::FIRST_VALUE;
-use super::row::{MAX_GROUPS, Row, Slot};
-use super::skeleton::{CLOSE, Skeleton, UNCHECKED};
 use crate::batch::{Needs, Records, VerdictSlot};
 use crate::format::json::Json;
 use crate::format::json::nesting::Nesting;
 use crate::format::json::walk::{Sources, Walk};
 use crate::source::View;
-use crate::text::{Line, closer_of};
+use crate::stream::scan::{Anchor, Field, Fields};
+use crate::text::{Lexer, Line};
 
-/// Which symbols of a skeleton stand for the parts of its record.
-#[derive(Clone, Copy)]
-pub(super) struct Roles {
-    grid: u8,
-    answer: Option<u8>,
-    groups: [Option<u8>; MAX_GROUPS],
-    /// The closing brace of the object that takes the verdict.
-    insert: Option<u8>,
+/// A window of JSON, and the marks that the kernel has put at the start and the end of each value.
+pub(super) struct MarkedText<'a> {
+    pub json: &'a Json,
+    pub text: &'a [u8],
+    pub marks: &'a [u16],
 }
 
-impl Roles {
-    /// Fills in the values of the record that has this skeleton.
+/// A place that is the same in all records with one skeleton.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Landmark {
+    /// The index of a gap in the skeleton.
+    gap: usize,
+    /// It counts marks from the one at which that gap starts.
+    anchor: Anchor,
+}
+
+impl Landmark {
+    /// The place in a record, given the marks at which the gaps of its skeleton start.
     #[inline(always)]
-    pub fn fill(&self, skeleton: &Skeleton, row: &mut Row) {
-        let offsets = |symbol: Option<u8>| {
-            symbol.map_or([0, 0], |index| skeleton.offsets[usize::from(index)])
-        };
-        row[Slot::GRID] = offsets(Some(self.grid));
-        row[Slot::ANSWER] = offsets(self.answer);
-        row[Slot::INSERT] = offsets(self.insert);
-        for (nth, &group) in self.groups.iter().enumerate() {
-            row[Slot::group(nth)] = offsets(group);
-        }
+    pub fn among(self, gap_marks: &[u16]) -> Anchor {
+        Anchor { mark: usize::from(gap_marks[self.gap]) + self.anchor.mark, ..self.anchor }
     }
 }
 
-/// A record that has been skimmed, by offsets in `text`.
+/// Names the anchors for the landmarks that [`Example::landmarks`] lists, given in the same order.
+/// Also returns the end of the record.
+pub(super) fn fields(needs: Needs, mut anchors: impl Iterator<Item = Anchor>) -> (Fields, Anchor) {
+    let end = anchors.next().unwrap_or_default();
+    let mut field_if = |is_needed: bool| match is_needed {
+        true => Some(Field { start: anchors.next()?, end: anchors.next()? }),
+        false => None,
+    };
+    let [grid, answer, span, original, insert] =
+        [true, needs.answers, needs.spans, needs.originals, needs.originals]
+            .map(|is_needed| field_if(is_needed).unwrap_or_default());
+    let groups = std::iter::from_fn(|| field_if(true)).map(Some).collect();
+    (Fields { grid, answer, groups, span, original, insert: insert.start }, end)
+}
+
+/// A record whose skeleton is new.
 pub(super) struct Example<'a> {
-    pub text: &'a [u8],
-    /// Where the parser would start: at the record's line, or at the end of the record before.
-    pub from: usize,
-    pub value: Range<usize>,
-    pub skeleton: &'a Skeleton,
+    pub window: &'a MarkedText<'a>,
+    /// For each gap of its skeleton, the index of the mark at which that starts.
+    pub gap_marks: &'a [u16],
+    /// How much of the first gap belongs to the record before.
+    pub tail_len: usize,
 }
 
 impl Example<'_> {
-    /// The roles, if the parser reads the example as one sound record, whose values all have a
-    /// symbol, and is then in the same state as before.
-    pub fn roles(&self, json: &Json, nesting: &Nesting, needs: Needs) -> Option<Roles> {
-        // A skeleton does not show whether there are other fields to drop.
-        if needs.finds_dropped && !needs.originals && self.text[self.value.start] == b'{' {
-            return None;
-        }
+    /// The end of the record, and then the start and the end of each part that `needs` asks for.
+    ///
+    /// There are none unless the parser reads the example as one sound record, takes only values
+    /// that the skeleton has, and is then in the same state as before.
+    pub fn landmarks(&self, nesting: &Nesting, needs: Needs) -> Option<Vec<Landmark>> {
+        let MarkedText { json, text, .. } = *self.window;
         let mut out = Records::new(needs);
-        let sources = self.parse(json, nesting, &mut out)?;
-        // Nor does it show whether the other items of an array lack their grids.
-        if sources.is_listed && json.paths.grid.is_none() {
+        let (sources, read) = self.parse(nesting, &mut out)?;
+        // A skeleton shows neither whether there are other fields to drop, nor whether the other
+        // items of an array have grids.
+        let is_object = text[self.gap(0)].contains(&b'{');
+        if needs.finds_dropped && !needs.originals && is_object || sources.has_siblings {
             return None;
         }
-        let mut roles = Roles {
-            grid: self.value_at(sources.grid)?,
-            answer: None,
-            groups: [None; MAX_GROUPS],
-            insert: None,
-        };
-        if let Some(at) = sources.answer {
-            roles.answer = Some(self.scalar_at(at)?);
-        } else if needs.answers && !json.by_line {
-            return None;
+        let last_gap = self.gap_marks.len() - 1;
+        let end = self.after_gap_start(read.end).filter(|end| end.gap == last_gap)?;
+        let grid = self.scalar_at(sources.grid).or_else(|| self.brackets_at(sources.grid))?;
+        let mut landmarks = vec![end, grid[0], grid[1]];
+        let absent = [Landmark::default(); 2];
+        match sources.answer {
+            Some(at) => landmarks.extend(self.scalar_at(at)?),
+            // In a document, an object further out may yet give the answer.
+            None if needs.answers && !json.by_line => return None,
+            None if needs.answers => landmarks.extend(absent),
+            None => {}
         }
-        for (nth, at) in sources.groups {
-            roles.groups[nth] = Some(self.scalar_at(at?)?);
+        if needs.spans && json.by_line {
+            landmarks.extend([self.before_gap_end(read.start)?, end]);
+        } else if needs.spans {
+            landmarks.extend([grid[0]; 2]);
         }
         if let Some(original) = out.originals.first() {
-            let is_whole = original.slot == VerdictSlot::Value && original.text() == self.value;
-            roles.insert =
-                Some(self.find(|symbol| symbol == CLOSE, original.insert()).filter(|_| is_whole)?);
+            let Range { start, end } = original.text();
+            let insert = self
+                .after_gap_start(original.insert())
+                .filter(|_| original.slot == VerdictSlot::Value)?;
+            landmarks.extend([
+                self.before_gap_end(start)?,
+                self.after_gap_start(end)?,
+                insert,
+                insert,
+            ]);
         }
-        Some(roles)
+        for nth in (0..json.choice.groups.len()).filter(|_| needs.groups) {
+            match sources.groups.iter().find(|(field, _)| *field == nth) {
+                Some(&(_, at)) => landmarks.extend(self.scalar_at(at?)?),
+                None => landmarks.extend(absent),
+            }
+        }
+        Some(landmarks)
     }
 
-    fn parse(&self, json: &Json, before: &Nesting, out: &mut Records) -> Option<Sources> {
-        let view = View { bytes: self.text, origin: 0, last: false };
+    /// Has the parser read the example. Returns where it found the values, and the text that it
+    /// passed: the record's line, or all from the end of the record before.
+    fn parse(&self, before: &Nesting, out: &mut Records) -> Option<(Sources, Range<usize>)> {
+        let MarkedText { json, text, .. } = *self.window;
+        let last_line_end = memchr::memrchr2(b'\n', b'\r', &text[..self.gap(0).end]);
+        let start =
+            if json.by_line { last_line_end? + 1 } else { self.gap(0).start + self.tail_len };
+        let view = View { bytes: text, origin: 0, last: false };
         let mut nesting = before.clone();
-        let mut walk = Walk::new(json, view, self.from, &mut nesting, out);
+        let mut walk = Walk::new(json, view, start, &mut nesting, out);
         if json.by_line {
-            walk.line(Line::at(view, self.from).ok()?).ok()?;
+            walk.line(Line::at(view, start).ok()?).ok()?;
             walk.report();
         } else {
-            walk.step().ok().filter(|()| walk.lexer.at == self.value.end)?;
+            walk.step().ok()?;
         }
-        let sources = walk.sources;
+        let (sources, end) = (walk.sources, walk.lexer.at);
         let is_sound = out.len() == 1 && !out.is_bad(0) && out.first_unanswered(0).is_none();
-        (is_sound && out.findings.is_empty() && nesting == *before).then_some(sources)
+        (is_sound && out.findings.is_empty() && nesting == *before).then_some((sources, start..end))
     }
 
-    /// Whether brackets that are not the grid were passed over unchecked.
-    pub fn has_unchecked_value(&self, roles: Roles) -> bool {
-        let mut symbols = (0..).zip(&self.skeleton.symbols[..self.skeleton.len]);
-        symbols.any(|(index, &symbol)| symbol == UNCHECKED && index != usize::from(roles.grid) + 1)
+    fn gap(&self, nth: usize) -> Range<usize> {
+        let marks = &self.window.marks[usize::from(self.gap_marks[nth])..];
+        marks[0].into()..marks[1].into()
     }
 
-    fn find(&self, is_kind: impl Fn(u8) -> bool, at: usize) -> Option<u8> {
-        let Skeleton { symbols, offsets, len } = self.skeleton;
-        let is_it =
-            |&index: &usize| is_kind(symbols[index]) && usize::from(offsets[index][0]) == at;
-        (0..*len).find(is_it).map(|index| index as u8)
+    /// The landmark for a place in the tail of a gap.
+    fn after_gap_start(&self, at: usize) -> Option<Landmark> {
+        let gap = (1..self.gap_marks.len()).find(|&nth| self.gap(nth).contains(&at))?;
+        Some(Landmark {
+            gap,
+            anchor: Anchor { mark: 0, offset: (at - self.gap(gap).start) as i32 },
+        })
     }
 
-    fn value_at(&self, at: usize) -> Option<u8> {
-        self.find(|symbol| symbol >= FIRST_VALUE, at)
+    /// The landmark for a place in the head of a gap, or at its end.
+    fn before_gap_end(&self, at: usize) -> Option<Landmark> {
+        let has_it = |&nth: &usize| (self.gap(nth).start..=self.gap(nth).end).contains(&at);
+        let gap = (0..self.gap_marks.len() - 1).find(has_it)?;
+        Some(Landmark {
+            gap,
+            anchor: Anchor { mark: 1, offset: -((self.gap(gap).end - at) as i32) },
+        })
     }
 
-    /// What the parser makes of an answer or a group in brackets depends on more than the skeleton.
-    fn scalar_at(&self, at: usize) -> Option<u8> {
-        self.value_at(at).filter(|_| closer_of(self.text[at]).is_none())
+    /// The start and the end of the marked value at `at`.
+    fn scalar_at(&self, at: usize) -> Option<[Landmark; 2]> {
+        let start = self.before_gap_end(at).filter(|start| start.anchor.offset == 0)?;
+        Some([start, Landmark { anchor: Anchor::at(2), ..start }])
+    }
+
+    /// The start and the end of the brackets at `at`. The skeleton does not show all that is inside
+    /// them, so this serves only a grid, whose whole text is read again in each record.
+    fn brackets_at(&self, at: usize) -> Option<[Landmark; 2]> {
+        let MarkedText { json, text, .. } = *self.window;
+        let mut lexer = Lexer { view: View::whole(text), at, cells: &json.cells };
+        lexer.grid().ok()?;
+        Some([self.before_gap_end(at)?, self.after_gap_start(lexer.at)?])
     }
 }

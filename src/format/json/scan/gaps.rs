@@ -1,0 +1,165 @@
+//! Recognising *gaps*: the keys and the punctuation from one marked value to the next.
+//!
+//! A gap's *form* is its text with one repeated byte in place of each key, which only says whether
+//! and how the key is wanted. However its keys are ordered, a file has few gaps and fewer forms.
+//!
+//! ```text
+//! gap     ], "usage": {"grid":
+//! form    ], ·······: {GGGGGG:
+//! ```
+
+use hashbrown::HashMap;
+
+use super::roles::MarkedText;
+use crate::batch::Needs;
+use crate::format::json::Json;
+use crate::simd::{JsonDialect, Simd, TextCache};
+use crate::source::View;
+use crate::stream::scan::Memo;
+use crate::text::{self, Lexer, PathStep};
+
+/// In a form: a key that no name mentions, or a value that the kernel has not marked.
+pub(super) const UNWANTED: u8 = 0x80;
+/// The same if it is all digits, since the parser tells row numbers from other keys.
+const ROW_NUMBER: u8 = UNWANTED + 1;
+/// Each spelling of a wanted key has a byte of its own, from this one up.
+pub(super) const FIRST_WANTED: u8 = UNWANTED + 2;
+
+/// The number of a form.
+pub(super) type FormId = u32;
+
+pub(super) struct Gaps {
+    cache: TextCache,
+    /// For the gaps that are too long for the cache, or have lost their slot in it.
+    known: Memo<FormId>,
+    pub forms: Vec<Vec<u8>>,
+    form_ids: HashMap<Vec<u8>, FormId>,
+    /// Every name that the user has given, and each part of one. This says nothing of where a key
+    /// counts. It only has to include each key that does.
+    pub names: Vec<String>,
+    wanted_spellings: Vec<Vec<u8>>,
+    /// What the kernel has to know of, to judge by the gaps so far.
+    pub dialect: JsonDialect,
+    /// About how many bytes the forms take.
+    pub size: usize,
+}
+
+impl Gaps {
+    pub fn new(json: &Json, needs: Needs) -> Self {
+        Self {
+            cache: TextCache::default(),
+            known: Memo::default(),
+            forms: Vec::new(),
+            form_ids: HashMap::new(),
+            names: wanted_names(json, needs),
+            wanted_spellings: Vec::new(),
+            dialect: JsonDialect::Objects,
+            size: 0,
+        }
+    }
+
+    /// Fills `forms` for the gaps between these pairs of marks, up to the first gap that is left to
+    /// the parser. Returns how many came before that.
+    pub fn read(
+        &mut self,
+        simd: Simd,
+        window: &MarkedText<'_>,
+        gaps: &[[u16; 2]],
+        forms: &mut [FormId],
+    ) -> usize {
+        let mut done = 0;
+        loop {
+            done += self.cache.read(simd, window.text, &gaps[done..], &mut forms[done..]);
+            let Some(form) = gaps.get(done).and_then(|&gap| self.read_other(window, gap)) else {
+                return done;
+            };
+            forms[done] = form;
+            done += 1;
+        }
+    }
+
+    fn read_other(&mut self, window: &MarkedText<'_>, [start, end]: [u16; 2]) -> Option<FormId> {
+        let gap = &window.text[start.into()..end.into()];
+        let form = self.known.get(0, gap, 0..gap.len()).or_else(|| self.add(window.json, gap))?;
+        self.cache.insert(window.text, [start, end], form);
+        Some(form)
+    }
+
+    /// Widens the dialect to fit a gap, and returns whether it had to. The kernel has then missed
+    /// values, so that what seems a gap is none.
+    pub fn widen_dialect(&mut self, gap: &[u8]) -> bool {
+        let needed = match memchr::memchr2(b'(', b'\'', gap) {
+            Some(_) => JsonDialect::Python,
+            None if gap.contains(&b'[') => JsonDialect::Arrays,
+            None => JsonDialect::Objects,
+        };
+        let is_wider = needed > self.dialect;
+        self.dialect = self.dialect.max(needed);
+        is_wider
+    }
+
+    fn add(&mut self, json: &Json, gap: &[u8]) -> Option<FormId> {
+        if self.widen_dialect(gap) {
+            return None;
+        }
+        let form = self.make_form(json, gap)?;
+        let id = *self.form_ids.entry(form).or_insert_with_key(|form| {
+            self.size += 2 * form.len() + size_of::<[Vec<u8>; 3]>();
+            self.forms.push(form.clone());
+            self.forms.len() as FormId - 1
+        });
+        self.known.insert(0, gap, id);
+        Some(id)
+    }
+
+    fn make_form(&mut self, json: &Json, gap: &[u8]) -> Option<Vec<u8>> {
+        let mut form = Vec::with_capacity(gap.len());
+        while let Some(&byte) = gap.get(form.len()) {
+            if b" \t\r\n,:{}[]()".contains(&byte) {
+                form.push(byte);
+                continue;
+            }
+            let starts_scalar = text::PLAIN_WORD.contains(byte) || b"\"'".contains(&byte);
+            if !starts_scalar || form.last().is_some_and(|&last| last >= UNWANTED) {
+                return None;
+            }
+            let mut lexer = Lexer { view: View::whole(gap), at: form.len(), cells: &json.cells };
+            let scalar = lexer.scalar().ok()??;
+            let key = scalar.text();
+            let leads_to = |name: &String| {
+                text::same_name(&key, name) || text::after_key(name, &key).is_some()
+            };
+            let symbol = match self.names.iter().any(leads_to) {
+                true => self.symbol_of(&key)?,
+                false if scalar.is_row_number() => ROW_NUMBER,
+                false => UNWANTED,
+            };
+            form.resize(lexer.at, symbol);
+        }
+        Some(form)
+    }
+
+    /// The byte for a wanted key, unless there are too many spellings to tell apart.
+    fn symbol_of(&mut self, key: &[u8]) -> Option<u8> {
+        let known = self.wanted_spellings.iter().position(|spelling| spelling == key);
+        let nth = known.unwrap_or(self.wanted_spellings.len());
+        let symbol = FIRST_WANTED.checked_add(nth.try_into().ok()?)?;
+        if known.is_none() {
+            self.wanted_spellings.push(key.to_vec());
+        }
+        Some(symbol)
+    }
+}
+
+fn wanted_names(json: &Json, needs: Needs) -> Vec<String> {
+    let choice = &json.choice;
+    let answers = text::answer_names(choice.answer.as_deref()).filter(|_| needs.answers);
+    let groups = choice.groups.iter().map(String::as_str).filter(|_| needs.groups);
+    let mut names = Vec::new();
+    for name in answers.chain(groups).chain([choice.grid()]).chain(choice.added.as_deref()) {
+        names.extend(text::parse_top_path(name).iter().flatten().filter_map(PathStep::as_part));
+        names.extend(name.match_indices('.').map(|(dot, _)| name[dot + 1..].to_owned()));
+        names.push(name.to_owned());
+    }
+    names
+}

@@ -1,0 +1,244 @@
+//! Cutting a window into records, by steps that are remembered.
+//!
+//! What a gap does depends only on its form and on the [`Position`] before it. So each such pair is
+//! worked out once, and is then a lookup in a table. The loop over the gaps does not branch on what
+//! they are, which is why the order of the keys costs nothing.
+
+use hashbrown::HashMap;
+
+use super::gaps::{FormId, Gaps};
+use super::roles::{Example, Landmark, MarkedText};
+use super::skeleton::{Position, Setting};
+use crate::batch::Needs;
+use crate::format::json::Json;
+use crate::format::json::nesting::{MAX_DEPTH, Nesting};
+use crate::simd::Simd;
+use crate::text;
+
+/// The number of a [`Position`]. No step leads to 0, which is the start of a window.
+type PositionId = u16;
+
+/// What a gap of some form does at some position. The default is a step that is not known yet.
+#[derive(Clone, Copy, Default)]
+#[repr(align(8))]
+struct Step {
+    next: PositionId,
+    /// If the gap ends a record: the number of that record's skeleton.
+    skeleton: u16,
+    /// The gap is part of a skeleton.
+    matters: bool,
+    /// The gap lies between two records.
+    is_border: bool,
+    tail_len: u16,
+}
+
+/// A gap between two records.
+#[derive(Clone, Copy, Default)]
+struct Border {
+    /// Its index among the gaps that matter.
+    gap: u16,
+    step: Step,
+}
+
+/// A record that has been found.
+#[derive(Clone, Copy)]
+pub(super) struct FoundRecord<'a> {
+    /// For each gap of its skeleton, the index of the mark at which that starts.
+    pub gap_marks: &'a [u16],
+    pub landmarks: &'a [Landmark],
+    /// The next record starts as this one does.
+    pub next_starts_alike: bool,
+}
+
+/// Finds the records at one level of a document, and remembers what it has learned about them.
+pub(super) struct RecordFinder {
+    /// The parser's state before and after each record.
+    pub nesting: Nesting,
+    pub setting: Setting,
+    needs: Needs,
+    pub gaps: Gaps,
+    positions: Vec<Position>,
+    position_ids: HashMap<Position, PositionId>,
+    /// By position, and then by form.
+    steps: Vec<Vec<Step>>,
+    skeleton_ids: HashMap<Vec<u8>, u16>,
+    /// By skeleton.
+    landmarks: Vec<Vec<Landmark>>,
+    /// How many landmarks each skeleton has.
+    pub width: usize,
+    pub has_empty_lines: bool,
+    /// About how many bytes all of this takes.
+    size: usize,
+}
+
+/// The way through a window so far.
+#[derive(Default)]
+pub(super) struct Trail {
+    /// The lists never shrink, which spares filling them for each window.
+    forms: Vec<FormId>,
+    form_count: usize,
+    /// For each gap that matters, the index of the mark at which it starts.
+    gap_marks: Vec<u16>,
+    borders: Vec<Border>,
+    progress: Progress,
+}
+
+/// How far each list of a [`Trail`] has been followed or filled.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    forms: usize,
+    gap_marks: usize,
+    borders: usize,
+    position: PositionId,
+}
+
+impl Trail {
+    pub fn clear(&mut self) {
+        self.form_count = 0;
+        self.progress = Progress::default();
+    }
+
+    /// Follows the forms for as long as their steps are known.
+    #[inline(never)]
+    fn follow(&mut self, steps: &[Vec<Step>]) {
+        let (gap_marks, borders) = (&mut self.gap_marks[..], &mut self.borders[..]);
+        let mut done = self.progress;
+        for &form in &self.forms[done.forms..self.form_count] {
+            // Each gap is written to both lists, and the next overwrites it where it does not belong.
+            gap_marks[done.gap_marks] = 2 * done.forms as u16;
+            let known = steps[usize::from(done.position)].get(form as usize);
+            let Some(step) = known.filter(|step| step.next != 0) else { break };
+            borders[done.borders] = Border { gap: done.gap_marks as u16, step: *step };
+            done.forms += 1;
+            done.gap_marks += usize::from(step.matters);
+            done.borders += usize::from(step.is_border);
+            done.position = step.next;
+        }
+        self.progress = done;
+    }
+}
+
+impl RecordFinder {
+    pub fn new(json: &Json, nesting: &Nesting, needs: Needs) -> Self {
+        let gaps = Gaps::new(json, needs);
+        let indices = gaps.names.iter().filter_map(|name| text::first_index(name));
+        let setting = Setting {
+            by_line: json.by_line,
+            are_keyed: nesting.brackets.last().is_some_and(|open| open.is_object),
+            follows_one_path: json.paths.grid.is_some(),
+            counted_items: indices.map(|(index, _)| index.saturating_add(1)).max().unwrap_or(0),
+            max_depth: MAX_DEPTH - nesting.brackets.len(),
+        };
+        Self {
+            nesting: nesting.clone(),
+            setting,
+            needs,
+            gaps,
+            positions: vec![Position::default()],
+            position_ids: HashMap::new(),
+            steps: vec![Vec::new()],
+            skeleton_ids: HashMap::new(),
+            landmarks: Vec::new(),
+            width: 1,
+            has_empty_lines: false,
+            size: 0,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size + self.gaps.size
+    }
+
+    /// Extends the trail over the next `count` gaps of the window. Returns false if it has stopped
+    /// in a record that is left to the parser.
+    pub fn extend(
+        &mut self,
+        simd: Simd,
+        window: &MarkedText<'_>,
+        count: usize,
+        trail: &mut Trail,
+    ) -> bool {
+        let first = trail.form_count;
+        let gaps = &window.marks.as_chunks::<2>().0[first..];
+        let gaps = &gaps[..count.min(gaps.len())];
+        let room = trail.forms.len().max(first + gaps.len());
+        trail.forms.resize(room, 0);
+        trail.gap_marks.resize(room, 0);
+        trail.borders.resize(room, Border::default());
+        let known = self.gaps.read(simd, window, gaps, &mut trail.forms[first..]);
+        trail.form_count += known;
+        loop {
+            trail.follow(&self.steps);
+            if trail.progress.forms == trail.form_count {
+                return known == gaps.len();
+            }
+            if self.add_step(window, trail).is_none() {
+                return false;
+            }
+        }
+    }
+
+    /// Works out the step at which the trail has stopped.
+    fn add_step(&mut self, window: &MarkedText<'_>, trail: &Trail) -> Option<()> {
+        let done = trail.progress;
+        let (from, form) = (usize::from(done.position), trail.forms[done.forms] as usize);
+        let crossing = self.positions[from].cross(&self.gaps.forms[form], self.setting)?;
+        let is_border = crossing.finished.is_some();
+        let skeleton = match (crossing.finished, trail.borders[..done.borders].last()) {
+            (Some(skeleton), Some(first)) => {
+                let gap_marks = &trail.gap_marks[first.gap.into()..=done.gap_marks];
+                self.skeleton_id(
+                    skeleton,
+                    &Example { window, gap_marks, tail_len: first.step.tail_len.into() },
+                )?
+            }
+            _ => 0,
+        };
+        let new_id = self.positions.len().try_into().ok()?;
+        self.has_empty_lines |= crossing.has_empty_lines;
+        let next = *self.position_ids.entry(crossing.next).or_insert_with_key(|position| {
+            self.size += 2 * position.size();
+            self.positions.push(position.clone());
+            self.steps.push(Vec::new());
+            new_id
+        });
+        let row = &mut self.steps[from];
+        self.size += size_of::<Step>() * (form + 1).saturating_sub(row.len());
+        row.resize(row.len().max(form + 1), Step::default());
+        row[form] = Step {
+            next,
+            skeleton,
+            matters: crossing.matters,
+            is_border,
+            tail_len: crossing.tail_len as u16,
+        };
+        Some(())
+    }
+
+    /// The number of a skeleton. For a new one, the parser reads the example.
+    fn skeleton_id(&mut self, skeleton: Vec<u8>, example: &Example<'_>) -> Option<u16> {
+        if let Some(&known) = self.skeleton_ids.get(&skeleton) {
+            return Some(known);
+        }
+        let id = self.landmarks.len().try_into().ok()?;
+        let landmarks = example.landmarks(&self.nesting, self.needs)?;
+        self.size += skeleton.len() + size_of_val(&landmarks[..]);
+        self.width = landmarks.len();
+        self.landmarks.push(landmarks);
+        self.skeleton_ids.insert(skeleton, id);
+        Some(id)
+    }
+
+    /// The whole records on a trail.
+    #[inline(always)]
+    pub fn records<'a>(
+        &'a self,
+        trail: &'a Trail,
+    ) -> impl ExactSizeIterator<Item = FoundRecord<'a>> {
+        trail.borders[..trail.progress.borders].array_windows().map(|[before, after]| FoundRecord {
+            gap_marks: &trail.gap_marks[before.gap.into()..usize::from(after.gap) + 1],
+            landmarks: &self.landmarks[usize::from(after.step.skeleton)],
+            next_starts_alike: before.step.next == after.step.next,
+        })
+    }
+}
