@@ -18,31 +18,47 @@ use super::{Color, Rule};
 /// assert!(!gridscan::can_make_square(&[b"BWBW", b"WBWB"]));
 /// ```
 pub fn can_make_square<C: Copy + Into<char>>(rows: &[impl AsRef<[C]>]) -> bool {
-    windows(rows).any(|window| ['B', 'W'].into_iter().any(|color| count(window, color) >= 3))
+    any_window(rows, |window| count(window, 'B') >= 3 || count(window, 'W') >= 3)
 }
 
 impl Rule {
     /// The verdict on rows of `B` and `W` of any size, from the naive scanner that counts black
     /// and white in each window. It takes rows as [`can_make_square`] does.
+    #[inline]
     pub fn holds_in<C: Copy + Into<char>>(self, rows: &[impl AsRef<[C]>]) -> bool {
         let enough = 4_usize.saturating_sub(self.max_changes().into());
-        windows(rows).any(|window| {
+        any_window(rows, |window| {
             let (black, white) = (count(window, 'B'), count(window, 'W'));
-            (self.allows(Color::Black) && black >= enough)
-                || (self.allows(Color::White) && white >= enough)
+            (self.allows(Color::Black) & (black >= enough))
+                | (self.allows(Color::White) & (white >= enough))
         })
     }
 }
 
-fn windows<'a, C: Copy + Into<char> + 'a>(
-    rows: &'a [impl AsRef<[C]>],
-) -> impl Iterator<Item = [char; 4]> {
-    rows.windows(2).flat_map(|pair| {
-        let (upper, lower) = (pair[0].as_ref().windows(2), pair[1].as_ref().windows(2));
-        upper.zip(lower).map(|(top, bottom)| [top[0], top[1], bottom[0], bottom[1]].map(Into::into))
-    })
+/// Whether the four cells of some 2×2 window pass the test.
+#[inline]
+fn any_window<C: Copy + Into<char>>(
+    rows: &[impl AsRef<[C]>],
+    test: impl Fn([char; 4]) -> bool,
+) -> bool {
+    for [upper, lower] in rows.array_windows() {
+        let (upper, lower) = (upper.as_ref(), lower.as_ref());
+        for right in 1..upper.len().min(lower.len()) {
+            let left = right - 1;
+            if test([
+                upper[left].into(),
+                upper[right].into(),
+                lower[left].into(),
+                lower[right].into(),
+            ]) {
+                return true;
+            }
+        }
+    }
+    false
 }
 
+#[inline]
 fn count(window: [char; 4], color: char) -> usize {
     window.into_iter().filter(|&cell| cell == color).count()
 }

@@ -23,6 +23,16 @@ pub(super) struct Piece {
 }
 
 impl Piece {
+    #[inline]
+    fn allows(&self, found: &[u8; LANE]) -> bool {
+        let mut is_allowed = true;
+        for (at, &byte) in found.iter().enumerate() {
+            is_allowed &=
+                (byte == self.black[at]) | (byte == self.white[at]) | (self.unused[at] != 0);
+        }
+        is_allowed
+    }
+
     /// If the bytes match, a vector with all ones in byte `i` where cell `i` is here and black.
     #[inline(always)]
     pub fn cells_in<S: Simd>(&self, simd: S, bytes: &[u8; LANE]) -> Option<u8x16<S>> {
@@ -49,6 +59,8 @@ pub(super) fn mask_of<S: Simd>(bytes: u8x16<S>) -> u16 {
 pub(crate) struct Template {
     pub(super) pieces: Vec<Piece>,
     len: usize,
+    /// The offset of each cell in a record, and its byte if it is black.
+    cells: [(usize, u8); 9],
 }
 
 impl Template {
@@ -73,7 +85,8 @@ impl Template {
             }
             piece
         };
-        Self { pieces: (0..black.len()).step_by(LANE).map(piece).collect(), len: black.len() }
+        let pieces = (0..black.len()).step_by(LANE).map(piece).collect();
+        Self { pieces, len: black.len(), cells: cells.map(|at| (at, black[at])) }
     }
 
     /// The length of every record.
@@ -82,20 +95,17 @@ impl Template {
     }
 
     /// The mask of the record at `at`, if it matches.
+    #[inline]
     pub(super) fn match_scalar(&self, bytes: &[u8], at: usize) -> Option<u16> {
-        let mut mask = 0;
-        for (piece, found) in self.pieces.iter().zip(bytes.get(at..at + self.len)?.chunks(LANE)) {
-            let allowed = piece.black.iter().zip(&piece.white);
-            let is_allowed = |(byte, (black, white))| (byte == black) | (byte == white);
-            if !found.iter().zip(allowed).fold(true, |all, bytes| all & is_allowed(bytes)) {
-                return None;
-            }
-            for (bit, &cell) in piece.cells[..9].iter().enumerate() {
-                if let Some(&byte) = found.get(usize::from(cell)) {
-                    mask |= u16::from(byte == piece.black[usize::from(cell)]) << bit;
-                }
-            }
+        let record = bytes.get(at..at + self.pieces.len() * LANE)?;
+        let mut pieces = self.pieces.iter().zip(record.as_chunks().0);
+        if !pieces.all(|(piece, found)| piece.allows(found)) {
+            return None;
         }
-        Some(mask)
+        Some(
+            self.cells
+                .iter()
+                .rfold(0, |mask, &(at, black)| mask << 1 | u16::from(record[at] == black)),
+        )
     }
 }

@@ -3,8 +3,6 @@
 //! [`Rules::read_row`] is the plain code. A [`Converter`] looks at a column's form once, and runs a
 //! loop for it: a kernel as far as that is sure, and a memo of what the rules say for the rest.
 
-use std::cell::Cell;
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_data::ArrayData;
@@ -158,25 +156,13 @@ impl Converter {
         if first == bits.len() {
             return;
         }
-        let (rules, asked) = (&*self.rules, Cell::from_mut(&mut self.asked));
-        let read = |value: &[u8]| {
-            asked.update(|count| count + 1);
+        let (rules, asked) = (&*self.rules, &mut self.asked);
+        let mut read = |value: &[u8]| {
+            *asked += 1;
             Some(rules.read(element, value, wanted).unwrap_or(BAD))
         };
         let memo = self.memos[wanted as usize].get_or_insert_default();
-        let rest = &mut bits[first..];
-        self.simd.vectorized(
-            #[inline(always)]
-            || match extents {
-                &Extents::Even { stride, used: Range { start, end } } => {
-                    let slots = (first..).map(|row| row * stride + start..row * stride + end);
-                    memo.read_all(bytes, slots.zip(rest), &read)
-                }
-                Extents::Listed(all) => {
-                    memo.read_all(bytes, all[first..].iter().cloned().zip(rest), &read)
-                }
-            },
-        );
+        extents.look_up(self.simd, memo, bytes, first, bits, &mut read);
     }
 
     fn lists(&mut self, items: &Column, extents: &Extents, wanted: Wanted, bits: &mut [u16]) {

@@ -14,6 +14,8 @@ use arrow_select::take::take;
 
 use crate::column::logical::Logical;
 use crate::column::{Element, ElementKind};
+use crate::simd::Simd;
+use crate::stream::scan::Memo;
 
 /// A view has its value's length in four bytes, and then the value if that is at most so long.
 const MAX_INLINE_LEN: u32 = 12;
@@ -73,6 +75,31 @@ impl Extents {
         let inside = |offset: &O| offset.as_usize() - all.start;
         let listed = pairs.map(|(start, end)| inside(start)..inside(end)).collect();
         (all, Self::Listed(listed))
+    }
+
+    /// Fills `meanings` from row `first` on, by the memo or else by `read`.
+    pub fn look_up<T: Copy>(
+        &self,
+        simd: Simd,
+        memo: &mut Memo<T>,
+        bytes: &[u8],
+        first: usize,
+        meanings: &mut [T],
+        read: &mut dyn FnMut(&[u8]) -> Option<T>,
+    ) {
+        let rest = &mut meanings[first..];
+        simd.vectorized(
+            #[inline(always)]
+            || match self {
+                &Self::Even { stride, used: Range { start, end } } => {
+                    let slots = (first..).map(|row| row * stride + start..row * stride + end);
+                    memo.read_all(bytes, slots.zip(rest), read)
+                }
+                Self::Listed(all) => {
+                    memo.read_all(bytes, all[first..].iter().cloned().zip(rest), read)
+                }
+            },
+        );
     }
 
     #[inline(always)]

@@ -5,13 +5,16 @@ use hashbrown::HashMap;
 use super::form::{Column, Form};
 use crate::batch::{GroupId, GroupNames, NULL_GROUP};
 use crate::column::Element;
-use crate::stream::scan::read_groups;
+use crate::simd::Simd;
+use crate::stream::scan::Memo;
 
 const MAX_REMEMBERED: usize = 1 << 14;
 
 /// Names the groups in one column, a batch at a time.
 #[derive(Default)]
 pub(super) struct GroupNamer {
+    /// The ids in the current batch.
+    ids: Memo<GroupId>,
     /// The text of numbers and dates, which takes long to write.
     written: HashMap<Vec<u8>, Vec<u8>>,
 }
@@ -25,15 +28,23 @@ impl GroupNamer {
     }
 
     /// Fills `ids` for the first rows.
-    pub fn read(&mut self, column: &Column, names: &mut GroupNames, ids: &mut [GroupId]) {
+    pub fn read(
+        &mut self,
+        simd: Simd,
+        column: &Column,
+        names: &mut GroupNames,
+        ids: &mut [GroupId],
+    ) {
         match column.form() {
             Form::Scalars { element, bytes, extents } => {
-                let mut add = |value: &[u8]| names.add(self.name(element, value));
-                read_groups(&bytes, (0..ids.len()).map(|row| extents.get(row)), &mut add, ids);
+                let mut add =
+                    |value: &[u8]| Some(names.add(name_of(&mut self.written, element, value)));
+                self.ids.clear();
+                extents.look_up(simd, &mut self.ids, &bytes, 0, ids, &mut add);
             }
             Form::Keyed { values, keys } => {
                 let mut table = vec![GroupId::default(); values.len()];
-                self.read(&values, names, &mut table);
+                self.read(simd, &values, names, &mut table);
                 for (id, &key) in ids.iter_mut().zip(&keys) {
                     *id = table.get(key as usize).copied().unwrap_or_default();
                 }
@@ -47,14 +58,18 @@ impl GroupNamer {
             null_rows.into_iter().for_each(|row| ids[row] = null);
         }
     }
+}
 
-    fn name<'a>(&'a mut self, element: Element, value: &'a [u8]) -> &'a [u8] {
-        if element.kind == Element::TEXT.kind {
-            return value;
-        }
-        if self.written.len() == MAX_REMEMBERED {
-            self.written.clear();
-        }
-        self.written.entry_ref(value).or_insert_with(|| element.text(value).into_owned())
+fn name_of<'a>(
+    written: &'a mut HashMap<Vec<u8>, Vec<u8>>,
+    element: Element,
+    value: &'a [u8],
+) -> &'a [u8] {
+    if element.kind == Element::TEXT.kind {
+        return value;
     }
+    if written.len() == MAX_REMEMBERED {
+        written.clear();
+    }
+    written.entry_ref(value).or_insert_with(|| element.text(value).into_owned())
 }

@@ -64,7 +64,7 @@ impl ColumnReader {
             if self.is_plain {
                 GroupNamer::read_plainly(column, names, ids);
             } else {
-                self.namers[nth].read(column, names, ids);
+                self.namers[nth].read(self.simd, column, names, ids);
             }
         }
         if out.needs.answers {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::head::spread;
-
 const SLOT_BITS: u32 = 14;
 const SLOTS: usize = 1 << SLOT_BITS;
 /// Padding and mixed spellings can make more than 512 texts, so these bound the memory.
@@ -23,6 +21,8 @@ pub(crate) struct Memo<T> {
 
 struct Entry<T> {
     key: u64,
+    /// The first and the last eight bytes of its text, which spare a short one the look into `texts`.
+    ends: [[u8; 8]; 2],
     start: u32,
     len: u16,
     context: u16,
@@ -47,6 +47,13 @@ impl<T: Copy> Memo<T> {
             return self.find(context, key, |_| true);
         }
         let text = &bytes[range];
+        if let (Some(first), Some(last), ..=16) = (text.first_chunk(), text.last_chunk(), len) {
+            // The first and the last eight bytes are the whole text.
+            let key = mix(len as u64, first, last) | HASHED;
+            return self.find(context, key, |entry| {
+                entry.ends == [*first, *last] && usize::from(entry.len) == len
+            });
+        }
         let has_text = |entry: &Entry<T>| {
             are_equal(&self.texts[entry.start as usize..][..entry.len.into()], text)
         };
@@ -69,12 +76,15 @@ impl<T: Copy> Memo<T> {
         self.entries.len()
     }
 
+    /// Empties the memo, in a time that depends only on how many entries it has.
     pub fn clear(&mut self) {
-        if !self.entries.is_empty() {
-            self.slots.fill(0);
-            self.entries.clear();
-            self.texts.clear();
+        for entry in self.entries.drain(..) {
+            let mut slot = first_slot(entry.context, entry.key);
+            while std::mem::take(&mut self.slots[slot % SLOTS]) != 0 {
+                slot += 1;
+            }
         }
+        self.texts.clear();
     }
 
     pub fn is_full(&self) -> bool {
@@ -95,7 +105,9 @@ impl<T: Copy> Memo<T> {
             slot += 1;
         }
         let (start, len) = (self.texts.len() as u32, text.len() as u16);
-        self.entries.push(Entry { key, start, len, context, meaning });
+        let ends =
+            [text.first_chunk(), text.last_chunk()].map(|eight| eight.copied().unwrap_or_default());
+        self.entries.push(Entry { key, ends, start, len, context, meaning });
         self.texts.extend_from_slice(text);
         self.slots[slot % SLOTS] = self.entries.len() as u16;
     }
@@ -107,7 +119,7 @@ impl<T: Copy> Memo<T> {
         &mut self,
         bytes: &[u8],
         values: impl Iterator<Item = (Range<usize>, &'s mut T)>,
-        read: &dyn Fn(&[u8]) -> Option<T>,
+        read: &mut dyn FnMut(&[u8]) -> Option<T>,
     ) -> usize
     where
         T: 's,
@@ -124,14 +136,16 @@ impl<T: Copy> Memo<T> {
 
     #[cold]
     #[inline(never)]
-    fn ask(&mut self, text: &[u8], read: &dyn Fn(&[u8]) -> Option<T>) -> Option<T> {
+    fn ask(&mut self, text: &[u8], read: &mut dyn FnMut(&[u8]) -> Option<T>) -> Option<T> {
         read(text).inspect(|&meaning| self.insert(0, text, meaning))
     }
 }
 
 #[inline(always)]
 fn first_slot(context: u16, key: u64) -> usize {
-    spread(key, SLOT_BITS) + usize::from(context)
+    // This factor, the fraction of √5, happens to give each mask in decimal a slot of its own.
+    let hash = key.wrapping_mul(0x3C6E_F372_FE94_F82B) >> (u64::BITS - SLOT_BITS);
+    hash as usize + usize::from(context)
 }
 
 /// The first `len` bytes, which are at most seven, and a set bit above them.
@@ -176,7 +190,6 @@ fn are_equal(a: &[u8], b: &[u8]) -> bool {
     }
     match b.len() {
         len if len != a.len() => false,
-        8..16 => at_both_ends::<8>(a, b),
         16..=32 => at_both_ends::<16>(a, b),
         33..=64 => at_both_ends::<32>(a, b),
         _ => a == b,
@@ -185,7 +198,6 @@ fn are_equal(a: &[u8], b: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::cell::Cell;
     use std::collections::HashSet;
 
     use super::*;
@@ -194,14 +206,14 @@ mod tests {
     fn a_value_of_any_length_is_asked_about_once() {
         let text = b"ab\0 ab ab\0 a_long_word a_long_word ab";
         let values = [0..2, 0..3, 4..6, 7..10, 11..22, 23..34, 35..37, 4..4, 0..2];
-        let asked = Cell::new(0);
-        let read = |value: &[u8]| {
-            asked.set(asked.get() + 1);
+        let mut asked = 0;
+        let mut read = |value: &[u8]| {
+            asked += 1;
             Some(value.len()).filter(|&len| len > 0)
         };
         let mut lens = [0; 9];
-        assert_eq!(Memo::default().read_all(text, values.into_iter().zip(&mut lens), &read), 7);
-        assert_eq!((lens, asked.get()), ([2, 3, 2, 3, 11, 11, 2, 0, 0], 4));
+        assert_eq!(Memo::default().read_all(text, values.into_iter().zip(&mut lens), &mut read), 7);
+        assert_eq!((lens, asked), ([2, 3, 2, 3, 11, 11, 2, 0, 0], 4));
     }
 
     #[test]

@@ -10,15 +10,11 @@
 //! spelling as a template, and any other text in a memo. Where
 //! whole lines come again and again, they are the values.
 
-mod groups;
-mod head;
 mod lines;
 mod memo;
 mod rows;
 mod table;
 
-pub(crate) use groups::read_groups;
-use head::Head;
 pub(crate) use lines::{LineRecord, LineScan, LinesRead};
 pub(crate) use memo::Memo;
 pub(crate) use rows::{Anchor, Field, Fields, RowReader, Rows, ValueParser};

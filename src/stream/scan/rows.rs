@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::groups::read_groups;
 use super::memo::Memo;
-use crate::batch::{GroupField, MarkedSpans, Original, Records, VerdictSlot};
+use crate::batch::{GroupField, GroupId, MarkedSpans, Original, Records, VerdictSlot};
 use crate::simd::{Simd, Template};
 use crate::stream::Backoff;
 use crate::stream::learn::learn_value;
@@ -145,6 +144,7 @@ pub(crate) struct RowReader {
     learning: Backoff<MAX_LEARN_BACKOFF>,
     masks: Option<Memo<u16>>,
     answers: Option<Memo<Option<bool>>>,
+    groups: Option<Memo<GroupId>>,
 }
 
 impl RowReader {
@@ -163,14 +163,14 @@ impl RowReader {
         let mut count = self.read_grids(simd, rows, fields.grid, values, out.masks.room(count));
         if out.needs.answers {
             let may_lack = out.needs.answers_optional;
-            let read =
+            let mut read =
                 |text: &[u8]| Some(values.answer(text)).filter(|found| found.is_some() || may_lack);
             out.answers.resize(first + count, None);
             let answers = rows.column(fields.answer, 0).zip(&mut out.answers[first..]);
             let memo = self.answers.get_or_insert_default();
             count = simd.vectorized(
                 #[inline(always)]
-                || memo.read_all(rows.text, answers, &read),
+                || memo.read_all(rows.text, answers, &mut read),
             );
         }
         out.masks.advance(count);
@@ -193,9 +193,13 @@ impl RowReader {
         for (nth, &field) in fields.groups.iter().enumerate() {
             let Some(field) = field.filter(|_| out.needs.groups) else { continue };
             let GroupField { ids, names } = out.group_field(nth);
-            let mut add =
-                |text: &[u8]| values.group(text).map(|name| names.add(&name)).unwrap_or_default();
-            read_groups(rows.text, rows.column(field, 0), &mut add, &mut ids[first..]);
+            let mut add = |text: &[u8]| {
+                Some(values.group(text).map(|name| names.add(&name)).unwrap_or_default())
+            };
+            // An id holds only in its own field and batch.
+            let memo = self.groups.get_or_insert_default();
+            memo.clear();
+            memo.read_all(rows.text, rows.column(field, 0).zip(&mut ids[first..]), &mut add);
         }
         if out.needs.originals {
             rows.fill_originals(fields.original, fields.insert, &mut out.originals[first..]);
@@ -223,7 +227,7 @@ impl RowReader {
         let memo = self.masks.get_or_insert_default();
         let missed = simd.vectorized(
             #[inline(always)]
-            || memo.read_all(rows.text, rest, &|text| values.grid(text)),
+            || memo.read_all(rows.text, rest, &mut |text| values.grid(text)),
         );
         self.learning.pass(missed / MEMO_SPEEDUP + 1);
         if self.learning.is_over() && missed > 0 {
