@@ -203,11 +203,6 @@ impl Reading {
         self.masks || self.format == Some(Format::Masks)
     }
 
-    /// Whether a file of nine letters on each line reads as just that.
-    pub fn allows_letters(&self) -> bool {
-        self.cells.is_none() && self.format.is_none_or(|format| format == Format::Lines)
-    }
-
     pub fn selection(&self) -> Result<Selection> {
         let included =
             self.include.iter().try_fold(Selection::new(), |all, glob| all.include(glob));

@@ -1,12 +1,12 @@
 //! The steps from the naive scanner to the engine, and their times.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use gridscan::{Color, Format, Grid, Input, Rule, Scanner, Selection, Simd, Table};
+
+use super::by_hand::SimpleFormat;
 
 /// A step is repeated for this long, and some times in any case.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
@@ -78,14 +78,19 @@ pub struct Ladder<'a> {
     pub path: &'a Path,
     pub selection: Selection,
     pub format: Option<Format>,
-    /// The file may be tried as nine letters on each line.
-    pub allows_letters: bool,
+    /// No other characters have been named for black and white.
+    pub has_usual_cells: bool,
+}
+
+/// How the first three steps read the file.
+enum Reader {
+    ByHand(SimpleFormat),
+    Library(Box<Scanner>),
 }
 
 impl Ladder<'_> {
     /// Each step changes one thing in the step before, and all must agree.
-    pub fn climb(&mut self) -> Result<Vec<Step>> {
-        self.allows_letters &= each_line(self.path, |_| true).is_ok();
+    pub fn climb(&self) -> Result<Vec<Step>> {
         let (rule, table) = (self.rule, Table::new(self.rule));
         let engine = |scanner: Scanner| {
             let counts = scanner.count(self.input())?;
@@ -93,8 +98,8 @@ impl Ladder<'_> {
         };
         // A reader hands over masks, which the naive scanner must not be charged for spelling out.
         let spelled: Vec<_> = Grid::all().map(letters).collect();
-        let [naive, vectors] = self.descriptions();
         let reader = &self.ordinary_reader()?;
+        let [naive, vectors] = self.descriptions(reader);
         let steps = vec![
             Step::time("naive", naive, || {
                 self.read_plainly(
@@ -138,9 +143,9 @@ impl Ladder<'_> {
     }
 
     /// What the first step and the engine do with this format.
-    fn descriptions(&self) -> [&'static str; 2] {
+    fn descriptions(&self, reader: &Reader) -> [&'static str; 2] {
         match self.format.map(|format| format.names()[0]) {
-            _ if self.allows_letters => [
+            _ if matches!(reader, Reader::ByHand(SimpleFormat::Lines)) => [
                 "a line at a time on one thread; counts the cells of each window",
                 "the engine on one thread; matches and looks up with vector instructions",
             ],
@@ -167,53 +172,48 @@ impl Ladder<'_> {
         Input::path(self.path).select(self.selection.clone())
     }
 
-    /// The quicker of the library's two ways to read on one thread without vector instructions: a
-    /// record at a time, or in bulk. A slow reader would make the engine's gain look larger than it is.
-    fn ordinary_reader(&self) -> Result<Scanner> {
-        let in_bulk = self.scanner.clone().simd(Simd::at_most("scalar")?).threads(1).mmap(false);
-        if self.allows_letters {
-            return Ok(in_bulk);
+    /// The quickest way to read the file on one thread without vector instructions: by hand, or
+    /// else by the library, a record at a time or in bulk. A slow reader would make the engine's
+    /// gain look larger than it is.
+    fn ordinary_reader(&self) -> Result<Reader> {
+        let simple = match self.format {
+            Some(Format::Lines) if self.has_usual_cells => Some(SimpleFormat::Lines),
+            Some(Format::Npy) if self.has_usual_cells => Some(SimpleFormat::Bytes),
+            _ => None,
+        };
+        if let Some(format) = simple.filter(|format| format.read(self.path, |_| {}).is_ok()) {
+            return Ok(Reader::ByHand(format));
         }
+        let in_bulk = self.scanner.clone().simd(Simd::at_most("scalar")?).threads(1).mmap(false);
         let by_record = in_bulk.clone().fast_paths(false);
         let time = |reader: &Scanner| {
             let started = Instant::now();
             reader.for_each(self.input(), |_| Ok(())).map(|()| started.elapsed())
         };
-        Ok(if time(&in_bulk)? <= time(&by_record)? { in_bulk } else { by_record })
+        let quicker = if time(&in_bulk)? <= time(&by_record)? { in_bulk } else { by_record };
+        Ok(Reader::Library(Box::new(quicker)))
     }
 
-    /// Plain lines need no parser, and a fair baseline has none. All else is left to `reader`.
+    /// Counts with the classifier that suits what the reader gives: rows of letters, or grids.
     fn read_plainly(
         &self,
-        reader: &Scanner,
+        reader: &Reader,
         of_letters: impl Fn(&[[u8; 3]]) -> bool,
         of_grid: impl Fn(Grid) -> bool + Sync,
     ) -> Result<Totals> {
-        if self.allows_letters {
-            return each_line(self.path, of_letters);
-        }
         let mut totals = Totals::default();
-        reader.for_each(self.input(), |grids| {
-            grids.iter().for_each(|&grid| totals.add(of_grid(grid)));
-            Ok(())
-        })?;
+        match reader {
+            Reader::ByHand(format) => {
+                format.read(self.path, |rows| totals.add(of_letters(rows)))?
+            }
+            Reader::Library(scanner) => scanner.for_each(self.input(), |grids| {
+                totals.grids += grids.len() as u64;
+                totals.trues += grids.iter().filter(|&&grid| of_grid(grid)).count() as u64;
+                Ok(())
+            })?,
+        }
         Ok(totals)
     }
-}
-
-/// Reads as a plain program would: a line at a time through a buffer, checking every cell.
-fn each_line(path: &Path, verdict: impl Fn(&[[u8; 3]]) -> bool) -> Result<Totals> {
-    let mut reader = BufReader::with_capacity(64 << 10, File::open(path)?);
-    let mut line = Vec::new();
-    let mut totals = Totals::default();
-    while reader.by_ref().take(64).read_until(b'\n', &mut line)? > 0 {
-        let cells = line.trim_ascii_end();
-        let letters = cells.iter().filter(|cell| matches!(cell, b'B' | b'W')).count();
-        ensure!(cells.len() == 9 && letters == 9, "not a grid");
-        totals.add(verdict(cells.as_chunks().0));
-        line.clear();
-    }
-    Ok(totals)
 }
 
 fn bitboard(rows: &[[u8; 3]]) -> Grid {

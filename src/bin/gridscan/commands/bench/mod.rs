@@ -1,3 +1,4 @@
+mod by_hand;
 mod ladder;
 mod report;
 
@@ -73,13 +74,13 @@ impl Bench {
                 .scanner(app, rule)
                 .skip_invalid(self.reading.skips_invalid())
                 .on_event(|_| {});
-            let mut ladder = Ladder {
+            let ladder = Ladder {
                 scanner,
                 rule,
                 path: &subject.path,
                 selection: self.reading.selection()?,
                 format: subject.format,
-                allows_letters: self.reading.allows_letters(),
+                has_usual_cells: self.reading.cells.is_none(),
             };
             let steps = ladder.climb()?;
             let floor = subject.no_floor.is_none().then(|| ladder.floor()).transpose()?;
