@@ -108,7 +108,8 @@ impl Marks {
         let marks: usize = bits.iter().step_by(4).map(|bits| 4 * bits.count_ones() as usize).sum();
         let offsets = &mut self.offsets[..];
         // Writing each offset by itself takes fewer instructions where marks are few.
-        self.len = if lanes.compresses() || marks >= 8 * scanned {
+        #[expect(clippy::redundant_closure, reason = "a function would not be inlined")]
+        let len = if lanes.compresses() || marks >= 8 * scanned {
             write_all(
                 bits,
                 shift,
@@ -133,6 +134,7 @@ impl Marks {
                 |bits, base, room| write_few::<4>(bits, base, room),
             )
         };
+        self.len = len;
     }
 }
 
