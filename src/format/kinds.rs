@@ -21,13 +21,10 @@ pub enum Format {
     /// The packed format of this project.
     G9,
     /// A Parquet file.
-    #[cfg(feature = "columns")]
     Parquet,
     /// Arrow IPC: a file, which Feather is, or a stream.
-    #[cfg(feature = "columns")]
     Arrow,
     /// NumPy arrays in a zip archive.
-    #[cfg(feature = "columns")]
     Npz,
 }
 
@@ -54,16 +51,12 @@ pub enum OutputFormat {
     /// A table with the column `grid`. Of other tables, only one with tabs has this format.
     Tsv,
     /// A Parquet file with the column `grid`.
-    #[cfg(feature = "columns")]
     Parquet,
     /// An Arrow IPC file with the columns of [`Self::Parquet`].
-    #[cfg(feature = "columns")]
     Arrow,
     /// An Arrow IPC stream with the columns of [`Self::Parquet`].
-    #[cfg(feature = "columns")]
     ArrowStream,
     /// An Arrow IPC file. Unlike for [`Self::Arrow`], rows that are copied from a stream become a file too.
-    #[cfg(feature = "columns")]
     ArrowFile,
 }
 
@@ -82,12 +75,9 @@ pub enum VerdictFormat {
     /// As [`Self::Csv`], with tabs.
     Tsv,
     /// A Parquet file with the columns `index`, `grid` and `result`. A bad record has nulls.
-    #[cfg(feature = "columns")]
     Parquet,
     /// An Arrow IPC file with the columns of [`Self::Parquet`].
-    #[cfg(feature = "columns")]
     Arrow,
     /// An Arrow IPC stream with the columns of [`Self::Parquet`].
-    #[cfg(feature = "columns")]
     ArrowStream,
 }

@@ -5,7 +5,7 @@ mod blocks;
 mod cases;
 mod contract;
 mod csv;
-#[cfg(feature = "columns")]
+#[cfg_attr(not(feature = "columns"), path = "without_dataframe.rs")]
 mod dataframe;
 mod detect;
 mod detector;

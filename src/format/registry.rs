@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::contract::{GridWriter, Reader, VerdictWriter};
 use super::kinds::{Format, OutputFormat, VerdictFormat};
-use super::{blocks, cases, csv, g9, json, lines, masks, npy};
+use super::{blocks, cases, csv, dataframe, g9, json, lines, masks, npy};
 use crate::batch::{Container, Encoding, Frame};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Result, quoted};
@@ -25,12 +25,9 @@ pub(super) const READERS: &[Registered<Format, Reader>] = &[
     (Format::Csv, &["csv", "tsv"], csv::READER),
     (Format::Npy, &["npy"], npy::READER),
     (Format::G9, &["g9"], g9::READER),
-    #[cfg(feature = "columns")]
-    (Format::Parquet, &["parquet", "pq"], super::dataframe::PARQUET),
-    #[cfg(feature = "columns")]
-    (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], super::dataframe::ARROW),
-    #[cfg(feature = "columns")]
-    (Format::Npz, &["npz"], npy::archive::READER),
+    (Format::Parquet, &["parquet", "pq"], dataframe::PARQUET),
+    (Format::Arrow, &["arrow", "arrows", "feather", "ipc"], dataframe::ARROW),
+    (Format::Npz, &["npz"], dataframe::NPZ),
 ];
 
 const GRID_WRITERS: &[Registered<OutputFormat, GridWriter>] = &[
@@ -43,14 +40,10 @@ const GRID_WRITERS: &[Registered<OutputFormat, GridWriter>] = &[
     (OutputFormat::Masks, &["masks"], masks::GRIDS),
     (OutputFormat::Npy, &["npy"], npy::GRIDS),
     (OutputFormat::G9, &["g9"], g9::GRIDS),
-    #[cfg(feature = "columns")]
-    (OutputFormat::Parquet, &["parquet", "pq"], super::dataframe::PARQUET_GRIDS),
-    #[cfg(feature = "columns")]
-    (OutputFormat::Arrow, &["arrow", "feather", "ipc"], super::dataframe::ARROW_GRIDS),
-    #[cfg(feature = "columns")]
-    (OutputFormat::ArrowStream, &["arrows"], super::dataframe::ARROW_STREAM_GRIDS),
-    #[cfg(feature = "columns")]
-    (OutputFormat::ArrowFile, &["arrow-file"], super::dataframe::ARROW_GRIDS),
+    (OutputFormat::Parquet, &["parquet", "pq"], dataframe::PARQUET_GRIDS),
+    (OutputFormat::Arrow, &["arrow", "feather", "ipc"], dataframe::ARROW_GRIDS),
+    (OutputFormat::ArrowStream, &["arrows"], dataframe::ARROW_STREAM_GRIDS),
+    (OutputFormat::ArrowFile, &["arrow-file"], dataframe::ARROW_GRIDS),
 ];
 
 const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
@@ -59,17 +52,14 @@ const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
     (VerdictFormat::Tsv, &["tsv"], csv::verdicts::<'\t'>),
     (VerdictFormat::Jsonl, &["jsonl", "ndjson"], json::verdicts),
     (VerdictFormat::Npy, &["npy"], npy::verdicts),
-    #[cfg(feature = "columns")]
     (VerdictFormat::Parquet, &["parquet", "pq"], |table| {
-        super::dataframe::verdicts(Container::Parquet, table)
+        dataframe::verdicts(Container::Parquet, table)
     }),
-    #[cfg(feature = "columns")]
     (VerdictFormat::Arrow, &["arrow", "feather", "ipc"], |table| {
-        super::dataframe::verdicts(Container::ArrowFile, table)
+        dataframe::verdicts(Container::ArrowFile, table)
     }),
-    #[cfg(feature = "columns")]
     (VerdictFormat::ArrowStream, &["arrows"], |table| {
-        super::dataframe::verdicts(Container::ArrowStream, table)
+        dataframe::verdicts(Container::ArrowStream, table)
     }),
 ];
 
@@ -79,7 +69,10 @@ macro_rules! registered {
         impl $format {
             /// Every such format that this build has.
             pub fn all() -> impl Iterator<Item = Self> {
-                let mut all: Vec<Self> = $entries.iter().map(|entry| entry.0).collect();
+                let is_built =
+                    |entry: &&Registered<Self, _>| !dataframe::ABSENT.contains(&entry.1[0]);
+                let mut all: Vec<Self> =
+                    $entries.iter().filter(is_built).map(|entry| entry.0).collect();
                 all.sort_by_key(|&format| format as usize);
                 all.into_iter()
             }
@@ -152,39 +145,30 @@ impl OutputFormat {
     /// ```
     pub fn for_path(path: impl AsRef<Path>) -> Option<Self> {
         match extension(path.as_ref())? {
-            #[cfg(feature = "columns")]
-            name if name.eq_ignore_ascii_case("feather") => Some(Self::ArrowFile),
+            name if name.eq_ignore_ascii_case("feather") => "arrow-file".parse().ok(),
             name => name.parse().ok(),
         }
     }
 
     /// What holds the rows of a table in this format, if they can be copied from their `own`.
-    #[cfg_attr(not(feature = "columns"), expect(unused_variables))]
     pub(crate) fn container_for(self, own: Container) -> Option<Container> {
         match self {
-            #[cfg(feature = "columns")]
             Self::Parquet => (own == Container::Parquet).then_some(own),
-            #[cfg(feature = "columns")]
             _ if own == Container::Parquet => None,
             // People also name a stream `.arrow`.
-            #[cfg(feature = "columns")]
             Self::Arrow => Some(own),
-            #[cfg(feature = "columns")]
             Self::ArrowFile => Some(Container::ArrowFile),
-            #[cfg(feature = "columns")]
             Self::ArrowStream => Some(Container::ArrowStream),
             _ => None,
         }
     }
 
     /// The frame of a file without records, with a column for verdicts if the format has columns.
-    #[cfg_attr(not(feature = "columns"), expect(unused_variables))]
     pub(crate) fn blank_verdicts(self, table: &Table) -> Box<dyn Frame> {
-        #[cfg(feature = "columns")]
         if let Some(to) =
             self.container_for(Container::Parquet).or(self.container_for(Container::ArrowFile))
         {
-            return super::dataframe::verdicts(to, table).frame;
+            return dataframe::verdicts(to, table).frame;
         }
         self.frame(None)
     }

@@ -31,6 +31,11 @@ use crate::board::{Grid, Table};
 use crate::error::Result;
 use crate::source::{Source, Stored};
 
+/// The names of the formats that this build lacks.
+pub(super) const ABSENT: &[&str] = &[];
+
+pub(super) const NPZ: Reader = super::npy::archive::READER;
+
 pub(super) const PARQUET: Reader = Reader::Binary {
     magic: &[b"PAR1\x15", b"PAR1\x16", parquet::ENCRYPTED_MAGIC],
     open: |source, ledger, options| open(parquet::open, source, ledger, options),

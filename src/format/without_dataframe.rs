@@ -1,0 +1,39 @@
+//! Stands in for the module `dataframe` in a build without the feature `columns`. No name leads to
+//! its formats then, and a caller who chooses one by its variant gets an error.
+
+use std::io::{self, Write};
+
+use super::contract::{GridWriter, Reader};
+use crate::batch::{Container, Encoding, Frame, Wording};
+use crate::board::Table;
+use crate::error::Error;
+
+const MESSAGE: &str = "this format needs gridscan's feature `columns`";
+
+/// The names of the formats that this build lacks.
+pub(super) const ABSENT: &[&str] = &["parquet", "arrow", "arrows", "arrow-file", "npz"];
+
+pub(super) const PARQUET: Reader =
+    Reader::Binary { magic: &[], open: |_, _, _| Err(Error::invalid(MESSAGE)) };
+pub(super) const PARQUET_GRIDS: GridWriter =
+    GridWriter { record: |_| Vec::new(), frame: |_| Box::new(Refusal) };
+pub(super) use {
+    PARQUET as ARROW, PARQUET as NPZ, PARQUET_GRIDS as ARROW_GRIDS,
+    PARQUET_GRIDS as ARROW_STREAM_GRIDS,
+};
+
+pub(super) fn verdicts(_: Container, _: &Table) -> Encoding {
+    Encoding { wording: Wording::ByVerdict([b""; 3]), frame: Box::new(Refusal) }
+}
+
+struct Refusal;
+
+impl Frame for Refusal {
+    fn write(&mut self, _: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+        self.finish(out)
+    }
+
+    fn finish(&mut self, _: &mut (dyn Write + Send)) -> io::Result<()> {
+        Err(io::Error::other(Error::invalid(MESSAGE)))
+    }
+}
