@@ -3,7 +3,9 @@
 use std::ops::{AddAssign, Range};
 
 use super::ChunkResult;
-use crate::error::{Error, Excerpt, Fault, Finding, FindingKind, Note, ParseError, Policy, Result};
+use crate::error::{
+    Error, Excerpt, Finding, FindingKind, InputError, Note, ParseError, Policy, Result,
+};
 use crate::source::{Cursor, Locator};
 use crate::text;
 
@@ -47,7 +49,7 @@ pub(crate) struct ChunkReport {
     /// An object has had a key for its answer, with whatever value.
     pub has_answer_key: bool,
     /// Why the reading ends here.
-    pub fault: Option<Fault>,
+    pub error: Option<InputError>,
     pub paths: Paths,
 }
 
@@ -57,7 +59,7 @@ pub(crate) struct BadRecord {
     pub text: Range<usize>,
     /// What to show of it if it is no text.
     pub value: Option<Vec<u8>>,
-    pub fault: Fault,
+    pub error: InputError,
 }
 
 /// How many records took each path. Equal results would also come from fast paths that never run,
@@ -136,9 +138,9 @@ impl Ledger {
         for finding in findings {
             match finding.is_noted(self.policy) {
                 Ok(true) => {}
-                Err(ParseError::Bad(mut fault)) => {
-                    fault.excerpt = self.cursor.in_text().then(|| Excerpt::new(bytes, fault.at));
-                    return Err(locator.error(*fault));
+                Err(ParseError::Bad(mut error)) => {
+                    error.excerpt = self.cursor.in_text().then(|| Excerpt::new(bytes, error.at));
+                    return Err(locator.error(*error));
                 }
                 _ => continue,
             }
@@ -177,14 +179,14 @@ impl Ledger {
         let untold = (Self::REJECTS_TOLD as u64).saturating_sub(self.skipped) as usize;
         let wanted = if self.wants_all_rejects { usize::MAX } else { untold };
         let sound_before = self.cursor.records - self.skipped;
-        let error = |locator: &mut Locator<'_>, fault, index: u64, skipped: u64| {
-            let error = locator.error(fault).after_records(self.cursor.records + index);
+        let located = |locator: &mut Locator<'_>, error, index: u64, skipped: u64| {
+            let error = locator.error(error).after_records(self.cursor.records + index);
             if sound_before + index > skipped { error.after_sound_records() } else { error }
         };
         let mut locator = self.cursor.locator(bytes, start);
-        for (nth, BadRecord { index, text, value, fault }) in (0..).zip(report.bad).take(wanted) {
+        for (nth, BadRecord { index, text, value, error }) in (0..).zip(report.bad).take(wanted) {
             self.rejects.push(Reject {
-                error: error(&mut locator, fault, index, nth),
+                error: located(&mut locator, error, index, nth),
                 index: self.cursor.records + index,
                 record: self
                     .cursor
@@ -195,8 +197,8 @@ impl Ledger {
         }
         let settled = result.settle(&mut self.cursor.locator(bytes, start));
 
-        let fault = report.fault.map(|fault| {
-            error(&mut self.cursor.locator(bytes, start), fault, report.records, report.skipped)
+        let error = report.error.map(|error| {
+            located(&mut self.cursor.locator(bytes, start), error, report.records, report.skipped)
         });
         self.add_findings(bytes, start, report.findings)?;
         self.answer_field = self.answer_field.take().or(report.answer_field);
@@ -206,6 +208,6 @@ impl Ledger {
         self.paths += report.paths;
         deliver(result, self)?;
         settled?;
-        fault.map_or(Ok(()), Err)
+        error.map_or(Ok(()), Err)
     }
 }

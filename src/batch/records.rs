@@ -7,7 +7,7 @@ use super::{
     Batch, Buffer, ChunkReport, ChunkResult, GroupField, Groups, Ledger, Needs, Original, Spans,
 };
 use crate::error::ParseError;
-use crate::error::{Fault, Finding, Parsed};
+use crate::error::{Finding, InputError, Parsed};
 use crate::text;
 
 /// A chunk ends early with this many rejects, which bounds their memory.
@@ -91,11 +91,11 @@ impl Records {
     }
 
     /// Adds a bad record that is passed over.
-    pub fn push_bad(&mut self, span: Range<usize>, fault: Fault) {
+    pub fn push_bad(&mut self, span: Range<usize>, error: InputError) {
         let report = &mut self.report;
         if self.needs.rejects || report.bad.len() < Ledger::REJECTS_TOLD {
             let index = report.records + self.masks.len() as u64;
-            report.bad.push(BadRecord { index, text: span.clone(), value: None, fault });
+            report.bad.push(BadRecord { index, text: span.clone(), value: None, error });
         }
         self.invalid.push(self.len() as u32);
         self.push(0, span);
@@ -118,7 +118,7 @@ impl Records {
         }
     }
 
-    /// Adds a row that is no grid: as a bad record if those are skipped, or else as the fault that
+    /// Adds a row that is no grid: as a bad record if those are skipped, or else as the error that
     /// ends the reading. Tells whether it goes on.
     pub fn push_bad_row(
         &mut self,
@@ -126,18 +126,18 @@ impl Records {
         value: Option<Vec<u8>>,
         skip_invalid: bool,
     ) -> bool {
-        let ParseError::Bad(mut fault) = error else { return false };
-        fault.at = self.report.records as usize + self.len();
+        let ParseError::Bad(mut error) = error else { return false };
+        error.at = self.report.records as usize + self.len();
         if !skip_invalid {
-            self.report.fault = Some(*fault);
+            self.report.error = Some(*error);
             return false;
         }
         if self.needs.rejects || self.report.bad.len() < Ledger::REJECTS_TOLD {
             self.report.bad.push(BadRecord {
-                index: fault.at as u64,
+                index: error.at as u64,
                 text: 0..0,
                 value,
-                fault: *fault,
+                error: *error,
             });
         }
         self.invalid.push(self.len() as u32);
@@ -145,7 +145,7 @@ impl Records {
         true
     }
 
-    /// Ends the reading before record `index`, because of a fault in that row.
+    /// Ends the reading before record `index`, because of an error in that row.
     pub fn end_at_row(&mut self, index: usize, error: ParseError) {
         self.undo(Checkpoint { len: index, ..Checkpoint::default() });
         self.push_bad_row(error, None, false);

@@ -9,7 +9,7 @@ pub(crate) type Segments = Box<dyn Iterator<Item = Result<Box<dyn Segment>>> + S
 /// It does little work before it is read, since segments are handed out one at a time.
 pub(crate) trait Segment: Send {
     /// Adds its next rows to the empty `out`, and tells whether there were any. Their number is
-    /// bounded, however large the segment is. A fault goes into the report, at its row.
+    /// bounded, however large the segment is. An error goes into the report, at its row.
     fn read(&mut self, out: &mut Records) -> Result<bool>;
 
     /// How far into the stored input it reaches.

@@ -29,7 +29,7 @@ impl Choice {
         self.grid.as_deref().unwrap_or(Self::DEFAULT_GRID)
     }
 
-    /// The fault for a record that already has the field to add.
+    /// The error for a record that already has the field to add.
     pub fn name_taken(at: usize, name: &[u8]) -> ParseError {
         let message = format!("found {}, expected a new name for the verdicts", quoted(name));
         ParseError::bad(at, message).hinting(Hint::CHOOSE_NAME)
@@ -42,7 +42,7 @@ pub(crate) struct Names<'a> {
     /// Without a header, they are empty.
     pub names: &'a [Vec<u8>],
     pub choice: &'a Choice,
-    /// Where the table starts, for faults and findings.
+    /// Where the table starts, for errors and findings.
     pub at: usize,
 }
 
@@ -139,7 +139,7 @@ impl Names<'_> {
         Err(ParseError::bad(self.at, message).hinting(Hint::CHOOSE_COLUMN))
     }
 
-    /// The fault for a table in which none of the first `width` columns is the grid.
+    /// The error for a table in which none of the first `width` columns is the grid.
     pub fn no_grid(&self, width: usize, what: &str) -> ParseError {
         let labels: Vec<_> = (0..width).map(|column| self.label(column)).collect();
         let expected = quoted(self.choice.grid().as_bytes());

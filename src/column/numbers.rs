@@ -86,8 +86,8 @@ pub(super) fn stored_bits(
         let one: [u8; N] = std::array::from_fn(|at| one[at]);
         for (bit, &stored) in bits.iter_mut().zip(bytes.as_chunks::<N>().0) {
             let is_one = stored == one;
-            let fault = if is_one | (stored == [0; N]) { 0 } else { BAD };
-            *bit = (u16::from(is_one) ^ zero) | fault;
+            let error = if is_one | (stored == [0; N]) { 0 } else { BAD };
+            *bit = (u16::from(is_one) ^ zero) | error;
         }
     }
     let Some(one) = element.stored_one() else { return 0 };

@@ -50,14 +50,14 @@ impl Rules {
         Self { cells: cells.clone(), masks, labels: Vec::new() }
     }
 
-    /// The bits of one value. A fault is at offset 0.
+    /// The bits of one value. An error is at offset 0.
     pub fn read(&self, element: Element, bytes: &[u8], wanted: Wanted) -> Parsed<u16> {
         if wanted == Wanted::Answer {
             return self.answer(element, bytes).map(u16::from);
         }
         if element.is_text() {
             let bits = self.spelled(&element.text(bytes), wanted);
-            return bits.map_err(|error| error.edit(|fault| fault.at = 0));
+            return bits.map_err(|error| error.edit(|error| error.at = 0));
         }
         let number = element.number(bytes);
         let mask = number.and_then(mask_of).filter(|_| element.kind != ElementKind::Bool);

@@ -1,9 +1,9 @@
 //! Errors, notes, and the policy that tells which findings are which.
 
 mod allow;
-mod fault;
 mod finding;
 mod hint;
+mod parse;
 mod place;
 mod policy;
 mod quote;
@@ -11,10 +11,10 @@ mod quote;
 use std::{fmt, io};
 
 pub use allow::Allow;
-pub(crate) use fault::{Fault, NO_ANSWER, ParseError, Parsed, SPARE_ANSWER, too_few_answers};
 pub(crate) use finding::Finding;
 pub use finding::Note;
 pub use hint::{Hint, Setting};
+pub(crate) use parse::{InputError, NO_ANSWER, ParseError, Parsed, SPARE_ANSWER, too_few_answers};
 pub use place::Place;
 pub(crate) use place::Position;
 pub(crate) use policy::{FindingKind, Policy, Treatment};
@@ -171,7 +171,7 @@ impl Error {
         self.0.place.as_ref()
     }
 
-    /// How many records of its input came before it, if it is a fault among them.
+    /// How many records of its input came before it, if it is an error among them.
     pub fn index(&self) -> Option<u64> {
         self.0.index
     }

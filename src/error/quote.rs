@@ -1,6 +1,6 @@
 //! Users' text as a message shows it.
 
-/// The text on either side of a fault, clipped and safe to print.
+/// The text on either side of an error, clipped and safe to print.
 #[derive(Clone, Debug)]
 pub(crate) struct Excerpt {
     pub(super) before: String,

@@ -45,7 +45,7 @@ impl Parser for Blocks {
                     at = filler::pass(filler, view, &self.0, out)
                 }
                 Some(_) => {
-                    // An empty line is itself the fault. At the end, the grid is.
+                    // An empty line is itself the error. At the end, the grid is.
                     let (at, found) = match view.get(at)? {
                         Some(_) => (at, "an empty line"),
                         None => (start, "the end of the text"),

@@ -165,7 +165,7 @@ impl Detector<'_> {
         } else {
             is_row.then_some(Hint::NAME_COLUMN)
         };
-        error.shifted(at).edit(|fault| fault.hint = hint.or(fault.hint))
+        error.shifted(at).edit(|error| error.hint = hint.or(error.hint))
     }
 
     /// The reading of a text without records.

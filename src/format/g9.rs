@@ -128,7 +128,7 @@ impl Decoder for G9 {
         result: &mut dyn ChunkResult,
     ) -> Decoded {
         let mut decoded = Decoded { end: range.start, ..Decoded::default() };
-        // The last view is read until the end marker or a fault, even if it is empty.
+        // The last view is read until the end marker or an error, even if it is empty.
         while decoded.end < range.end || view.last {
             match next_grids(view, decoded.end) {
                 Ok((grids, end)) => {
@@ -140,8 +140,8 @@ impl Decoder for G9 {
                     }
                 }
                 Err(ParseError::Incomplete) => break,
-                Err(ParseError::Bad(fault)) => {
-                    decoded.report.fault = Some(*fault);
+                Err(ParseError::Bad(error)) => {
+                    decoded.report.error = Some(*error);
                     break;
                 }
             }

@@ -130,9 +130,9 @@ fn look_ahead<T>(
             Err(stop) => stop,
         };
         match stop {
-            ParseError::Bad(mut fault) if view.last || Excerpt::is_whole(view.bytes, fault.at) => {
-                fault.excerpt = cursor.in_text().then(|| Excerpt::new(view.bytes, fault.at));
-                return Err(cursor.locator(view.bytes, 0).error(*fault));
+            ParseError::Bad(mut error) if view.last || Excerpt::is_whole(view.bytes, error.at) => {
+                error.excerpt = cursor.in_text().then(|| Excerpt::new(view.bytes, error.at));
+                return Err(cursor.locator(view.bytes, 0).error(*error));
             }
             _ => seen = view.bytes.len(),
         }

@@ -95,7 +95,7 @@ impl Scanner {
         scanner.scan(inputs, &sink, output)
     }
 
-    /// Looks at the start of a regular file. Any fault is left for its turn.
+    /// Looks at the start of a regular file. Any error is left for its turn.
     fn has_bare_grids(&self, file: &Input<'_>) -> bool {
         let Some(path) = file.as_path().filter(|path| path.is_file()) else { return false };
         let opened = Source::open(Input::path(path), &self.cancel).and_then(|mut source| {

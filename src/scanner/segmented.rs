@@ -51,7 +51,7 @@ fn read_rows(
         let is_full = result.size() > MAX_HELD_LEN
             || records.has_many_rejects()
             || records.report.records > u64::from(u32::MAX / 2);
-        if is_full || records.report.fault.is_some() || is_enough(records) {
+        if is_full || records.report.error.is_some() || is_enough(records) {
             return Ok(true);
         }
     }

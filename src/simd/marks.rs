@@ -10,7 +10,7 @@
 //! write the offset of each mark
 //! ```
 //!
-//! It knows no records and reports no faults. Nothing in it branches on a single byte, which is
+//! It knows no records and reports no errors. Nothing in it branches on a single byte, which is
 //! what makes a parser slow where fields differ in length.
 
 use super::Simd;

@@ -36,7 +36,7 @@ impl<W: Write + Send> Output<W> {
     }
 }
 
-/// A frame that reads its input again tells of a fault there as an error inside.
+/// A frame that reads its input again tells of an error there as an error inside.
 fn of_frame(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(Error::write)
 }

@@ -63,7 +63,7 @@ pub(crate) struct Chunk<'a> {
     content: Content<'a>,
     buffer: Vec<u8>,
     /// Why the input stops after this chunk, if that is not its end.
-    pub failure: Option<io::Error>,
+    pub read_error: Option<io::Error>,
     /// The next chunk may be long in coming.
     pub is_quiet: bool,
 }
@@ -134,7 +134,7 @@ impl Chunk<'_> {
                 Ok(len) => end += len,
                 Err(error) => {
                     self.is_quiet = is_quiet(&error);
-                    self.failure = (!self.is_quiet).then_some(error);
+                    self.read_error = (!self.is_quiet).then_some(error);
                     break;
                 }
             }
@@ -152,7 +152,7 @@ impl Chunk<'_> {
             }
             Direct::File(file, _) => match map(&file, range) {
                 Ok(window) => self.content = Content::Mapped(window),
-                Err(error) => self.failure = Some(error),
+                Err(error) => self.read_error = Some(error),
             },
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::{AddAssign, Range};
 use std::sync::Arc;
 
-use crate::error::{Error, Fault, Place, Position};
+use crate::error::{Error, InputError, Place, Position};
 use crate::simd::Simd;
 
 /// How far a stretch of text moves a cursor. Extents add up, so each thread measures its own.
@@ -146,8 +146,8 @@ impl<'a> Locator<'a> {
         Place::new(self.cursor.name.clone(), position(self.cursor.records + index))
     }
 
-    pub fn error(&mut self, fault: Fault) -> Error {
-        let place = self.place(fault.at);
-        fault.into_error(Some(place))
+    pub fn error(&mut self, error: InputError) -> Error {
+        let place = self.place(error.at);
+        error.into_error(Some(place))
     }
 }

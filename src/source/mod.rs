@@ -55,7 +55,7 @@ pub(crate) struct Source<'a> {
     start: usize,
     origin: u64,
     ended: bool,
-    /// What has stopped the reading after the buffer. It is told when more is needed, since a fault
+    /// What has stopped the reading after the buffer. It is told when more is needed, since an error
     /// in the buffer comes first.
     put_off: Option<io::Error>,
     /// Another way to the reader's bytes, unless a layer changes them.
@@ -165,11 +165,11 @@ impl<'a> Source<'a> {
         self.peek_for(len, len)
     }
 
-    /// What lies ahead: at least `len` bytes, and `wanted` ones if they come without a wait or a failure.
+    /// What lies ahead: at least `len` bytes, and `wanted` ones if they come without a wait or a error.
     pub fn peek_for(&mut self, len: usize, wanted: usize) -> Result<View<'_>> {
         while self.buffer.len() - self.start < len && !self.ended {
-            if let Some(failure) = self.put_off.take().filter(|error| !is_quiet(error)) {
-                return Err(self.failed(failure));
+            if let Some(error) = self.put_off.take().filter(|error| !is_quiet(error)) {
+                return Err(self.failed(error));
             }
             self.buffer.drain(..std::mem::take(&mut self.start));
             let missing = wanted.max(HEAD) - self.buffer.len();

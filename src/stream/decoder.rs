@@ -11,7 +11,7 @@ use crate::source::{Extent, View};
 
 pub(crate) trait Decoder: Send + Sync {
     /// Hands `result` the records that start in `range`, and leaves `state` as it is after them.
-    /// It stops early at a fault, at a record that the view does not hold whole, or when it
+    /// It stops early at an error, at a record that the view does not hold whole, or when it
     /// [has found much](Decoded::is_paused). An empty `state` is that at the start of the input.
     fn decode(
         &self,

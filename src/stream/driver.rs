@@ -1,4 +1,4 @@
-//! Running a parser over a view: steps, fast paths, batches and faults.
+//! Running a parser over a view: steps, fast paths, batches and errors.
 
 use std::ops::Range;
 

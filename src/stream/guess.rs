@@ -67,8 +67,8 @@ fn try_at<P: Parser>(
         match parser.step(view, trial.end, &mut state, out) {
             Ok(next) => trial.end = next,
             Err(ParseError::Incomplete) => return Trial { end: view.bytes.len(), ..trial },
-            Err(ParseError::Bad(fault)) => {
-                return Trial { is_sound: false, end: fault.at, ..trial };
+            Err(ParseError::Bad(error)) => {
+                return Trial { is_sound: false, end: error.at, ..trial };
             }
         }
         if out.len() > 0 && trial.first.is_none() {

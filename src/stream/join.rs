@@ -73,8 +73,8 @@ impl Join {
         }
     }
 
-    /// Adds the next chunk, with any attempt at it and the result that this filled. A fault in its
-    /// bytes comes before a failure to read more.
+    /// Adds the next chunk, with any attempt at it and the result that this filled. An error in its
+    /// bytes comes before a error to read more.
     pub fn add<C: ChunkResult>(
         &mut self,
         chunk: &mut Chunk<'_>,
@@ -87,9 +87,9 @@ impl Join {
             self.ledger.is_waiting = true;
             (worker.deliver)(worker.result, &mut self.ledger)?;
         }
-        let Some(failure) = chunk.failure.take() else { return Ok(()) };
+        let Some(error) = chunk.read_error.take() else { return Ok(()) };
         self.drain(false, worker)?;
-        Err(Error::read(&self.ledger.cursor.name, failure))
+        Err(Error::read(&self.ledger.cursor.name, error))
     }
 
     /// Decodes the whole records that wait, or all that is left if the input has ended.

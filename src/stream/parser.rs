@@ -24,7 +24,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     ///
     /// The outcome must not depend on where the view ends: a step that would look further says
     /// [`ParseError::Incomplete`](crate::error::ParseError). After any error the caller undoes
-    /// what the step did to `out`, and to `state` too unless it resumes where the fault says.
+    /// what the step did to `out`, and to `state` too unless it resumes where the error says.
     fn step(
         &self,
         view: View<'_>,
@@ -59,7 +59,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         false
     }
 
-    /// The fault for a grid that has no answer.
+    /// The error for a grid that has no answer.
     fn no_answer(&self, at: usize) -> ParseError {
         ParseError::bad(at, NO_ANSWER).hinting(Hint::ANSWERS_APART)
     }

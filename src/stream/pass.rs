@@ -40,7 +40,7 @@ impl<P: Parser> Pass<'_, P> {
         let step = self.parser.step(self.view, self.at, &mut self.state, self.out);
         let seen = match &step {
             Ok(next) => *next,
-            Err(ParseError::Bad(fault)) => fault.at,
+            Err(ParseError::Bad(error)) => error.at,
             Err(ParseError::Incomplete) => self.view.bytes.len(),
         };
         if seen > self.at + MAX_STEP_LEN {
@@ -52,8 +52,8 @@ impl<P: Parser> Pass<'_, P> {
             return Err(self.parser.no_answer(span.map_or(self.at, |span| span.start)));
         }
         for index in first_bad..self.out.report.bad.len() {
-            let excerpt = self.excerpt(self.out.report.bad[index].fault.at)?;
-            self.out.report.bad[index].fault.excerpt = excerpt;
+            let excerpt = self.excerpt(self.out.report.bad[index].error.at)?;
+            self.out.report.bad[index].error.excerpt = excerpt;
         }
         if !self.out.findings.is_empty() {
             self.keep_findings()?;
@@ -75,29 +75,29 @@ impl<P: Parser> Pass<'_, P> {
         Ok(())
     }
 
-    /// The text around a fault. It starts no earlier than the step, and is made only once the view
+    /// The text around an error. It starts no earlier than the step, and is made only once the view
     /// holds all of it, so that it is the same wherever the chunks were cut.
-    fn excerpt(&self, fault_at: usize) -> Parsed<Option<Excerpt>> {
+    fn excerpt(&self, error_at: usize) -> Parsed<Option<Excerpt>> {
         if !self.is_text {
             return Ok(None);
         }
-        if !Excerpt::is_whole(self.view.bytes, fault_at) && !self.view.last {
+        if !Excerpt::is_whole(self.view.bytes, error_at) && !self.view.last {
             return Err(ParseError::Incomplete);
         }
-        Ok(Some(Excerpt::new(&self.view.bytes[self.at..], fault_at - self.at)))
+        Ok(Some(Excerpt::new(&self.view.bytes[self.at..], error_at - self.at)))
     }
 
     /// Passes over the bad record here if that is allowed, and otherwise notes why the pass ends.
     #[cold]
     pub fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
-        let ParseError::Bad(mut fault) = error else { return ControlFlow::Break(()) };
-        let Ok(excerpt) = self.excerpt(fault.at) else { return ControlFlow::Break(()) };
-        fault.excerpt = excerpt;
-        let Some(next) = fault.resume.filter(|_| self.policy.skip_invalid) else {
-            self.out.report.fault = Some(*fault);
+        let ParseError::Bad(mut error) = error else { return ControlFlow::Break(()) };
+        let Ok(excerpt) = self.excerpt(error.at) else { return ControlFlow::Break(()) };
+        error.excerpt = excerpt;
+        let Some(next) = error.resume.filter(|_| self.policy.skip_invalid) else {
+            self.out.report.error = Some(*error);
             return ControlFlow::Break(());
         };
-        self.out.push_bad(self.at..next, *fault);
+        self.out.push_bad(self.at..next, *error);
         self.at = next;
         ControlFlow::Continue(())
     }
@@ -142,9 +142,9 @@ impl<P: Parser> Pass<'_, P> {
     pub fn finish(&mut self) {
         self.flush();
         let has_ended = self.view.last && self.at == self.view.bytes.len();
-        if has_ended && let Err(ParseError::Bad(fault)) = self.parser.finish(self.view, &self.state)
+        if has_ended && let Err(ParseError::Bad(error)) = self.parser.finish(self.view, &self.state)
         {
-            self.out.report.fault = Some(*fault);
+            self.out.report.error = Some(*error);
         }
     }
 }

@@ -74,7 +74,7 @@ fn utf16_reads_like_utf8() {
         let text = format!("\u{FEFF}# 🙂\n{}", text.trim_start_matches('\u{FEFF}'));
         for unit in [u16::to_le_bytes, u16::to_be_bytes] {
             let bytes: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
-            let input = Input::reader("in", super::faults::Trickle::new(&bytes, None));
+            let input = Input::reader("in", super::io_errors::Trickle::new(&bytes, None));
             assert_eq!(read(&spelling.scanner(), input).unwrap(), grids, "{}", spelling.name);
         }
     }
@@ -110,7 +110,7 @@ fn one_changed_byte_gives_the_same_result_or_the_same_error() {
             errors += usize::from(outcome.error.is_some());
         }
     }
-    assert!(errors > 1000, "only {errors} changes were faults");
+    assert!(errors > 1000, "only {errors} changes were errors");
 }
 
 #[test]

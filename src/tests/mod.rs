@@ -6,7 +6,7 @@ mod binary;
 mod columns;
 mod equality;
 mod events;
-mod faults;
+mod io_errors;
 mod kernels;
 mod live;
 mod many;

@@ -1,4 +1,4 @@
-//! Random JSON and tables. One part in `rarity` takes an odd form, which may be a fault.
+//! Random JSON and tables. One part in `rarity` takes an odd form, which may be an error.
 
 use fastrand::Rng;
 

@@ -239,7 +239,7 @@ impl<'a> Lexer<'a> {
         Ok(self.eat(b'{')? && (self.eat(b'}')? || self.scalar()?.is_some() && self.eat(b':')?))
     }
 
-    /// The fault for the token here. At the end of the text it points after the last token.
+    /// The error for the token here. At the end of the text it points after the last token.
     #[cold]
     pub fn unexpected(&self, expected: &str) -> ParseError {
         match &self.view.bytes[self.at..] {
@@ -292,13 +292,13 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// Parses the text, and puts any fault at its place in the view.
+    /// Parses the text, and puts any error at its place in the view.
     #[inline]
     pub fn parse<T>(&self, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
         parse(&self.text()).map_err(|stop| {
-            stop.edit(|fault| {
-                fault.at =
-                    self.start + self.unescape().nth(fault.at).map_or(self.raw.len(), |(at, _)| at)
+            stop.edit(|error| {
+                error.at =
+                    self.start + self.unescape().nth(error.at).map_or(self.raw.len(), |(at, _)| at)
             })
         })
     }

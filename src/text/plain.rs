@@ -9,7 +9,7 @@ const NONE: u8 = 0;
 /// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
 #[inline]
 pub(crate) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
-    attempt(text, cells, wanted).map_err(|flaw| flaw.into_error(text, cells, wanted))
+    attempt(text, cells, wanted).map_err(|error| error.into_error(text, cells, wanted))
 }
 
 /// The mask that [`plain`] gives, for a caller that has no use for an error.
@@ -19,25 +19,25 @@ pub(crate) fn if_plain(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16>
 }
 
 #[inline]
-fn attempt(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, Flaw> {
+fn attempt(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, SpellingError> {
     if text.len() == wanted
         && let Some(mask) = cells.mask(text)
     {
         return Ok(mask);
     }
-    separated(text, cells, wanted).or_else(|flaw| worded(text, cells, wanted).ok_or(flaw))
+    separated(text, cells, wanted).or_else(|error| worded(text, cells, wanted).ok_or(error))
 }
 
 /// What is wrong with a spelling, and where. Putting it in words takes long, and waits until no
 /// other reading is left.
 #[derive(Clone, Copy)]
-enum Flaw {
+enum SpellingError {
     NoCell(usize),
     Count { spare: usize, found: usize },
     Uneven(usize),
 }
 
-impl Flaw {
+impl SpellingError {
     #[cold]
     fn into_error(self, text: &[u8], cells: &Cells, wanted: usize) -> ParseError {
         match self {
@@ -105,7 +105,7 @@ fn worded(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
     (count == wanted).then_some(mask)
 }
 
-fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, Flaw> {
+fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, SpellingError> {
     let range = trim(text);
     let text = &text[..range.end];
     let mut mask = 0;
@@ -142,12 +142,12 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, Flaw> {
             at += 1;
             separator = byte;
         } else {
-            return Err(Flaw::NoCell(at));
+            return Err(SpellingError::NoCell(at));
         }
     }
     match uneven {
-        _ if count != wanted => Err(Flaw::Count { spare, found: count }),
-        Some(at) => Err(Flaw::Uneven(at)),
+        _ if count != wanted => Err(SpellingError::Count { spare, found: count }),
+        Some(at) => Err(SpellingError::Uneven(at)),
         None => Ok(mask),
     }
 }

@@ -23,9 +23,9 @@ impl Cells {
     /// If the text is anything but one 3×3 grid.
     pub fn parse_grid(&self, text: &str) -> Result<Grid, Error> {
         any(text.as_bytes(), self).map(Grid::from_low_bits).map_err(|stop| match stop {
-            ParseError::Bad(mut fault) => {
-                fault.excerpt = Some(Excerpt::new(text.as_bytes(), fault.at));
-                fault.into_error(None)
+            ParseError::Bad(mut error) => {
+                error.excerpt = Some(Excerpt::new(text.as_bytes(), error.at));
+                error.into_error(None)
             }
             ParseError::Incomplete => Error::invalid("found the end of the text, expected a grid"),
         })

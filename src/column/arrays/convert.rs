@@ -33,7 +33,7 @@ impl Rules {
                 let Some(each) = self.item_of(list.len(), wanted) else {
                     let why = if wanted == Wanted::Answer { "" } else { ": grids are 3×3" };
                     return Err(bad(&format!("a list of {}", list.len()))
-                        .edit(|fault| fault.message += why));
+                        .edit(|error| error.message += why));
                 };
                 (0..list.len()).rev().try_fold(0, |bits, item| {
                     Ok(bits << each.bits() | self.read_row(&list, item, each)?)

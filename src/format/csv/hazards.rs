@@ -1,4 +1,4 @@
-//! Faults in a table that would lose rows or mix up columns if they were read as one bad record,
+//! Errors in a table that would lose rows or mix up columns if they were read as one bad record,
 //! or as none.
 
 use super::header::SplitRow;
@@ -59,7 +59,7 @@ impl Csv {
             || parts.len() == 9 && parts.iter().all(|cell| self.cells.word(cell).is_some())
     }
 
-    /// The fault for a row that [`Self::joins_rows`], at the quote that opens the joining field.
+    /// The error for a row that [`Self::joins_rows`], at the quote that opens the joining field.
     #[cold]
     pub fn stray_quote(&self, view: View<'_>, line: Line) -> ParseError {
         let mut quote = None;

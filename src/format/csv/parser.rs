@@ -3,7 +3,7 @@
 use super::row::RawField;
 use crate::batch::{Original, Records, VerdictSlot};
 use crate::column::Chosen;
-use crate::error::{Fault, Finding, FindingKind, Hint, ParseError, Parsed, counted};
+use crate::error::{Finding, FindingKind, Hint, InputError, ParseError, Parsed, counted};
 use crate::format::filler::{self, Headings};
 use crate::simd::{Separator, Simd};
 use crate::source::View;
@@ -88,14 +88,14 @@ impl Parser for Csv {
                     return Err(error);
                 }
                 match error {
-                    ParseError::Bad(fault) if has_shape && self.skip_invalid => {
-                        out.push_bad(at..line.next, *fault)
+                    ParseError::Bad(error) if has_shape && self.skip_invalid => {
+                        out.push_bad(at..line.next, *error)
                     }
                     // A stray quote has joined rows, and nothing tells how many.
                     _ if spans_lines() && !has_shape => {
-                        return Err(error.edit(|fault| {
-                            fault.at = at;
-                            fault.message += "; a quote joins lines in this row";
+                        return Err(error.edit(|error| {
+                            error.at = at;
+                            error.message += "; a quote joins lines in this row";
                         }));
                     }
                     _ if spans_lines() => return Err(error),
@@ -269,7 +269,7 @@ impl Csv {
         const MAY_BE_NULL: &str = "found an empty line, which may be a null; expected a grid";
         if self.width == 1 && self.skip_invalid {
             for line in rows {
-                out.push_bad(line.start..line.next, Fault::new(line.start, MAY_BE_NULL));
+                out.push_bad(line.start..line.next, InputError::new(line.start, MAY_BE_NULL));
                 if let Some(original) = out.originals.last_mut() {
                     *original =
                         Original::new(line.start..line.next, line.start, VerdictSlot::Value);
@@ -290,22 +290,22 @@ impl Csv {
     }
 }
 
-/// The fault for the row at `start`, which could not be split.
+/// The error for the row at `start`, which could not be split.
 ///
-/// The row can be passed over only if the fault is on its first line. Otherwise nothing tells which
+/// The row can be passed over only if the error is on its first line. Otherwise nothing tells which
 /// lines are rows.
 #[cold]
 fn broken_quotes(error: ParseError, view: View<'_>, start: usize) -> Parsed<ParseError> {
-    let ParseError::Bad(fault) = &error else { return Err(error) };
+    let ParseError::Bad(bad) = &error else { return Err(error) };
     let line = Line::at(view, start)?;
-    if let Some(escaped) = escaped_quote(view, start, fault.at.max(line.end))? {
+    if let Some(escaped) = escaped_quote(view, start, bad.at.max(line.end))? {
         return Ok(escaped);
     }
-    let is_inside = fault.at > start && fault.at < line.end && view.bytes[fault.at] != b'"';
+    let is_inside = bad.at > start && bad.at < line.end && view.bytes[bad.at] != b'"';
     Ok(if is_inside { error.resuming_at(line.next) } else { error })
 }
 
-/// The fault for the broken row at `start` if it has `\"` before `end`, as JSON escapes a quote.
+/// The error for the broken row at `start` if it has `\"` before `end`, as JSON escapes a quote.
 ///
 /// The row can be passed over only if, read that way, it ends on its first line.
 #[cold]

@@ -147,11 +147,11 @@ impl RawField {
         Cow::Borrowed(raw)
     }
 
-    /// Parses the text, and puts any fault at its place in the view.
+    /// Parses the text, and puts any error at its place in the view.
     #[inline]
     pub fn parse<T>(&self, view: View<'_>, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
         parse(&self.text(view)).map_err(|stop| {
-            stop.edit(|fault| fault.at = self.offsets(view).nth(fault.at).unwrap_or(self.range.end))
+            stop.edit(|error| error.at = self.offsets(view).nth(error.at).unwrap_or(self.range.end))
         })
     }
 

@@ -41,7 +41,7 @@ pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detecte
     Ok(None)
 }
 
-/// The fault for a text whose line at `at` looks like a header, but lacks the grid's column.
+/// The error for a text whose line at `at` looks like a header, but lacks the grid's column.
 pub(in crate::format) fn lacks_column(
     text: &Detector<'_>,
     at: usize,

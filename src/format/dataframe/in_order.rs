@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::fault::{Fallible, guarded};
+use super::error::{Fallible, guarded};
 use crate::error::Error;
 use crate::exec::{Pool, pipeline};
 

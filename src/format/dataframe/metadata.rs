@@ -3,7 +3,7 @@
 use arrow_schema::Field;
 use serde_json::Value;
 
-use super::fault::Fallible;
+use super::error::Fallible;
 use super::table::ColumnFile;
 use super::types::is_dictionary;
 use crate::text;

@@ -3,7 +3,7 @@
 //! back as they were.
 
 mod arrow;
-mod fault;
+mod error;
 mod in_order;
 mod metadata;
 mod new_table;
@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fault::{Fallible, guarded, unreadable};
+use error::{Fallible, guarded, unreadable};
 use new_table::NewTable;
 use table::ColumnFile;
 

@@ -8,7 +8,7 @@ use arrow_array::{
 };
 use arrow_select::take::take;
 
-use super::fault::{Fallible, guarded};
+use super::error::{Fallible, guarded};
 use super::writer::BatchWriter;
 use super::{arrow, parquet};
 use crate::batch::{Container, Frame};

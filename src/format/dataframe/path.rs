@@ -7,7 +7,7 @@ use arrow_array::{ArrayRef, RecordBatch, UInt64Array, downcast_run_array};
 use arrow_schema::{DataType, Field, Fields};
 use arrow_select::take::take;
 
-use super::fault::{Fallible, damaged};
+use super::error::{Fallible, damaged};
 use super::table::{ColumnFile, Projection};
 use super::types::{decoded, item_of, leaves};
 use crate::column::Element;

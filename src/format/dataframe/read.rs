@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::fault::{Fallible, guarded, unreadable};
+use super::error::{Fallible, guarded, unreadable};
 use super::metadata;
 use super::path::{ColumnPath, Paths};
 use super::row_store::Store;

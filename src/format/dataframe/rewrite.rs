@@ -8,7 +8,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use serde_json::{Value, json};
 
-use super::fault::Fallible;
+use super::error::Fallible;
 use super::metadata::{Categories, GEO, PANDAS, RangeIndex};
 use super::table::ColumnFile;
 use crate::batch::Change;

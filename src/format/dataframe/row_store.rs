@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arrow_buffer::BooleanBufferBuilder;
 
-use super::fault::{Fallible, guarded, is_about_content, miscounted, refused, unreadable};
+use super::error::{Fallible, guarded, is_about_content, miscounted, refused, unreadable};
 use super::metadata::RangeIndex;
 use super::rewrite::{Rewrite, RowVerdicts};
 use super::shards::difference;

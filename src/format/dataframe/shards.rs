@@ -2,7 +2,7 @@
 
 use arrow_schema::{Field, Schema};
 
-use super::fault::Fallible;
+use super::error::Fallible;
 use super::metadata::Meanings;
 use super::table::ColumnFile;
 use super::types::{descendants, type_name};

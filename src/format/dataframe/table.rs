@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 
-use super::fault::Fallible;
+use super::error::Fallible;
 use crate::batch::Container;
 use crate::column::Element;
 
@@ -20,7 +20,7 @@ pub(super) type Lazy<T> = Box<dyn Iterator<Item = Fallible<T>> + Send>;
 pub(super) fn lazily<T: Send + 'static>(
     open: impl FnOnce() -> Fallible<Lazy<T>> + Send + 'static,
 ) -> Lazy<T> {
-    let failing = |failure| Box::new(std::iter::once(Err(failure))) as Lazy<T>;
+    let failing = |error| Box::new(std::iter::once(Err(error))) as Lazy<T>;
     Box::new(std::iter::once_with(open).flat_map(move |items| items.unwrap_or_else(failing)))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 
-use super::fault::Fallible;
+use super::error::Fallible;
 
 /// The fields directly inside a type, in the order of an array's children. A dictionary has none.
 pub(super) fn children(data_type: &DataType) -> Vec<&FieldRef> {

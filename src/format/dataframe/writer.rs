@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 
-use super::fault::Fallible;
+use super::error::Fallible;
 use super::rewrite::RowVerdicts;
 use super::table::ColumnFile;
 use crate::exec::Pool;

@@ -84,7 +84,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// The fault of a bracket that has closed without a grid, if it should have had one.
+    /// The error of a bracket that has closed without a grid, if it should have had one.
     fn lacks_grid(&mut self, bracket: &Bracket) -> Option<ParseError> {
         let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
         let is_record = self.json.paths.record_depth() == Some(self.nesting.brackets.len());
@@ -99,7 +99,7 @@ impl Walk<'_, '_> {
             (Role::Grids, None) if !self.json.by_line => None,
             (Role::Grids, _) => Some(ParseError::bad(at, "found an empty array, expected a grid")),
             (_, Some(parent)) if !bracket.is_object || parent.is_object => None,
-            // That is a fault only if a later object of the array has a grid.
+            // That is an error only if a later object of the array has a grid.
             (_, Some(parent)) if parent.role == Role::Search && !parent.found => {
                 parent.local.lacking_at =
                     if parent.lacking { parent.local.lacking_at } else { Some(at) };
@@ -118,8 +118,8 @@ impl Walk<'_, '_> {
         let may_skip =
             self.may_skip() || self.json.skip_invalid && bracket.is_object && is_among_records;
         match (error, bracket.local.opened_at) {
-            (ParseError::Bad(fault), Some(start)) if may_skip => {
-                self.out.push_bad(start..start, *fault);
+            (ParseError::Bad(error), Some(start)) if may_skip => {
+                self.out.push_bad(start..start, *error);
                 self.out.show_last_as(start..self.lexer.at + 1);
                 self.on_record();
                 Ok(())
@@ -152,6 +152,6 @@ impl Walk<'_, '_> {
         let field = quoted(self.json.choice.grid().as_bytes());
         ParseError::bad(at, format!("found {what} without a grid, expected the key {field}"))
             .hinting(Hint::NAME_OTHER_KEY)
-            .edit(|fault| fault.has_no_grid = !self.nesting.seen.record && !self.json.by_line)
+            .edit(|error| error.has_no_grid = !self.nesting.seen.record && !self.json.by_line)
     }
 }

@@ -10,7 +10,7 @@ use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Filler, Lexer, Line};
 
 impl Json {
-    /// Walks a line by itself: whether it stands alone, and how many grids came before any fault.
+    /// Walks a line by itself: whether it stands alone, and how many grids came before any error.
     pub(super) fn try_line(&self, view: View<'_>, line: Line) -> (bool, usize) {
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
         let is_alone = Walk::new(self, view, line.start, &mut nesting, &mut out).line(line).is_ok();
@@ -49,7 +49,7 @@ impl Json {
         }
         out.undo(checkpoint);
         let is_skipped = match &failed {
-            Some((_, ParseError::Bad(fault))) if fault.is_fatal => false,
+            Some((_, ParseError::Bad(error))) if error.is_fatal => false,
             Some((line, error)) if self.skip_invalid => !self.goes_on(view, *line, error)?,
             _ => false,
         };
@@ -66,8 +66,8 @@ impl Json {
         match (walk.step(), failed) {
             (Ok(()), _) => Ok(walk.lexer.at),
             // A line that was cut short is to blame, not the sound one after it.
-            (Err(ParseError::Bad(fault)), Some((line, error)))
-                if fault.at >= line.next && self.is_record(view, Line::at(view, line.next)?) =>
+            (Err(ParseError::Bad(later)), Some((line, error)))
+                if later.at >= line.next && self.is_record(view, Line::at(view, line.next)?) =>
             {
                 Err(error)
             }
@@ -77,7 +77,7 @@ impl Json {
 
     /// Whether a line that does not stand alone is the start of a sound value, and not cut short.
     fn goes_on(&self, view: View<'_>, line: Line, error: &ParseError) -> Parsed<bool> {
-        if !matches!(error, ParseError::Bad(fault) if fault.is_at_end) {
+        if !matches!(error, ParseError::Bad(error) if error.is_at_end) {
             return Ok(false);
         }
         // Two records with no comma between them are in no array.

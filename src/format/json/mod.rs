@@ -125,7 +125,7 @@ impl Parser for Json {
             walk.step().map(|()| walk.lexer.at)
         };
         // The last token of a text that ends too soon may lie in an earlier step.
-        step.map_err(|stop| stop.edit(|fault| fault.at = fault.at.max(at)))
+        step.map_err(|stop| stop.edit(|error| error.at = error.at.max(at)))
     }
 
     fn scan(

@@ -73,7 +73,7 @@ fn enter_member(lexer: &mut Lexer<'_>, step: &PathStep) -> Parsed<bool> {
     Ok(false)
 }
 
-/// Looking ahead reports no fault. The walk does that when it gets there.
+/// Looking ahead reports no error. The walk does that when it gets there.
 fn unless_bad<T: Default>(found: Parsed<T>) -> Parsed<T> {
     match found {
         Err(ParseError::Bad(_)) => Ok(T::default()),
@@ -104,7 +104,7 @@ fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
     }
 }
 
-/// The value of this name among all the members from here to the end of their object. Faults are left to the walk.
+/// The value of this name among all the members from here to the end of their object. Errors are left to the walk.
 pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<PathEnd<'a>>> {
     let mut best: Option<PathEnd<'a>> = None;
     let mut search = || {

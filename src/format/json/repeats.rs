@@ -134,5 +134,5 @@ fn repeated(at: usize, paths: &[String]) -> ParseError {
         paths.iter().map(|path| format!("`{}`", printable(path.as_bytes()))).collect();
     let message =
         format!("found a record with a grid at {}, expected it in one place", paths.join(" and "));
-    ParseError::bad(at, message).hinting(Hint::CHOOSE_PATH).edit(|fault| fault.is_fatal = true)
+    ParseError::bad(at, message).hinting(Hint::CHOOSE_PATH).edit(|error| error.is_fatal = true)
 }

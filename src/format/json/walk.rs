@@ -271,7 +271,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// grid would be lost with it.
     #[cold]
     pub fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
-        let ParseError::Bad(fault) = error else { return Err(error) };
+        let ParseError::Bad(error) = error else { return Err(error) };
         let start = lexer.at;
         let is_skipped = self.may_skip()
             && self.nesting.brackets.len() < MAX_DEPTH
@@ -283,10 +283,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         let hides_grid = value.starts_with(b"[")
             && value.windows(9).any(|nine| lexer.cells.mask(nine).is_some());
         if !is_skipped || hides_grid {
-            return Err(ParseError::Bad(fault));
+            return Err(ParseError::Bad(error));
         }
         self.lexer = lexer;
-        self.out.push_bad(start..start, *fault);
+        self.out.push_bad(start..start, *error);
         self.out.show_last_as(start..lexer.at);
         self.record_ended()
     }

@@ -85,7 +85,7 @@ impl Npy {
         )
     }
 
-    /// The grid in a record. A fault is at offset 0.
+    /// The grid in a record. An error is at offset 0.
     #[inline]
     fn mask(&self, record: &[u8]) -> Parsed<u16> {
         let each = Wanted::one_of(self.elements_per_grid);

@@ -18,7 +18,7 @@ use arrow_select::take::take;
 use hashbrown::HashMap;
 
 use crate::column::arrays::{Column, Value};
-use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::types::{batch_of, descendants, is_dictionary, with_child_types};
 
 /// In the order of the fields that have them.

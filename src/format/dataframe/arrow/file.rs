@@ -9,7 +9,7 @@ use arrow_schema::{Metadata, Schema};
 
 use super::message::{END_MAGIC, FILE_MAGIC, Message, length_in, metadata_in, verified};
 use crate::batch::Container;
-use crate::format::dataframe::fault::{Fallible, damaged, joined, refused};
+use crate::format::dataframe::error::{Fallible, damaged, joined, refused};
 use crate::source::Stored;
 
 pub(super) struct IpcFile {

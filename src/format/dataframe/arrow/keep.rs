@@ -11,7 +11,7 @@ use arrow_select::dictionary::garbage_collect_any_dictionary;
 use arrow_select::take::take;
 
 use super::dictionaries::with_children;
-use crate::format::dataframe::fault::Fallible;
+use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::metadata::Categories;
 use crate::format::dataframe::types::{children, descendants};
 

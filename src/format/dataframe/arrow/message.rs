@@ -9,7 +9,7 @@ use arrow_schema::Metadata;
 use bytes::Bytes;
 use flatbuffers::{ForwardsUOffset, Vector};
 
-use crate::format::dataframe::fault::{Fallible, damaged, joined};
+use crate::format::dataframe::error::{Fallible, damaged, joined};
 use crate::source::Stored;
 
 pub(in crate::format::dataframe) const FILE_MAGIC: &[u8] = b"ARROW1\0\0";
@@ -81,7 +81,7 @@ pub(super) fn length_in(bytes: &[u8]) -> i32 {
 /// that is refused is tried again behind a new root.
 pub(super) fn verified<T>(bytes: Bytes, read: impl Fn(Bytes) -> Fallible<T>) -> Fallible<T> {
     let shifted = || [&length_in(&bytes).wrapping_add(4).to_le_bytes(), &bytes[..]].concat().into();
-    read(bytes.clone()).or_else(|fault| read(shifted()).map_err(|_| fault))
+    read(bytes.clone()).or_else(|error| read(shifted()).map_err(|_| error))
 }
 
 pub(super) fn metadata_in(

@@ -15,7 +15,7 @@ use flatbuffers::FlatBufferBuilder;
 
 use super::message::{CONTINUATION, END_MAGIC, FILE_MAGIC, Message};
 use crate::batch::Container;
-use crate::format::dataframe::fault::{Fallible, damaged};
+use crate::format::dataframe::error::{Fallible, damaged};
 use crate::format::dataframe::writer::BatchWriter;
 use crate::source::Stored;
 

@@ -13,7 +13,7 @@ use arrow_select::concat::concat;
 use super::file::Messages;
 use super::message::Message;
 use crate::exec::lock;
-use crate::format::dataframe::fault::{Fallible, miscounted};
+use crate::format::dataframe::error::{Fallible, miscounted};
 use crate::format::dataframe::table::Lazy;
 
 pub(super) const MAX_PIECE_ROWS: usize = 1 << 17;
@@ -194,7 +194,7 @@ pub(super) fn cut(pieces: Lazy<Piece>) -> Lazy<Piece> {
     Box::new(pieces.flat_map(|piece| -> Lazy<Piece> {
         match piece {
             Ok(piece) => Box::new(piece.cut().map(Ok)),
-            Err(failure) => Box::new(std::iter::once(Err(failure))),
+            Err(error) => Box::new(std::iter::once(Err(error))),
         }
     }))
 }

@@ -9,7 +9,7 @@ use super::dictionaries::{identities, map_dictionaries};
 use super::file::IpcFile;
 use super::pieces::{MAX_PIECE_LEN, MAX_PIECE_ROWS, Piece, cut, pieces, rows_in};
 use crate::batch::Container;
-use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, ROWS_AT_ONCE, lazily};
 use crate::format::dataframe::types::{descendants, is_dictionary, map_leaves, with_leaf_types};
 use crate::source::Stored;

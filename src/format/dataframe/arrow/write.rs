@@ -17,7 +17,7 @@ use super::pieces::{Piece, cut};
 use super::table::ArrowTable;
 use crate::batch::Container;
 use crate::exec::Pool;
-use crate::format::dataframe::fault::{Fallible, damaged, refused};
+use crate::format::dataframe::error::{Fallible, damaged, refused};
 use crate::format::dataframe::in_order::in_order;
 use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
 use crate::format::dataframe::table::{ColumnFile, Lazy};

@@ -14,7 +14,7 @@ use parquet::schema::types::TypePtr;
 use super::file::{ParquetFile, Slice, is_all_keys};
 use super::pages::CheckedPages;
 use super::schema::schema_of;
-use crate::format::dataframe::fault::{Fallible, miscounted};
+use crate::format::dataframe::error::{Fallible, miscounted};
 use crate::format::dataframe::table::{Lazy, Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::with_leaf_types;
 

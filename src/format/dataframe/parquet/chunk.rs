@@ -10,7 +10,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPrope
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
-use crate::format::dataframe::fault::Fallible;
+use crate::format::dataframe::error::Fallible;
 use crate::source::Stored;
 
 /// The pages of one leaf in one row group.

@@ -15,7 +15,7 @@ use parquet::schema::types::TypePtr;
 use super::chunk::{Chunk, properties};
 use super::output::ParquetOutput;
 use super::schema::schema_of;
-use crate::format::dataframe::fault::Fallible;
+use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::writer::BatchWriter;
 use crate::source::Stored;
 

@@ -17,7 +17,7 @@ use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
 use super::pages::CheckedPages;
 use crate::error::quoted;
-use crate::format::dataframe::fault::{Fallible, damaged, joined, miscounted, refused};
+use crate::format::dataframe::error::{Fallible, damaged, joined, miscounted, refused};
 use crate::format::dataframe::types::leaves;
 use crate::source::Stored;
 

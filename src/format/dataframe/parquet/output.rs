@@ -14,7 +14,7 @@ use parquet::schema::types::SchemaDescPtr;
 
 use super::chunk::Chunk;
 use super::file::MAGIC;
-use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::error::{Fallible, refused};
 
 const CREATED_BY: &str = concat!("gridscan version ", env!("CARGO_PKG_VERSION"));
 

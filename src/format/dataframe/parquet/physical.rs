@@ -21,7 +21,7 @@ use super::batches::rows_at_once;
 use super::chunk::{Chunk, properties};
 use super::file::{ParquetFile, Slice, is_all_keys};
 use super::pages::{CheckedPages, OnePage, dictionary_page};
-use crate::format::dataframe::fault::{Fallible, miscounted, refused};
+use crate::format::dataframe::error::{Fallible, miscounted, refused};
 use crate::source::StoredWriter;
 
 const MAX_PAGE_LEN: usize = i32::MAX as usize;

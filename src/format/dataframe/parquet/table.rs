@@ -11,7 +11,7 @@ use super::pages::dictionary_page;
 use super::schema::{as_bytes, element_of, storage_of};
 use crate::batch::Container;
 use crate::column::Element;
-use crate::format::dataframe::fault::Fallible;
+use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::metadata::{Categories, is_polars_enum};
 use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, lazily};
 use crate::source::Stored;

@@ -23,7 +23,7 @@ use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
 use crate::error::quoted;
 use crate::exec::Pool;
-use crate::format::dataframe::fault::{Fallible, refused};
+use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::in_order::in_order;
 use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
 use crate::format::dataframe::table::{ColumnFile, Projection, ROWS_AT_ONCE};

@@ -74,7 +74,7 @@ impl Walk<'_, '_> {
                 };
                 let at = self.lexer.at;
                 self.for_each_item(lexer, &waiting[outside..], "group", each)
-                    .map_err(|error| error.edit(|fault| fault.at = at))?;
+                    .map_err(|error| error.edit(|error| error.at = at))?;
             }
             _ => self.out.group_field(nth).set(inside, &value),
         }

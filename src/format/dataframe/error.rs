@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::error::{Error, Place, printable};
 
 /// An error of the system, of one of the crates, or from this file.
-pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
-pub(super) type Fallible<T> = Result<T, Failure>;
+pub(super) type AnyError = Box<dyn std::error::Error + Send + Sync>;
+pub(super) type Fallible<T> = Result<T, AnyError>;
 
 /// Runs work that calls the crates. Their errors, and their panics, mean that the file is damaged,
 /// unless the system is the cause.
@@ -17,9 +17,9 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> io::Result<T> {
         let message = panic.downcast_ref::<String>().map(String::as_str);
         damaged(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it is not sound"))
     })?;
-    outcome.map_err(|failure| match failure.downcast::<io::Error>() {
+    outcome.map_err(|error| match error.downcast::<io::Error>() {
         Ok(error) => *error,
-        Err(failure) => system_cause(&*failure).unwrap_or_else(|| damaged(failure)),
+        Err(error) => system_cause(&*error).unwrap_or_else(|| damaged(error)),
     })
 }
 

@@ -9,12 +9,12 @@ pub(crate) type Parsed<T> = Result<T, ParseError>;
 pub(crate) enum ParseError {
     /// The view ends too soon to tell. The step is tried again with more.
     Incomplete,
-    Bad(Box<Fault>),
+    Bad(Box<InputError>),
 }
 
 /// Bad input, at an offset in the view.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct InputError {
     pub at: usize,
     /// What was found, and what was expected.
     pub message: String,
@@ -26,19 +26,19 @@ pub(crate) struct Fault {
     pub is_at_end: bool,
     /// Nothing in the input looks like a grid, so it may be a stray file in a folder.
     pub has_no_grid: bool,
-    /// The fault is in how the whole input is read, so its record may not be passed over as bad.
+    /// The error is in how the whole input is read, so its record may not be passed over as bad.
     pub is_fatal: bool,
 }
 
 impl ParseError {
     #[cold]
     pub fn bad(at: usize, message: impl Into<String>) -> Self {
-        Self::Bad(Box::new(Fault::new(at, message)))
+        Self::Bad(Box::new(InputError::new(at, message)))
     }
 
     pub fn at_end(at: usize, expected: &str) -> Self {
         Self::bad(at, format!("found the end of the text, expected {expected}"))
-            .edit(|fault| fault.is_at_end = true)
+            .edit(|error| error.is_at_end = true)
     }
 
     pub fn too_long(at: usize, what: &str) -> Self {
@@ -61,19 +61,19 @@ impl ParseError {
         Self::bad(at, message).hinting(Hint::CHOOSE_ANSWER)
     }
 
-    /// For a fault in a key's or a column's value, which has no format of its own.
+    /// For an error in a key's or a column's value, which has no format of its own.
     pub fn in_field(self) -> Self {
-        self.edit(|fault| {
-            if fault.hint == Some(Hint::READ_AS_MASKS) {
-                fault.hint = Some(Hint::FIELD_OF_MASKS);
+        self.edit(|error| {
+            if error.hint == Some(Hint::READ_AS_MASKS) {
+                error.hint = Some(Hint::FIELD_OF_MASKS);
             }
         })
     }
 
-    /// The error for a fault in something that was seen whole, and has no offsets.
+    /// The error for an error in something that was seen whole, and has no offsets.
     pub fn into_error(self, place: Place) -> Error {
         match self {
-            Self::Bad(fault) => fault.into_error(Some(place)),
+            Self::Bad(error) => error.into_error(Some(place)),
             Self::Incomplete => {
                 Error::invalid("found the end of the input, expected more").at(place)
             }
@@ -81,28 +81,28 @@ impl ParseError {
     }
 
     pub fn for_lack_of_grids(self) -> Self {
-        self.edit(|fault| fault.has_no_grid = true)
+        self.edit(|error| error.has_no_grid = true)
     }
 
-    /// Changes the fault, if this is one.
-    pub fn edit(mut self, change: impl FnOnce(&mut Fault)) -> Self {
-        if let Self::Bad(fault) = &mut self {
-            change(fault);
+    /// Changes the error, if this is one.
+    pub fn edit(mut self, change: impl FnOnce(&mut InputError)) -> Self {
+        if let Self::Bad(error) = &mut self {
+            change(error);
         }
         self
     }
 
     pub fn hinting(self, hint: impl Into<Option<Hint>>) -> Self {
-        self.edit(|fault| fault.hint = hint.into())
+        self.edit(|error| error.hint = hint.into())
     }
 
-    /// For a fault in a part of the view that starts at `start`.
+    /// For an error in a part of the view that starts at `start`.
     pub fn shifted(self, start: usize) -> Self {
-        self.edit(|fault| fault.at += start)
+        self.edit(|error| error.at += start)
     }
 
     pub fn resuming_at(self, next: usize) -> Self {
-        self.edit(|fault| fault.resume = Some(next))
+        self.edit(|error| error.resume = Some(next))
     }
 }
 
@@ -116,7 +116,7 @@ pub(crate) fn too_few_answers(name: &str) -> Error {
     Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
 }
 
-impl Fault {
+impl InputError {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
         Self {
             at,
