@@ -7,7 +7,7 @@ use super::error::{Fallible, guarded, unreadable};
 use super::metadata;
 use super::path::{ColumnPath, Paths};
 use super::row_store::Store;
-use super::table::{ColumnFile, Part};
+use super::table::{ColumnFile, SegmentBatches};
 use super::types::type_name;
 use crate::batch::{Layout, Ledger, Records, Segment};
 use crate::column::arrays::ColumnReader;
@@ -50,12 +50,16 @@ pub(super) fn open(
     });
     let store = Store { name: name.clone(), file: file.clone(), has_other_columns };
     let (paths, projection) = Paths::new(&*file, &paths);
-    let (paths, mut parts) = (Arc::new(paths), file.parts(projection));
-    let parts = std::iter::from_fn(move || guarded(|| parts.next().transpose()).transpose());
-    let segments = parts.map(move |part| {
-        let part = part.map_err(|error| unreadable(&name, error))?;
-        let segment =
-            PartReader { name: name.clone(), paths: paths.clone(), reader: reader.clone(), part };
+    let (paths, mut segments) = (Arc::new(paths), file.segments(projection));
+    let segments = std::iter::from_fn(move || guarded(|| segments.next().transpose()).transpose());
+    let segments = segments.map(move |segment| {
+        let segment = segment.map_err(|error| unreadable(&name, error))?;
+        let segment = SegmentReader {
+            name: name.clone(),
+            paths: paths.clone(),
+            reader: reader.clone(),
+            segment,
+        };
         Ok(Box::new(segment) as Box<dyn Segment>)
     });
     Ok(Opened {
@@ -167,8 +171,8 @@ impl<'a> Candidates<'a> {
     fn first_kinds(&self, paths: &[ColumnPath]) -> Fallible<Vec<Vec<Kind>>> {
         let mut sampler = Sampler::default();
         let (paths, projection) = Paths::new(&**self.file, paths);
-        for part in self.file.clone().parts(projection) {
-            for batch in part?.batches {
+        for segment in self.file.clone().segments(projection) {
+            for batch in segment?.batches {
                 let columns = paths.follow(&batch?)?;
                 let kinds =
                     |row| columns.iter().map(|column| self.rules.kind_of(column, row)).collect();
@@ -181,17 +185,17 @@ impl<'a> Candidates<'a> {
     }
 }
 
-struct PartReader {
+struct SegmentReader {
     name: Arc<str>,
     paths: Arc<Paths>,
     reader: ColumnReader,
-    part: Part,
+    segment: SegmentBatches,
 }
 
-impl Segment for PartReader {
+impl Segment for SegmentReader {
     fn read(&mut self, out: &mut Records) -> Result<bool> {
         let read = guarded(|| {
-            let Some(batch) = self.part.batches.next() else { return Ok(false) };
+            let Some(batch) = self.segment.batches.next() else { return Ok(false) };
             self.reader.read(&self.paths.follow(&batch?)?, out);
             Ok(true)
         });
@@ -199,6 +203,6 @@ impl Segment for PartReader {
     }
 
     fn stored_end(&self) -> u64 {
-        self.part.stored_end
+        self.segment.stored_end
     }
 }

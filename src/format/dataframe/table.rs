@@ -50,7 +50,7 @@ pub(super) trait ColumnFile: Any + Send + Sync {
     fn rows(&self) -> Fallible<u64>;
 
     /// All rows, in parts that threads can read side by side.
-    fn parts(self: Arc<Self>, projection: Projection) -> Lazy<Part>;
+    fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches>;
 }
 
 /// What is to be read. Both lists rise.
@@ -60,7 +60,7 @@ pub(super) struct Projection {
     pub leaves: Vec<usize>,
 }
 
-pub(super) struct Part {
+pub(super) struct SegmentBatches {
     /// Each has the columns of the projection, and at most [`ROWS_AT_ONCE`] rows.
     pub batches: Lazy<RecordBatch>,
     /// How far into the file it reaches.

@@ -10,7 +10,9 @@ use super::file::IpcFile;
 use super::pieces::{MAX_PIECE_LEN, MAX_PIECE_ROWS, Piece, cut, pieces, rows_in};
 use crate::batch::Container;
 use crate::format::dataframe::error::{Fallible, refused};
-use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, ROWS_AT_ONCE, lazily};
+use crate::format::dataframe::table::{
+    ColumnFile, Lazy, Projection, ROWS_AT_ONCE, SegmentBatches, lazily,
+};
 use crate::format::dataframe::types::{descendants, is_dictionary, map_leaves, with_leaf_types};
 use crate::source::Stored;
 
@@ -119,11 +121,11 @@ impl ColumnFile for ArrowTable {
         })
     }
 
-    fn parts(self: Arc<Self>, projection: Projection) -> Lazy<Part> {
+    fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches> {
         let header_len = COLUMN_HEADER_LEN * self.schema.fields().len() as u64;
         let mut pieces = cut(self.batches(Some(projection.columns))).peekable();
         // Small batches go together, but not across a change of a dictionary, of which each would hold its own.
-        let mut next_part = move || {
+        let mut next_segment = move || {
             let Some(first) = pieces.next().transpose()? else { return Ok(None) };
             let (mut rows, mut len) = (0, 0);
             let mut gathered = vec![first];
@@ -141,9 +143,9 @@ impl ColumnFile for ArrowTable {
                 gathered.last().and_then(Piece::message).map_or(0, |last| last.body.end);
             let batches =
                 gathered.into_iter().flat_map(|piece| lazily(move || Ok(in_runs(piece.decode()?))));
-            Ok(Some(Part { batches: Box::new(batches), stored_end }))
+            Ok(Some(SegmentBatches { batches: Box::new(batches), stored_end }))
         };
-        Box::new(std::iter::from_fn(move || next_part().transpose()))
+        Box::new(std::iter::from_fn(move || next_segment().transpose()))
     }
 }
 

@@ -13,10 +13,10 @@ use crate::batch::Container;
 use crate::column::Element;
 use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::metadata::{Categories, is_polars_enum};
-use crate::format::dataframe::table::{ColumnFile, Lazy, Part, Projection, lazily};
+use crate::format::dataframe::table::{ColumnFile, Lazy, Projection, SegmentBatches, lazily};
 use crate::source::Stored;
 
-const MIN_PART_ROWS: u64 = 1 << 17;
+const MIN_SEGMENT_ROWS: u64 = 1 << 17;
 
 pub(in crate::format::dataframe) fn open(stored: Stored) -> Fallible<Arc<dyn ColumnFile>> {
     Ok(Arc::new(ParquetFile::open(stored)?))
@@ -66,10 +66,10 @@ impl ColumnFile for ParquetFile {
         Ok(self.rows)
     }
 
-    fn parts(self: Arc<Self>, projection: Projection) -> Lazy<Part> {
+    fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches> {
         let projection = Arc::new(projection);
         let mut rows = 0;
-        Box::new(self.slices(&projection.leaves, MIN_PART_ROWS).map(move |slice| {
+        Box::new(self.slices(&projection.leaves, MIN_SEGMENT_ROWS).map(move |slice| {
             rows += slice.rows.len() as u128;
             let stored_end = (u128::from(self.stored.len()) * rows / u128::from(self.rows)) as u64;
             let (file, projection) = (self.clone(), projection.clone());
@@ -77,7 +77,7 @@ impl ColumnFile for ParquetFile {
                 let types = projection.columns.iter().map(|&column| as_bytes(file.column(column)));
                 batches(&file, &slice, &projection, types.collect::<Result<_>>()?)
             });
-            Ok(Part { batches, stored_end })
+            Ok(SegmentBatches { batches, stored_end })
         }))
     }
 }
