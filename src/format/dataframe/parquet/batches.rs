@@ -1,4 +1,4 @@
-//! A slice of a Parquet file as record batches.
+//! A range of a Parquet file as record batches.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use parquet::schema::types::TypePtr;
 
-use super::file::{ParquetFile, Slice, is_all_keys};
+use super::file::{GroupRange, ParquetFile, is_all_keys};
 use super::pages::CheckedPages;
 use super::schema::schema_of;
 use crate::format::dataframe::error::{Fallible, miscounted};
@@ -21,11 +21,11 @@ use crate::format::dataframe::types::with_leaf_types;
 /// About how much memory the rows take that are decoded at a time.
 const BATCH_LEN: u64 = 4 << 20;
 
-/// The rows of a slice, with the projected columns read as these `types`. Strings that are stored
+/// The rows of a range, with the projected columns read as these `types`. Strings that are stored
 /// in a dictionary stay in one.
 pub(super) fn batches(
     file: &ParquetFile,
-    slice: &Slice,
+    group_range: &GroupRange,
     projection: &Projection,
     types: Vec<TypePtr>,
 ) -> Fallible<Lazy<RecordBatch>> {
@@ -37,7 +37,8 @@ pub(super) fn batches(
     let mask =
         ProjectionMask::leaves(&schema, (0..leaves.len()).filter(|&nth| is_needed(&leaves[nth])));
 
-    let mut chunks = leaves.iter().map(|&leaf| file.metadata.row_group(slice.group).column(leaf));
+    let mut chunks =
+        leaves.iter().map(|&leaf| file.metadata.row_group(group_range.group).column(leaf));
     let mut keyed_if_stored_so = |plain: &DataType| {
         if chunks.next().is_some_and(is_all_keys)
             && matches!(plain, DataType::Binary | DataType::Utf8)
@@ -54,18 +55,20 @@ pub(super) fn batches(
         .collect();
     let levels = parquet_to_arrow_field_levels(&schema, mask, Some(&hint))?;
 
-    let pages = |leaf: &usize| is_needed(leaf).then(|| file.pages(slice.group, *leaf)).transpose();
+    let pages =
+        |leaf: &usize| is_needed(leaf).then(|| file.pages(group_range.group, *leaf)).transpose();
     let pages = RefCell::new(leaves.iter().map(pages).collect::<Fallible<_>>()?);
-    let group = OneGroup { file, group: slice.group, pages };
-    let selection = (slice.rows.len() < group.num_rows()).then(|| {
-        vec![RowSelector::skip(slice.rows.start), RowSelector::select(slice.rows.len())].into()
+    let group = OneGroup { file, group: group_range.group, pages };
+    let selection = (group_range.rows.len() < group.num_rows()).then(|| {
+        vec![RowSelector::skip(group_range.rows.start), RowSelector::select(group_range.rows.len())]
+            .into()
     });
-    let at_once = rows_at_once(file, slice.group, &projection.leaves);
+    let at_once = rows_at_once(file, group_range.group, &projection.leaves);
     let mut reader =
         ParquetRecordBatchReader::try_new_with_row_groups(&levels, &group, at_once, selection)?;
 
     // The crate reads what the pages have, whatever the footer says.
-    let mut left = slice.rows.len();
+    let mut left = group_range.rows.len();
     Ok(Box::new(std::iter::from_fn(move || match reader.next() {
         Some(Ok(batch)) if batch.num_rows() <= left => {
             left -= batch.num_rows();

@@ -1,4 +1,4 @@
-//! A Parquet file that has been opened: what its footer says, and its rows in slices.
+//! A Parquet file that has been opened: what its footer says, and its rows in ranges.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,8 +23,8 @@ use crate::source::Stored;
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
 pub(in crate::format::dataframe) const ENCRYPTED_MAGIC: &[u8] = b"PARE";
-const MAX_SLICE_ROWS: u64 = 1 << 20;
-/// Each slice reads the dictionary again, so that must not be larger than this.
+const MAX_RANGE_ROWS: u64 = 1 << 20;
+/// Each range reads the dictionary again, so that must not be larger than this.
 const MAX_DICTIONARY_LEN: i64 = 4 << 20;
 
 pub(super) struct ParquetFile {
@@ -40,7 +40,7 @@ pub(super) struct ParquetFile {
 
 /// Some rows of a row group.
 #[derive(Clone)]
-pub(super) struct Slice {
+pub(super) struct GroupRange {
     pub group: usize,
     pub rows: Range<usize>,
 }
@@ -156,19 +156,20 @@ impl ParquetFile {
         self.metadata.file_metadata().created_by().unwrap_or_default()
     }
 
-    /// The row groups that have rows, a large one cut into slices of at least `min_rows`. They
+    /// The row groups that have rows, a large one cut into ranges of at least `min_rows`. They
     /// depend on the file alone, so that no result depends on the threads.
-    pub fn slices(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> Slices {
-        let slice_rows = (self.rows / 8).clamp(min_rows, MAX_SLICE_ROWS) as usize;
+    pub fn group_ranges(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> GroupRanges {
+        let range_rows = (self.rows / 8).clamp(min_rows, MAX_RANGE_ROWS) as usize;
         let (file, leaves) = (self.clone(), leaves.to_vec());
         Box::new((0..self.metadata.num_row_groups()).flat_map(move |group| {
             let rows = file.group_rows(group);
             let can_be_cut =
                 |&leaf: &usize| can_be_cut(file.metadata.row_group(group).column(leaf));
-            let count = if leaves.iter().all(can_be_cut) { (rows / slice_rows).max(1) } else { 1 };
+            let count = if leaves.iter().all(can_be_cut) { (rows / range_rows).max(1) } else { 1 };
             let len = rows.div_ceil(count).max(1);
-            let slice = move |first: usize| Slice { group, rows: first..rows.min(first + len) };
-            (0..rows).step_by(len).map(slice)
+            let group_range =
+                move |first: usize| GroupRange { group, rows: first..rows.min(first + len) };
+            (0..rows).step_by(len).map(group_range)
         }))
     }
 
@@ -190,7 +191,7 @@ impl ParquetFile {
     }
 }
 
-pub(super) type Slices = Box<dyn Iterator<Item = Slice> + Send>;
+pub(super) type GroupRanges = Box<dyn Iterator<Item = GroupRange> + Send>;
 
 /// In a list, only the levels tell how many rows a page has, so none could be passed over unread.
 fn can_be_cut(chunk: &ColumnChunkMetaData) -> bool {

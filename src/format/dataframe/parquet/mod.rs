@@ -1,9 +1,9 @@
 //! Parquet, on the `parquet` crate.
 //!
 //! ```text
-//! file       the footer, and row groups as slices for the threads
+//! file       the footer, and row groups as ranges for the threads
 //! pages      the crate's page readers, on a stored input
-//! batches    a slice as record batches
+//! batches    a range as record batches
 //! encode     record batches as chunks             physical    some rows of a leaf as a chunk
 //! write      annotating and filtering             output      chunks, and the footer after them
 //! ```

@@ -19,7 +19,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
 
 use super::batches::rows_at_once;
 use super::chunk::{Chunk, properties};
-use super::file::{ParquetFile, Slice, is_all_keys};
+use super::file::{GroupRange, ParquetFile, is_all_keys};
 use super::pages::{CheckedPages, OnePage, dictionary_page};
 use crate::format::dataframe::error::{Fallible, miscounted, refused};
 use crate::source::StoredWriter;
@@ -31,7 +31,7 @@ const PAGE_ROWS: usize = 1 << 14;
 /// Some rows of one leaf, and which of them to keep.
 pub(super) struct LeafFilter<'a> {
     pub file: &'a ParquetFile,
-    pub slice: &'a Slice,
+    pub group_range: &'a GroupRange,
     pub leaf: usize,
     pub kept: &'a BooleanBuffer,
     pub categories: KeptCategories,
@@ -66,14 +66,14 @@ impl LeafFilter<'_> {
     }
 
     fn reader<T: DataType>(&self) -> Fallible<ColumnReaderImpl<T>> {
-        let pages = self.file.pages(self.slice.group, self.leaf)?;
+        let pages = self.file.pages(self.group_range.group, self.leaf)?;
         let mut reader = ColumnReaderImpl::new(self.descriptor(), Box::new(pages));
-        reader.skip_records(self.slice.rows.start)?;
+        reader.skip_records(self.group_range.rows.start)?;
         Ok(reader)
     }
 
     fn typed<T: DataType>(&self) -> Fallible<Chunk> {
-        let input = self.file.metadata.row_group(self.slice.group).column(self.leaf);
+        let input = self.file.metadata.row_group(self.group_range.group).column(self.leaf);
         let (leaf, properties) = (self.descriptor(), properties(input.compression()));
         if self.categories == KeptCategories::None {
             let properties = properties.set_dictionary_enabled(is_all_keys(input));
@@ -113,9 +113,9 @@ impl LeafFilter<'_> {
         mut take: impl FnMut(&Run<T>) -> Fallible<()>,
     ) -> Fallible<()> {
         let mut reader = self.reader::<T>()?;
-        let at_once = rows_at_once(self.file, self.slice.group, &[self.leaf]);
-        for first in self.slice.rows.clone().step_by(at_once) {
-            let mut run = Run::<T>::new(at_once.min(self.slice.rows.end - first));
+        let at_once = rows_at_once(self.file, self.group_range.group, &[self.leaf]);
+        for first in self.group_range.rows.clone().step_by(at_once) {
+            let mut run = Run::<T>::new(at_once.min(self.group_range.rows.end - first));
             let Run { rows, definition, repetition, values } = &mut run;
             if reader.read_records(*rows, Some(definition), Some(repetition), values)?.0 != *rows {
                 return Err(miscounted().into());
@@ -127,9 +127,9 @@ impl LeafFilter<'_> {
 
     /// The values of the dictionary, and then any others in the order in which they first appear.
     fn categories<T: DataType>(&self) -> Fallible<Vec<T::T>> {
-        let pages = self.file.pages(self.slice.group, self.leaf)?;
+        let pages = self.file.pages(self.group_range.group, self.leaf)?;
         let mut categories = dictionary_of::<T>(pages, &self.descriptor())?;
-        if !is_all_keys(self.file.metadata.row_group(self.slice.group).column(self.leaf)) {
+        if !is_all_keys(self.file.metadata.row_group(self.group_range.group).column(self.leaf)) {
             let mut known: HashSet<_> =
                 categories.iter().map(|value| value.as_bytes().to_vec()).collect();
             self.for_each_run::<T>(|run| {

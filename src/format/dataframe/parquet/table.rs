@@ -69,13 +69,13 @@ impl ColumnFile for ParquetFile {
     fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches> {
         let projection = Arc::new(projection);
         let mut rows = 0;
-        Box::new(self.slices(&projection.leaves, MIN_SEGMENT_ROWS).map(move |slice| {
-            rows += slice.rows.len() as u128;
+        Box::new(self.group_ranges(&projection.leaves, MIN_SEGMENT_ROWS).map(move |group_range| {
+            rows += group_range.rows.len() as u128;
             let stored_end = (u128::from(self.stored.len()) * rows / u128::from(self.rows)) as u64;
             let (file, projection) = (self.clone(), projection.clone());
             let batches = lazily(move || {
                 let types = projection.columns.iter().map(|&column| as_bytes(file.column(column)));
-                batches(&file, &slice, &projection, types.collect::<Result<_>>()?)
+                batches(&file, &group_range, &projection, types.collect::<Result<_>>()?)
             });
             Ok(SegmentBatches { batches, stored_end })
         }))

@@ -17,7 +17,7 @@ use parquet::schema::types::TypePtr;
 use super::batches::batches;
 use super::chunk::{Chunk, properties};
 use super::encode::{columns_for, encoded};
-use super::file::{ParquetFile, Slice, Slices, is_all_keys};
+use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
 use super::output::ParquetOutput;
 use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
@@ -30,8 +30,8 @@ use crate::format::dataframe::table::{ColumnFile, Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::is_dictionary;
 use crate::format::dataframe::writer::RowWriter;
 
-/// Each slice becomes a row group, which should not be small.
-const MIN_SLICE_ROWS: u64 = 1 << 18;
+/// Each range becomes a row group, which should not be small.
+const MIN_RANGE_ROWS: u64 = 1 << 18;
 /// The crate's Arrow writer holds a whole chunk, so it gets no column that is stored in more.
 const MAX_HELD_LEN: u64 = 32 << 20;
 
@@ -45,13 +45,13 @@ struct ParquetWriter {
     entries: Vec<KeyValue>,
     input: Arc<ParquetFile>,
     /// What is left to write of the input.
-    slices: Peekable<Slices>,
+    group_ranges: Peekable<GroupRanges>,
     output: ParquetOutput,
 }
 
-/// One column of a slice. After the input's last come the added ones, as one job.
+/// One column of a range. After the input's last come the added ones, as one job.
 struct Job {
-    slice: Slice,
+    group_range: GroupRange,
     column: usize,
     verdicts: Arc<RowVerdicts>,
 }
@@ -74,7 +74,7 @@ pub(in crate::format::dataframe) fn row_writer(
     Ok(Box::new(ParquetWriter {
         added,
         entries: first.metadata.file_metadata().key_value_metadata().cloned().unwrap_or_default(),
-        slices: slices(&first, &rewrite),
+        group_ranges: group_ranges(&first, &rewrite),
         input: first.clone(),
         output: ParquetOutput::new(Arc::new(schema)),
         first,
@@ -109,15 +109,15 @@ impl ParquetWriter {
 }
 
 /// Annotating copies whole row groups.
-fn slices(file: &Arc<ParquetFile>, rewrite: &Rewrite) -> Peekable<Slices> {
+fn group_ranges(file: &Arc<ParquetFile>, rewrite: &Rewrite) -> Peekable<GroupRanges> {
     let leaves: Vec<_> = (0..file.descriptor().num_columns()).collect();
     if rewrite.is_filter() {
-        return file.slices(&leaves, MIN_SLICE_ROWS).peekable();
+        return file.group_ranges(&leaves, MIN_RANGE_ROWS).peekable();
     }
     let file = file.clone();
     let groups = 0..file.metadata.num_row_groups();
-    let whole = groups.map(move |group| Slice { group, rows: 0..file.group_rows(group) });
-    (Box::new(whole) as Slices).peekable()
+    let whole = groups.map(move |group| GroupRange { group, rows: 0..file.group_rows(group) });
+    (Box::new(whole) as GroupRanges).peekable()
 }
 
 impl RowWriter for ParquetWriter {
@@ -127,24 +127,26 @@ impl RowWriter for ParquetWriter {
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> Fallible<usize> {
-        let Self { rewrite, added, input, slices, output, .. } = self;
+        let Self { rewrite, added, input, group_ranges, output, .. } = self;
         let (rewrite, input) = (&*rewrite, &**input);
         let width = input.schema.fields().len();
         let mut used = 0;
         let covered = std::iter::from_fn(|| {
-            let slice = slices.next_if(|slice| slice.rows.len() <= verdicts.len() - used)?;
-            used += slice.rows.len();
-            let own = Arc::new(verdicts.slice(used - slice.rows.len()..used));
-            Some((slice, own))
+            let group_range = group_ranges
+                .next_if(|group_range| group_range.rows.len() <= verdicts.len() - used)?;
+            used += group_range.rows.len();
+            let own = Arc::new(verdicts.slice(used - group_range.rows.len()..used));
+            Some((group_range, own))
         });
-        let mut jobs =
-            covered.filter(|(_, own)| rewrite.rows_written(own) > 0).flat_map(|(slice, own)| {
+        let mut jobs = covered.filter(|(_, own)| rewrite.rows_written(own) > 0).flat_map(
+            |(group_range, own)| {
                 (0..=width).map(move |column| Job {
-                    slice: slice.clone(),
+                    group_range: group_range.clone(),
                     column,
                     verdicts: own.clone(),
                 })
-            });
+            },
+        );
         let work = |job: Job| {
             let chunks = match job.column {
                 column if column == width => job.added(input, rewrite, added)?,
@@ -158,7 +160,7 @@ impl RowWriter for ParquetWriter {
             if job.column < width {
                 return Ok(());
             }
-            let order = input.metadata.row_group(job.slice.group).sorting_columns();
+            let order = input.metadata.row_group(job.group_range.group).sorting_columns();
             output.end_group(rewrite.rows_written(&job.verdicts), order)
         };
         in_order(pool, move || Ok(jobs.next()), work, finish)?;
@@ -167,7 +169,7 @@ impl RowWriter for ParquetWriter {
 
     fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
         self.input = as_parquet(table)?;
-        self.slices = slices(&self.input, &self.rewrite);
+        self.group_ranges = group_ranges(&self.input, &self.rewrite);
         let own = self.input.metadata.file_metadata().key_value_metadata();
         self.entries.retain(|entry| {
             entry.key == ARROW_SCHEMA_META_KEY
@@ -189,7 +191,7 @@ impl RowWriter for ParquetWriter {
 impl Job {
     fn copied(&self, file: &ParquetFile) -> Fallible<Vec<Chunk>> {
         let copied = |leaf| {
-            let chunk = Chunk::new(file.chunk(self.slice.group, leaf)?, file.stored.clone());
+            let chunk = Chunk::new(file.chunk(self.group_range.group, leaf)?, file.stored.clone());
             if has_bounds_in_type_order(file, leaf, &chunk) {
                 Ok(chunk)
             } else {
@@ -200,7 +202,7 @@ impl Job {
     }
 
     fn filtered(&self, file: &ParquetFile, rewrite: &Rewrite) -> Fallible<Vec<Chunk>> {
-        let (slice, kept) = (&self.slice, &self.verdicts.is_true);
+        let (group_range, kept) = (&self.group_range, &self.verdicts.is_true);
         let column = file.schema.field(self.column);
         let filter = |(leaf, field)| {
             let categories = match is_dictionary(field) {
@@ -208,16 +210,16 @@ impl Job {
                 true => KeptCategories::Used,
                 false => KeptCategories::None,
             };
-            LeafFilter { file, slice, leaf, kept, categories }
+            LeafFilter { file, group_range, leaf, kept, categories }
         };
         let filters: Vec<_> = file.declared_leaves(self.column).map(filter).collect();
         let leaves: Vec<_> = file.leaves_of(self.column).collect();
-        let group = file.metadata.row_group(slice.group);
+        let group = file.metadata.row_group(group_range.group);
         let stored_len: i64 = leaves.iter().map(|&leaf| group.column(leaf).compressed_size()).sum();
-        let slices_in_group = (file.group_rows(slice.group) / slice.rows.len()) as u64;
+        let ranges_in_group = (file.group_rows(group_range.group) / group_range.rows.len()) as u64;
         if filters.iter().all(|filter| filter.categories == KeptCategories::None)
             && survives_arrow(file.column(self.column))
-            && stored_len as u64 / slices_in_group <= MAX_HELD_LEN
+            && stored_len as u64 / ranges_in_group <= MAX_HELD_LEN
         {
             return self.filtered_as_arrays(file, leaves, kept);
         }
@@ -230,7 +232,7 @@ impl Job {
         leaves: Vec<usize>,
         kept: &BooleanBuffer,
     ) -> Fallible<Vec<Chunk>> {
-        let group = file.metadata.row_group(self.slice.group);
+        let group = file.metadata.row_group(self.group_range.group);
         let mut settings = properties(group.column(leaves[0]).compression());
         for chunk in leaves.iter().map(|&leaf| group.column(leaf)) {
             settings = settings
@@ -240,14 +242,15 @@ impl Job {
         let types = vec![file.column(self.column).clone()];
         let projection = Projection { columns: vec![self.column], leaves };
         let mut first = 0;
-        let kept_rows = batches(file, &self.slice, &projection, types.clone())?.map(|batch| {
-            let batch = batch?;
-            let rows = UInt32Array::from_iter_values(
-                kept.slice(first, batch.num_rows()).set_indices_u32(),
-            );
-            first += batch.num_rows();
-            Ok(take_record_batch(&batch, &rows)?)
-        });
+        let kept_rows =
+            batches(file, &self.group_range, &projection, types.clone())?.map(|batch| {
+                let batch = batch?;
+                let rows = UInt32Array::from_iter_values(
+                    kept.slice(first, batch.num_rows()).set_indices_u32(),
+                );
+                first += batch.num_rows();
+                Ok(take_record_batch(&batch, &rows)?)
+            });
         encoded(types, settings, kept_rows)
     }
 
@@ -267,7 +270,7 @@ impl Job {
             let verdicts = self.verdicts.slice(first..rows.min(first + ROWS_AT_ONCE));
             Ok(RecordBatch::try_new(schema.clone(), rewrite.added_columns(&verdicts))?)
         });
-        let codec = file.metadata.row_group(self.slice.group).column(0).compression();
+        let codec = file.metadata.row_group(self.group_range.group).column(0).compression();
         encoded(types.to_vec(), properties(codec), batches)
     }
 }
