@@ -3,12 +3,12 @@
 //! The crates decode, validate and encode each message. Their readers and writers of whole files are
 //! not used, since those work on one thread, and have no place for a batch's own metadata.
 
+mod batch_ranges;
 mod dictionaries;
 mod file;
 mod keep;
 mod message;
 mod output;
-mod pieces;
 mod table;
 mod write;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Fields, Metadata, Schema, SchemaRef};
 
+use super::batch_ranges::{BatchRange, MAX_RANGE_LEN, MAX_RANGE_ROWS, batch_ranges, cut, rows_in};
 use super::dictionaries::{identities, map_dictionaries};
 use super::file::IpcFile;
-use super::pieces::{MAX_PIECE_LEN, MAX_PIECE_ROWS, Piece, cut, pieces, rows_in};
 use crate::batch::Container;
 use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::table::{
@@ -49,17 +49,21 @@ pub(in crate::format::dataframe) fn in_memory(
 impl ArrowTable {
     /// Each batch whole, with these columns or all. A file's strings come as bytes, which are stored
     /// alike and need not be checked as UTF-8.
-    pub fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<Piece> {
+    pub fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<BatchRange> {
         match &self.home {
             Home::Stored(file) => {
                 let fields =
                     self.schema.fields().iter().map(|field| with_leaf_types(field, &mut as_bytes));
-                pieces(file.messages(), Arc::new(Schema::new(Fields::from_iter(fields))), columns)
+                batch_ranges(
+                    file.messages(),
+                    Arc::new(Schema::new(Fields::from_iter(fields))),
+                    columns,
+                )
             }
             Home::InMemory(batches) => Box::new(batches.clone().into_iter().map(move |batch| {
                 let projected =
                     columns.as_ref().map(|columns| batch.project(columns)).transpose()?;
-                Ok(Piece::of(projected.unwrap_or(batch)))
+                Ok(BatchRange::of(projected.unwrap_or(batch)))
             })),
         }
     }
@@ -123,26 +127,27 @@ impl ColumnFile for ArrowTable {
 
     fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches> {
         let header_len = COLUMN_HEADER_LEN * self.schema.fields().len() as u64;
-        let mut pieces = cut(self.batches(Some(projection.columns))).peekable();
+        let mut batch_ranges = cut(self.batches(Some(projection.columns))).peekable();
         // Small batches go together, but not across a change of a dictionary, of which each would hold its own.
         let mut next_segment = move || {
-            let Some(first) = pieces.next().transpose()? else { return Ok(None) };
+            let Some(first) = batch_ranges.next().transpose()? else { return Ok(None) };
             let (mut rows, mut len) = (0, 0);
             let mut gathered = vec![first];
             while let Some(last) = gathered.last() {
                 rows += last.rows.len();
                 len += last.stored_len() + header_len;
-                let has_room = rows < MAX_PIECE_ROWS / 4 && len < MAX_PIECE_LEN / 4;
-                let fits = |next: &Fallible<Piece>| {
+                let has_room = rows < MAX_RANGE_ROWS / 4 && len < MAX_RANGE_LEN / 4;
+                let fits = |next: &Fallible<BatchRange>| {
                     has_room && next.as_ref().is_ok_and(|next| !next.has_new_dictionary)
                 };
-                let Some(Ok(next)) = pieces.next_if(fits) else { break };
+                let Some(Ok(next)) = batch_ranges.next_if(fits) else { break };
                 gathered.push(next);
             }
             let stored_end =
-                gathered.last().and_then(Piece::message).map_or(0, |last| last.body.end);
-            let batches =
-                gathered.into_iter().flat_map(|piece| lazily(move || Ok(in_runs(piece.decode()?))));
+                gathered.last().and_then(BatchRange::message).map_or(0, |last| last.body.end);
+            let batches = gathered
+                .into_iter()
+                .flat_map(|batch_range| lazily(move || Ok(in_runs(batch_range.decode()?))));
             Ok(Some(SegmentBatches { batches: Box::new(batches), stored_end }))
         };
         Box::new(std::iter::from_fn(move || next_segment().transpose()))

@@ -9,11 +9,11 @@ use arrow_array::{RecordBatch, UInt32Array};
 use arrow_ipc::{CompressionType, MetadataVersion};
 use arrow_schema::{Schema, SchemaRef};
 
+use super::batch_ranges::{BatchRange, cut};
 use super::dictionaries::{FileDictionaries, has_dictionaries};
 use super::keep::kept;
 use super::message::metadata_in;
 use super::output::{IpcOutput, NewMessage, encoded};
-use super::pieces::{Piece, cut};
 use super::table::ArrowTable;
 use crate::batch::Container;
 use crate::exec::Pool;
@@ -27,7 +27,7 @@ use crate::format::dataframe::writer::{BatchWriter, RowWriter};
 struct IpcWriter {
     encoder: Encoder,
     /// What is left to write of the input.
-    pieces: Peekable<Lazy<Piece>>,
+    batch_ranges: Peekable<Lazy<BatchRange>>,
     output: IpcOutput,
     /// Only for a file. A stream takes dictionaries as they come.
     merged: Option<FileDictionaries>,
@@ -51,7 +51,7 @@ pub(in crate::format::dataframe) fn row_writer(
     let mut output = IpcOutput::new(schema.clone(), to);
     output.footer_metadata = first.footer_metadata();
     Ok(Box::new(IpcWriter {
-        pieces: pieces_of(first, &rewrite),
+        batch_ranges: batch_ranges_of(first, &rewrite),
         encoder: Encoder { rewrite, schema, has_dictionaries },
         output,
         merged: (has_dictionaries && to == Container::ArrowFile).then(FileDictionaries::default),
@@ -62,7 +62,7 @@ fn as_arrow(table: &dyn ColumnFile) -> Fallible<&ArrowTable> {
     Ok((table as &dyn Any).downcast_ref().ok_or_else(|| refused("found no Arrow data"))?)
 }
 
-fn pieces_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<Piece>> {
+fn batch_ranges_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<BatchRange>> {
     let batches = table.batches(None);
     if rewrite.is_filter() { cut(batches) } else { batches }.peekable()
 }
@@ -74,19 +74,22 @@ impl RowWriter for IpcWriter {
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> Fallible<usize> {
-        let Self { encoder, pieces, output, merged } = self;
+        let Self { encoder, batch_ranges, output, merged } = self;
         let mut used = 0;
         let next_job = || loop {
-            let lacks_verdicts = |piece: &Piece| piece.rows.len() > verdicts.len() - used;
-            let piece = pieces.next_if(|piece| !piece.as_ref().is_ok_and(lacks_verdicts));
-            let Some(piece) = piece.transpose()? else { return Ok(None) };
-            let own = verdicts.slice(used..used + piece.rows.len());
+            let lacks_verdicts =
+                |batch_range: &BatchRange| batch_range.rows.len() > verdicts.len() - used;
+            let batch_range =
+                batch_ranges.next_if(|batch_range| !batch_range.as_ref().is_ok_and(lacks_verdicts));
+            let Some(batch_range) = batch_range.transpose()? else { return Ok(None) };
+            let own = verdicts.slice(used..used + batch_range.rows.len());
             used += own.len();
             if !encoder.rewrite.is_filter() || encoder.rewrite.rows_written(&own) > 0 {
-                return Ok(Some((piece, own)));
+                return Ok(Some((batch_range, own)));
             }
         };
-        let work = |(piece, own): (Piece, RowVerdicts)| encoder.encode(&piece, &own);
+        let work =
+            |(batch_range, own): (BatchRange, RowVerdicts)| encoder.encode(&batch_range, &own);
         in_order(pool, next_job, work, |(mut message, unencoded)| {
             if let Some(batch) = unencoded {
                 let rows = match merged {
@@ -102,7 +105,7 @@ impl RowWriter for IpcWriter {
 
     fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
         let table = as_arrow(&*table)?;
-        self.pieces = pieces_of(table, &self.encoder.rewrite);
+        self.batch_ranges = batch_ranges_of(table, &self.encoder.rewrite);
         let own = table.footer_metadata();
         self.output.footer_metadata.retain(|key, value| own.get(key) == Some(&*value));
         Ok(())
@@ -118,19 +121,19 @@ impl RowWriter for IpcWriter {
 }
 
 impl Encoder {
-    /// The message for a piece. If its rows have dictionaries, they are returned beside it, since
+    /// The message for a range. If its rows have dictionaries, they are returned beside it, since
     /// how they are encoded depends on the batches before.
     fn encode(
         &self,
-        piece: &Piece,
+        batch_range: &BatchRange,
         verdicts: &RowVerdicts,
     ) -> Fallible<(NewMessage, Option<RecordBatch>)> {
-        let mut message = blank_message(piece)?;
+        let mut message = blank_message(batch_range)?;
         let added = self.rewrite.added_columns(verdicts);
         // Encoding a compressed batch again would take four times as long as copying it.
         if !self.rewrite.is_filter()
             && !self.has_dictionaries
-            && let Some(stored) = piece.message()
+            && let Some(stored) = batch_range.message()
             && stored.header().version() == MetadataVersion::V5
         {
             let added =
@@ -139,7 +142,7 @@ impl Encoder {
             message.compress(encoded(&added)?)?;
             return Ok((message, None));
         }
-        let mut columns = piece.decode()?.columns().to_vec();
+        let mut columns = batch_range.decode()?.columns().to_vec();
         if self.rewrite.is_filter() {
             let rows = UInt32Array::from_iter_values(verdicts.is_true.set_indices_u32());
             for (column, field) in columns.iter_mut().zip(self.schema.fields()) {
@@ -157,9 +160,9 @@ impl Encoder {
     }
 }
 
-/// A message with the codec and the metadata of a piece's own.
-fn blank_message(piece: &Piece) -> Fallible<NewMessage> {
-    let Some(stored) = piece.message() else { return Ok(NewMessage::default()) };
+/// A message with the codec and the metadata of a range's own.
+fn blank_message(batch_range: &BatchRange) -> Fallible<NewMessage> {
+    let Some(stored) = batch_range.message() else { return Ok(NewMessage::default()) };
     let codec = stored.batch()?.compression().map(|compression| compression.codec());
     if !matches!(codec, None | Some(CompressionType::LZ4_FRAME | CompressionType::ZSTD)) {
         return Err(damaged("a batch has an unknown compression").into());

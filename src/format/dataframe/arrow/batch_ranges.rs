@@ -16,21 +16,21 @@ use crate::exec::lock;
 use crate::format::dataframe::error::{Fallible, miscounted};
 use crate::format::dataframe::table::Lazy;
 
-pub(super) const MAX_PIECE_ROWS: usize = 1 << 17;
-pub(super) const MAX_PIECE_LEN: u64 = 8 << 20;
+pub(super) const MAX_RANGE_ROWS: usize = 1 << 17;
+pub(super) const MAX_RANGE_LEN: u64 = 8 << 20;
 
 /// Some rows of a batch.
 #[derive(Clone)]
-pub(super) struct Piece {
+pub(super) struct BatchRange {
     batch: Arc<Batch>,
     pub rows: Range<usize>,
-    /// A dictionary has changed since the piece before.
+    /// A dictionary has changed since the range before.
     pub has_new_dictionary: bool,
 }
 
 enum Batch {
     InMemory(RecordBatch),
-    /// The first of its pieces to be read decodes it for all.
+    /// The first of its ranges to be read decodes it for all.
     Stored {
         message: Message,
         decoder: Arc<Decoder>,
@@ -46,7 +46,7 @@ struct Decoder {
     dictionaries: HashMap<i64, ArrayRef>,
 }
 
-impl Piece {
+impl BatchRange {
     pub fn of(batch: RecordBatch) -> Self {
         let rows = 0..batch.num_rows();
         Self { batch: Arc::new(Batch::InMemory(batch)), rows, has_new_dictionary: false }
@@ -64,11 +64,11 @@ impl Piece {
         self.message().map_or(0, Message::body_len)
     }
 
-    /// A large batch in several pieces, and one without rows in none.
+    /// A large batch in several ranges, and one without rows in none.
     pub fn cut(self) -> impl Iterator<Item = Self> {
         let rows = self.rows.len();
         let count =
-            rows.div_ceil(MAX_PIECE_ROWS).max(self.stored_len().div_ceil(MAX_PIECE_LEN) as usize);
+            rows.div_ceil(MAX_RANGE_ROWS).max(self.stored_len().div_ceil(MAX_RANGE_LEN) as usize);
         let len = rows.div_ceil(count.max(1)).max(1);
         (0..rows)
             .step_by(len)
@@ -139,12 +139,12 @@ fn next_deltas(messages: Messages) -> impl Iterator<Item = Message> {
     dictionaries.take_while(|message| message.dictionary().is_some_and(|header| header.isDelta()))
 }
 
-/// A piece for each whole batch among these messages, with these of its columns.
-pub(super) fn pieces(
+/// A range for each whole batch among these messages, with these of its columns.
+pub(super) fn batch_ranges(
     mut messages: Messages,
     schema: SchemaRef,
     columns: Option<Vec<usize>>,
-) -> Lazy<Piece> {
+) -> Lazy<BatchRange> {
     let mut decoder = Arc::new(Decoder { schema, columns, dictionaries: HashMap::new() });
     let mut deltas_added_ahead = 0;
     let mut next = move || {
@@ -158,7 +158,11 @@ pub(super) fn pieces(
                         decoder: decoder.clone(),
                         decoded: Mutex::default(),
                     };
-                    return Ok(Some(Piece { batch: Arc::new(batch), rows, has_new_dictionary }));
+                    return Ok(Some(BatchRange {
+                        batch: Arc::new(batch),
+                        rows,
+                        has_new_dictionary,
+                    }));
                 }
                 Some(_) if deltas_added_ahead > 0 => {
                     deltas_added_ahead -= 1;
@@ -189,11 +193,11 @@ pub(super) fn rows_in(message: &Message) -> Fallible<usize> {
     Ok(header.length().try_into()?)
 }
 
-/// Each piece [cut](Piece::cut).
-pub(super) fn cut(pieces: Lazy<Piece>) -> Lazy<Piece> {
-    Box::new(pieces.flat_map(|piece| -> Lazy<Piece> {
-        match piece {
-            Ok(piece) => Box::new(piece.cut().map(Ok)),
+/// Each range [cut](BatchRange::cut).
+pub(super) fn cut(batch_ranges: Lazy<BatchRange>) -> Lazy<BatchRange> {
+    Box::new(batch_ranges.flat_map(|batch_range| -> Lazy<BatchRange> {
+        match batch_range {
+            Ok(batch_range) => Box::new(batch_range.cut().map(Ok)),
             Err(error) => Box::new(std::iter::once(Err(error))),
         }
     }))
