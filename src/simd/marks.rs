@@ -202,13 +202,14 @@ pub(super) mod tests {
     /// How much of each text is scanned.
     pub const LEN: usize = 5 * BLOCK_LEN;
 
-    /// Texts from pieces that are mostly sound.
+    /// Texts from patterns that are mostly sound.
     pub fn texts(sound: &[&str], odd: &[&str]) -> Vec<Vec<u8>> {
         let mut rng = Rng::with_seed(1);
         let mut text = || {
-            let mut piece = || if rng.u8(..100) == 0 { rng.choice(odd) } else { rng.choice(sound) };
-            let pieces: String = (0..400).map(|_| *piece().unwrap()).collect();
-            pieces.as_bytes()[..LEN + size_of::<Next>()].to_vec()
+            let mut pattern =
+                || if rng.u8(..100) == 0 { rng.choice(odd) } else { rng.choice(sound) };
+            let patterns: String = (0..400).map(|_| *pattern().unwrap()).collect();
+            patterns.as_bytes()[..LEN + size_of::<Next>()].to_vec()
         };
         (0..300).map(|_| text()).collect()
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::template::{LANE, Piece, Template, mask_of};
+use super::template::{LANE, LanePattern, Template, mask_of};
 
 impl Template {
     /// Hands `each` the mask in each of the `values` of `bytes`, up to the first that differs from
@@ -20,10 +20,10 @@ impl Template {
         each: impl Fn(T, u16),
     ) -> usize {
         let len = self.stride();
-        // A copied piece stays in registers.
-        dispatch!(simd, simd => match &self.pieces[..] {
-            &[piece] => take(values, len, each, #[inline(always)] |at| vector(simd, &[piece], bytes, at)),
-            pieces => take(values, len, each, #[inline(always)] |at| vector(simd, pieces, bytes, at)),
+        // A copied pattern stays in registers.
+        dispatch!(simd, simd => match &self.patterns[..] {
+            &[pattern] => take(values, len, each, #[inline(always)] |at| vector(simd, &[pattern], bytes, at)),
+            patterns => take(values, len, each, #[inline(always)] |at| vector(simd, patterns, bytes, at)),
         }, else take(values, len, each, |at| self.match_scalar(bytes, at)))
     }
 }
@@ -48,11 +48,11 @@ fn take<T>(
 }
 
 #[inline(always)]
-fn vector<S: Simd>(simd: S, pieces: &[Piece], bytes: &[u8], at: usize) -> Option<u16> {
-    let lanes = bytes.get(at..at + pieces.len() * LANE)?.as_chunks().0;
+fn vector<S: Simd>(simd: S, patterns: &[LanePattern], bytes: &[u8], at: usize) -> Option<u16> {
+    let lanes = bytes.get(at..at + patterns.len() * LANE)?.as_chunks().0;
     let mut cells = u8x16::splat(simd, 0);
-    for (piece, lane) in pieces.iter().zip(lanes) {
-        cells |= piece.cells_in(simd, lane)?;
+    for (pattern, lane) in patterns.iter().zip(lanes) {
+        cells |= pattern.cells_in(simd, lane)?;
     }
     Some(mask_of(cells))
 }

@@ -2,10 +2,10 @@
 //!
 //! ```text
 //! for each group of records:
-//!     for each 16-byte piece of the template, and each pair of records:
-//!         found  = that piece of both records
-//!         black  = found == the piece with all cells black
-//!         valid &= black | found == the piece with all cells white
+//!     for each 16-byte pattern of the template, and each pair of records:
+//!         found  = that pattern of both records
+//!         black  = found == the pattern with all cells black
+//!         valid &= black | found == the pattern with all cells white
 //!         cells |= black, shuffled so that cell i lands in byte i
 //!     the masks are the top bits of cells
 //!     stop unless all is valid
@@ -17,7 +17,7 @@
 
 use fearless_simd::{i8x32, mask8x32, prelude::*, u8x16, u8x32};
 
-use super::template::{LANE, Piece, Template};
+use super::template::{LANE, LanePattern, Template};
 use super::{prefetch_ahead, twice};
 
 /// The kernel takes records in groups of at most this many.
@@ -29,14 +29,14 @@ impl Template {
     pub fn decode_strided(&self, simd: super::Simd, bytes: &[u8], masks: &mut [u16]) -> usize {
         // A short stride spares checks of overflow.
         let Ok(stride) = u16::try_from(self.stride()) else { return 0 };
-        // A constant stride becomes part of each load, and a copied piece stays in registers.
-        dispatch!(simd, simd => match (usize::from(stride), &self.pieces[..]) {
-            (9, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 9, bytes, masks),
-            (10, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 10, bytes, masks),
-            (11, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], 11, bytes, masks),
-            (stride, [piece]) => vector::<_, MAX_GROUP>(simd, &[*piece], stride, bytes, masks),
+        // A constant stride becomes part of each load, and a copied pattern stays in registers.
+        dispatch!(simd, simd => match (usize::from(stride), &self.patterns[..]) {
+            (9, [pattern]) => vector::<_, MAX_GROUP>(simd, &[*pattern], 9, bytes, masks),
+            (10, [pattern]) => vector::<_, MAX_GROUP>(simd, &[*pattern], 10, bytes, masks),
+            (11, [pattern]) => vector::<_, MAX_GROUP>(simd, &[*pattern], 11, bytes, masks),
+            (stride, [pattern]) => vector::<_, MAX_GROUP>(simd, &[*pattern], stride, bytes, masks),
             (stride, [a, b]) => vector::<_, 8>(simd, &[*a, *b], stride.max(LANE), bytes, masks),
-            (stride, pieces) => vector::<_, 8>(simd, pieces, stride.max(LANE), bytes, masks),
+            (stride, patterns) => vector::<_, 8>(simd, patterns, stride.max(LANE), bytes, masks),
         }, else {
             let records = (0..).map_while(|nth| self.match_scalar(bytes, nth * usize::from(stride)));
             masks.iter_mut().zip(records).map(|(slot, mask)| *slot = mask).count()
@@ -47,20 +47,20 @@ impl Template {
 #[inline(always)]
 fn vector<S: Simd, const GROUP: usize>(
     simd: S,
-    pieces: &[Piece],
+    patterns: &[LanePattern],
     stride: usize,
     bytes: &[u8],
     masks: &mut [u16],
 ) -> usize {
     debug_assert!(GROUP.is_multiple_of(2) && GROUP <= MAX_GROUP);
-    debug_assert_eq!(pieces.iter().map(|piece| piece.len).sum::<usize>(), stride);
-    // From the first byte of a piece in the first record to its last in the last.
+    debug_assert_eq!(patterns.iter().map(|pattern| pattern.len).sum::<usize>(), stride);
+    // From the first byte of a pattern in the first record to its last in the last.
     let reach = (GROUP - 1) * stride + LANE;
     let mut done = 0;
     for masks in masks.as_chunks_mut::<GROUP>().0 {
         let mut valid = u8x32::splat(simd, u8::MAX);
         let mut cells = [u8x32::splat(simd, 0); GROUP];
-        for (index, piece) in pieces.iter().enumerate() {
+        for (index, pattern) in patterns.iter().enumerate() {
             let at = done * stride + index * LANE;
             let Some(lanes) = bytes.get(at..at + reach) else { return done };
             for line in (0..GROUP * stride.min(LANE)).step_by(64) {
@@ -71,12 +71,12 @@ fn vector<S: Simd, const GROUP: usize>(
                 let first = u8x16::from_slice(simd, &lanes[2 * pair * stride..][..LANE]);
                 let second = u8x16::from_slice(simd, &lanes[(2 * pair + 1) * stride..][..LANE]);
                 let found = first.combine(second);
-                let black = found.simd_eq(twice(simd, &piece.black));
-                matches &= black | found.simd_eq(twice(simd, &piece.white));
+                let black = found.simd_eq(twice(simd, &pattern.black));
+                matches &= black | found.simd_eq(twice(simd, &pattern.white));
                 let black: u8x32<S> = black.to_vector().bitcast();
-                *cells |= black.swizzle_dyn_within_blocks(twice(simd, &piece.cells));
+                *cells |= black.swizzle_dyn_within_blocks(twice(simd, &pattern.cells));
             }
-            valid &= matches.to_vector().bitcast::<u8x32<S>>() | twice(simd, &piece.unused);
+            valid &= matches.to_vector().bitcast::<u8x32<S>>() | twice(simd, &pattern.unused);
         }
         for (masks, &cells) in masks.as_chunks_mut().0.iter_mut().zip(&cells) {
             let both = top_bits(cells);

@@ -12,17 +12,17 @@ const NO_CELL: u8 = 0x80;
 
 /// Up to 16 bytes of a record.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Piece {
+pub(super) struct LanePattern {
     pub black: [u8; LANE],
     pub white: [u8; LANE],
     /// All ones in the bytes from `len` on.
     pub unused: [u8; LANE],
-    /// For each bit of the mask, the byte of this piece that holds its cell.
+    /// For each bit of the mask, the byte of this pattern that holds its cell.
     pub cells: [u8; LANE],
     pub len: usize,
 }
 
-impl Piece {
+impl LanePattern {
     #[inline]
     fn allows(&self, found: &[u8; LANE]) -> bool {
         let mut is_allowed = true;
@@ -57,7 +57,7 @@ pub(super) fn mask_of<S: Simd>(bytes: u8x16<S>) -> u16 {
 /// The layout of a record.
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
-    pub(super) pieces: Vec<Piece>,
+    pub(super) patterns: Vec<LanePattern>,
     len: usize,
     /// The offset of each cell in a record, and its byte if it is black.
     cells: [(usize, u8); 9],
@@ -66,27 +66,27 @@ pub(crate) struct Template {
 impl Template {
     /// The template of a record with these two spellings, in which cell `i` is at `cells[i]`.
     pub fn new(black: &[u8], white: &[u8], cells: [usize; 9]) -> Self {
-        let piece = |start: usize| {
+        let pattern = |start: usize| {
             let len = LANE.min(black.len() - start);
-            let mut piece = Piece {
+            let mut pattern = LanePattern {
                 black: [0; LANE],
                 white: [0; LANE],
                 unused: [u8::MAX; LANE],
                 cells: [NO_CELL; LANE],
                 len,
             };
-            piece.black[..len].copy_from_slice(&black[start..start + len]);
-            piece.white[..len].copy_from_slice(&white[start..start + len]);
-            piece.unused[..len].fill(0);
-            for (index, cell) in piece.cells.iter_mut().zip(cells) {
+            pattern.black[..len].copy_from_slice(&black[start..start + len]);
+            pattern.white[..len].copy_from_slice(&white[start..start + len]);
+            pattern.unused[..len].fill(0);
+            for (index, cell) in pattern.cells.iter_mut().zip(cells) {
                 if (start..start + len).contains(&cell) {
                     *index = (cell - start) as u8;
                 }
             }
-            piece
+            pattern
         };
-        let pieces = (0..black.len()).step_by(LANE).map(piece).collect();
-        Self { pieces, len: black.len(), cells: cells.map(|at| (at, black[at])) }
+        let patterns = (0..black.len()).step_by(LANE).map(pattern).collect();
+        Self { patterns, len: black.len(), cells: cells.map(|at| (at, black[at])) }
     }
 
     /// The length of every record.
@@ -97,9 +97,9 @@ impl Template {
     /// The mask of the record at `at`, if it matches.
     #[inline]
     pub(super) fn match_scalar(&self, bytes: &[u8], at: usize) -> Option<u16> {
-        let record = bytes.get(at..at + self.pieces.len() * LANE)?;
-        let mut pieces = self.pieces.iter().zip(record.as_chunks().0);
-        if !pieces.all(|(piece, found)| piece.allows(found)) {
+        let record = bytes.get(at..at + self.patterns.len() * LANE)?;
+        let mut patterns = self.patterns.iter().zip(record.as_chunks().0);
+        if !patterns.all(|(pattern, found)| pattern.allows(found)) {
             return None;
         }
         Some(
