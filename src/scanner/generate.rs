@@ -10,7 +10,7 @@ use crate::format::OutputFormat;
 use crate::sink::{Encoded, Output, Written};
 
 /// How many grids a thread makes at a time.
-const PIECE: u64 = 1 << 15;
+const CHUNK_GRIDS: u64 = 1 << 15;
 
 /// Writes random grids, or all 512. A seed gives the same grids on every machine.
 ///
@@ -96,10 +96,10 @@ impl Generator {
         let mut next = 0;
         pipeline::run(
             &Pool::new(self.threads),
-            if self.count > PIECE { usize::MAX } else { 1 },
+            if self.count > CHUNK_GRIDS { usize::MAX } else { 1 },
             || (0..0, Vec::new(), blank.clone()),
             |(indices, _, _)| {
-                *indices = next..next + PIECE.min(self.count - next);
+                *indices = next..next + CHUNK_GRIDS.min(self.count - next);
                 next = indices.end;
                 (!indices.is_empty()).into()
             },

@@ -25,11 +25,11 @@ impl Table {
     pub fn classify_masks(&self, masks: &[u16], verdicts: &mut [bool]) -> Result<(), Error> {
         check_lengths(masks.len(), verdicts.len())?;
         let simd = Simd::best();
-        let pieces = masks.chunks(GRIDS_AT_ONCE).zip(verdicts.chunks_mut(GRIDS_AT_ONCE));
-        for (piece, (masks, verdicts)) in pieces.enumerate() {
+        let blocks = masks.chunks(GRIDS_AT_ONCE).zip(verdicts.chunks_mut(GRIDS_AT_ONCE));
+        for (block, (masks, verdicts)) in blocks.enumerate() {
             if let Some(index) = column::first_bad_mask(masks) {
                 let message = format!("found the mask {}, expected 0 to 511", masks[index]);
-                return Err(bad_grid(piece * GRIDS_AT_ONCE + index, message));
+                return Err(bad_grid(block * GRIDS_AT_ONCE + index, message));
             }
             simd.classify(self.bits(), masks, verdicts);
         }
@@ -56,13 +56,13 @@ impl Table {
         let simd = Simd::best();
         let cells = ByteCells::new(&Cells::default(), grids.first());
         let mut masks = [0; GRIDS_AT_ONCE];
-        let pieces = grids.chunks(GRIDS_AT_ONCE).zip(verdicts.chunks_mut(GRIDS_AT_ONCE));
-        for (piece, (grids, verdicts)) in pieces.enumerate() {
+        let blocks = grids.chunks(GRIDS_AT_ONCE).zip(verdicts.chunks_mut(GRIDS_AT_ONCE));
+        for (block, (grids, verdicts)) in blocks.enumerate() {
             let masks = &mut masks[..grids.len()];
             let sound = cells.decode(simd, grids, masks);
             if let Some(grid) = grids.get(sound) {
                 let message = format!("found {}, expected nine cells", quoted(grid));
-                return Err(bad_grid(piece * GRIDS_AT_ONCE + sound, message));
+                return Err(bad_grid(block * GRIDS_AT_ONCE + sound, message));
             }
             simd.classify(self.bits(), masks, verdicts);
         }

@@ -55,7 +55,7 @@ impl Write for Compressor {
     }
 }
 
-/// One gzip member, of pieces that are deflated apart and end on a byte boundary.
+/// One gzip member, of blocks that are deflated apart and end on a byte boundary.
 pub(super) struct Gzip {
     file: File,
     pending: Vec<u8>,
@@ -64,7 +64,7 @@ pub(super) struct Gzip {
 }
 
 impl Gzip {
-    const PIECE: usize = 1 << 20;
+    const BLOCK_LEN: usize = 1 << 20;
     /// Deflate, with no name, no time and an unknown system.
     const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
     const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
@@ -75,26 +75,26 @@ impl Gzip {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.pending.len() == self.threads * Self::PIECE {
+        if self.pending.len() == self.threads * Self::BLOCK_LEN {
             self.deflate_pending()?;
         }
-        let len = bytes.len().min(self.threads * Self::PIECE - self.pending.len());
+        let len = bytes.len().min(self.threads * Self::BLOCK_LEN - self.pending.len());
         self.pending.extend_from_slice(&bytes[..len]);
         Ok(len)
     }
 
     fn deflate_pending(&mut self) -> io::Result<()> {
-        let deflate = |piece: &[u8]| {
+        let deflate = |block: &[u8]| {
             let mut encoder = DeflateEncoder::new(Vec::new(), flate2::Compression::default());
-            encoder.write_all(piece)?;
+            encoder.write_all(block)?;
             encoder.flush_finish()
         };
         std::thread::scope(|scope| {
             let spawn =
-                |piece| std::thread::Builder::new().spawn_scoped(scope, move || deflate(piece));
-            let mut pieces = self.pending.chunks(Self::PIECE);
-            let Some(first) = pieces.next() else { return Ok(()) };
-            let jobs: io::Result<Vec<_>> = pieces.map(spawn).collect();
+                |block| std::thread::Builder::new().spawn_scoped(scope, move || deflate(block));
+            let mut blocks = self.pending.chunks(Self::BLOCK_LEN);
+            let Some(first) = blocks.next() else { return Ok(()) };
+            let jobs: io::Result<Vec<_>> = blocks.map(spawn).collect();
             self.file.write_all(&deflate(first)?)?;
             self.checksum.update(&self.pending);
             jobs?.into_iter().try_for_each(|job| {

@@ -15,16 +15,16 @@ use crate::error::Result;
 use crate::exec::lock;
 
 /// How many rows are formatted and written at a time.
-const PIECE_LEN: usize = 4096;
-/// With more pieces than this, the collector formats the oldest itself.
-const MAX_PIECES: usize = 64;
+const BLOCK_LEN: usize = 4096;
+/// With more blocks than this, the collector formats the oldest itself.
+const MAX_BLOCKS: usize = 64;
 /// The size of a row for which chunks are cut, so that several fit the backlog.
 const PLANNED_ROW_LEN: usize = 128;
 /// The opening and the digits of an index are copied at this width.
 const PREFIX_WIDTH: usize = 32;
 
 /// Rows that have their index.
-struct RowPiece {
+struct RowBlock {
     first: u64,
     masks: Vec<u16>,
     text: OnceLock<Buffer<u8>>,
@@ -35,8 +35,8 @@ pub(crate) struct Backlog {
     opening: &'static [u8],
     /// What comes after it, for each mask and then for a bad record.
     endings: Phrases,
-    unclaimed: Mutex<VecDeque<Arc<RowPiece>>>,
-    /// The buffers of pieces that have been written.
+    unclaimed: Mutex<VecDeque<Arc<RowBlock>>>,
+    /// The buffers of blocks that have been written.
     spare: Mutex<Vec<Buffer<u8>>>,
 }
 
@@ -46,12 +46,12 @@ impl Backlog {
         Self { opening, endings, unclaimed: Mutex::default(), spare: Mutex::default() }
     }
 
-    /// Formats the piece, or waits for the thread that is doing so.
-    fn text_of<'a>(&self, piece: &'a RowPiece) -> &'a [u8] {
-        piece.text.get_or_init(|| {
+    /// Formats the block, or waits for the thread that is doing so.
+    fn text_of<'a>(&self, block: &'a RowBlock) -> &'a [u8] {
+        block.text.get_or_init(|| {
             let mut text = lock(&self.spare).pop().unwrap_or_default();
             text.truncate(0);
-            self.format(piece.first, &piece.masks, &mut text);
+            self.format(block.first, &block.masks, &mut text);
             text
         })
     }
@@ -89,9 +89,9 @@ impl Backlog {
         let copy_and_help = |masks: &[u16], listed: &mut [u16]| {
             listed.copy_from_slice(masks);
             // This is at least as many rows as the batch will add.
-            for _ in 0..masks.len().div_ceil(PIECE_LEN) {
-                let Some(piece) = lock(&self.unclaimed).pop_front() else { break };
-                self.text_of(&piece);
+            for _ in 0..masks.len().div_ceil(BLOCK_LEN) {
+                let Some(block) = lock(&self.unclaimed).pop_front() else { break };
+                self.text_of(&block);
             }
         };
         let mut list = ValueList::new(&copy_and_help);
@@ -104,7 +104,7 @@ impl Backlog {
 pub(crate) struct Numbered<'a, W> {
     backlog: &'a Backlog,
     output: &'a mut Output<W>,
-    unwritten: VecDeque<Arc<RowPiece>>,
+    unwritten: VecDeque<Arc<RowBlock>>,
     index: u64,
 }
 
@@ -113,39 +113,39 @@ impl<'a, W: Write + Send> Numbered<'a, W> {
         Self { backlog, output, unwritten: VecDeque::new(), index: 0 }
     }
 
-    /// Writes the pieces that are ready, and others until at most `kept` are left.
+    /// Writes the blocks that are ready, and others until at most `kept` are left.
     pub fn write_down_to(&mut self, kept: usize) -> Result<()> {
         loop {
             let is_due = self.unwritten.len() > kept;
-            let Some(piece) =
-                self.unwritten.pop_front_if(|piece| is_due || piece.text.get().is_some())
+            let Some(block) =
+                self.unwritten.pop_front_if(|block| is_due || block.text.get().is_some())
             else {
                 return Ok(());
             };
-            lock(&self.backlog.unclaimed).pop_front_if(|oldest| Arc::ptr_eq(oldest, &piece));
+            lock(&self.backlog.unclaimed).pop_front_if(|oldest| Arc::ptr_eq(oldest, &block));
             // Nothing may follow a gap.
             self.output
-                .write(self.backlog.text_of(&piece))
+                .write(self.backlog.text_of(&block))
                 .inspect_err(|_| self.unwritten.clear())?;
             lock(&self.backlog.spare)
-                .extend(Arc::into_inner(piece).and_then(|piece| piece.text.into_inner()));
+                .extend(Arc::into_inner(block).and_then(|block| block.text.into_inner()));
         }
     }
 }
 
 impl<W: Write + Send> Collector<ValueList<'_, u16>> for Numbered<'_, W> {
     fn collect(&mut self, list: &mut ValueList<'_, u16>, _: &[Reject]) -> Result<()> {
-        for masks in list.values.chunks(PIECE_LEN) {
-            let piece = Arc::new(RowPiece {
+        for masks in list.values.chunks(BLOCK_LEN) {
+            let block = Arc::new(RowBlock {
                 first: self.index,
                 masks: masks.to_vec(),
                 text: OnceLock::new(),
             });
             self.index += masks.len() as u64;
-            lock(&self.backlog.unclaimed).push_back(piece.clone());
-            self.unwritten.push_back(piece);
+            lock(&self.backlog.unclaimed).push_back(block.clone());
+            self.unwritten.push_back(block);
         }
-        self.write_down_to(MAX_PIECES)
+        self.write_down_to(MAX_BLOCKS)
     }
 
     fn flush(&mut self) -> Result<()> {

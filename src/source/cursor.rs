@@ -33,9 +33,9 @@ impl Extent {
 
 /// A line may be a whole file. The compiler makes vector code of sums that fit a byte.
 fn count_characters(text: &[u8]) -> u64 {
-    let in_piece =
-        |piece: &[u8]| piece.iter().map(|byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>();
-    text.chunks(224).map(in_piece).map(u64::from).sum()
+    let in_block =
+        |block: &[u8]| block.iter().map(|byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>();
+    text.chunks(224).map(in_block).map(u64::from).sum()
 }
 
 impl AddAssign for Extent {

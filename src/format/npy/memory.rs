@@ -1,4 +1,4 @@
-//! Arrays in memory. One in C order is read where it lies, and any other is gathered piece by piece.
+//! Arrays in memory. One in C order is read where it lies, and any other is gathered block by block.
 
 use std::io::{self, Read};
 
@@ -12,7 +12,7 @@ use crate::source::{Addressing, Source};
 /// An array with larger rows holds no grids, which its shape then shows.
 const MAX_ROW_ELEMENTS: usize = 9;
 /// About how many bytes are gathered at a time.
-const PIECE_LEN: usize = 16 << 10;
+const BLOCK_LEN: usize = 16 << 10;
 
 pub(in crate::format) struct InMemory<'a, 'b> {
     pub bytes: &'a [u8],
@@ -111,7 +111,7 @@ impl InOrder<'_> {
     #[inline(always)]
     fn refill(&mut self, size: usize) {
         let row_len = self.in_row.len() * size;
-        let rows = self.rows_left.min(PIECE_LEN.div_ceil(row_len));
+        let rows = self.rows_left.min(BLOCK_LEN.div_ceil(row_len));
         self.ready.set_position(0);
         let ready = self.ready.get_mut();
         ready.resize(rows * row_len, 0);
