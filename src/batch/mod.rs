@@ -109,7 +109,7 @@ impl<'a> Batch<'a> {
     }
 
     /// Each stretch of sound records, and the bad record that follows it, if one does.
-    pub fn stretches(&self) -> impl Iterator<Item = (Range<usize>, Option<usize>)> + use<'a> {
+    pub fn sound_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<usize>)> + use<'a> {
         let len = self.masks.len();
         let mut start = 0;
         let ends = self.invalid.iter().map(|&index| Some(index as usize)).chain([None]);
@@ -123,7 +123,7 @@ impl<'a> Batch<'a> {
     /// The masks of the sound records, a stretch at a time.
     pub fn sound_masks(&self) -> impl Iterator<Item = &'a [u16]> + use<'a> {
         let masks = self.masks;
-        self.stretches().map(move |(sound, _)| &masks[sound])
+        self.sound_runs().map(move |(sound, _)| &masks[sound])
     }
 }
 
@@ -132,9 +132,9 @@ mod tests {
     use super::Batch;
 
     #[test]
-    fn stretches_cover_every_record_once() {
+    fn sound_runs_cover_every_record_once() {
         let batch = Batch { invalid: &[0, 3, 4], ..Batch::of(&[0; 6]) };
         let expected = [(0..0, Some(0)), (1..3, Some(3)), (4..4, Some(4)), (5..6, None)];
-        assert_eq!(batch.stretches().collect::<Vec<_>>(), expected);
+        assert_eq!(batch.sound_runs().collect::<Vec<_>>(), expected);
     }
 }

@@ -60,7 +60,7 @@ impl ChunkResult for Verdicts {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        for (sound, bad) in batch.stretches() {
+        for (sound, bad) in batch.sound_runs() {
             self.push(&batch.masks[sound]);
             if bad.is_some() {
                 self.bytes.extend(self.words[2]);

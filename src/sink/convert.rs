@@ -45,7 +45,7 @@ impl ChunkResult for Encoded {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        for (sound, bad) in batch.stretches() {
+        for (sound, bad) in batch.sound_runs() {
             self.push(&batch.masks[sound]);
             if bad.is_some() {
                 self.push(&[Grid::COUNT as u16]);

@@ -95,7 +95,7 @@ impl ChunkResult for Kept {
             return self.copier.push_rows(verdicts);
         }
         self.indices.truncate(0);
-        for (sound, _) in batch.stretches() {
+        for (sound, _) in batch.sound_runs() {
             self.select(&batch.masks[sound.clone()], sound.start as u32);
         }
         let indices = self.indices.iter().map(|&index| index as usize);

@@ -199,7 +199,7 @@ impl ChunkResult for Graded<'_, '_> {
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
-        for (sound, bad) in batch.stretches() {
+        for (sound, bad) in batch.sound_runs() {
             if self.grader.separate.is_none() {
                 self.take_with_answers(batch, sound);
                 continue;

@@ -71,7 +71,7 @@ impl Annotated {
         let verdicts = self.verdicts.room(batch.masks.len());
         self.simd.classify(self.table.bits(), batch.masks, verdicts);
         let mut len = 0;
-        for (sound, bad) in batch.stretches() {
+        for (sound, bad) in batch.sound_runs() {
             let (rows, verdicts) = (&batch.originals[sound.clone()], &verdicts[sound]);
             len += self.simd.vectorized(
                 #[inline(always)]
