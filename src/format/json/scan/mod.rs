@@ -71,7 +71,7 @@ pub(super) struct JsonScan {
 struct Found {
     records: usize,
     stride: usize,
-    /// Those for the landmarks, counted from the start of each row.
+    /// Those for the anchors, counted from the start of each row.
     anchors: Vec<Anchor>,
 }
 
@@ -189,11 +189,12 @@ fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<
             return None;
         }
     }
-    let anchors = first.landmarks.iter().map(|landmark| landmark.among(first.gap_marks)).collect();
+    let anchors =
+        first.gap_anchors.iter().map(|gap_anchor| gap_anchor.among(first.gap_marks)).collect();
     Some(Found { records, stride, anchors })
 }
 
-/// Any records. Fills `rows` with the places of their landmarks.
+/// Any records. Fills `rows` with the places of their anchors.
 #[inline(never)]
 fn gather<'a>(
     records: impl ExactSizeIterator<Item = FoundRecord<'a>>,
@@ -204,8 +205,8 @@ fn gather<'a>(
     let (count, marks) = (records.len(), window.marks);
     rows.resize(count * stride, 0);
     for (row, record) in rows.chunks_exact_mut(stride).zip(records) {
-        for (place, landmark) in row.iter_mut().zip(record.landmarks) {
-            let anchor = landmark.among(record.gap_marks);
+        for (place, gap_anchor) in row.iter_mut().zip(record.gap_anchors) {
+            let anchor = gap_anchor.among(record.gap_marks);
             *place = anchor.place(marks[anchor.mark]) as u16;
         }
     }

@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 
 use super::gaps::{FormId, Gaps};
-use super::roles::{Example, Landmark, MarkedText};
+use super::roles::{Example, GapAnchor, MarkedText};
 use super::skeleton::{Position, Setting};
 use crate::batch::Needs;
 use crate::format::json::Json;
@@ -45,7 +45,7 @@ struct Border {
 pub(super) struct FoundRecord<'a> {
     /// For each gap of its skeleton, the index of the mark at which that starts.
     pub gap_marks: &'a [u16],
-    pub landmarks: &'a [Landmark],
+    pub gap_anchors: &'a [GapAnchor],
     /// The next record starts as this one does.
     pub next_starts_alike: bool,
 }
@@ -63,8 +63,8 @@ pub(super) struct RecordFinder {
     steps: Vec<Vec<Step>>,
     skeleton_ids: HashMap<Vec<u8>, u16>,
     /// By skeleton.
-    landmarks: Vec<Vec<Landmark>>,
-    /// How many landmarks each skeleton has.
+    gap_anchors: Vec<Vec<GapAnchor>>,
+    /// How many anchors each skeleton has.
     pub width: usize,
     pub has_empty_lines: bool,
     /// About how many bytes all of this takes.
@@ -138,7 +138,7 @@ impl RecordFinder {
             position_ids: HashMap::new(),
             steps: vec![Vec::new()],
             skeleton_ids: HashMap::new(),
-            landmarks: Vec::new(),
+            gap_anchors: Vec::new(),
             width: 1,
             has_empty_lines: false,
             size: 0,
@@ -220,11 +220,11 @@ impl RecordFinder {
         if let Some(&known) = self.skeleton_ids.get(&skeleton) {
             return Some(known);
         }
-        let id = self.landmarks.len().try_into().ok()?;
-        let landmarks = example.landmarks(&self.nesting, self.needs)?;
-        self.size += skeleton.len() + size_of_val(&landmarks[..]);
-        self.width = landmarks.len();
-        self.landmarks.push(landmarks);
+        let id = self.gap_anchors.len().try_into().ok()?;
+        let gap_anchors = example.gap_anchors(&self.nesting, self.needs)?;
+        self.size += skeleton.len() + size_of_val(&gap_anchors[..]);
+        self.width = gap_anchors.len();
+        self.gap_anchors.push(gap_anchors);
         self.skeleton_ids.insert(skeleton, id);
         Some(id)
     }
@@ -237,7 +237,7 @@ impl RecordFinder {
     ) -> impl ExactSizeIterator<Item = FoundRecord<'a>> {
         trail.borders[..trail.progress.borders].array_windows().map(|[before, after]| FoundRecord {
             gap_marks: &trail.gap_marks[before.gap.into()..usize::from(after.gap) + 1],
-            landmarks: &self.landmarks[usize::from(after.step.skeleton)],
+            gap_anchors: &self.gap_anchors[usize::from(after.step.skeleton)],
             next_starts_alike: before.step.next == after.step.next,
         })
     }

@@ -19,14 +19,14 @@ pub(super) struct MarkedText<'a> {
 
 /// A place that is the same in all records with one skeleton.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Landmark {
+pub(super) struct GapAnchor {
     /// The index of a gap in the skeleton.
     gap: usize,
     /// It counts marks from the one at which that gap starts.
     anchor: Anchor,
 }
 
-impl Landmark {
+impl GapAnchor {
     /// The place in a record, given the marks at which the gaps of its skeleton start.
     #[inline(always)]
     pub fn among(self, gap_marks: &[u16]) -> Anchor {
@@ -34,7 +34,7 @@ impl Landmark {
     }
 }
 
-/// Names the anchors for the landmarks that [`Example::landmarks`] lists, given in the same order.
+/// Names the anchors for the anchors that [`Example::gap_anchors`] lists, given in the same order.
 /// Also returns the end of the record.
 pub(super) fn fields(needs: Needs, mut anchors: impl Iterator<Item = Anchor>) -> (Fields, Anchor) {
     let end = anchors.next().unwrap_or_default();
@@ -63,7 +63,7 @@ impl Example<'_> {
     ///
     /// There are none unless the parser reads the example as one sound record, takes only values
     /// that the skeleton has, and is then in the same state as before.
-    pub fn landmarks(&self, nesting: &Nesting, needs: Needs) -> Option<Vec<Landmark>> {
+    pub fn gap_anchors(&self, nesting: &Nesting, needs: Needs) -> Option<Vec<GapAnchor>> {
         let MarkedText { json, text, .. } = *self.window;
         let mut out = Records::new(needs);
         let (sources, read) = self.parse(nesting, &mut out)?;
@@ -76,26 +76,26 @@ impl Example<'_> {
         let last_gap = self.gap_marks.len() - 1;
         let end = self.after_gap_start(read.end).filter(|end| end.gap == last_gap)?;
         let grid = self.scalar_at(sources.grid).or_else(|| self.brackets_at(sources.grid))?;
-        let mut landmarks = vec![end, grid[0], grid[1]];
-        let absent = [Landmark::default(); 2];
+        let mut gap_anchors = vec![end, grid[0], grid[1]];
+        let absent = [GapAnchor::default(); 2];
         match sources.answer {
-            Some(at) => landmarks.extend(self.scalar_at(at)?),
+            Some(at) => gap_anchors.extend(self.scalar_at(at)?),
             // In a document, an object further out may yet give the answer.
             None if needs.answers && !json.by_line => return None,
-            None if needs.answers => landmarks.extend(absent),
+            None if needs.answers => gap_anchors.extend(absent),
             None => {}
         }
         if needs.spans && json.by_line {
-            landmarks.extend([self.before_gap_end(read.start)?, end]);
+            gap_anchors.extend([self.before_gap_end(read.start)?, end]);
         } else if needs.spans {
-            landmarks.extend([grid[0]; 2]);
+            gap_anchors.extend([grid[0]; 2]);
         }
         if let Some(original) = out.originals.first() {
             let Range { start, end } = original.text();
             let insert = self
                 .after_gap_start(original.insert())
                 .filter(|_| original.slot == VerdictSlot::Value)?;
-            landmarks.extend([
+            gap_anchors.extend([
                 self.before_gap_end(start)?,
                 self.after_gap_start(end)?,
                 insert,
@@ -104,11 +104,11 @@ impl Example<'_> {
         }
         for nth in (0..json.choice.groups.len()).filter(|_| needs.groups) {
             match sources.groups.iter().find(|(field, _)| *field == nth) {
-                Some(&(_, at)) => landmarks.extend(self.scalar_at(at?)?),
-                None => landmarks.extend(absent),
+                Some(&(_, at)) => gap_anchors.extend(self.scalar_at(at?)?),
+                None => gap_anchors.extend(absent),
             }
         }
-        Some(landmarks)
+        Some(gap_anchors)
     }
 
     /// Has the parser read the example. Returns where it found the values, and the text that it
@@ -137,34 +137,34 @@ impl Example<'_> {
         marks[0].into()..marks[1].into()
     }
 
-    /// The landmark for a place in the tail of a gap.
-    fn after_gap_start(&self, at: usize) -> Option<Landmark> {
+    /// The anchor for a place in the tail of a gap.
+    fn after_gap_start(&self, at: usize) -> Option<GapAnchor> {
         let gap = (1..self.gap_marks.len()).find(|&nth| self.gap(nth).contains(&at))?;
-        Some(Landmark {
+        Some(GapAnchor {
             gap,
             anchor: Anchor { mark: 0, offset: (at - self.gap(gap).start) as i32 },
         })
     }
 
-    /// The landmark for a place in the head of a gap, or at its end.
-    fn before_gap_end(&self, at: usize) -> Option<Landmark> {
+    /// The anchor for a place in the head of a gap, or at its end.
+    fn before_gap_end(&self, at: usize) -> Option<GapAnchor> {
         let has_it = |&nth: &usize| (self.gap(nth).start..=self.gap(nth).end).contains(&at);
         let gap = (0..self.gap_marks.len() - 1).find(has_it)?;
-        Some(Landmark {
+        Some(GapAnchor {
             gap,
             anchor: Anchor { mark: 1, offset: -((self.gap(gap).end - at) as i32) },
         })
     }
 
     /// The start and the end of the marked value at `at`.
-    fn scalar_at(&self, at: usize) -> Option<[Landmark; 2]> {
+    fn scalar_at(&self, at: usize) -> Option<[GapAnchor; 2]> {
         let start = self.before_gap_end(at).filter(|start| start.anchor.offset == 0)?;
-        Some([start, Landmark { anchor: Anchor::at(2), ..start }])
+        Some([start, GapAnchor { anchor: Anchor::at(2), ..start }])
     }
 
     /// The start and the end of the brackets at `at`. The skeleton does not show all that is inside
     /// them, so this serves only a grid, whose whole text is read again in each record.
-    fn brackets_at(&self, at: usize) -> Option<[Landmark; 2]> {
+    fn brackets_at(&self, at: usize) -> Option<[GapAnchor; 2]> {
         let MarkedText { json, text, .. } = *self.window;
         let mut lexer = Lexer { view: View::whole(text), at, cells: &json.cells };
         lexer.grid().ok()?;
