@@ -9,7 +9,7 @@ use crate::batch::{ChunkResult, Frame, Layout, Ledger, Needs};
 use crate::error::{ParseError, Parsed, Result};
 use crate::simd::Packed;
 use crate::source::{Addressing, Source, View};
-use crate::stream::{Decoded, Decoder, Landmark, Opaque, Scratch};
+use crate::stream::{Boundary, Decoded, Decoder, Opaque, Scratch};
 
 use super::contract::{GridWriter, Reader};
 
@@ -146,16 +146,16 @@ impl Decoder for G9 {
                 }
             }
         }
-        let landmark = Landmark {
+        let boundary = Boundary {
             offset: HEADER_LEN as u64,
             stride: block_len(FULL),
             state: Opaque::default(),
         };
-        Decoded { landmark: Some(landmark), ..decoded }
+        Decoded { boundary: Some(boundary), ..decoded }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark, _: Needs) -> Option<(usize, Opaque)> {
-        let at = landmark.extrapolate(view);
+    fn guess(&self, view: View<'_>, boundary: &Boundary, _: Needs) -> Option<(usize, Opaque)> {
+        let at = boundary.extrapolate(view);
         (at < view.bytes.len()).then(|| (at, Opaque::default()))
     }
 }

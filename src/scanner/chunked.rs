@@ -9,7 +9,7 @@ use crate::exec::{Pool, lock, pipeline};
 use crate::source::{Chunk, Chunks};
 use crate::stream::{Attempt, Decoder, Join, Scratch, Worker};
 
-/// The first chunk is decoded before any thread starts. It gives the threads a landmark and
+/// The first chunk is decoded before any thread starts. It gives the threads a boundary and
 /// templates, and a small input needs no threads at all.
 const FIRST_CHUNK_LEN: usize = 64 << 10;
 /// A chunk that is read stays in the second-level cache until it is decoded.
@@ -83,7 +83,7 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Chunked<'a> {
     ) -> Result<()> {
         let Self { chunks, chunk_len, join, .. } = self;
         let decoder = join.decoder.clone();
-        let landmark = Mutex::new(join.landmark.clone());
+        let boundary = Mutex::new(join.boundary.clone());
         let taught = worker.scratch.clone();
         pipeline::run(
             pool,
@@ -100,14 +100,14 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Chunked<'a> {
             },
             |Slot { chunk, scratch, result, attempt }, _| {
                 chunk.load();
-                let landmark = lock(&landmark).clone();
-                *attempt = landmark.and_then(|landmark| {
-                    Attempt::new(&*decoder, chunk.view(), &landmark, scratch, result)
+                let boundary = lock(&boundary).clone();
+                *attempt = boundary.and_then(|boundary| {
+                    Attempt::new(&*decoder, chunk.view(), &boundary, scratch, result)
                 });
             },
             |Slot { chunk, result, attempt, .. }| {
                 join.add(chunk, attempt.take().map(|attempt| (attempt, result)), worker)?;
-                lock(&landmark).clone_from(&join.landmark);
+                lock(&boundary).clone_from(&join.boundary);
                 on_progress();
                 Ok(())
             },

@@ -24,7 +24,7 @@ pub(crate) trait Decoder: Send + Sync {
 
     /// A likely start of a record in a view from further on, and the state there. A wrong guess
     /// only costs time: the join checks each one.
-    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)>;
+    fn guess(&self, view: View<'_>, boundary: &Boundary, needs: Needs) -> Option<(usize, Opaque)>;
 }
 
 /// How far a [`Decoder`] came.
@@ -33,7 +33,7 @@ pub(crate) struct Decoded {
     pub end: usize,
     /// The lines from the start of the range to `end`.
     pub extent: Extent,
-    pub landmark: Option<Landmark>,
+    pub boundary: Option<Boundary>,
     pub report: ChunkReport,
     /// It stopped only so that its result is delivered, and can go on.
     pub is_paused: bool,
@@ -41,14 +41,14 @@ pub(crate) struct Decoded {
 
 /// A place known to be between records.
 #[derive(Clone)]
-pub(crate) struct Landmark {
+pub(crate) struct Boundary {
     pub offset: u64,
     /// The length of the record before it.
     pub stride: usize,
     pub state: Opaque,
 }
 
-impl Landmark {
+impl Boundary {
     /// Where the first record of the view starts if all records have the same length.
     pub fn extrapolate(&self, view: View<'_>) -> usize {
         let distance = view.origin - self.offset;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fast_path::FastPath;
 use super::guess::guess;
 use super::pass::Pass;
-use super::{Decoded, Decoder, Landmark, Opaque, Parser, Scratch};
+use super::{Boundary, Decoded, Decoder, Opaque, Parser, Scratch};
 use crate::batch::{ChunkResult, Needs};
 use crate::source::{Extent, View};
 
@@ -60,22 +60,22 @@ impl<P: Parser> Decoder for Driver<P> {
             measured: range.start,
             extent: Extent::default(),
         };
-        let landmark = pass.run(range.end, fast_path.as_mut());
+        let boundary = pass.run(range.end, fast_path.as_mut());
         let is_paused = pass.is_full() && pass.at < range.end;
         pass.finish();
         *state = Opaque::new(pass.state);
         let report = std::mem::take(&mut pass.out.report);
-        Decoded { end: pass.at, extent: pass.extent, landmark, report, is_paused }
+        Decoded { end: pass.at, extent: pass.extent, boundary, report, is_paused }
     }
 
-    fn guess(&self, view: View<'_>, landmark: &Landmark, needs: Needs) -> Option<(usize, Opaque)> {
-        guess(&self.parser, view, landmark, needs).map(|(at, state)| (at, Opaque::new(state)))
+    fn guess(&self, view: View<'_>, boundary: &Boundary, needs: Needs) -> Option<(usize, Opaque)> {
+        guess(&self.parser, view, boundary, needs).map(|(at, state)| (at, Opaque::new(state)))
     }
 }
 
 impl<P: Parser> Pass<'_, P> {
-    /// Takes the records that start before `end`, and returns a landmark if there were any.
-    fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Landmark> {
+    /// Takes the records that start before `end`, and returns a boundary if there were any.
+    fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Boundary> {
         let mut state_before = self.state.clone();
         let mut record_start = self.at;
         let mut last_record = 0..0;
@@ -107,7 +107,7 @@ impl<P: Parser> Pass<'_, P> {
             }
             record_start = self.at;
         }
-        (!last_record.is_empty()).then(|| Landmark {
+        (!last_record.is_empty()).then(|| Boundary {
             offset: self.view.origin + last_record.end as u64,
             stride: last_record.len(),
             state: Opaque::new(state_after_record),

@@ -1,6 +1,6 @@
 //! Guessing where a record starts in a chunk that begins anywhere.
 
-use super::{Landmark, Parser};
+use super::{Boundary, Parser};
 use crate::batch::{Needs, Records};
 use crate::error::ParseError;
 use crate::source::View;
@@ -12,21 +12,21 @@ const RECORDS_TRIED: usize = 4;
 /// A trial costs about as much as parsing this many bytes, however short it is.
 const TRIAL_COST: usize = 256;
 
-/// Tries the parser at each place where a record could start, in the state of the landmark. The
+/// Tries the parser at each place where a record could start, in the state of the boundary. The
 /// guess is the *end* of the first record found: by then, a parser that began in the middle of one
 /// is usually in step.
 pub(super) fn guess<P: Parser>(
     parser: &P,
     view: View<'_>,
-    landmark: &Landmark,
+    boundary: &Boundary,
     needs: Needs,
 ) -> Option<(usize, P::State)> {
     let bytes = &view.bytes[..view.bytes.len().min(MAX_GUESS_LEN)];
     let view = View { bytes, last: false, ..view };
-    let state: &P::State = landmark.state.get()?;
+    let state: &P::State = boundary.state.get()?;
     let starts = (1..bytes.len()).filter(|&at| parser.may_start(bytes[at - 1], bytes[at]));
     // Only arithmetic can tell the first row of a block from the second.
-    let candidates = std::iter::once(landmark.extrapolate(view)).chain(starts);
+    let candidates = std::iter::once(boundary.extrapolate(view)).chain(starts);
 
     // Where a step ends can depend on them, as when it waits for an answer.
     let mut records = Records::new(needs);

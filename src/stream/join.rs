@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Decoded, Decoder, Landmark, Opaque, Scratch};
+use super::{Boundary, Decoded, Decoder, Opaque, Scratch};
 use crate::batch::{ChunkResult, Deliver, Ledger};
 use crate::error::{Error, Result};
 use crate::source::{Chunk, MAX_STEP_LEN, View};
@@ -28,11 +28,11 @@ impl Attempt {
     pub fn new(
         decoder: &dyn Decoder,
         view: View<'_>,
-        landmark: &Landmark,
+        boundary: &Boundary,
         scratch: &mut Scratch,
         result: &mut dyn ChunkResult,
     ) -> Option<Self> {
-        let (start, state_before) = decoder.guess(view, landmark, scratch.records.needs)?;
+        let (start, state_before) = decoder.guess(view, boundary, scratch.records.needs)?;
         let mut state_after = state_before.clone();
         result.clear();
         let decoded =
@@ -53,7 +53,7 @@ pub(crate) struct Join {
     pub decoder: Arc<dyn Decoder>,
     pub ledger: Ledger,
     /// The latest, for the threads to guess from.
-    pub landmark: Option<Landmark>,
+    pub boundary: Option<Boundary>,
     state: Opaque,
     /// The bytes from the cursor on that have come and are not yet decoded.
     carry: Vec<u8>,
@@ -66,7 +66,7 @@ impl Join {
         Self {
             decoder,
             ledger,
-            landmark: None,
+            boundary: None,
             state: Opaque::default(),
             carry: Vec::new(),
             too_short: 0,
@@ -111,7 +111,7 @@ impl Join {
         worker: &mut Worker<'_, '_, C>,
     ) -> Result<()> {
         let guessed = attempt.as_ref().map_or(0, |(attempt, _)| attempt.start);
-        let reached = self.decode_seam(bytes, guessed, worker)?;
+        let reached = self.decode_up_to_guess(bytes, guessed, worker)?;
         let (mut at, mut goes_on) = (reached.unwrap_or(bytes.len()), reached.is_some());
         match attempt {
             Some((attempt, result))
@@ -134,7 +134,7 @@ impl Join {
 
     /// Decodes the carry and the records of the chunk that start before `stop`, and returns where
     /// in the chunk they end. If that is not near, the whole chunk goes through the carry instead.
-    fn decode_seam<C: ChunkResult>(
+    fn decode_up_to_guess<C: ChunkResult>(
         &mut self,
         bytes: &[u8],
         stop: usize,
@@ -216,7 +216,7 @@ impl Join {
         self.ledger.enter(bytes, start, decoded.report, result, deliver)?;
         self.ledger.cursor.offset += (decoded.end - start) as u64;
         self.ledger.cursor.extent += decoded.extent;
-        self.landmark = decoded.landmark.or(self.landmark.take());
+        self.boundary = decoded.boundary.or(self.boundary.take());
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ mod probe;
 pub(crate) mod scan;
 
 pub(crate) use backoff::Backoff;
-pub(crate) use decoder::{Decoded, Decoder, Landmark, Scratch};
+pub(crate) use decoder::{Boundary, Decoded, Decoder, Scratch};
 pub(crate) use driver::Driver;
 pub(crate) use join::{Attempt, Join, Worker};
 pub(crate) use learn::learn_value;
