@@ -11,7 +11,7 @@
 use super::bits::{Reach, Shift, before_first, each_bit, spread_last};
 use super::dialect::{Dialect, LineEnds, Separator};
 use super::lanes::{Block, Lanes, Scalar, Vector};
-use super::marks::{Breaks, Found, Kernel};
+use super::marks::{BlockMarks, Breaks, Kernel};
 use super::tidy_fields::before_word;
 use super::{Marks, Simd};
 
@@ -98,7 +98,7 @@ impl Marks {
                     separators &= !line_starts & before_word(separators | in_breaks, next);
                 }
                 found.count += (line_ends & before_first(odd)).count_ones() as usize;
-                Found { marks: separators | line_ends, odd }
+                BlockMarks { marks: separators | line_ends, odd }
             },
         );
         LineEnds { have_returns: breaks.has_returns, ..found }

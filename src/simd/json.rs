@@ -17,7 +17,7 @@
 
 use super::bits::{Escapes, Ripple, Shift, each_bit, spread_last};
 use super::lanes::{Block, Lanes, Scalar, Vector};
-use super::marks::Found;
+use super::marks::BlockMarks;
 use super::{ByteSet, Marks, Simd};
 
 /// How much of JSON a text uses. Each dialect includes those before it, and takes more work.
@@ -88,7 +88,7 @@ impl Marks {
                 let mut odd = quoted & lanes.at_most(block, b'\r');
                 // Inside a long string nothing changes, and no carry either.
                 if quoted & !quotes == u64::MAX {
-                    return Found { marks: 0, odd };
+                    return BlockMarks { marks: 0, odd };
                 }
                 let scalars = quoted | quotes | lanes.within(block, &syntax.word);
                 odd |= quotes & quoted & after_scalar.next(scalars);
@@ -111,7 +111,7 @@ impl Marks {
                     odd |= past_comma.repeated(commas, commas | blanks);
                     values |= (items | all_scalars) & (scalars | separators_kept);
                 }
-                Found { marks: values ^ after_value.next(values), odd }
+                BlockMarks { marks: values ^ after_value.next(values), odd }
             },
         );
     }

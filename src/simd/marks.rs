@@ -47,7 +47,7 @@ pub(crate) struct Marks {
 }
 
 /// What a kernel finds in a block.
-pub(super) struct Found {
+pub(super) struct BlockMarks {
     pub marks: u64,
     pub odd: u64,
 }
@@ -70,7 +70,7 @@ impl Marks {
             window,
             1,
             #[inline(always)]
-            |_, block, next| Found { marks: breaks.next(lanes, block, next).0, odd: 0 },
+            |_, block, next| BlockMarks { marks: breaks.next(lanes, block, next).0, odd: 0 },
         );
     }
 
@@ -81,7 +81,7 @@ impl Marks {
         lanes: impl Lanes,
         window: &[u8],
         shift: u16,
-        mut find: impl FnMut(usize, &Block, &Next) -> Found,
+        mut find: impl FnMut(usize, &Block, &Next) -> BlockMarks,
     ) {
         assert!(window.len() <= MAX_WINDOW_LEN);
         // These end with the bytes that are next to each block.
@@ -93,7 +93,7 @@ impl Marks {
         {
             lanes.prefetch_after(block);
             let next = shifted.last_chunk().expect("a block is longer");
-            let Found { marks, odd } = find(scanned * BLOCK_LEN, block, next);
+            let BlockMarks { marks, odd } = find(scanned * BLOCK_LEN, block, next);
             *bits = marks;
             scanned += 1;
             if odd != 0 {

@@ -7,7 +7,7 @@
 use super::bits::{Shift, spread_last};
 use super::dialect::{Dialect, LineEnds, Separator};
 use super::lanes::Lanes;
-use super::marks::{Found, Marks, Next};
+use super::marks::{BlockMarks, Marks, Next};
 
 impl Marks {
     /// Marks the fields of a table. Unless it `HAS_QUOTES`, marking stops at the first quote. The
@@ -63,7 +63,7 @@ impl Marks {
                     separators &= before_word(separators | feeds | returns, next) | !is_spaced;
                 }
                 count += feeds.count_ones() as usize;
-                Found { marks: separators | feeds, odd: untidy }
+                BlockMarks { marks: separators | feeds, odd: untidy }
             },
         );
         LineEnds {

@@ -68,7 +68,7 @@ pub(super) struct JsonScan {
 }
 
 /// The records of a window that have been found, as rows of marks.
-struct Found {
+struct FoundRows {
     records: usize,
     stride: usize,
     /// Those for the anchors, counted from the start of each row.
@@ -168,16 +168,16 @@ fn syntax_for(finder: &mut RecordFinder, has_no_keys: bool) -> JsonSyntax {
     }
     JsonSyntax {
         word: text::PLAIN_WORD,
-        blank: ByteSet::only(if finder.setting.by_line { b" \t" } else { b" \t\r\n" }),
+        blank: ByteSet::only(if finder.style.by_line { b" \t" } else { b" \t\r\n" }),
         dialect: finder.gaps.dialect,
-        splits_arrays: finder.setting.counted_items > 0,
+        splits_arrays: finder.style.counted_items > 0,
         has_no_keys,
     }
 }
 
 /// The first record and those after it that have the same gaps, if they fill half the window.
 /// Their marks are rows as they stand.
-fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<Found> {
+fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<FoundRows> {
     let stride = usize::from(*first.gap_marks.last().filter(|_| first.next_starts_alike)?);
     let gaps = window.marks.as_chunks::<2>().0;
     let gaps_each = stride / 2;
@@ -191,7 +191,7 @@ fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<
     }
     let anchors =
         first.gap_anchors.iter().map(|gap_anchor| gap_anchor.among(first.gap_marks)).collect();
-    Some(Found { records, stride, anchors })
+    Some(FoundRows { records, stride, anchors })
 }
 
 /// Any records. Fills `rows` with the places of their anchors.
@@ -201,7 +201,7 @@ fn gather<'a>(
     stride: usize,
     window: &MarkedText<'_>,
     rows: &mut Vec<u16>,
-) -> Found {
+) -> FoundRows {
     let (count, marks) = (records.len(), window.marks);
     rows.resize(count * stride, 0);
     for (row, record) in rows.chunks_exact_mut(stride).zip(records) {
@@ -210,5 +210,5 @@ fn gather<'a>(
             *place = anchor.place(marks[anchor.mark]) as u16;
         }
     }
-    Found { records: count, stride, anchors: (0..stride).map(Anchor::at).collect() }
+    FoundRows { records: count, stride, anchors: (0..stride).map(Anchor::at).collect() }
 }

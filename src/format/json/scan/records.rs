@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::gaps::{FormId, Gaps};
 use super::roles::{Example, GapAnchor, MarkedText};
-use super::skeleton::{Position, Setting};
+use super::skeleton::{Position, RecordStyle};
 use crate::batch::Needs;
 use crate::format::json::Json;
 use crate::format::json::nesting::{MAX_DEPTH, Nesting};
@@ -54,7 +54,7 @@ pub(super) struct FoundRecord<'a> {
 pub(super) struct RecordFinder {
     /// The parser's state before and after each record.
     pub nesting: Nesting,
-    pub setting: Setting,
+    pub style: RecordStyle,
     needs: Needs,
     pub gaps: Gaps,
     positions: Vec<Position>,
@@ -122,7 +122,7 @@ impl RecordFinder {
     pub fn new(json: &Json, nesting: &Nesting, needs: Needs) -> Self {
         let gaps = Gaps::new(json, needs);
         let indices = gaps.names.iter().filter_map(|name| text::first_index(name));
-        let setting = Setting {
+        let style = RecordStyle {
             by_line: json.by_line,
             are_keyed: nesting.brackets.last().is_some_and(|open| open.is_object),
             follows_one_path: json.paths.grid.is_some(),
@@ -131,7 +131,7 @@ impl RecordFinder {
         };
         Self {
             nesting: nesting.clone(),
-            setting,
+            style,
             needs,
             gaps,
             positions: vec![Position::default()],
@@ -182,7 +182,7 @@ impl RecordFinder {
     fn add_step(&mut self, window: &MarkedText<'_>, trail: &Trail) -> Option<()> {
         let done = trail.progress;
         let (from, form) = (usize::from(done.position), trail.forms[done.forms] as usize);
-        let crossing = self.positions[from].cross(&self.gaps.forms[form], self.setting)?;
+        let crossing = self.positions[from].cross(&self.gaps.forms[form], self.style)?;
         let is_border = crossing.finished.is_some();
         let skeleton = match (crossing.finished, trail.borders[..done.borders].last()) {
             (Some(skeleton), Some(first)) => {

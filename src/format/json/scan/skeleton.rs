@@ -25,7 +25,7 @@ const SEPARATOR: u8 = 0;
 
 /// How the records of an input stand in its text.
 #[derive(Clone, Copy)]
-pub(super) struct Setting {
+pub(super) struct RecordStyle {
     pub by_line: bool,
     /// They are the members of an object.
     pub are_keyed: bool,
@@ -40,18 +40,18 @@ pub(super) struct Setting {
 /// A place in a record, at one of its marked values. The default is the start of a window.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Position {
-    open: Vec<Bracket>,
+    open: Vec<OpenBracket>,
     /// That of the record so far.
     skeleton: Vec<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Bracket {
+struct OpenBracket {
     closer: u8,
     /// It is the record, or a name could lead to it.
     is_wanted: bool,
     holds_wanted_key: bool,
-    /// How many items have begun, up to [`Setting::counted_items`].
+    /// How many items have begun, up to [`RecordStyle::counted_items`].
     items: usize,
 }
 
@@ -85,9 +85,9 @@ impl Position {
     }
 
     /// Moves over a gap of this form, unless that is left to the parser.
-    pub fn cross(&self, form: &[u8], setting: Setting) -> Option<Crossing> {
+    pub fn cross(&self, form: &[u8], style: RecordStyle) -> Option<Crossing> {
         let mut reader = GapReader {
-            setting,
+            style,
             open: self.open.clone(),
             after: After::Value,
             lowest: self.open.len(),
@@ -130,8 +130,8 @@ impl Position {
 }
 
 struct GapReader {
-    setting: Setting,
-    open: Vec<Bracket>,
+    style: RecordStyle,
+    open: Vec<OpenBracket>,
     after: After,
     /// The fewest brackets that have been open.
     lowest: usize,
@@ -148,7 +148,7 @@ impl GapReader {
         let byte = form[at];
         let mut end = at + 1;
         self.after = match (byte, self.after) {
-            (b'\n' | b'\r', _) if self.setting.by_line => {
+            (b'\n' | b'\r', _) if self.style.by_line => {
                 end = text::after_line_end(View::whole(form), at).ok()?;
                 self.end_line(end)?
             }
@@ -172,7 +172,7 @@ impl GapReader {
     }
 
     fn is_in_object(&self) -> bool {
-        self.open.last().map_or(self.setting.are_keyed, |bracket| bracket.closer == b'}')
+        self.open.last().map_or(self.style.are_keyed, |bracket| bracket.closer == b'}')
     }
 
     fn end_line(&mut self, end: usize) -> Option<After> {
@@ -185,7 +185,7 @@ impl GapReader {
 
     fn key(&mut self, is_named: bool) -> After {
         let is_reached = self.open.last().is_none_or(|object| object.is_wanted);
-        let is_wanted = is_named && (is_reached || !self.setting.follows_one_path);
+        let is_wanted = is_named && (is_reached || !self.style.follows_one_path);
         if is_wanted {
             self.open.iter_mut().for_each(|bracket| bracket.holds_wanted_key = true);
         }
@@ -194,13 +194,13 @@ impl GapReader {
 
     fn open(&mut self, opener: u8) -> Option<After> {
         let is_wanted = self.begin_value(Some(opener))?;
-        self.open.push(Bracket {
+        self.open.push(OpenBracket {
             closer: closer_of(opener)?,
             is_wanted,
             holds_wanted_key: false,
             items: 0,
         });
-        (self.open.len() < self.setting.max_depth).then_some(After::Opener)
+        (self.open.len() < self.style.max_depth).then_some(After::Opener)
     }
 
     fn close(&mut self, closer: u8, end: usize) -> Option<After> {
@@ -215,7 +215,7 @@ impl GapReader {
 
     /// Checks that a value may start here, with this bracket if it has one. Returns whether it is wanted.
     fn begin_value(&mut self, opener: Option<u8>) -> Option<bool> {
-        let Setting { by_line, counted_items, .. } = self.setting;
+        let RecordStyle { by_line, counted_items, .. } = self.style;
         let may_start = match self.after {
             After::Line => opener == Some(b'{'),
             _ if by_line && self.open.is_empty() => false,
