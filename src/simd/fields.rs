@@ -39,7 +39,7 @@ impl Marks {
                     return dispatch!(wide simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect));
                 }
             };
-            if !self.is_cut {
+            if !self.stopped_early {
                 return found;
             }
             self.kernel = more_general;
@@ -79,26 +79,27 @@ impl Marks {
                 if quotes != 0 && quoting.is_none() {
                     quoting = Some(Quoting::after(&window[..at], separator));
                 }
-                let mut odd = 0;
+                let mut irregular = 0;
                 if let Some(quoting) = &mut quoting {
                     let padding = padding(lanes, block, separator);
                     let quoted;
-                    (quoted, odd) = quoting.next(lanes, quotes, separators | in_breaks, padding);
+                    (quoted, irregular) =
+                        quoting.next(lanes, quotes, separators | in_breaks, padding);
                     found.are_quoted_too |= quoted & in_breaks != 0;
                     found.has_quoted_separators |= quoted & separators != 0;
-                    odd |= if may_span_lines { 0 } else { quoted & in_breaks };
+                    irregular |= if may_span_lines { 0 } else { quoted & in_breaks };
                     line_ends &= !quoted;
                     separators &= !quoted;
                 }
                 if separator == Separator::Bars {
-                    odd |= after_backslash.next(lanes.equal(block, b'\\')) & separators;
+                    irregular |= after_backslash.next(lanes.equal(block, b'\\')) & separators;
                 } else if separator == Separator::Spaces {
                     let line_starts = indent.next(line_ends, separators);
-                    odd |= line_starts & may_start_comment(lanes, block);
+                    irregular |= line_starts & may_start_comment(lanes, block);
                     separators &= !line_starts & before_word(separators | in_breaks, next);
                 }
-                found.count += (line_ends & before_first(odd)).count_ones() as usize;
-                BlockMarks { marks: separators | line_ends, odd }
+                found.count += (line_ends & before_first(irregular)).count_ones() as usize;
+                BlockMarks { marks: separators | line_ends, irregular }
             },
         );
         LineEnds { have_returns: breaks.has_returns, ..found }
@@ -161,8 +162,8 @@ impl Quoting {
         self.open = spread_last(quoted);
         let closing = quotes & !quoted;
         let doubled = self.after_closing.next(closing) & quotes;
-        let odd = self.field_end.next(closing, padding) & !(padding | ends | doubled);
-        (quoted, odd)
+        let irregular = self.field_end.next(closing, padding) & !(padding | ends | doubled);
+        (quoted, irregular)
     }
 }
 
@@ -241,8 +242,8 @@ mod tests {
             let dialect = Dialect { separator, may_span_lines };
             let quoted = ["\"a,\"\"b\",", "  \"\" ,", "a\"b,", "\"\"\n"];
             let plain = ["abc,", ",", "   ", "\n", "\r", "x\r\n"];
-            let odd = ["\"", "a", "\t", "\\", "#", "\"\n\",", "\"\r\n\"\r\n"];
-            let mut all = texts(&[&plain[..], &quoted].concat(), &odd);
+            let irregular = ["\"", "a", "\t", "\\", "#", "\"\n\",", "\"\r\n\"\r\n"];
+            let mut all = texts(&[&plain[..], &quoted].concat(), &irregular);
             all.extend(texts(&plain, &quoted));
             for mut text in all {
                 text.iter_mut()
@@ -251,7 +252,7 @@ mod tests {
                 for simd in Simd::available() {
                     let mut marks = Marks::default();
                     let line_ends = marks.find_fields(simd, &text, dialect);
-                    let found = (marks.offsets().to_vec(), marks.is_cut);
+                    let found = (marks.offsets().to_vec(), marks.stopped_early);
                     assert_eq!(found, one_by_one(&text, dialect), "{simd} {}", text.escape_ascii());
                     let ends_line = |&&mark: &&u16| b"\r\n".contains(&text[usize::from(mark) - 1]);
                     assert_eq!(line_ends.count, found.0[1..].iter().filter(ends_line).count());

@@ -85,14 +85,14 @@ impl Marks {
             #[inline(always)]
             |_, block, _| {
                 let (quotes, quoted) = strings.next::<PYTHON>(lanes, block);
-                let mut odd = quoted & lanes.at_most(block, b'\r');
+                let mut irregular = quoted & lanes.at_most(block, b'\r');
                 // Inside a long string nothing changes, and no carry either.
                 if quoted & !quotes == u64::MAX {
-                    return BlockMarks { marks: 0, odd };
+                    return BlockMarks { marks: 0, irregular };
                 }
                 let scalars = quoted | quotes | lanes.within(block, &syntax.word);
-                odd |= quotes & quoted & after_scalar.next(scalars);
-                odd |= after_string.next(quotes & !quoted) & scalars;
+                irregular |= quotes & quoted & after_scalar.next(scalars);
+                irregular |= after_string.next(quotes & !quoted) & scalars;
 
                 let blanks = if ARRAYS {
                     lanes.within(block, &syntax.blank)
@@ -108,10 +108,10 @@ impl Marks {
                     let commas = lanes.equal(block, b',') & !quoted;
                     let starts = past_opener.after(openers, openers | blanks) & scalars;
                     let items = in_array.through(starts, scalars | commas | blanks);
-                    odd |= past_comma.repeated(commas, commas | blanks);
+                    irregular |= past_comma.repeated(commas, commas | blanks);
                     values |= (items | all_scalars) & (scalars | separators_kept);
                 }
-                BlockMarks { marks: values ^ after_value.next(values), odd }
+                BlockMarks { marks: values ^ after_value.next(values), irregular }
             },
         );
     }
@@ -210,12 +210,16 @@ mod tests {
         let simple = [r#""é:,,","#, r#""\"\\":"#, r#""\\\"\n\\\\" "#, "aa,", ": ", "\n", "}", "  "];
         let arrays = [&simple[..], &[r#""'[","#, "[", "[ ", "]"]].concat();
         let python = [&arrays[..], &[r#"'"\'',"#]].concat();
-        let odd = ["\"", "a", "\\", ",", "\"a\"", "'"];
+        let irregular = ["\"", "a", "\\", ",", "\"a\"", "'"];
         for (dialect, splits_arrays, texts) in [
-            (JsonDialect::Objects, false, texts(&simple, &odd[..5])),
-            (JsonDialect::Python, false, texts(&python, &odd)),
-            (JsonDialect::Python, true, texts(&python, &odd)),
-            (JsonDialect::Arrays, false, texts(&[&simple[..], &arrays[9..]].concat(), &odd[..5])),
+            (JsonDialect::Objects, false, texts(&simple, &irregular[..5])),
+            (JsonDialect::Python, false, texts(&python, &irregular)),
+            (JsonDialect::Python, true, texts(&python, &irregular)),
+            (
+                JsonDialect::Arrays,
+                false,
+                texts(&[&simple[..], &arrays[9..]].concat(), &irregular[..5]),
+            ),
         ] {
             let [word, blank] = [b"a", b" "].map(|bytes| ByteSet::only(bytes));
             for (nth, text) in texts.iter().enumerate() {
@@ -224,7 +228,7 @@ mod tests {
                 for simd in Simd::available() {
                     let mut marks = Marks::default();
                     marks.find_json_values(simd, text, &syntax);
-                    let found = (marks.offsets().to_vec(), marks.is_cut);
+                    let found = (marks.offsets().to_vec(), marks.stopped_early);
                     assert_eq!(
                         found,
                         byte_by_byte(text, &syntax),

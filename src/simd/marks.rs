@@ -41,7 +41,7 @@ pub(crate) struct Marks {
     offsets: Vec<u16>,
     len: usize,
     /// They stop at an odd place, and not at the end of the window.
-    pub is_cut: bool,
+    pub stopped_early: bool,
     /// The quickest kernel that has served a table so far.
     pub(super) kernel: Kernel,
 }
@@ -49,7 +49,7 @@ pub(crate) struct Marks {
 /// What a kernel finds in a block.
 pub(super) struct BlockMarks {
     pub marks: u64,
-    pub odd: u64,
+    pub irregular: u64,
 }
 
 impl Marks {
@@ -70,7 +70,7 @@ impl Marks {
             window,
             1,
             #[inline(always)]
-            |_, block, next| BlockMarks { marks: breaks.next(lanes, block, next).0, odd: 0 },
+            |_, block, next| BlockMarks { marks: breaks.next(lanes, block, next).0, irregular: 0 },
         );
     }
 
@@ -87,18 +87,18 @@ impl Marks {
         // These end with the bytes that are next to each block.
         let shifted: &[Block] = window.get(size_of::<Next>()..).unwrap_or_default().as_chunks().0;
         self.bits.resize(shifted.len(), 0);
-        self.is_cut = false;
+        self.stopped_early = false;
         let mut scanned = 0;
         for ((block, shifted), bits) in window.as_chunks().0.iter().zip(shifted).zip(&mut self.bits)
         {
             lanes.prefetch_after(block);
             let next = shifted.last_chunk().expect("a block is longer");
-            let BlockMarks { marks, odd } = find(scanned * BLOCK_LEN, block, next);
+            let BlockMarks { marks, irregular } = find(scanned * BLOCK_LEN, block, next);
             *bits = marks;
             scanned += 1;
-            if odd != 0 {
-                *bits &= before_first(odd);
-                self.is_cut = true;
+            if irregular != 0 {
+                *bits &= before_first(irregular);
+                self.stopped_early = true;
                 break;
             }
         }
@@ -203,11 +203,11 @@ pub(super) mod tests {
     pub const LEN: usize = 5 * BLOCK_LEN;
 
     /// Texts from patterns that are mostly sound.
-    pub fn texts(sound: &[&str], odd: &[&str]) -> Vec<Vec<u8>> {
+    pub fn texts(sound: &[&str], irregular: &[&str]) -> Vec<Vec<u8>> {
         let mut rng = Rng::with_seed(1);
         let mut text = || {
             let mut pattern =
-                || if rng.u8(..100) == 0 { rng.choice(odd) } else { rng.choice(sound) };
+                || if rng.u8(..100) == 0 { rng.choice(irregular) } else { rng.choice(sound) };
             let patterns: String = (0..400).map(|_| *pattern().unwrap()).collect();
             patterns.as_bytes()[..LEN + size_of::<Next>()].to_vec()
         };

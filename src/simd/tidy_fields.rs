@@ -40,30 +40,30 @@ impl Marks {
                 let returns = lanes.equal(block, b'\r');
                 let quotes = lanes.equal(block, b'"');
                 all_returns |= returns;
-                let mut untidy = after_return.next(returns) & !feeds;
+                let mut irregular = after_return.next(returns) & !feeds;
                 if HAS_QUOTES {
                     // From each opening quote up to its closing one, which is left out.
                     let quoted = lanes.running_xor(quotes) ^ open;
                     open = spread_last(quoted);
                     // A doubled quote closes a field and opens it again, so a quote is a boundary too.
                     let boundaries = separators | feeds | returns | quotes;
-                    untidy |= quotes & quoted & !after_boundary.next(boundaries);
-                    untidy |= after_closing.next(quotes & !quoted) & !boundaries;
-                    untidy |= quoted & feeds & forbids_spanning;
+                    irregular |= quotes & quoted & !after_boundary.next(boundaries);
+                    irregular |= after_closing.next(quotes & !quoted) & !boundaries;
+                    irregular |= quoted & feeds & forbids_spanning;
                     quoted_breaks |= quoted & feeds;
                     quoted_separators |= quoted & separators;
                     feeds &= !quoted;
                     separators &= !quoted;
                 } else {
-                    untidy |= quotes;
+                    irregular |= quotes;
                 }
                 if IS_DRAWN {
-                    untidy |= lanes.equal(block, special)
+                    irregular |= lanes.equal(block, special)
                         | after_feed.next(feeds) & separators & is_spaced;
                     separators &= before_word(separators | feeds | returns, next) | !is_spaced;
                 }
                 count += feeds.count_ones() as usize;
-                BlockMarks { marks: separators | feeds, odd: untidy }
+                BlockMarks { marks: separators | feeds, irregular: irregular }
             },
         );
         LineEnds {

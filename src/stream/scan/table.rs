@@ -97,7 +97,7 @@ impl TableShape<'_> {
                 rows.extend_from_slice(&line[..=last]);
                 rows.push(end);
             } else if fields > 0 || self.width == 1 || !is_blank(line[0], end) {
-                return Completeness::UpToOddLine;
+                return Completeness::UpToIrregularLine;
             }
             marks = &marks[fields + 1..];
         }
@@ -108,7 +108,7 @@ impl TableShape<'_> {
 #[derive(PartialEq)]
 enum Completeness {
     All,
-    UpToOddLine,
+    UpToIrregularLine,
 }
 
 #[inline]
@@ -141,7 +141,7 @@ impl TableScan {
         let stride = shape.width + 2 * shape.margin();
         let mut rows = Rows { text, start, marks: self.marks.offsets(), stride };
         let (mut count, mut fields) = (line_ends.count, shape.fields(stride));
-        let mut has_declined = self.marks.is_cut;
+        let mut has_declined = self.marks.stopped_early;
         let is_regular = shape.is_regular(text, rows.marks, stride, count);
         if !is_regular {
             self.gathered.clear();

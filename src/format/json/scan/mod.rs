@@ -132,7 +132,7 @@ impl JsonScan {
             let mut answers = rows.column(fields.answer, 0).take(taken);
             out.report.has_answer_key |= answers.any(|answer| !answer.is_empty());
         }
-        let has_declined = !is_sound || self.marks.is_cut || taken < found.records;
+        let has_declined = !is_sound || self.marks.stopped_early || taken < found.records;
         let needs_other_syntax = syntax.dialect != finder.gaps.dialect;
         let taken = Taken {
             len: rows.end_of(Field { start: end, end }, taken).map_or(0, |end| end - line_end),
