@@ -12,7 +12,7 @@ use super::bits::{Reach, Shift, before_first, each_bit, spread_last};
 use super::dialect::{Dialect, LineEnds, Separator};
 use super::lanes::{Block, Lanes, Scalar, Vector};
 use super::marks::{BlockMarks, Breaks, Kernel};
-use super::tidy_fields::before_word;
+use super::simple_fields::before_word;
 use super::{Marks, Simd};
 
 impl Marks {
@@ -27,13 +27,13 @@ impl Marks {
         loop {
             let (found, more_general) = match self.kernel {
                 Kernel::Unquoted if is_drawn => {
-                    (self.find_tidy::<false, true>(simd, window, dialect), Kernel::General)
+                    (self.find_simple::<false, true>(simd, window, dialect), Kernel::General)
                 }
                 Kernel::Unquoted => {
-                    (self.find_tidy::<false, false>(simd, window, dialect), Kernel::Quoted)
+                    (self.find_simple::<false, false>(simd, window, dialect), Kernel::Quoted)
                 }
                 Kernel::Quoted => {
-                    (self.find_tidy::<true, false>(simd, window, dialect), Kernel::General)
+                    (self.find_simple::<true, false>(simd, window, dialect), Kernel::General)
                 }
                 Kernel::General => {
                     return dispatch!(wide simd, simd => self.fields(Vector(simd), window, dialect), else self.fields(Scalar, window, dialect));
@@ -46,13 +46,13 @@ impl Marks {
         }
     }
 
-    fn find_tidy<const QUOTES: bool, const DRAWN: bool>(
+    fn find_simple<const QUOTES: bool, const DRAWN: bool>(
         &mut self,
         simd: Simd,
         window: &[u8],
         dialect: Dialect,
     ) -> LineEnds {
-        dispatch!(wide simd, simd => self.tidy_fields::<QUOTES, DRAWN>(Vector(simd), window, dialect), else self.tidy_fields::<QUOTES, DRAWN>(Scalar, window, dialect))
+        dispatch!(wide simd, simd => self.simple_fields::<QUOTES, DRAWN>(Vector(simd), window, dialect), else self.simple_fields::<QUOTES, DRAWN>(Scalar, window, dialect))
     }
 
     #[inline(always)]

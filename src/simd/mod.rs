@@ -43,9 +43,9 @@ mod marks;
 mod packed;
 mod scattered;
 mod short_texts;
+mod simple_fields;
 mod strided;
 mod template;
-mod tidy_fields;
 
 use std::fmt;
 

@@ -1,7 +1,7 @@
-//! The kernel for tidy tables, which most are. It has half the instructions of the general one,
+//! The kernel for simple tables, which most are. It has half the instructions of the general one,
 //! and stops at the first byte where the two could differ.
 //!
-//! A tidy table ends its lines with LF or CRLF, and has quotes only right around whole fields. One
+//! A simple table ends its lines with LF or CRLF, and has quotes only right around whole fields. One
 //! with bars or spaces has no quotes, tabs or backslashes, and no line of it is indented.
 
 use super::bits::{Shift, spread_last};
@@ -13,7 +13,7 @@ impl Marks {
     /// Marks the fields of a table. Unless it `HAS_QUOTES`, marking stops at the first quote. The
     /// result holds only if it does not stop.
     #[inline(always)]
-    pub(super) fn tidy_fields<const HAS_QUOTES: bool, const IS_DRAWN: bool>(
+    pub(super) fn simple_fields<const HAS_QUOTES: bool, const IS_DRAWN: bool>(
         &mut self,
         lanes: impl Lanes,
         window: &[u8],
