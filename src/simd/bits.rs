@@ -33,23 +33,23 @@ impl Shift {
     }
 }
 
-/// Moves each bit on by one byte, and from there through a run of `members`, as a carry does.
+/// Moves each bit on by one byte, and from there through a run of `padding`, as a carry does.
 ///
 /// ```text
 /// text      a,  b  c
 /// bits       1
-/// members     11 11
+/// padding     11 11
 /// reached     111
 /// ```
 #[derive(Default)]
-pub(super) struct Reach(pub u64);
+pub(super) struct SkipPadding(pub u64);
 
-impl Reach {
+impl SkipPadding {
     #[inline(always)]
-    pub fn next(&mut self, bits: u64, members: u64) -> u64 {
+    pub fn next(&mut self, bits: u64, padding: u64) -> u64 {
         let starts = bits << 1 | self.0;
-        let reached = (members.wrapping_add(starts & members) ^ members) | starts;
-        self.0 = (bits | reached & members) >> 63;
+        let reached = (padding.wrapping_add(starts & padding) ^ padding) | starts;
+        self.0 = (bits | reached & padding) >> 63;
         reached
     }
 }

@@ -8,7 +8,7 @@
 //! marks        1 1     1   1 1   1   1
 //! ```
 
-use super::bits::{Reach, Shift, before_first, each_bit, spread_last};
+use super::bits::{Shift, SkipPadding, before_first, each_bit, spread_last};
 use super::dialect::{Dialect, LineEnds, Separator};
 use super::lanes::{Block, Lanes, Scalar, Vector};
 use super::marks::{BlockMarks, Breaks, Kernel};
@@ -63,7 +63,7 @@ impl Marks {
         let mut breaks = Breaks::default();
         let mut quoting = None;
         let mut after_backslash = Shift::default();
-        let mut indent = Reach(1);
+        let mut indent = SkipPadding(1);
         self.scan(
             lanes,
             window,
@@ -127,8 +127,8 @@ struct Quoting {
     /// All ones while a quote is open.
     open: u64,
     after_closing: Shift,
-    field_start: Reach,
-    field_end: Reach,
+    field_start: SkipPadding,
+    field_end: SkipPadding,
 }
 
 impl Quoting {
@@ -143,8 +143,8 @@ impl Quoting {
         Self {
             open: 0,
             after_closing: Shift::default(),
-            field_start: Reach(is_field_start.into()),
-            field_end: Reach::default(),
+            field_start: SkipPadding(is_field_start.into()),
+            field_end: SkipPadding::default(),
         }
     }
 
