@@ -1,5 +1,7 @@
-"""Checks the imports in src/: each folder imports only from lower layers, and never through lib.rs,
-and the files and folders inside a folder do not import each other in a circle."""
+"""Checks the imports of the library and of the binary.
+
+Each folder of the library imports only from lower layers. In both, nothing is imported through the
+root file, and the files and folders inside a folder do not import each other in a circle."""
 
 import graphlib
 import re
@@ -21,8 +23,7 @@ LAYERS = [
     ["scanner"],
 ]
 RANK = {folder: rank for rank, folders in enumerate(LAYERS) for folder in folders}
-# These are no part of the library.
-EXEMPT = {"bin", "tests", "lib.rs", "crosscheck.rs"}
+EXEMPT = {"bin", "tests", "lib.rs", "main.rs", "crosscheck.rs"}
 
 Module = tuple[str, ...]
 PATH = r"(?:\w+::)+(?:\w+|\*|\{(?:[^{}]|\{[^{}]*\})*\})"
@@ -62,29 +63,33 @@ def defining(path: Module, modules: dict[Module, str]) -> Module:
     return module
 
 
-def layer_faults(module: Module, path: Module) -> Iterator[str]:
-    if path[0] not in RANK:
-        yield f"{'/'.join(module)}: imports `{path[0]}` through lib.rs"
-    elif path[0] != module[0] and RANK[path[0]] >= RANK[module[0]]:
-        yield f"{'/'.join(module)}: imports `{path[0]}`, which is not in a lower layer"
+def modules_in(root: Path) -> dict[Module, str]:
+    """The code of each module of a crate. A folder without a mod.rs, and the root, have none."""
+    files = [path.relative_to(root) for path in sorted(root.rglob("*.rs"))]
+    files = [path for path in files if path.parts[0] not in EXEMPT]
+    folders = {path.parent.parts: "" for path in files} | {(): ""}
+    return folders | {module_of(path): code_of(root / path) for path in files}
 
 
-def faults(src: Path) -> Iterator[str]:
-    files = [
-        path for path in sorted(src.rglob("*.rs")) if path.relative_to(src).parts[0] not in EXEMPT
-    ]
-    modules = {module_of(path.relative_to(src)): code_of(path) for path in files} | {(): ""}
-    # For each folder, what each of its files and folders imports of the others.
-    siblings: dict[Module, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+def layer_errors(modules: dict[Module, str]) -> Iterator[str]:
     for module, code in modules.items():
         if module and module[0] not in RANK:
             yield f"{'/'.join(module)}: is in no layer"
             continue
         for path in imported(module, code):
-            yield from layer_faults(module, path)
-            for depth, (own, other) in enumerate(
-                zip(module, defining(path, modules), strict=False)
-            ):
+            if path[0] != module[0] and RANK.get(path[0], -1) >= RANK[module[0]]:
+                yield f"{'/'.join(module)}: imports `{path[0]}`, which is not in a lower layer"
+
+
+def circle_errors(modules: dict[Module, str]) -> Iterator[str]:
+    # For each folder, what each of its files and folders imports of the others.
+    siblings: dict[Module, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for module, code in modules.items():
+        for path in imported(module, code):
+            source = defining(path, modules)
+            if not source:
+                yield f"{'/'.join(module)}: imports `{path[0]}` through the root file"
+            for depth, (own, other) in enumerate(zip(module, source, strict=False)):
                 if own != other:
                     siblings[module[:depth]][own].add(other)
                     break
@@ -96,6 +101,8 @@ def faults(src: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    found = list(faults(Path(__file__).parent.parent / "src"))
+    src = Path(__file__).parent.parent / "src"
+    library, binary = modules_in(src), modules_in(src / "bin" / "gridscan")
+    found = [*layer_errors(library), *circle_errors(library), *circle_errors(binary)]
     print("\n".join(found) or "the layers hold")
     sys.exit(bool(found))

@@ -6,11 +6,13 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use gridscan::{Event, Input, Rule, Scanner};
 
-use crate::options::{Reading, check_extension, input};
+use crate::app::App;
+use crate::options::{Files, Reading, check_extension, input};
 use crate::output::Output;
 use crate::rejects::Rejects;
+use crate::report::ReportFormat;
 use crate::style::as_text;
-use crate::{App, wildcards};
+use crate::wildcards;
 
 /// What a command reads, and what it writes besides its results.
 pub struct Job<'a> {
@@ -23,7 +25,16 @@ pub struct Job<'a> {
     pub has_out_dir: bool,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// A job that reads only these paths, and writes only its results.
+    pub fn new(reading: &'a Reading, paths: Vec<&'a Path>, rule: Rule) -> Self {
+        Self { reading, rule, paths, also_reads: None, also_writes: None, has_out_dir: false }
+    }
+
+    pub fn of_files(files: &'a Files, rule: Rule) -> Self {
+        Self::new(&files.reading, files.paths(), rule)
+    }
+
     /// Runs `work` on the files. Without an error, all outputs are complete.
     pub fn run<T, E: Into<anyhow::Error>>(
         self,
@@ -45,10 +56,14 @@ impl Job<'_> {
                 .note("waiting for grids from the terminal; end them with Ctrl-D, or name a file");
         }
 
-        let mut scanner = self.reading.scanner(app, self.rule);
+        let mut scanner = app.scanner(self.reading, self.rule);
         let mut rejects = None;
         if let Some(path) = &self.reading.rejects {
-            let file = Rejects::create(app, path, self.has_out_dir)?;
+            let file = Rejects::new(
+                app.create_side_file(path)?,
+                ReportFormat::named_by(path),
+                self.has_out_dir,
+            )?;
             let (writer, marker, console) = (file.clone(), file.clone(), app.console.clone());
             scanner = scanner
                 .reserve_output(path)

@@ -6,10 +6,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
-use gridscan::{Allow, Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection, Table};
+use gridscan::{Allow, Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection};
 
-use crate::App;
-use crate::job::Job;
 use crate::report::ReportFormat;
 
 const BINARY_EXTENSIONS: &str = "g9 npy npz parquet pq arrow arrows feather ipc orc avro h5 hdf5 pkl pickle \
@@ -93,17 +91,6 @@ impl Files {
             self.files.iter().map(PathBuf::as_path).collect()
         }
     }
-
-    pub fn job(&self, rule: Rule) -> Job<'_> {
-        Job {
-            reading: &self.reading,
-            rule,
-            paths: self.paths(),
-            also_reads: None,
-            also_writes: None,
-            has_out_dir: false,
-        }
-    }
 }
 
 #[derive(Args)]
@@ -119,27 +106,6 @@ impl OutDir {
             bail!("--out-dir and -o cannot be used together");
         }
         Ok(self.out_dir.as_deref())
-    }
-}
-
-// The ways to split a report.
-#[derive(Args)]
-pub struct Breakdown {
-    /// Add a row for each file
-    #[arg(long)]
-    pub per_file: bool,
-    /// Add a row for each value of this key, column or partition; repeat it for groups in groups
-    #[arg(long, value_name = "FIELD")]
-    pub by: Vec<String>,
-}
-
-impl Breakdown {
-    pub fn is_split(&self) -> bool {
-        self.per_file || !self.by.is_empty()
-    }
-
-    pub fn apply(&self, scanner: Scanner) -> Scanner {
-        self.by.iter().fold(scanner, Scanner::then_by)
     }
 }
 
@@ -210,20 +176,15 @@ impl Reading {
         self.exclude.iter().try_fold(included, |all, glob| all.exclude(glob)).context("--exclude")
     }
 
-    /// It tells the console what happens on the way.
-    pub fn scanner(&self, app: &App, rule: Rule) -> Scanner {
-        let console = app.console.clone();
+    /// Returns a scanner with the options for reading set, and no others.
+    pub fn scanner(&self) -> Scanner {
         let mut scanner = Scanner::new()
-            .table(Table::new(rule))
             .cells(self.cells.clone().unwrap_or_default())
             .masks(self.masks)
             .no_header(self.no_header)
             .strict(self.strict)
             .skip_invalid(self.skip_invalid)
-            .mmap(!self.no_mmap)
-            .threads(app.global.threads())
-            .simd(app.simd)
-            .on_event(move |event| console.tell(event));
+            .mmap(!self.no_mmap);
         for &refusal in &self.allow {
             scanner = scanner.allow(refusal);
         }

@@ -1,16 +1,14 @@
 //! Where the results go: standard output, or files that appear whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result};
-use gridscan::{Input, OutputFile};
+use clap::ColorChoice;
+use gridscan::OutputFile;
 
 use crate::console::Console;
-use crate::options::is_stdin;
 use crate::style::Paint;
-use crate::{App, signals};
 
 pub struct Output {
     destination: Destination,
@@ -29,75 +27,27 @@ enum Destination {
     Gone,
 }
 
-impl App {
-    /// Runs a command that reads nothing and writes results. Without an error, they are complete.
-    pub fn with_output<T, E: Into<anyhow::Error>>(
-        &self,
-        work: impl FnOnce(&mut Output) -> Result<T, E>,
-    ) -> Result<T> {
-        let mut out = Output::open(self)?;
-        let outcome = work(&mut out);
-        self.console.end_bar();
-        let outcome = outcome.map_err(Into::into)?;
-        out.finish()?;
-        Ok(outcome)
-    }
-
-    /// Checks that the results and the `others` that are written go to files of their own.
-    pub fn check_outputs(&self, others: &[&Path], inputs: &[Input<'_>]) -> Result<()> {
-        let mut outputs: Vec<_> = others.iter().copied().filter(|path| !is_stdin(path)).collect();
-        let results = self.global.output_path();
-        // All that is named `-` shares standard output.
-        if results.is_none() || outputs.len() < others.len() {
-            outputs.push(Path::new(STDOUT_PATH));
-        }
-        outputs.extend(results);
-        Ok(OutputFile::check_apart(&outputs, inputs)?)
-    }
-
-    /// Shows a bar over all the inputs, unless one is being typed.
-    pub fn start_bar(&self, inputs: &[Input<'_>]) {
-        let size = |input: &Input<'_>| {
-            let metadata = fs::metadata(input.as_path().unwrap_or(Path::new("/dev/stdin")));
-            metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
-        };
-        if !(inputs.iter().any(Input::is_stdin) && io::stdin().is_terminal()) {
-            self.console.start_bar(|| inputs.iter().map(size).sum());
-        }
-    }
-
-    pub fn create_side_file(&self, path: &Path) -> Result<SideFile> {
-        self.create_file(path).map(SideFile)
-    }
-
-    fn create_file(&self, path: &Path) -> Result<OutputFile> {
-        let path = if is_stdin(path) { Path::new(STDOUT_PATH) } else { path };
-        let file = OutputFile::create(path, self.global.threads())?;
-        file.temporary_path().into_iter().for_each(signals::remove_on_signal);
-        Ok(file)
-    }
-}
-
 impl Output {
-    fn open(app: &App) -> Result<Self> {
-        let (destination, is_terminal) = match app.global.output_path() {
-            Some(path) => (Destination::File(app.create_file(path)?), false),
+    /// Writes to `file`, or to standard output if there is none.
+    pub fn new(file: Option<OutputFile>, console: &Console, color: ColorChoice) -> Result<Self> {
+        let (destination, is_terminal) = match file {
+            Some(file) => (Destination::File(file), false),
             None => (
                 Destination::Stdout(BufWriter::new(stdout().context(STDOUT)?)),
                 io::stdout().is_terminal(),
             ),
         };
-        let console = is_terminal.then(|| app.console.clone());
+        let console = is_terminal.then(|| console.clone());
         Ok(Self {
             destination,
             console,
             outlives_reader: false,
             is_terminal,
-            paint: Paint::new(app.global.color, is_terminal),
+            paint: Paint::new(color, is_terminal),
         })
     }
 
-    fn finish(self) -> io::Result<()> {
+    pub fn finish(self) -> io::Result<()> {
         match self.destination {
             Destination::Stdout(mut stdout) => stdout.flush().map_err(on_stdout),
             Destination::File(file) => file.finish(),
@@ -146,7 +96,7 @@ impl Write for Output {
 }
 
 /// An output beside the results. Unlike those, it is not done when its reader goes away.
-pub struct SideFile(OutputFile);
+pub struct SideFile(pub OutputFile);
 
 impl SideFile {
     pub fn finish(self) -> io::Result<()> {
@@ -173,8 +123,6 @@ fn as_failure(error: io::Error) -> io::Error {
 }
 
 const STDOUT: &str = "<stdout>";
-/// The library takes this for standard output on every system.
-const STDOUT_PATH: &str = "/dev/stdout";
 
 fn on_stdout(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{STDOUT}: {error}"))

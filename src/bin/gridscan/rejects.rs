@@ -1,15 +1,12 @@
 //! The file of the records that were passed over.
 
 use std::io::{self, BufWriter, Read, Seek, Write};
-use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
 use gridscan::Reject;
 use serde_json::{Value, json};
 use tempfile::SpooledTempFile;
 
-use crate::App;
 use crate::output::SideFile;
 use crate::report::ReportFormat;
 
@@ -35,8 +32,7 @@ struct OpenRejects {
 }
 
 impl Rejects {
-    pub fn create(app: &App, path: &Path, has_out_dir: bool) -> Result<Self> {
-        let (mut file, format) = (app.create_side_file(path)?, ReportFormat::named_by(path));
+    pub fn new(mut file: SideFile, format: ReportFormat, has_out_dir: bool) -> io::Result<Self> {
         if let ReportFormat::Table(separator) = format {
             separator.write_header(&mut file, &KEYS)?;
         }

@@ -4,10 +4,30 @@ use std::io::{self, Write};
 use std::iter::Peekable;
 use std::path::Path;
 
-use gridscan::OutputFormat;
+use clap::Args;
+use gridscan::{OutputFormat, Scanner};
 use serde_json::Value;
 
-use crate::options::Breakdown;
+// The ways to split a report.
+#[derive(Args)]
+pub struct Breakdown {
+    /// Add a row for each file
+    #[arg(long)]
+    pub per_file: bool,
+    /// Add a row for each value of this key, column or partition; repeat it for groups in groups
+    #[arg(long, value_name = "FIELD")]
+    pub by: Vec<String>,
+}
+
+impl Breakdown {
+    pub fn is_split(&self) -> bool {
+        self.per_file || !self.by.is_empty()
+    }
+
+    pub fn apply(&self, scanner: Scanner) -> Scanner {
+        self.by.iter().fold(scanner, Scanner::then_by)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportFormat {

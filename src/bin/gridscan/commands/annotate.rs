@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::App;
+use crate::app::App;
 use crate::job::Job;
 use crate::options::{Files, OutDir, RuleOptions};
 
@@ -26,7 +26,8 @@ pub struct Annotate {
 impl Annotate {
     pub fn run(self, app: &App) -> Result<()> {
         let out_dir = self.out_dir.get(&app.global)?;
-        let job = Job { has_out_dir: out_dir.is_some(), ..self.files.job(self.rule.get()) };
+        let job =
+            Job { has_out_dir: out_dir.is_some(), ..Job::of_files(&self.files, self.rule.get()) };
         job.run(app, |scanner, inputs, out| match out_dir {
             Some(folder) => scanner.annotate_into(inputs, &self.name, folder),
             None => scanner.annotate(inputs, &self.name, app.global.output_format(), out),

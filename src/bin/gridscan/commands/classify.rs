@@ -1,7 +1,8 @@
 use anyhow::{Result, bail};
 use gridscan::VerdictFormat;
 
-use crate::App;
+use crate::app::App;
+use crate::job::Job;
 use crate::options::{Files, RuleOptions, extension, one_of};
 
 #[derive(clap::Args)]
@@ -29,8 +30,7 @@ impl Classify {
                 "verdicts cannot be written in the format that the output's extension names; choose one with --to"
             ),
         };
-        self.files
-            .job(self.rule.get())
+        Job::of_files(&self.files, self.rule.get())
             .run(app, |scanner, inputs, out| scanner.classify(inputs, format, out))
     }
 }

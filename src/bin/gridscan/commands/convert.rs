@@ -1,7 +1,8 @@
 use anyhow::{Context, Result};
 use gridscan::{OutputFormat, Rule};
 
-use crate::App;
+use crate::app::App;
+use crate::job::Job;
 use crate::options::{Files, grid_format};
 
 #[derive(clap::Args)]
@@ -22,8 +23,7 @@ impl Convert {
         let to = self.to.or(app.global.output_format()).context(
             "name the output format with --to, or with an extension such as -o grids.jsonl",
         )?;
-        self.files
-            .job(Rule::default())
+        Job::of_files(&self.files, Rule::default())
             .run(app, |scanner, inputs, out| scanner.convert(inputs, to, out))
     }
 }

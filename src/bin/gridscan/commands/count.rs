@@ -4,10 +4,11 @@ use anyhow::Result;
 use gridscan::{Counts, Tally};
 use serde_json::{Value, json};
 
-use crate::App;
-use crate::options::{Breakdown, Files, RuleOptions};
+use crate::app::App;
+use crate::job::Job;
+use crate::options::{Files, RuleOptions};
 use crate::output::Output;
-use crate::report::{Report, ReportFormat, Totals};
+use crate::report::{Breakdown, Report, ReportFormat, Totals};
 use crate::style::{grouped, percent};
 use crate::table::{self, Row};
 
@@ -37,7 +38,7 @@ impl Count {
             columns: &["grids", "true", "false"],
             has_invalid: self.files.reading.skips_invalid(),
         };
-        self.files.job(self.rule.get()).run(app, |scanner, inputs, out| {
+        Job::of_files(&self.files, self.rule.get()).run(app, |scanner, inputs, out| {
             // Nothing is printed before all is read, so that an error leaves no part of a report.
             let (mut files, mut lines) = (Vec::new(), Vec::new());
             let mut each_file = |name: &str, tally: &Tally| {

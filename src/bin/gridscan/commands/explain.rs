@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail};
 use gridscan::{Color, Explanation, Format, Grid, Input, Scanner, Window};
 use serde_json::{Value, json};
 
-use crate::App;
+use crate::app::App;
 use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
 use crate::output::Output;
@@ -74,14 +74,7 @@ impl Explain {
         if !reads_stdin {
             return app.with_output(|out| show(out, &mut gap, &typed));
         }
-        let job = Job {
-            reading: &self.reading,
-            rule,
-            paths: vec![Path::new(STDIN)],
-            also_reads: None,
-            also_writes: None,
-            has_out_dir: false,
-        };
+        let job = Job::new(&self.reading, vec![Path::new(STDIN)], rule);
         job.run(app, |scanner, inputs, out| {
             scanner.for_each(inputs, |grids| show(out, &mut gap, grids))
         })

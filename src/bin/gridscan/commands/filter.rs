@@ -1,7 +1,7 @@
 use anyhow::Result;
 use gridscan::{FilterFormat, OutputFormat};
 
-use crate::App;
+use crate::app::App;
 use crate::job::Job;
 use crate::options::{Files, OutDir, RuleOptions, grid_format};
 
@@ -38,7 +38,8 @@ impl Filter {
             (None, None) => FilterFormat::Original,
         };
         let out_dir = self.out_dir.get(&app.global)?;
-        let job = Job { has_out_dir: out_dir.is_some(), ..self.files.job(self.rule.get()) };
+        let job =
+            Job { has_out_dir: out_dir.is_some(), ..Job::of_files(&self.files, self.rule.get()) };
         job.run(app, |scanner, inputs, out| {
             let scanner = scanner.whole_records(self.records);
             match out_dir {

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use gridscan::{Generator, OutputFormat, Table};
 
-use crate::App;
+use crate::app::App;
 use crate::console::Console;
 use crate::options::{RuleOptions, grid_format};
 

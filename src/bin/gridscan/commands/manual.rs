@@ -7,7 +7,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man as Page;
 
-use crate::{App, Cli};
+use super::Cli;
+use crate::app::App;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

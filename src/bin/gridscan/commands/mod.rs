@@ -15,10 +15,32 @@ mod verify;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{Parser, Subcommand};
 
-use crate::App;
-use crate::options::check_extension;
+use crate::app::App;
+use crate::options::{Global, check_extension};
+
+/// Can changing at most one cell give a 3×3 grid a 2×2 square of one colour? Answers that for
+/// files of any size.
+#[derive(Parser)]
+#[command(
+    name = "gridscan",
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gridscan explain BWB/BWW/BWB
+  gridscan count dump.txt.gz
+
+Exit status: 0 done, 1 verify found a wrong answer, 2 any error.
+GRIDSCAN_SIMD=scalar|sse4.2|neon|avx2|avx512 caps the vector instructions.
+NO_COLOR turns colour off."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
 
 // Building the options of all commands would be a fifth of the time of a small run.
 #[derive(Subcommand)]

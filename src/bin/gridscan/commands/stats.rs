@@ -6,7 +6,8 @@ use gridscan::{Grid, Histogram, Rule, Table};
 use serde_json::json;
 
 use super::count;
-use crate::App;
+use crate::app::App;
+use crate::job::Job;
 use crate::options::{Files, RuleOptions};
 use crate::output::Output;
 use crate::report::ReportFormat;
@@ -34,7 +35,7 @@ impl Stats {
     pub fn run(self, app: &App) -> Result<()> {
         let format = app.global.report_format(self.json);
         let rule = self.rule.get();
-        self.files.job(rule).run(app, |scanner, inputs, out| {
+        Job::of_files(&self.files, rule).run(app, |scanner, inputs, out| {
             let histogram = scanner.histogram(inputs)?;
             let invalid = self.files.reading.skips_invalid().then(|| app.console.skipped());
             anyhow::Ok(write_report(out, format, &histogram, invalid, rule)?)

@@ -56,7 +56,7 @@ pub fn install() {
             } else {
                 libc::write(libc::STDERR_FILENO, message.cast(), libc::strlen(message));
             }
-            libc::_exit(crate::ERROR.into());
+            libc::_exit(crate::exit::ERROR_STATUS.into());
         }
     }
 

@@ -12,7 +12,7 @@ use gridscan::{Event, Format, Generator, Input, OutputFormat, Scanner};
 use ladder::Ladder;
 use report::{Machine, Report};
 
-use crate::App;
+use crate::app::App;
 use crate::job::Job;
 use crate::options::{Reading, RuleOptions, is_stdin};
 use crate::report::ReportFormat;
@@ -57,21 +57,13 @@ impl Bench {
     pub fn run(self, app: &App) -> Result<()> {
         let rule = self.rule.get();
         let paths = self.file.as_deref().into_iter().collect();
-        let job = Job {
-            reading: &self.reading,
-            rule,
-            paths,
-            also_reads: None,
-            also_writes: None,
-            has_out_dir: false,
-        };
+        let job = Job::new(&self.reading, paths, rule);
         job.run(app, |scanner, _, out| {
             let subject = self.prepare(app, scanner)?;
             // Drawing it would disturb the times.
             app.console.end_bar();
-            let scanner = self
-                .reading
-                .scanner(app, rule)
+            let scanner = app
+                .scanner(&self.reading, rule)
                 .skip_invalid(self.reading.skips_invalid())
                 .on_event(|_| {});
             let ladder = Ladder {

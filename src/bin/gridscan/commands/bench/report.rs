@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Subject;
 use super::ladder::Step;
-use crate::App;
+use crate::app::App;
 use crate::report::Separator;
 use crate::style::{Paint, as_text, bar, grouped, plural};
 

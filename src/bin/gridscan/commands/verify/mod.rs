@@ -13,12 +13,13 @@ use gridscan::{
 };
 use report::{Grades, SCORE_KEYS};
 
+use crate::app::App;
+use crate::exit::is_closed_pipe;
 use crate::job::Job;
-use crate::options::{Breakdown, Files, RuleOptions, input, is_stdin};
+use crate::options::{Files, RuleOptions, input, is_stdin};
 use crate::output::{Output, SideFile};
-use crate::report::{Report, ReportFormat};
+use crate::report::{Breakdown, Report, ReportFormat};
 use crate::style::Paint;
-use crate::{App, is_closed_pipe};
 
 /// How many wrong answers the JSON report lists.
 const WRONG_IN_JSON: usize = 100;
@@ -69,7 +70,7 @@ impl Verify {
         let job = Job {
             also_reads: self.answers.as_deref(),
             also_writes: self.wrong.as_deref(),
-            ..self.files.job(self.rule.get())
+            ..Job::of_files(&self.files, self.rule.get())
         };
         let any_wrong = AtomicBool::new(false);
         let outcome = job.run(app, |scanner, inputs, out| {
