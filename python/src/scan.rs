@@ -47,9 +47,14 @@ impl Options {
             .mmap(false);
         let allowed: Result<Vec<Allow>, _> = self.allow.iter().map(|name| name.parse()).collect();
         let allowed = allowed.map_err(|error| PyValueError::new_err(format!("allow: {error}")))?;
-        let scanner = allowed.into_iter().fold(scanner, Scanner::allow);
-        let scanner = format.into_iter().fold(scanner, Scanner::format);
-        Ok(self.field.iter().fold(scanner, Scanner::field))
+        let mut scanner = allowed.into_iter().fold(scanner, Scanner::allow);
+        if let Some(format) = format {
+            scanner = scanner.format(format);
+        }
+        if let Some(field) = &self.field {
+            scanner = scanner.field(field);
+        }
+        Ok(scanner)
     }
 
     fn selection(&self) -> PyResult<Selection> {

@@ -102,7 +102,9 @@ impl Hint {
         let mut text = String::new();
         for (index, words) in self.advice.split("{}").enumerate() {
             text += words;
-            text.extend(self.settings.get(index).map(|&setting| name(setting).to_string()));
+            if let Some(&setting) = self.settings.get(index) {
+                text += &name(setting).to_string();
+            }
         }
         text
     }

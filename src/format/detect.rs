@@ -42,7 +42,9 @@ impl Detector<'_> {
         {
             return Err(error);
         }
-        self.titles.0.retain(|_| damaged.is_some());
+        if damaged.is_none() {
+            self.titles.0.clear();
+        }
         self.fallback(damaged.unwrap_or(first), damaged.is_some(), next)
     }
 

@@ -24,7 +24,9 @@ pub(super) fn open(
             };
             let mut findings =
                 account(&text, found.as_ref().map_or(len, |found| found.heading), found.as_ref())?;
-            findings.extend(found.iter_mut().flat_map(|found| found.findings.drain(..)));
+            if let Some(found) = &mut found {
+                findings.append(&mut found.findings);
+            }
             let len = found.as_ref().map_or(len, |found| found.start);
             Ok((found, len, findings))
         })?;

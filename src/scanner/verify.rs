@@ -179,7 +179,9 @@ impl Scanner {
         grades.each_wait = each_wait;
         grades.wrong = wrong.map(|(_, out)| Joined::new(&planner, out)).transpose()?;
         scanner.scan(inputs, &grader, &mut grades)?;
-        separate.as_ref().map_or(Ok(()), |answers| lock(answers).finish())?;
+        if let Some(answers) = &separate {
+            lock(answers).finish()?;
+        }
         let score = grades.total.score();
         if score.grids() > 0 {
             if let Some(field) = &scanner.options.choice.answer
@@ -190,7 +192,9 @@ impl Scanner {
             grades.fallback.check_all_found()?;
         }
         check_any_graded(score)?;
-        grades.wrong.as_mut().map_or(Ok(()), Joined::finish)?;
+        if let Some(wrong) = &mut grades.wrong {
+            wrong.finish()?;
+        }
         Ok(grades.total)
     }
 }

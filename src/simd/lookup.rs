@@ -50,8 +50,8 @@ impl super::Simd {
             whole,
             #[inline(always)]
             |word| {
-                let eights = words.next().into_iter().flat_map(|word| word.as_chunks_mut().0);
-                for (eight, byte) in eights.zip(word.to_le_bytes()) {
+                let Some(slots) = words.next() else { return };
+                for (eight, byte) in slots.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
                     *eight = SPREAD[usize::from(byte)];
                 }
             },

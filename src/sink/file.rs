@@ -96,8 +96,11 @@ impl OutputFile {
             .collect();
         let any_exists =
             outputs.iter().any(|(_, identity)| matches!(identity, Some(Identity::File { .. })));
-        let read: HashSet<_> =
-            inputs.iter().filter(|_| any_exists).filter_map(Identity::of_input).collect();
+        let read: HashSet<_> = if any_exists {
+            inputs.iter().filter_map(Identity::of_input).collect()
+        } else {
+            HashSet::new()
+        };
         let mut written = HashSet::new();
         for (path, identity) in outputs {
             let message = match identity {

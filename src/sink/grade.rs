@@ -195,7 +195,9 @@ impl ChunkResult for Graded<'_, '_> {
         self.cases.clear();
         self.case_groups.clear();
         self.mismatches.clear();
-        self.copier.iter_mut().for_each(|copier| copier.encoded.clear());
+        if let Some(copier) = &mut self.copier {
+            copier.encoded.clear();
+        }
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
@@ -205,7 +207,9 @@ impl ChunkResult for Graded<'_, '_> {
                 continue;
             }
             sound.for_each(|index| self.keep(batch, index, true));
-            bad.into_iter().for_each(|index| self.keep(batch, index, false));
+            if let Some(index) = bad {
+                self.keep(batch, index, false);
+            }
         }
         let fields = self.grader.group_fields;
         if fields > 0 && self.grader.separate.is_some() {
@@ -224,7 +228,9 @@ impl ChunkResult for Graded<'_, '_> {
         let groups = std::mem::take(&mut self.case_groups);
         let bytes = locator.bytes();
         let records = std::mem::take(&mut self.unsettled);
-        self.copier.iter_mut().for_each(|copier| copier.begin(records));
+        if let Some(copier) = &mut self.copier {
+            copier.begin(records);
+        }
         for Case { grid, mut stored, index, start, text } in cases.drain(..) {
             let mut place = || match start {
                 Some(start) => locator.place(start as usize),
@@ -265,7 +271,9 @@ impl ChunkResult for Graded<'_, '_> {
                 );
             }
         }
-        self.copier.iter_mut().for_each(Copier::end);
+        if let Some(copier) = &mut self.copier {
+            copier.end();
+        }
         self.cases = cases;
         Ok(())
     }
@@ -346,7 +354,9 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        self.each_wait.iter_mut().try_for_each(|each| each()).map_err(Error::write)?;
+        if let Some(each) = &mut self.each_wait {
+            each().map_err(Error::write)?;
+        }
         self.wrong.as_mut().map_or(Ok(()), Joined::flush)
     }
 

@@ -81,6 +81,9 @@ pub(in crate::format) fn survey(text: &Detector<'_>, reach: usize) -> Parsed<Sur
             }
         }
     }
-    let commented = (has_commented && !has_record).then_some(Style::Commented);
-    Ok(Survey(has_bare.then_some(Style::Bare).or(commented)))
+    Ok(Survey(match (has_bare, has_commented && !has_record) {
+        (true, _) => Some(Style::Bare),
+        (false, true) => Some(Style::Commented),
+        (false, false) => None,
+    }))
 }

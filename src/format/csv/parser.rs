@@ -141,7 +141,9 @@ impl Csv {
             row.count += 1;
             if column >= self.width {
                 let is_empty = text::trim(&view.bytes[field.range.clone()]).is_empty();
-                row.spare = row.spare.or((!is_empty).then_some(field.range.start));
+                if !is_empty {
+                    row.spare.get_or_insert(field.range.start);
+                }
                 return;
             }
             row.end = field.end;

@@ -184,7 +184,10 @@ impl<'a> FirstRow<'a> {
         if !has_grid && let Some(grid) = self.named_grid()? {
             return self.table(grid, HeaderKind::Named, comments).map(Some);
         }
-        for &comment in comments.iter().rev().filter(|_| self.separator != Separator::None) {
+        if self.separator == Separator::None {
+            return Ok(None);
+        }
+        for &comment in comments.iter().rev() {
             if let Some(header) = self.commented_header(comment)?
                 && let Some(grid) = header.named_grid()?
                 && (self.has_grid_at(grid) || titles::is_null(&self.row.fields[grid.first]))
@@ -269,12 +272,11 @@ impl<'a> FirstRow<'a> {
         let may_be_header = !is_sound && !no_header;
         let is_other = |column| may_be_header && self.names().is_other(column);
         let mut candidates = sample.candidates(self.width(), is_other);
-        if let (None, Some(first)) =
-            (candidates.first(), self.names().numbered(choice.grid.as_deref()))
+        if candidates.is_empty()
+            && let Some(first) = self.names().numbered(choice.grid.as_deref())
+            && let grid @ Columns { count: 2.., .. } = sample.starting_at(first, self.width())
         {
-            candidates.extend(
-                Some(sample.starting_at(first, self.width())).filter(|grid| grid.count > 1),
-            );
+            candidates.push(grid);
         }
         let Some(&likely) = candidates.first() else {
             return self.refuse_named_cell(&sample).map(|()| None);
@@ -337,9 +339,9 @@ impl<'a> FirstRow<'a> {
             columns.answer.get_or_insert(self.width() - 1);
         }
         let mut headings = titles.clone();
-        headings
-            .0
-            .extend((kind != HeaderKind::None).then(|| text::trimmed(line.text(*view)).to_vec()));
+        if kind != HeaderKind::None {
+            headings.0.push(text::trimmed(line.text(*view)).to_vec());
+        }
         let csv = Csv {
             cells: options.cells.clone(),
             separator: self.separator,

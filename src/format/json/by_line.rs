@@ -53,7 +53,7 @@ impl Json {
             Some((line, error)) if self.skip_invalid => !self.goes_on(view, *line, error)?,
             _ => false,
         };
-        if let Some((line, error)) = failed.take_if(|_| is_skipped) {
+        if is_skipped && let Some((line, error)) = failed.take() {
             // A bad answer, or a name that is taken, is no reason to drop a good grid.
             if self.is_record(view, line) {
                 return Err(error);

@@ -190,8 +190,9 @@ impl RowReader {
                 spans,
             );
         }
-        for (nth, &field) in fields.groups.iter().enumerate() {
-            let Some(field) = field.filter(|_| out.needs.groups) else { continue };
+        let groups = if out.needs.groups { &fields.groups[..] } else { &[] };
+        for (nth, &field) in groups.iter().enumerate() {
+            let Some(field) = field else { continue };
             let GroupField { ids, names } = out.group_field(nth);
             let mut add = |text: &[u8]| {
                 Some(values.group(text).map(|name| names.add(&name)).unwrap_or_default())

@@ -63,7 +63,7 @@ impl<'a> Walk<'a, '_> {
         };
         let is_named = self.json.choice.answer.is_some();
         let is_one_record = !object.gathered.via_array && self.nesting.paths_by_id.is_none();
-        if let Some(inner) = object.gathered.inner_answer.as_ref().filter(|_| is_one_record) {
+        if is_one_record && let Some(inner) = &object.gathered.inner_answer {
             let at = object.gathered.places.answer_at.unwrap_or(self.lexer.at);
             return Err(ParseError::rival_answers(at, inner, &self.answer_path(object, rank)));
         }
@@ -184,7 +184,9 @@ impl<'a> Walk<'a, '_> {
                 )));
             }
             let item = lexer.expect_scalar(&format!("a row's {noun}"))?;
-            record.map_or(Ok(()), |index| each(self.out, index, item))?;
+            if let Some(index) = record {
+                each(self.out, index, item)?;
+            }
             items += 1;
             lexer.eat(b',')?;
         }

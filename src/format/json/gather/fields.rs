@@ -49,8 +49,10 @@ impl Walk<'_, '_> {
         let around = &self.nesting.brackets;
         let is_item = around.len().checked_sub(1).is_some_and(|parent| self.lists_records(parent));
         let value_of = |owner: &Bracket| Some((owner.gathered.group(nth)?.clone(), owner.holds));
-        let found =
-            value_of(object).or_else(|| around.iter().rev().filter(|_| is_item).find_map(value_of));
+        let found = match value_of(object) {
+            None if is_item => around.iter().rev().find_map(value_of),
+            own => own,
+        };
         let outside =
             self.ungrouped[nth].partition_point(|&index| index < object.gathered.places.first_grid);
         let Some((GroupValue { text: value, at, .. }, holds)) =
@@ -91,7 +93,7 @@ impl Walk<'_, '_> {
         let is_record = inside.len() == 1
             && !object.gathered.via_array
             && matches!(slot, None | Some(VerdictSlot::Value));
-        if let Some(text) = text.clone().filter(|_| is_record) {
+        if is_record && let Some(text) = text.clone() {
             self.out.show_last_as(text);
         }
         if !self.out.needs.originals || slot.is_some() && !self.needs_text_of(slot) {

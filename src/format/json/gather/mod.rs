@@ -56,7 +56,9 @@ impl Walk<'_, '_> {
     #[inline]
     pub fn on_record(&mut self) {
         let index = self.out.len() - 1;
-        self.unanswered.extend(self.out.needs.answers.then_some(index));
+        if self.out.needs.answers {
+            self.unanswered.push(index);
+        }
         self.ungrouped.iter_mut().for_each(|waiting| waiting.push(index));
         self.nesting.seen.record = true;
     }
@@ -85,10 +87,10 @@ impl Walk<'_, '_> {
         if bracket.found && bracket.gathered.has_other_fields && !is_copied {
             self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
         }
-        let Some(depth) = self.nesting.brackets.len().checked_sub(1).filter(|_| bracket.found)
-        else {
+        if !bracket.found || self.nesting.brackets.is_empty() {
             return Ok(());
-        };
+        }
+        let depth = self.nesting.brackets.len() - 1;
         let is_item = self.lists_records(depth);
         let parent = &mut self.nesting.brackets[depth];
         // A record under its id loses that id when it is copied.
@@ -106,7 +108,9 @@ impl Walk<'_, '_> {
 
     /// Passes on what the step has found besides records.
     pub fn report(&mut self) {
-        if let Some(at) = self.dropped_at.take().filter(|_| self.out.needs.finds_dropped) {
+        if let Some(at) = self.dropped_at.take()
+            && self.out.needs.finds_dropped
+        {
             let fits_own_format = self.json.has_objects && !self.out.needs.originals;
             self.out.findings.push(Finding::dropped(
                 at,

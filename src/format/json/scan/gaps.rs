@@ -153,10 +153,16 @@ impl Gaps {
 
 fn wanted_names(json: &Json, needs: Needs) -> Vec<String> {
     let choice = &json.choice;
-    let answers = text::answer_names(choice.answer.as_deref()).filter(|_| needs.answers);
-    let groups = choice.groups.iter().map(String::as_str).filter(|_| needs.groups);
+    let mut given = vec![choice.grid()];
+    given.extend(choice.added.as_deref());
+    if needs.answers {
+        given.extend(text::answer_names(choice.answer.as_deref()));
+    }
+    if needs.groups {
+        given.extend(choice.groups.iter().map(String::as_str));
+    }
     let mut names = Vec::new();
-    for name in answers.chain(groups).chain([choice.grid()]).chain(choice.added.as_deref()) {
+    for name in given {
         names.extend(text::parse_top_path(name).iter().flatten().filter_map(PathStep::as_part));
         names.extend(name.match_indices('.').map(|(dot, _)| name[dot + 1..].to_owned()));
         names.push(name.to_owned());

@@ -110,17 +110,17 @@ impl JsonScan {
         self.trail.clear();
         let mut is_sound = finder.extend(simd, window, MAX_ALIKE_GAPS + 1, &mut self.trail);
         let first = finder.records(&self.trail).next();
-        let (found, marks) = match first
-            .filter(|_| is_sound)
-            .and_then(|first| alike(simd, window, first))
-        {
+        let all_alike = match first {
+            Some(first) if is_sound => alike(simd, window, first),
+            _ => None,
+        };
+        let (found, marks) = match all_alike {
             Some(found) => (found, window.marks),
             None => {
                 is_sound = is_sound && finder.extend(simd, window, usize::MAX, &mut self.trail);
-                (
-                    gather(finder.records(&self.trail), finder.width, window, &mut self.gathered),
-                    &self.gathered[..],
-                )
+                let found =
+                    gather(finder.records(&self.trail), finder.width, window, &mut self.gathered);
+                (found, &self.gathered[..])
             }
         };
         let rows = Rows { text, start, marks, stride: found.stride };

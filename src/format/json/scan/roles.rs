@@ -102,7 +102,8 @@ impl Example<'_> {
                 insert,
             ]);
         }
-        for nth in (0..json.choice.groups.len()).filter(|_| needs.groups) {
+        let group_fields = if needs.groups { json.choice.groups.len() } else { 0 };
+        for nth in 0..group_fields {
             match sources.groups.iter().find(|(field, _)| *field == nth) {
                 Some(&(_, at)) => gap_anchors.extend(self.scalar_at(at?)?),
                 None => gap_anchors.extend(absent),

@@ -115,8 +115,11 @@ impl Position {
                 .extend(tail.iter().copied().chain([SEPARATOR]).chain(closers).chain([SEPARATOR]));
         }
         let finished = is_border.then(|| std::mem::take(&mut skeleton));
+        if is_border || has_wanted {
+            skeleton.extend(head);
+        }
         if matters {
-            skeleton.extend(head.iter().filter(|_| is_border || has_wanted).chain(&[SEPARATOR]));
+            skeleton.push(SEPARATOR);
         }
         let has_empty_lines = reader.line_ends > 1;
         Some(Crossing {

@@ -168,7 +168,9 @@ impl TemporaryFile {
             }
             None => (name.to_path_buf(), Some(name)),
         };
-        name.as_deref().into_iter().for_each(crate::signals::remove_on_signal);
+        if let Some(name) = &name {
+            crate::signals::remove_on_signal(name);
+        }
         fill(&mut file)?;
         Ok(Self { path, _file: file, _name: name })
     }

@@ -98,7 +98,10 @@ impl Verify {
             .as_deref()
             .and_then(OutputFormat::for_path)
             .map_or(FilterFormat::Original, FilterFormat::OriginalIf);
-        wrong.into_iter().fold(grading, |grading, file| grading.write_wrong(to, file))
+        match wrong {
+            Some(file) => grading.write_wrong(to, file),
+            None => grading,
+        }
     }
 
     fn grade(
@@ -150,7 +153,9 @@ impl Verify {
         }
         let totals = scanner.grade(inputs, grading)?;
         any_wrong.store(totals.score().wrong() > 0, Ordering::Relaxed);
-        wrong_file.map_or(Ok(()), SideFile::finish)?;
+        if let Some(file) = wrong_file {
+            file.finish()?;
+        }
         report.write_header(out)?;
         match (format, self.breakdown.per_file) {
             (ReportFormat::Text, _) => grades.write_text(out, &files, &totals)?,
