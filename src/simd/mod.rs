@@ -85,7 +85,7 @@ enum Level {
 }
 
 /// The names that a cap may have, narrowest first.
-const CAPS: [&str; 6] = ["scalar", "sse2", "sse4.2", "neon", "avx2", "avx512"];
+const CAPS: [&str; 5] = ["scalar", "sse4.2", "neon", "avx2", "avx512"];
 
 impl Simd {
     const SCALAR: Self = Self { level: Level::Scalar };
@@ -116,7 +116,7 @@ impl Simd {
     ///
     /// # Errors
     ///
-    /// If the name is not `scalar`, `sse2`, `sse4.2`, `neon`, `avx2` or `avx512`.
+    /// If the name is not `scalar`, `sse4.2`, `neon`, `avx2` or `avx512`.
     pub fn at_most(name: &str) -> Result<Self, Error> {
         let rank = |name: &str| CAPS.iter().position(|cap| cap.eq_ignore_ascii_case(name));
         let cap = rank(name).ok_or_else(|| {
