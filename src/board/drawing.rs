@@ -7,6 +7,7 @@ use crate::error::counted;
 /// all without any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Ink {
     /// The grid's name.
     Title,
@@ -51,6 +52,7 @@ impl Rule {
 
     /// The verdict, its reason, the four windows and the best square, as `gridscan explain` prints
     /// them. `paint` may put colour around each piece.
+    #[doc(hidden)]
     pub fn draw(self, grid: Grid, paint: impl Fn(Ink, &str) -> String) -> String {
         let why = self.explain(grid);
         let pen = Pen { why, paint: &paint };

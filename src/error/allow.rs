@@ -23,10 +23,12 @@ pub enum Allow {
 
 impl Allow {
     /// Every refusal that can be lifted.
+    #[doc(hidden)]
     pub const ALL: [Self; 4] =
         [Self::TableFiles, Self::EmptyFiles, Self::StaleOutputs, Self::DroppedFields];
 
     /// The name that it displays as.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::TableFiles => "table-files",

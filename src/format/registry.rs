@@ -78,6 +78,7 @@ macro_rules! registered {
             }
 
             /// Its name, which it displays as, and then any others that it is parsed from.
+            #[doc(hidden)]
             pub fn names(self) -> &'static [&'static str] {
                 self.entry().1
             }

@@ -28,6 +28,7 @@ impl Scanner {
     /// # Errors
     ///
     /// If an input is no regular file or folder, or cannot be mapped.
+    #[doc(hidden)]
     pub fn touch<'a>(&self, inputs: impl IntoIterator<Item = Input<'a>>) -> Result<u64, Error> {
         let mut windows = Vec::new();
         for input in inputs {

@@ -204,6 +204,7 @@ impl Scanner {
 
     /// Names a file that the caller writes during the scan, such as one of rejects.
     /// [`Self::annotate_into`] and [`Self::filter_into`] refuse to give an output that name.
+    #[doc(hidden)]
     pub fn reserve_output(mut self, path: impl Into<PathBuf>) -> Self {
         self.reserved.push(path.into());
         self
@@ -235,6 +236,7 @@ impl Scanner {
 
     /// Whether to use templates, the structural scan and dictionaries, which is the default. Without
     /// them each record is parsed by itself, to the same results. It shows what they gain.
+    #[doc(hidden)]
     pub fn fast_paths(mut self, fast_paths: bool) -> Self {
         self.options.is_plain = !fast_paths;
         self

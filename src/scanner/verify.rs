@@ -79,6 +79,7 @@ impl<'a> Grading<'a> {
 
     /// Calls `each` when a pipe has gone quiet and all its mismatches so far have been told. That is
     /// the time to flush them.
+    #[doc(hidden)]
     pub fn on_wait(self, each: impl FnMut() -> io::Result<()> + Send + 'a) -> Self {
         Self { each_wait: Some(Box::new(each)), ..self }
     }

@@ -63,6 +63,7 @@ impl Scanner {
     /// # Errors
     ///
     /// As for [`Self::for_each`].
+    #[doc(hidden)]
     pub fn visit_verdicts<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
@@ -84,6 +85,7 @@ impl Scanner {
     /// # Errors
     ///
     /// As for [`Self::for_each`].
+    #[doc(hidden)]
     pub fn visit_masks<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,

@@ -96,6 +96,7 @@ impl Simd {
     }
 
     /// Every set that this processor has, from `scalar` up.
+    #[doc(hidden)]
     pub fn available() -> impl Iterator<Item = Self> {
         let best = fearless_simd::Level::new();
         let levels = [

@@ -64,6 +64,7 @@ impl OutputFile {
 
     /// The name that it has until it is finished, where the system cannot do without one. A signal
     /// handler may want to remove that.
+    #[doc(hidden)]
     pub fn temporary_path(&self) -> Option<&Path> {
         self.draft.as_ref()?.temporary_path()
     }
@@ -89,6 +90,7 @@ impl OutputFile {
     /// # Errors
     ///
     /// With the name of the first that is.
+    #[doc(hidden)]
     pub fn check_apart(outputs: &[impl AsRef<Path>], inputs: &[Input<'_>]) -> Result<(), Error> {
         let outputs: Vec<_> = outputs
             .iter()

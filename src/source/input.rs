@@ -130,6 +130,7 @@ impl<'a> Input<'a> {
     }
 
     /// Whether it is standard input.
+    #[doc(hidden)]
     pub fn is_stdin(&self) -> bool {
         matches!(self.origin, Origin::Stdin)
     }
