@@ -19,7 +19,7 @@ fn says_why_a_grid_is_false() {
     let out = Sandbox::new().ok("gridscan explain --square black --max-changes 2 WWW/WWW/WWB");
     assert!(
         out.contains("is false")
-            && out.contains("black square at (1,1), needs 3 changes and the limit is 2"),
+            && out.contains("black square at (1,1), which needs 3 changes, and the limit is 2"),
         "{out}"
     );
 }
@@ -30,4 +30,13 @@ fn a_bad_argument_is_named_before_anything_is_shown() {
         Sandbox::new().fails("gridscan explain BWBBWWBWB BWB", "argument 2: found 3 cells"),
         ""
     );
+}
+
+#[test]
+fn a_grid_that_the_shell_has_split_is_to_be_quoted() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("gridscan explain BWB BWW BWB", "put it in quotes: 'BWB BWW BWB'");
+    sandbox.fails("gridscan explain BBBBBBBBB 1 0 1 1 0 0 1 0 1", "quotes: '1 0 1 1 0 0 1 0 1'");
+    sandbox.fails("gridscan explain BWB BWX BWB", "argument 1: found 3 cells");
+    assert_eq!(sandbox.ok("gridscan explain --json 'BWB BWW BWB'"), JSON);
 }

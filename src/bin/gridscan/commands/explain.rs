@@ -10,6 +10,7 @@ use crate::job::Job;
 use crate::options::{Reading, RuleOptions, STDIN};
 use crate::output::Output;
 use crate::report::ReportFormat;
+use crate::style::as_text;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,7 +32,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, app: &App) -> Result<()> {
-        let (rule, cells) = (self.rule.get(), self.reading.cells.clone().unwrap_or_default());
+        let rule = self.rule.get();
         let is_json = match app.global.report_format(self.json) {
             ReportFormat::Table(_) => bail!(
                 "explanations cannot be written as a table; choose another name, such as one with .jsonl"
@@ -39,26 +40,9 @@ impl Explain {
             format => format == ReportFormat::Json,
         };
         let reads_stdin = self.grids.is_empty() || self.grids == [STDIN];
-        let parse = |(index, text): (usize, &String)| {
-            let hint = if Path::new(text).is_file() {
-                " (a file goes to standard input: explain < FILE)"
-            } else {
-                ""
-            };
-            let grid = if self.reading.has_masks() {
-                parse_mask(text)
-            } else {
-                cells.parse_grid(text).map_err(Into::into)
-            };
-            grid.with_context(|| format!("argument {}{hint}", index + 1))
-        };
-        let typed: Vec<Grid> = self
-            .grids
-            .iter()
-            .filter(|_| !reads_stdin)
-            .enumerate()
-            .map(parse)
-            .collect::<Result<_>>()?;
+        let arguments = if reads_stdin { 0 } else { self.grids.len() };
+        let typed: Vec<Grid> =
+            (0..arguments).map(|index| self.parse_argument(index)).collect::<Result<_>>()?;
         let show = |out: &mut Output, gap: &mut &str, grids: &[Grid]| -> io::Result<()> {
             for &grid in grids {
                 if is_json {
@@ -78,6 +62,33 @@ impl Explain {
         job.run(app, |scanner, inputs, out| {
             scanner.for_each(inputs, |grids| show(out, &mut gap, grids))
         })
+    }
+
+    fn parse_argument(&self, index: usize) -> Result<Grid> {
+        let (text, cells) = (&self.grids[index], self.reading.cells.clone().unwrap_or_default());
+        let grid = if self.reading.has_masks() {
+            parse_mask(text)
+        } else {
+            cells.parse_grid(text).map_err(Into::into)
+        };
+        let Err(error) = grid else { return grid };
+        // Without quotes, the shell splits a grid into its three rows or its nine cells.
+        for words in [3, 9].into_iter().filter_map(|count| self.grids.get(index..index + count)) {
+            let joined = words.join(" ");
+            if cells.parse_grid(&joined).is_ok() {
+                bail!(
+                    "found a grid in {} arguments, expected it in one; put it in quotes: '{}'",
+                    words.len(),
+                    as_text(&joined)
+                );
+            }
+        }
+        let hint = if Path::new(text).is_file() {
+            " (a file goes to standard input: explain < FILE)"
+        } else {
+            ""
+        };
+        Err(error).context(format!("argument {}{hint}", index + 1))
     }
 }
 
