@@ -27,7 +27,7 @@ pub fn import(object: &Bound<'_, PyAny>) -> PyResult<Option<Table>> {
             .downcast_ref::<String>()
             .map(String::as_str)
             .or(panic.downcast_ref::<&str>().copied());
-        Err(refused(cause.unwrap_or("it is not sound")))
+        Err(refused(cause.unwrap_or("no reason was given")))
     })
 }
 

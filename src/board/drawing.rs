@@ -43,7 +43,7 @@ impl Rule {
                 format!("changing {} to {} gives a {square}", flips.join(" and "), why.color())
             }
             (false, needed) => format!(
-                "no window serves; the nearest, a {square}, needs {} and the limit is {}",
+                "the closest is a {square}, which needs {}, and the limit is {}",
                 counted(needed, "change"),
                 self.max_changes(),
             ),

@@ -153,7 +153,7 @@ hints! {
     READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
     ALLOW_NOTES = "without {} that is only a note", Strict;
-    WRITE_APART = "{} writes a file for each", OutDir;
+    WRITE_APART = "{} writes a file for each input", OutDir;
     CHECK_INCLUDE = "check {}", Include;
     CHECK_EXCLUDE = "check {}", Exclude;
     CHECK_GLOBS = "check {} and {}", Include, Exclude;
@@ -161,19 +161,19 @@ hints! {
     CHECK_BY = "check {}", By;
     CHOOSE_NAME = "choose another with {}", Name;
     CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;
-    ANSWERS_APART = "{} names a file of them", Answers;
+    ANSWERS_APART = "to take the answers from a file, use {}", Answers;
     CHOOSE_ANSWER = "choose the one to grade with {}", Expected;
     KEEP_NULL = "delete the line, or make it a bad record with {}", SkipInvalid;
     CHECK_EXPECTED = "check {}", Expected;
-    FIND_ANSWERS = "{} names its key or column, and {} a file of them", Expected, Answers;
+    FIND_ANSWERS = "name the answers' key or column with {}, or their file with {}", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
     KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;
     INCLUDE_DATA = "read only the dataset with {}", IncludeData;
     NAME_PARENT = "give the folder above the partitions, with {}", OutDir;
-    ALLOW_TABLE_FILES = "{} reads the files as they lie, and may count too many", Allow(TableFiles);
+    ALLOW_TABLE_FILES = "{} reads the files anyway, and may count too many rows", Allow(TableFiles);
     ALLOW_EMPTY_FILES = "{} reads it as zero records", Allow(EmptyFiles);
-    ALLOW_STALE_OUTPUTS = "{} leaves it there", Allow(StaleOutputs);
-    ALLOW_DROPPED_FIELDS = "{} goes on without that", Allow(DroppedFields);
+    ALLOW_STALE_OUTPUTS = "{} leaves the file in place", Allow(StaleOutputs);
+    ALLOW_DROPPED_FIELDS = "{} accepts the loss", Allow(DroppedFields);
     KEEP_FORMAT_OR_DROP = "keep the input's format, as {} does, or write the grids alone with filter {}, or pass {}",
         OutDir, Output, Allow(DroppedFields);
     DROP_ON_PURPOSE = "write the grids alone with filter {}, or pass {}", Output, Allow(DroppedFields);

@@ -125,7 +125,7 @@ fn look_ahead<T>(
         let stop = match parse(view) {
             Ok(parsed) => return Ok(parsed),
             Err(ParseError::Incomplete) if view.bytes.len() > MAX_PREAMBLE_LEN => {
-                ParseError::too_long(0, "stretch before the first record")
+                ParseError::too_long(0, "preamble before the first record")
             }
             Err(stop) => stop,
         };

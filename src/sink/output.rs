@@ -135,10 +135,9 @@ impl<C: Written> Collector<C> for Separate<'_> {
                 .check_partitions(self.first.get_or_insert_with(|| input.clone()), input)?;
         }
         let frame = self.framing.frame(input)?;
-        let path = input
-            .output
-            .as_ref()
-            .ok_or_else(|| Error::invalid("found a folder where a file has been"))?;
+        let path = input.output.as_ref().ok_or_else(|| {
+            Error::invalid("found a folder, expected the file that was there at the start")
+        })?;
         if let Some(folder) = path.parent() {
             let name = printable(folder.display().to_string().as_bytes());
             std::fs::create_dir_all(folder).map_err(|error| Error::write(named(&name, &error)))?;

@@ -37,7 +37,7 @@ impl Input<'_> {
                 None if !readmes.is_empty() => {
                     "found a folder with only a README or LICENSE, expected a file of records"
                 }
-                Some(_) => "found a folder of which no file is left, expected one to read",
+                Some(_) => "found a folder in which the globs select no file, expected one to read",
                 None => {
                     "found a folder without files, expected one whose name does not start with `.` or `_`"
                 }

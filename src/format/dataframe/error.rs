@@ -15,7 +15,7 @@ pub(super) type Fallible<T> = Result<T, AnyError>;
 pub(super) fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> io::Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
-        damaged(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it is not sound"))
+        damaged(message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no reason was given"))
     })?;
     outcome.map_err(|error| match error.downcast::<io::Error>() {
         Ok(error) => *error,
@@ -45,7 +45,9 @@ pub(super) fn refused(message: impl Into<String>) -> io::Error {
 }
 
 pub(super) fn joined(format: &str) -> io::Error {
-    refused(format!("found several {format} files joined into one, expected one: give them apart"))
+    refused(format!(
+        "found several {format} files joined into one, expected one; pass them as separate files"
+    ))
 }
 
 /// Whether an error is about what a file holds, and not about the system.

@@ -64,7 +64,7 @@ impl<'a> Archive<'a> {
         let error = match names {
             // The directory at the end is that of the last.
             Some(_) if zip.offset() > 0 => Error::invalid(
-                "found several npz files joined into one, expected one: give them apart",
+                "found several npz files joined into one, expected one; pass them as separate files",
             ),
             Some(names) => return Ok(Self { name, stored, zip, names }),
             None if is_spreadsheet => {

@@ -84,8 +84,8 @@ impl Merged {
         let known = self.last.take().filter(|(last, _)| last.ptr_eq(&values) || *last == values);
         let merged = known.map_or_else(|| self.add(array.values()), |(_, keys)| Ok(keys))?;
         if K::Native::from_usize(self.len.saturating_sub(1)).is_none() {
-            let message = "found more categories in all batches than their keys can number, \
-                           expected so few for an Arrow file; a stream can hold them";
+            let message = "found more categories than the column's keys can number, expected fewer \
+                           for an Arrow file; write a stream (.arrows) instead";
             return Err(refused(message).into());
         }
         // The key of a null is arbitrary.

@@ -68,7 +68,7 @@ impl<'a> Walk<'a, '_> {
             return Err(ParseError::rival_answers(at, inner, &self.answer_path(object, rank)));
         }
         if object.gathered.is_too_long {
-            return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its answer"));
+            return Err(ParseError::too_long(self.lexer.at, "distance from a grid to its answer"));
         }
         let mut waiting = std::mem::take(&mut self.unanswered);
         let outside = waiting.partition_point(|&index| index < object.gathered.places.first_grid);

@@ -44,7 +44,7 @@ impl Walk<'_, '_> {
     /// item of an array that has none takes that of the nearest object around it, if one is known by now.
     pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
         if object.gathered.is_too_long && object.gathered.group(nth).is_some() {
-            return Err(ParseError::too_long(self.lexer.at, "stretch from a grid to its group"));
+            return Err(ParseError::too_long(self.lexer.at, "distance from a grid to its group"));
         }
         let around = &self.nesting.brackets;
         let is_item = around.len().checked_sub(1).is_some_and(|parent| self.lists_records(parent));
