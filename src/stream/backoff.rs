@@ -1,4 +1,4 @@
-//! Trying something less and less often while it does not pay.
+//! Exponential backoff, for trying something less and less often while it does not pay.
 
 /// A wait that doubles each time it is started, up to `MAX` units of other work.
 #[derive(Clone, Copy, Default)]
@@ -15,7 +15,7 @@ impl<const MAX: usize> Backoff<MAX> {
         self.left == 0
     }
 
-    /// Counts so much other work towards the current wait.
+    /// Counts `work` units towards the current wait.
     #[inline]
     pub fn pass(&mut self, work: usize) {
         self.left = self.left.saturating_sub(work);

@@ -1,4 +1,4 @@
-//! The reader of a format, as the scan uses it.
+//! The interface through which the scan reads any stream format, and the types that it passes.
 
 use std::ops::Range;
 
@@ -10,9 +10,11 @@ use crate::simd::Simd;
 use crate::source::{Extent, View};
 
 pub(crate) trait Decoder: Send + Sync {
-    /// Hands `result` the records that start in `range`, and leaves `state` as it is after them.
-    /// It stops early at an error, at a record that the view does not hold whole, or when it
-    /// [has found much](Decoded::is_paused). An empty `state` is that at the start of the input.
+    /// Passes the records that start in `range` to `result`, and updates `state` to the state after
+    /// them. An empty `state` means the start of the input.
+    ///
+    /// Decoding stops early at an error, at a record that the view does not hold in full, or when
+    /// it [pauses](Decoded::is_paused).
     fn decode(
         &self,
         view: View<'_>,
@@ -22,12 +24,12 @@ pub(crate) trait Decoder: Send + Sync {
         result: &mut dyn ChunkResult,
     ) -> Decoded;
 
-    /// A likely start of a record in a view from further on, and the state there. A wrong guess
-    /// only costs time: the join checks each one.
+    /// Guesses the start of a record in a view from later in the input, and the parser's state
+    /// there. A wrong guess only costs time, since the join checks each one.
     fn guess(&self, view: View<'_>, boundary: &Boundary, needs: Needs) -> Option<(usize, Opaque)>;
 }
 
-/// How far a [`Decoder`] came.
+/// The outcome of [`Decoder::decode`].
 #[derive(Default)]
 pub(crate) struct Decoded {
     pub end: usize,
@@ -35,21 +37,21 @@ pub(crate) struct Decoded {
     pub extent: Extent,
     pub boundary: Option<Boundary>,
     pub report: ChunkReport,
-    /// It stopped only so that its result is delivered, and can go on.
+    /// Whether decoding stopped only so that a large result can be delivered, and can go on.
     pub is_paused: bool,
 }
 
-/// A place known to be between records.
+/// An offset that is known to be between two records, with the parser's state there.
 #[derive(Clone)]
 pub(crate) struct Boundary {
     pub offset: u64,
-    /// The length of the record before it.
+    /// The length of the record before the boundary.
     pub stride: usize,
     pub state: Opaque,
 }
 
 impl Boundary {
-    /// Where the first record of the view starts if all records have the same length.
+    /// The offset of the view's first record, if all records since this boundary are equally long.
     pub fn extrapolate(&self, view: View<'_>) -> usize {
         let distance = view.origin - self.offset;
         (distance.next_multiple_of(self.stride as u64) - distance) as usize
@@ -71,7 +73,7 @@ impl Scratch {
     }
 }
 
-/// The copy knows the same templates.
+/// A clone knows the same templates, and has no records.
 impl Clone for Scratch {
     fn clone(&self) -> Self {
         let records = Records::new(self.records.needs);

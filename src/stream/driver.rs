@@ -9,13 +9,14 @@ use super::{Boundary, Decoded, Decoder, Opaque, Parser, Scratch};
 use crate::batch::{ChunkResult, Needs};
 use crate::source::{Extent, View};
 
-/// A pass pauses when its result has grown this much, which chunks are sized to avoid.
+/// A pass pauses when its result has grown by this many bytes. Chunks are sized so that this is
+/// rare.
 const MAX_GROWTH: usize = 6 << 20;
 
-/// The decoder that a parser makes.
+/// Turns a [`Parser`] into a [`Decoder`].
 pub(crate) struct Driver<P> {
     parser: P,
-    /// Errors show the line, and lines are counted.
+    /// Whether the format is text, so that lines are counted and errors show an excerpt.
     is_text: bool,
 }
 
@@ -74,7 +75,8 @@ impl<P: Parser> Decoder for Driver<P> {
 }
 
 impl<P: Parser> Pass<'_, P> {
-    /// Takes the records that start before `end`, and returns a boundary if there were any.
+    /// Reads the records that start before `end`. Returns the boundary after the last one that the
+    /// parser read, if any.
     fn run(&mut self, end: usize, mut fast_path: Option<&mut FastPath>) -> Option<Boundary> {
         let mut state_before = self.state.clone();
         let mut record_start = self.at;

@@ -1,4 +1,40 @@
-//! When to use a template or the structural scan, and when to learn another template.
+//! Decides, record by record, whether the plain parser or a fast path reads next.
+//!
+//! # How it works
+//!
+//! There are three ways to read a record, from the fastest to the most general:
+//!
+//! 1. A *template* matches records that are byte for byte alike, apart from their cells.
+//! 2. The *structural scan* finds the fields of records that vary.
+//! 3. The *parser* reads anything, and reports errors.
+//!
+//! The parser always reads first. After each record that it reads, [`FastPath::after_record`]
+//! offers the following bytes to the template, and then to the scan. Each takes as many records as
+//! it can vouch for, and stops before the first that it cannot. The parser reads that one, and the
+//! cycle repeats.
+//!
+//! Two [`Backoff`]s keep an irregular file from paying for failed attempts. `trying` makes the
+//! parser read more records between attempts, and `learning` spaces out the making of new
+//! templates.
+//!
+//! # Example
+//!
+//! ```text
+//! BWBBWWBWB␊       the parser reads the first records, and a template is learned
+//! …                the template takes the next thousands, two in each vector
+//! BWBWBWBWB␊       the last match is left to the scan, since the next record differs
+//! BWB/BWW/BWB␊     another spelling: the scan asks the parser once, and remembers
+//! BWBBXWBWB␊       both decline, and the parser reports the `X`
+//! ```
+//!
+//! # Why it is right
+//!
+//! A fast path never fails, never reports a finding, and leaves the parser's state unchanged. So
+//! the parser can take over at any record, and an error is the same whichever path came before it.
+//! A template is used only in the parser state in which it was learned, and [`learn`](super::learn)
+//! shows that it accepts nothing that the parser would read differently. The backoffs choose only
+//! which path runs, so they cannot change a result. The tests compare every path with the parser
+//! alone, at every chunk size.
 
 use std::any::Any;
 
@@ -13,24 +49,27 @@ use crate::source::Extent;
 
 /// The records that the parser reads before the first template is learned.
 const FIRST_LEARN_WAIT: usize = 8;
-/// Learning costs as much as parsing some 550 records, so this bounds its share at a thirtieth.
+/// The longest wait between two attempts to learn. Learning costs as much as parsing some 550
+/// records, so this limits it to a thirtieth of the time.
 const MAX_LEARN_BACKOFF: usize = 16 << 10;
 /// The most records to leave to the parser between two tries of the fast paths.
 const MAX_TRY_BACKOFF: usize = 15;
-/// The scan takes about so many records in the time that the parser takes one.
+/// The scan reads about this many records in the time that the parser reads one.
 const SCAN_SPEEDUP: usize = 32;
-/// After so many tries in another state, the lines that were learned are given up.
+/// After this many attempts in a different parser state, the remembered lines are dropped and
+/// learned again.
 const MAX_OTHER_STATES: usize = 16;
 
-/// A thread's fast paths, and how well they have served. Both learning and trying back off, so that
-/// a file without any regularity costs little more than the parser alone.
+/// One thread's fast paths, and the record of how well they have worked.
 #[derive(Clone, Default)]
 pub(super) struct FastPath {
-    /// What all was learned for.
+    /// The parser for which the fast paths were learned. A different parser or different needs
+    /// reset them.
     parser: Opaque,
     needs: Needs,
     learned: Option<LearnedTemplate>,
-    /// These count the records that the parser reads.
+    /// The waits before the next attempt to learn a template, and before the next use of a fast
+    /// path. Both count records that the parser reads.
     learning: Backoff<MAX_LEARN_BACKOFF>,
     trying: Backoff<MAX_TRY_BACKOFF>,
     memory: Memory,
@@ -39,18 +78,18 @@ pub(super) struct FastPath {
 #[derive(Clone)]
 struct LearnedTemplate {
     template: Template,
-    /// That of the parser before and after each record that matches.
+    /// The parser's state before and after each matching record.
     state: Opaque,
-    /// That of each such record.
+    /// The lines and columns that each matching record takes.
     extent: Extent,
 }
 
-/// What a thread keeps for the scan. A copy starts afresh.
+/// What a thread keeps for the structural scan. A clone starts empty.
 #[derive(Default)]
 struct Memory {
-    /// The [`Parser::Memory`].
+    /// The format's own [`Parser::Memory`].
     own: Option<Box<dyn Any + Send + Sync>>,
-    /// With the state that the lines were read in.
+    /// The scan of whole lines, and the parser state for which it is valid.
     lines: Option<(LineScan, Opaque)>,
     other_states: usize,
     probed: Records,
@@ -71,7 +110,8 @@ impl FastPath {
         }
     }
 
-    /// Takes what matches, now that the parser has read a record.
+    /// Called after the parser has read a record. Reads as many more as the fast paths can, unless
+    /// they are backing off.
     #[inline]
     pub fn after_record<P: Parser>(&mut self, pass: &mut Pass<'_, P>) {
         self.learning.pass(1);
@@ -103,7 +143,7 @@ impl FastPath {
         }
     }
 
-    /// Takes up to a batch, by the fastest path that serves.
+    /// Reads up to a batch, by the template if that matches, and otherwise by the scan.
     fn take_round<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
         if let matched @ 1.. = self.take_strided(pass) {
             return Round { matched, goes_on: true };
@@ -116,9 +156,10 @@ impl FastPath {
         scanned
     }
 
-    /// If the record ahead makes a template, that takes the place of any other.
+    /// Tries to learn a template from the next record, if the wait is over. A new template replaces
+    /// the old one.
     fn learn_if_due<P: Parser>(&mut self, pass: &Pass<'_, P>) {
-        // A template gives a record's mask and its span, and no more.
+        // A template yields only a record's mask and span.
         let Needs { answers, groups, originals, .. } = self.needs;
         if answers || groups && pass.parser.has_groups() || originals || !self.learning.is_over() {
             return;
@@ -137,10 +178,11 @@ impl FastPath {
         }
     }
 
-    /// Moves the pass over records that match the template, and returns how many.
+    /// Reads the records that match the template, and returns how many.
     ///
-    /// What a record means can depend on the bytes after it, as with a CR. A template is proved
-    /// only before its like, so the last match is not taken, but matched again.
+    /// A record's meaning can depend on the bytes after it, as with a CR before an LF. A template
+    /// is proved only for a record that is followed by another like it, so the last match is left
+    /// unread.
     fn take_strided<P: Parser>(&self, pass: &mut Pass<'_, P>) -> usize {
         let is_for_state = |learned: &&LearnedTemplate| learned.state.get() == Some(&pass.state);
         let Some(LearnedTemplate { template, extent, .. }) =
@@ -160,7 +202,7 @@ impl FastPath {
         taken
     }
 
-    /// Moves the pass over up to a batch of records that the structural scan is sure of.
+    /// Reads up to a batch of records by the structural scan.
     fn take_scanned<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Round {
         let before = pass.out.len();
         let mut goes_on = true;
@@ -205,9 +247,9 @@ impl Memory {
     }
 }
 
-/// What a path has done with a batch.
+/// The outcome of one round of a fast path.
 struct Round {
     matched: usize,
-    /// It stopped only because the batch is full.
+    /// Whether it stopped only because the batch is full.
     goes_on: bool,
 }

@@ -1,20 +1,48 @@
-//! Guessing where a record starts in a chunk that begins anywhere.
+//! Guesses where a record starts in a chunk that begins at an arbitrary byte.
+//!
+//! # How it works
+//!
+//! A thread that gets a chunk does not know what came before it. The chunk may begin inside a
+//! record, or inside quotes. The thread assumes that the parser's state between records is the same
+//! as at the latest known [`Boundary`], and runs the parser at one candidate offset after another:
+//!
+//! 1. the offset at which a record would start if all records were equally long;
+//! 2. each offset that [`Parser::may_start`] allows, such as the start of a line.
+//!
+//! The first candidate from which a few records parse without an error wins. The guess is the *end*
+//! of its first record, since a parser that began in mid-record has usually fallen into step by
+//! then.
+//!
+//! # Example
+//!
+//! This chunk of a CSV file begins inside a quoted field:
+//!
+//! ```text
+//! one␊line two",BWBBWWBWB␊8,"x",WBWWBWWBW␊9,"y",BBBWWWBBB␊…
+//!     ^ two fields where the header has three, so not here
+//!                         ^ four rows parse from here
+//!                                         ^ the guess
+//! ```
+//!
+//! # Why it is right
+//!
+//! A guess need not be right. The [`join`](super::join) checks each one against the true parse, and
+//! discards the work that followed a wrong one.
 
 use super::{Boundary, Parser};
 use crate::batch::{Needs, Records};
 use crate::error::ParseError;
 use crate::source::View;
 
-/// How much parsing a guess may cost. Longer records than this are read on one thread.
+/// How much of a chunk is searched. A file whose records are longer than this is read on one
+/// thread.
 const MAX_GUESS_LEN: usize = 256 << 10;
-/// How many records must follow a guess before it is believed.
+/// How many records must parse from a candidate before it is accepted.
 const RECORDS_TRIED: usize = 4;
 /// A trial costs about as much as parsing this many bytes, however short it is.
 const TRIAL_COST: usize = 256;
 
-/// Tries the parser at each place where a record could start, in the state of the boundary. The
-/// guess is the *end* of the first record found: by then, a parser that began in the middle of one
-/// is usually in step.
+/// Returns a likely offset between two records in `view`, and the parser's state there.
 pub(super) fn guess<P: Parser>(
     parser: &P,
     view: View<'_>,
@@ -25,10 +53,11 @@ pub(super) fn guess<P: Parser>(
     let view = View { bytes, last: false, ..view };
     let state: &P::State = boundary.state.get()?;
     let starts = (1..bytes.len()).filter(|&at| parser.may_start(bytes[at - 1], bytes[at]));
-    // Only arithmetic can tell the first row of a block from the second.
+    // The rows of a `blocks` file all look alike, so only arithmetic can find the first of three.
     let candidates = std::iter::once(boundary.extrapolate(view)).chain(starts);
 
-    // Where a step ends can depend on them, as when it waits for an answer.
+    // The needs are the real ones, since they affect where a step ends, as when it waits for an
+    // answer.
     let mut records = Records::new(needs);
     let mut doubtful = None;
     let mut cost = 0;
@@ -50,7 +79,7 @@ struct Trial<S> {
     /// The end of the first record, and the state there.
     first: Option<(usize, S)>,
     is_sound: bool,
-    /// How far the parser looked.
+    /// How far the parser read, which is the trial's cost.
     end: usize,
 }
 

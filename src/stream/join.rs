@@ -1,9 +1,33 @@
-//! Joining chunks that were decoded apart.
+//! Joins chunks that were decoded in parallel, so that the result equals that of reading in order.
 //!
-//! A thread guesses where the first record of its chunk starts, and decodes from there. The join
-//! then decodes the seam, from the true end of the chunk before up to that guess. If it arrives
-//! exactly there, in the guessed state, the thread's work stands. If not, the join decodes the
-//! chunk itself.
+//! # How it works
+//!
+//! Each thread [guesses](super::guess) where a record starts in its chunk, and decodes from there
+//! to the last complete record. That work is an [`Attempt`].
+//!
+//! The [`Join`] takes the chunks in order. It holds the true parser state, and the *carry*: the
+//! bytes after the previous chunk's last complete record. It decodes the carry and the start of the
+//! new chunk, up to the guess. If it arrives exactly at the guess, in the guessed state, the
+//! attempt is accepted. Otherwise the attempt is discarded, and the join decodes the chunk itself.
+//!
+//! # Example
+//!
+//! ```text
+//! chunk 1                       chunk 2
+//! …␊6,BWBBWWBWB␊7,BW            BWBWBWB␊8,WWWBBBWWW␊9,BBBBBBBBB␊…
+//!               ^^^^ carry                          ^ guess
+//! ```
+//!
+//! The join decodes rows 7 and 8. They end at the guess, so row 9 and all after it are taken from
+//! the attempt.
+//!
+//! # Why it is right
+//!
+//! A parser's step depends only on its state and on the bytes from its offset on. The join's offset
+//! and state are true by induction from the start of the input. If the attempt began at the same
+//! offset in an equal state, it took the very steps that the join would take. An attempt has no
+//! side effects until it is accepted, and that includes its errors: they are held in its report,
+//! and are discarded with it.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +37,8 @@ use crate::batch::{ChunkResult, Deliver, Ledger};
 use crate::error::{Error, Result};
 use crate::source::{Chunk, MAX_STEP_LEN, View};
 
-/// How much a parser is shown beyond the end of a seam.
+/// How many bytes past the guess the parser is shown, so that it can see where the last record
+/// ends.
 const LOOKAHEAD: usize = 4096;
 
 /// The outcome of decoding a chunk from a guessed start.
@@ -52,12 +77,12 @@ pub(crate) struct Worker<'a, 'd, C> {
 pub(crate) struct Join {
     pub decoder: Arc<dyn Decoder>,
     pub ledger: Ledger,
-    /// The latest, for the threads to guess from.
+    /// The latest known boundary, from which the threads guess.
     pub boundary: Option<Boundary>,
     state: Opaque,
-    /// The bytes from the cursor on that have come and are not yet decoded.
+    /// The bytes from the cursor on that have arrived and are not yet decoded.
     carry: Vec<u8>,
-    /// How long the carry was when it last proved to be less than a record.
+    /// The carry's length when it was last found to hold no complete record.
     too_short: usize,
 }
 
@@ -73,8 +98,8 @@ impl Join {
         }
     }
 
-    /// Adds the next chunk, with any attempt at it and the result that this filled. An error in its
-    /// bytes comes before a error to read more.
+    /// Adds the next chunk, with the attempt at it and the result that the attempt filled, if any.
+    /// An error in the chunk's bytes is reported before a failure to read more.
     pub fn add<C: ChunkResult>(
         &mut self,
         chunk: &mut Chunk<'_>,
@@ -92,7 +117,7 @@ impl Join {
         Err(Error::read(&self.ledger.cursor.name, error))
     }
 
-    /// Decodes the whole records that wait, or all that is left if the input has ended.
+    /// Decodes the complete records in the carry, or all of it if the input has ended.
     pub fn drain<C: ChunkResult>(
         &mut self,
         has_ended: bool,
@@ -132,8 +157,9 @@ impl Join {
         Ok(())
     }
 
-    /// Decodes the carry and the records of the chunk that start before `stop`, and returns where
-    /// in the chunk they end. If that is not near, the whole chunk goes through the carry instead.
+    /// Decodes the carry, and the records of the chunk that start before `stop`. Returns the offset
+    /// in the chunk at which they end. If a record is too long for that, the whole chunk is added
+    /// to the carry, and the result is `None`.
     fn decode_up_to_guess<C: ChunkResult>(
         &mut self,
         bytes: &[u8],
@@ -156,7 +182,7 @@ impl Join {
             }
         }
         self.carry.extend_from_slice(&bytes[copied..]);
-        // A long record is tried again only when it has doubled, which keeps the time linear.
+        // A long record is retried only when the carry has doubled, which keeps the time linear.
         let has_doubled = self.carry.len() >= (2 * self.too_short).min(MAX_STEP_LEN + 1);
         if has_doubled {
             self.drain(false, worker)?;
@@ -177,7 +203,8 @@ impl Join {
         Ok(end)
     }
 
-    /// Decodes the records that start in `range`, where the cursor stands, and returns their end.
+    /// Decodes the records that start in `range`, and returns their end. The cursor must be at the
+    /// range's start.
     fn decode<C: ChunkResult>(
         &mut self,
         bytes: &[u8],
@@ -204,7 +231,8 @@ impl Join {
         }
     }
 
-    /// Enters what was decoded from `bytes[start..]`, and moves the cursor over it.
+    /// Enters what was decoded from `bytes[start..]` in the ledger, and advances the cursor over
+    /// it.
     fn enter<C: ChunkResult>(
         &mut self,
         bytes: &[u8],

@@ -8,13 +8,14 @@ use crate::board::Grid;
 use crate::simd::Template;
 use crate::text::Cells;
 
-/// Longer records are left to the parser.
+/// The longest record from which a template is learned.
 const MAX_EXAMPLE_LEN: usize = 4096;
-/// A template is worth learning only if so many records in a row look alike.
+/// How many consecutive records must look alike before a template is worth learning.
 const ALIKE: usize = 4;
 
-/// The template of the record that `input` starts with, together with what stands before it, such
-/// as a comma. `first_record` gives its mask and its end. It must read the same before its like.
+/// Learns the template of the record at the start of `input`, including any separator before it,
+/// such as a comma. `first_record` parses a text, and returns the first record's mask and end. Each
+/// filling is tested with another record after it.
 pub(super) fn learn_record(
     input: &[u8],
     cells: &Cells,
@@ -33,7 +34,7 @@ pub(super) fn learn_record(
     })
 }
 
-/// The template of a value in which `read` finds a grid.
+/// Learns the template of a single value, which `read` parses as a grid.
 pub(crate) fn learn_value(value: &[u8], cells: &Cells, read: Read<'_>) -> Option<Template> {
     if value.len() > MAX_EXAMPLE_LEN {
         return None;
@@ -42,10 +43,10 @@ pub(crate) fn learn_value(value: &[u8], cells: &Cells, read: Read<'_>) -> Option
     spellings.hold(read).then(|| Template::new(&spellings.black, &spellings.white, spellings.cells))
 }
 
-/// Plain code that gives the mask in a text.
+/// The plain code that parses a text, such as to its mask.
 type Read<'a, T = u16> = &'a mut dyn FnMut(&[u8]) -> Option<T>;
 
-/// A text with all cells black and with all white, and the offset of each cell.
+/// A text spelled with all cells black and with all cells white, and the offset of each cell.
 struct Spellings {
     black: Vec<u8>,
     white: Vec<u8>,
@@ -75,7 +76,7 @@ impl Spellings {
         (found.count_ones() == 9).then_some(spellings)
     }
 
-    /// Whether each of the 512 grids is read back.
+    /// Whether `read` returns the right mask for each of the 512 fillings.
     fn hold(&self, read: Read<'_>) -> bool {
         let mut text = self.black.clone();
         Grid::all().map(Grid::mask).all(|mask| {

@@ -18,7 +18,7 @@ impl<T: Any + Clone + PartialEq + Send + Sync> Value for T {
     }
 }
 
-/// A parser or its state, as the rest of the scan carries it. The default holds nothing.
+/// A parser or its state, with the type erased. The default holds nothing.
 #[derive(Default)]
 pub(crate) struct Opaque(Option<Box<dyn Value>>);
 

@@ -10,21 +10,21 @@ use crate::text::Cells;
 /// The plain reader of a format. It knows nothing of threads, chunks or vectors, and it is the only
 /// source of errors.
 ///
-/// Parsers that are equal must read alike, since templates are kept from one input to the next.
+/// Parsers that compare equal must read alike, since templates are kept from one input to the next.
 pub(crate) trait Parser: Value + Clone + PartialEq {
-    /// All that it remembers between steps. The default is the state at the start of an input.
-    /// It holds no offsets, so that a thread can guess it.
+    /// Everything that the parser remembers between steps. The default is the state at the start of
+    /// an input. It must hold no offsets, so that a thread can guess it.
     type State: Value + Clone + Default + PartialEq;
 
     /// What [`Self::scan`] keeps on a thread, for as long as the parser and the needs stay the same.
     type Memory: Default + Send + Sync + 'static;
 
-    /// Reads the record at `at`, or something that is none, and returns where that ends. There is
-    /// at least one byte, and a step must move on.
+    /// Reads the record at `at`, or some filler such as a comment, and returns where that ends. The
+    /// view has at least one byte at `at`, and a step must advance.
     ///
-    /// The outcome must not depend on where the view ends: a step that would look further says
-    /// [`ParseError::Incomplete`](crate::error::ParseError). After any error the caller undoes
-    /// what the step did to `out`, and to `state` too unless it resumes where the error says.
+    /// The outcome must not depend on where the view ends. A step that needs to see further returns
+    /// [`ParseError::Incomplete`](crate::error::ParseError). After any error the caller undoes the
+    /// step's changes to `out`, and also those to `state` unless it resumes where the error says.
     fn step(
         &self,
         view: View<'_>,
@@ -33,9 +33,11 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         out: &mut Records,
     ) -> Parsed<usize>;
 
-    /// Takes the records from `at` on that it is sure of, up to about a batch. A record has just
-    /// ended there. It never fails: it stops before anything that a step would refuse, finding on,
-    /// or read in another way. Each record has all that `out` needs, and the state stays as it is.
+    /// The format's fast path. Reads up to about a batch of records from `at`, where a record has
+    /// just ended.
+    ///
+    /// It never fails. It stops before anything that [`Self::step`] would refuse, report or read
+    /// differently. Each record gets all that `out` needs, and the state is unchanged.
     fn scan(
         &self,
         _simd: Simd,
@@ -48,8 +50,8 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         Taken::NOTHING
     }
 
-    /// Whether records are whole lines, of which a file has few different ones. What the parser
-    /// makes of each is then remembered, and [`Self::scan`] is not used.
+    /// Whether records are whole lines, of which a file has few different ones. The parser's
+    /// reading of each line is then remembered, and [`Self::scan`] is not used.
     fn has_few_lines(&self) -> bool {
         false
     }
@@ -69,26 +71,27 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         Ok(())
     }
 
-    /// The bytes that a template tries as cells.
+    /// The bytes that are flipped in search of cells when a template is learned.
     fn cells(&self) -> &Cells;
 
-    /// Whether a record could start at `byte`. This only spares work when guessing.
+    /// Whether a record could start at `byte`, after `before`. This only narrows the candidates for
+    /// a guess.
     fn may_start(&self, before: u8, _byte: u8) -> bool {
         matches!(before, b'\n' | b'\r')
     }
 
-    /// The offset at which the records end, if a header tells. No fast path goes beyond it.
+    /// The offset at which the records end, if a header gives it. No fast path reads beyond it.
     fn end(&self) -> Option<u64> {
         None
     }
 }
 
-/// How far [`Parser::scan`] came.
+/// The outcome of [`Parser::scan`]. `len` is the number of bytes that it read.
 pub(crate) struct Taken {
     pub len: usize,
-    /// How many lines that is, if it is whole ones and they need no counting.
+    /// The number of lines in those bytes, if the scan knows it, which saves counting them.
     pub lines: Option<usize>,
-    /// Another call may take more.
+    /// Whether another call may read more.
     pub goes_on: bool,
 }
 

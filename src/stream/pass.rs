@@ -1,4 +1,4 @@
-//! One pass of a parser over a chunk: its steps, its batches, and the lines that it has passed.
+//! One pass of a parser over a chunk: its steps, its batches, and its count of lines.
 
 use std::ops::ControlFlow;
 
@@ -8,7 +8,7 @@ use crate::error::{Excerpt, ParseError, Parsed, Policy};
 use crate::simd::Simd;
 use crate::source::{Extent, MAX_STEP_LEN, View};
 
-/// One pass over a view.
+/// The state of one call of [`Decoder::decode`](super::Decoder::decode).
 pub(super) struct Pass<'a, P: Parser> {
     pub parser: &'a P,
     pub is_text: bool,
@@ -17,22 +17,22 @@ pub(super) struct Pass<'a, P: Parser> {
     pub view: View<'a>,
     /// Where the next step starts.
     pub at: usize,
-    /// No fast path reads beyond this.
+    /// The offset beyond which no fast path reads.
     pub fast_end: usize,
     pub state: P::State,
     pub out: &'a mut Records,
     pub result: &'a mut dyn ChunkResult,
     pub max_size: usize,
     pub is_too_large: bool,
-    /// Where the batch starts.
+    /// The offset at which the current batch starts.
     pub flushed: usize,
-    /// How far `extent` reaches.
+    /// The offset up to which lines have been counted into `extent`.
     pub measured: usize,
     pub extent: Extent,
 }
 
 impl<P: Parser> Pass<'_, P> {
-    /// A step of the parser, with the checks that all formats share.
+    /// Runs one step of the parser, with the checks that all formats share.
     #[inline]
     pub fn step(&mut self) -> Parsed<usize> {
         let first = self.out.len();
@@ -75,8 +75,8 @@ impl<P: Parser> Pass<'_, P> {
         Ok(())
     }
 
-    /// The text around an error. It starts no earlier than the step, and is made only once the view
-    /// holds all of it, so that it is the same wherever the chunks were cut.
+    /// Returns the text around an error. It starts no earlier than the step, and needs the view to
+    /// hold all of it, so that it is the same wherever the chunks were cut.
     fn excerpt(&self, error_at: usize) -> Parsed<Option<Excerpt>> {
         if !self.is_text {
             return Ok(None);
@@ -87,7 +87,8 @@ impl<P: Parser> Pass<'_, P> {
         Ok(Some(Excerpt::new(&self.view.bytes[self.at..], error_at - self.at)))
     }
 
-    /// Passes over the bad record here if that is allowed, and otherwise notes why the pass ends.
+    /// Handles a failed step. Skips the bad record if that is allowed, and otherwise records the
+    /// error and ends the pass.
     #[cold]
     pub fn recover(&mut self, error: ParseError) -> ControlFlow<()> {
         let ParseError::Bad(mut error) = error else { return ControlFlow::Break(()) };
@@ -102,7 +103,7 @@ impl<P: Parser> Pass<'_, P> {
         ControlFlow::Continue(())
     }
 
-    /// Moves over `len` bytes whose lines are known without counting.
+    /// Advances over `len` bytes whose extent is already known.
     #[inline]
     pub fn advance_measured(&mut self, len: usize, extent: Extent) {
         self.measure();
@@ -118,7 +119,8 @@ impl<P: Parser> Pass<'_, P> {
         }
     }
 
-    /// Lines are counted here, while the bytes are still in the cache.
+    /// Hands the batch to the result. Its lines are counted now, while the bytes are still in the
+    /// cache.
     pub fn flush(&mut self) {
         self.measure();
         self.out.flush(self.view.bytes, self.flushed..self.at, self.result);

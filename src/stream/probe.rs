@@ -1,4 +1,4 @@
-//! Asking a parser what it would make of some bytes, without keeping anything.
+//! Runs a parser on trial input, to learn how it would read that, and keeps nothing.
 
 use super::Parser;
 use super::scan::{LineRecord, LinesRead};
@@ -8,21 +8,22 @@ use crate::source::View;
 
 pub(super) struct Probe<'a, P: Parser> {
     pub parser: &'a P,
-    /// The parser starts in it, and has to come back to it.
+    /// The state in which the parser starts, and to which it must return.
     pub state: &'a P::State,
     pub origin: u64,
     pub out: &'a mut Records,
 }
 
 impl<P: Parser> Probe<'_, P> {
-    /// The mask and the end of the first record, if that is all that a template would give.
+    /// Returns the mask and the end of the first record, provided that a template could reproduce
+    /// all that the parser gives for it.
     pub fn first_record(&mut self, bytes: &[u8]) -> Option<(u16, usize)> {
         let end = self.steps(bytes, 1).ok()??;
         let spans_all = self.out.spans.get(0).is_none_or(|span| span == (0..end));
         (self.out.len() == 1 && self.is_plain() && spans_all).then(|| (self.out.masks[0], end))
     }
 
-    /// What whole lines mean, whatever follows them.
+    /// Returns how the parser reads these whole lines, without seeing what follows them.
     pub fn lines(&mut self, bytes: &[u8]) -> LinesRead {
         match self.steps(bytes, 2) {
             Err(ParseError::Bad(_)) => LinesRead::Declined,
@@ -41,7 +42,8 @@ impl<P: Parser> Probe<'_, P> {
         }
     }
 
-    /// Takes steps up to so many records, and tells where they end if the state is as before.
+    /// Steps until `records` records are read or the bytes end. Returns the offset reached, or
+    /// `None` if the state has changed.
     fn steps(&mut self, bytes: &[u8], records: usize) -> Result<Option<usize>, ParseError> {
         let view = View { bytes, origin: self.origin, last: false };
         let mut state = self.state.clone();
@@ -53,7 +55,7 @@ impl<P: Parser> Probe<'_, P> {
         Ok((state == *self.state).then_some(at))
     }
 
-    /// Whether there is nothing to tell but a mask, its span and its answer.
+    /// Whether the step gave nothing but a valid mask, its span and its answer.
     fn is_plain(&self) -> bool {
         let out = &self.out;
         let is_sound = !out.is_bad(0) && out.first_unanswered(0).is_none();

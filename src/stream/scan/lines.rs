@@ -19,23 +19,24 @@ use crate::simd::{Marks, Simd};
 use crate::stream::Taken;
 
 const MAX_LINES: usize = 16;
-/// Filler such as `# grid 17` may never come again, so it must not crowd the records out.
+/// Filler is remembered only while the memo is smaller than this. A comment such as `# grid 17` may
+/// never recur, and must not crowd out the records.
 const MAX_ENTRIES_FOR_FILLER: usize = 1024;
-/// A memo that is full before it has served this many lines does more harm than good.
+/// A memo that fills up before it has served this many lines costs more than it saves.
 const WORTHWHILE_LINES: usize = 1 << 16;
-/// So many tries are then declined.
+/// How many calls the scan then declines.
 const REST: usize = 1 << 14;
 
-/// What the parser makes of some whole lines.
+/// How the parser reads some whole lines.
 #[derive(Clone, Copy)]
 // A plain tag is quicker to test than one in a niche of the record.
 #[repr(u8)]
 pub(crate) enum LinesRead {
     Record(LineRecord),
     Filler,
-    /// It wants more.
+    /// The parser needs more lines.
     Unfinished,
-    /// It refuses them, findings on them, or finds several records.
+    /// The parser refuses the lines, reports a finding, or finds several records in them.
     Declined,
 }
 
@@ -43,14 +44,15 @@ pub(crate) enum LinesRead {
 pub(crate) struct LineRecord {
     pub mask: u16,
     pub answer: Option<bool>,
-    /// How far before the end of the lines its span starts and ends.
+    /// The start and the end of the record's span, as distances back from the end of its lines.
     pub span: [u16; 2],
 }
 
-/// A reading, and if it is unfinished the context of the next line.
+/// A reading, and the context for the next line if the record is unfinished.
 type LineMeaning = (LinesRead, u16);
 
-/// The line of a window at which the next record starts, and that which has no known meaning.
+/// How far the memo got in a window. `first` is the line at which the next record starts, and
+/// `line` is the first line that the memo does not know.
 #[derive(Clone, Copy, Default)]
 struct Progress {
     first: usize,
@@ -60,23 +62,23 @@ struct Progress {
     after_record: usize,
 }
 
-/// What is kept from one window to the next.
+/// The scan of whole lines, with all that it keeps from one window to the next.
 #[derive(Default)]
 pub(crate) struct LineScan {
     window: ScanWindow,
     marks: Marks,
     memo: Memo<LineMeaning>,
-    /// The lines that the memo has served since it was new.
+    /// How many lines the memo has served since it was last emptied.
     served: usize,
     tries_to_decline: usize,
     /// The start and the end of each record.
     spans: Buffer<u16>,
-    /// The lines that the parser is shown.
+    /// A buffer for the lines that the parser is shown.
     shown: Vec<u8>,
 }
 
 impl LineScan {
-    /// Takes the records of a window from `bytes[start]` on.
+    /// Reads the records in one window from `bytes[start]` on. `read` asks the parser about lines.
     pub fn take(
         &mut self,
         simd: Simd,
@@ -115,7 +117,8 @@ impl LineScan {
                 MarkedSpans { stride: 2, reach: 1, start_offset: offset, end_offset: offset };
             out.spans.push_marked(first_record..out.len(), &self.spans, spans);
         }
-        // A template starts where a record ends, so any filler after the last one is left.
+        // A template must start where a record ends, so filler after the last record is left
+        // unread.
         let taken = if after_record > 0 { after_record } else { progress.first };
         self.served += taken;
         Taken {
@@ -125,7 +128,7 @@ impl LineScan {
         }
     }
 
-    /// Adds the records from line `first` on, as far as the memo knows them.
+    /// Adds the records from line `first` on, as far as the memo knows their lines.
     fn take_known(&mut self, text: &[u8], first: usize, out: &mut Records) -> Progress {
         let (memo, marks) = (&self.memo, self.marks.offsets());
         let Records { needs, masks, answers, .. } = out;
@@ -148,7 +151,8 @@ impl LineScan {
         progress
     }
 
-    /// Asks the parser about the lines of a record up to one that has no known meaning.
+    /// Asks the parser about a record's lines, up to the first that the memo does not know, and
+    /// remembers the answer.
     #[cold]
     fn learn(
         &mut self,
@@ -171,7 +175,7 @@ impl LineScan {
         }
         self.shown.clear();
         self.shown.extend_from_slice(&text[start..end]);
-        // After a CR, a parser has to see the next byte. An LF means the same without that.
+        // After a CR the parser would need to see the next byte. An LF ends the line without that.
         marks[1..].iter().for_each(|&end| self.shown[usize::from(end) - start - 1] = b'\n');
         let reading = read(&self.shown);
         if !matches!(reading, LinesRead::Filler) || self.memo.len() < MAX_ENTRIES_FOR_FILLER {
@@ -182,7 +186,8 @@ impl LineScan {
     }
 }
 
-/// Hands `each` the records from line `first` on, each with its index and its end, and counts them.
+/// Calls `each` with the index, the meaning and the end of every known record from line `first` on.
+/// Returns the progress and their number.
 #[inline(never)]
 fn follow(
     memo: &Memo<LineMeaning>,
@@ -205,7 +210,8 @@ fn follow(
     for &[start, end] in marks[line..].array_windows() {
         let meaning = memo.get(progress.context, text, start.into()..usize::from(end) - 1);
         let line = progress.line + 1;
-        // Branches, and not a context that is loaded, let the processor look up several lines at once.
+        // Branching on the meaning, and not loading the next context from it, lets the processor
+        // look up several lines at once.
         progress = match meaning {
             Some((LinesRead::Record(record), _)) => {
                 each(count, record, end);

@@ -1,19 +1,50 @@
-//! What plain code has said about a text. A file spells a grid in few ways, so none is parsed twice.
+//! The memo: a cache of what the plain code has said about each text.
+//!
+//! # How it works
+//!
+//! A file may have millions of records, but it has at most 512 grids in each spelling, and a
+//! handful of answers. So each distinct text is parsed once by the plain code, and afterwards
+//! looked up in a hash table. The table uses open addressing, and compares texts in one of three
+//! ways:
+//!
+//! ```text
+//! length     key                            check that the text is equal
+//! 0 to 7     the text itself, and a 1 bit   none is needed
+//! 8 to 16    a hash                         its first and last 8 bytes, kept in the entry
+//! more       a hash                         the whole text, kept in one shared buffer
+//! ```
+//!
+//! # Example
+//!
+//! ```text
+//! text          key                 outcome
+//! yes           0x01_73_65_79       a miss: the plain code says true, and that is stored
+//! no            0x01_6F_6E          a miss: the plain code says false
+//! yes           0x01_73_65_79       a hit
+//! ```
+//!
+//! The 1 bit above the text tells `a` from `a\0`.
+//!
+//! # Why it is right
+//!
+//! A hit always compares the whole text, so a hash collision cannot give a wrong meaning. Callers
+//! store only meanings that depend on nothing but the text and its context number. A full memo is
+//! emptied, which costs time and changes no result.
 
 use std::ops::Range;
 
 const SLOT_BITS: u32 = 14;
 const SLOTS: usize = 1 << SLOT_BITS;
-/// Padding and mixed spellings can make more than 512 texts, so these bound the memory.
+/// Padding and mixed spellings can give far more than 512 texts, so these limits bound the memory.
 const MAX_ENTRIES: usize = SLOTS / 2;
 const MAX_TEXTS_LEN: usize = 1 << 20;
 pub(super) const MAX_TEXT_LEN: usize = 4096;
-/// It is set in a key that is only a hash of its text.
+/// The bit that is set in a key which is a hash, so that it never equals a short text's key.
 const HASHED: u64 = 1 << 63;
 
 /// A hash table from texts, each in a numbered context, to their meanings.
 pub(crate) struct Memo<T> {
-    /// By open addressing: the index of an entry plus one, or 0.
+    /// The hash table. Each slot holds an index into `entries` plus one, or 0 if it is empty.
     slots: Box<[u16; SLOTS]>,
     entries: Vec<Entry<T>>,
     texts: Vec<u8>,
@@ -21,7 +52,7 @@ pub(crate) struct Memo<T> {
 
 struct Entry<T> {
     key: u64,
-    /// The first and the last eight bytes of its text, which spare a short one the look into `texts`.
+    /// The first and the last eight bytes of the text. For up to 16 bytes they are all of it.
     ends: [[u8; 8]; 2],
     start: u32,
     len: u16,
@@ -91,7 +122,8 @@ impl<T: Copy> Memo<T> {
         self.entries.len() == MAX_ENTRIES || self.texts.len() > MAX_TEXTS_LEN
     }
 
-    /// Adds a text that is not known, unless it is very long. A full memo starts afresh.
+    /// Adds a text that is not in the memo yet, unless it is very long. A full memo is emptied
+    /// first.
     pub fn insert(&mut self, context: u16, text: &[u8], meaning: T) {
         if text.len() > MAX_TEXT_LEN {
             return;
@@ -112,8 +144,8 @@ impl<T: Copy> Memo<T> {
         self.slots[slot % SLOTS] = self.entries.len() as u16;
     }
 
-    /// Fills each slot with what `read` says about its value, up to the first that it declines, and
-    /// returns how many came before that.
+    /// Fills each slot with the meaning of its value, calling `read` on a miss. Stops at the first
+    /// value that `read` declines, and returns how many slots it filled.
     #[inline(always)]
     pub fn read_all<'s>(
         &mut self,
@@ -143,12 +175,13 @@ impl<T: Copy> Memo<T> {
 
 #[inline(always)]
 fn first_slot(context: u16, key: u64) -> usize {
-    // This factor, the fraction of √5, happens to give each mask in decimal a slot of its own.
+    // This multiplier is the fractional part of √5. It happens to give each of the 512 decimal
+    // masks a slot of its own.
     let hash = key.wrapping_mul(0x3C6E_F372_FE94_F82B) >> (u64::BITS - SLOT_BITS);
     hash as usize + usize::from(context)
 }
 
-/// The first `len` bytes, which are at most seven, and a set bit above them.
+/// The key of a text of at most seven bytes: those bytes, and a 1 bit above them.
 #[inline(always)]
 fn short_key(eight: &[u8; 8], len: usize) -> u64 {
     let above = 1 << (8 * len);
@@ -163,7 +196,7 @@ fn key_of(text: &[u8]) -> u64 {
     };
     let mut hash = mix(text.len() as u64, first, last);
     if text.len() > 16 {
-        // With the first and the last eight bytes, these cover all.
+        // Together with the first and the last eight bytes, these cover the whole text.
         for [a, b] in text[8..].as_chunks::<8>().0.as_chunks().0 {
             hash = mix(hash, a, b);
         }
@@ -172,7 +205,7 @@ fn key_of(text: &[u8]) -> u64 {
     hash | HASHED
 }
 
-/// Both halves of a product, so that every bit of the input moves the whole hash.
+/// Folds both halves of a 128-bit product, so that every input bit affects the whole hash.
 #[inline(always)]
 fn mix(hash: u64, a: &[u8; 8], b: &[u8; 8]) -> u64 {
     let a = u64::from_le_bytes(*a) ^ 0x9E37_79B9_7F4A_7C15;
@@ -181,7 +214,7 @@ fn mix(hash: u64, a: &[u8; 8], b: &[u8; 8]) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
-/// For the usual lengths, it spares the call that `==` makes.
+/// Compares two texts. For the usual lengths this avoids the call of `memcmp` that `==` makes.
 #[inline(always)]
 fn are_equal(a: &[u8], b: &[u8]) -> bool {
     #[inline(always)]

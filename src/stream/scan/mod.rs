@@ -23,11 +23,11 @@ pub(crate) use table::{TableScan, TableShape};
 use crate::simd::MAX_WINDOW_LEN;
 
 const MIN_WINDOW_LEN: usize = 256;
-/// With so many records in a window, what is done once for each window does not matter.
+/// The window stops growing at this many records, since its fixed cost is then negligible.
 const ENOUGH_RECORDS: usize = 256;
 
-/// How much text is scanned at once. All that lies beyond a record which is left to the parser is
-/// scanned in vain, so the window shrinks where such records are many.
+/// How much text is scanned at once. Whatever lies past a record that is left to the parser was
+/// scanned in vain, so the window shrinks where such records are frequent.
 pub(crate) struct ScanWindow {
     len: usize,
 }
@@ -43,8 +43,8 @@ impl ScanWindow {
         &text[..text.len().min(self.len)]
     }
 
-    /// Adapts to the `records` that were taken from the window of `text`, and tells whether another
-    /// window can give more.
+    /// Adapts the window's length to the number of `records` just taken, and returns whether
+    /// another window could yield more.
     pub fn goes_on(&mut self, text: &[u8], records: usize, has_declined: bool) -> bool {
         let can_grow = self.len < text.len().min(MAX_WINDOW_LEN);
         if has_declined {

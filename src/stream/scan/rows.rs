@@ -10,12 +10,13 @@ use crate::stream::Backoff;
 use crate::stream::learn::learn_value;
 use crate::text::Cells;
 
-/// Learning costs as much as parsing some 550 grids.
+/// The longest wait between two attempts to learn a template, which costs as much as parsing some
+/// 550 grids.
 const MAX_LEARN_BACKOFF: usize = 16 << 10;
-/// The memo takes about so many grids in the time that plain code takes one.
+/// The memo reads about this many grids in the time that the plain code reads one.
 const MEMO_SPEEDUP: usize = 16;
 
-/// A place in each record: at a fixed distance from one of its marks.
+/// A place in each record, at a fixed distance from one of its marks.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Anchor {
     pub mark: usize,
@@ -33,7 +34,8 @@ impl Anchor {
     }
 }
 
-/// A part of each record, whose end is at no earlier mark than its start. The default is empty.
+/// A range in each record. Its end must not be anchored at an earlier mark than its start. The
+/// default is empty.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Field {
     pub start: Anchor,
@@ -50,18 +52,18 @@ impl Field {
 pub(crate) struct Fields {
     pub grid: Field,
     pub answer: Field,
-    /// For each field that records are grouped by, unless none of them has it.
+    /// The range of each grouping field, or `None` if no record has it.
     pub groups: Vec<Option<Field>>,
     pub span: Field,
-    /// Its text, and the place in that for another field.
+    /// The record's original text. `insert` is the place in it for another field.
     pub original: Field,
     pub insert: Anchor,
 }
 
-/// Records that have equally many marks. The marks of a row may reach into the next.
+/// Records that each have `stride` marks. An anchor may refer to a mark of the next row.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a> {
-    /// What the marks point into, and its offset in the view.
+    /// The text that the marks point into. `start` is its offset in the view.
     pub text: &'a [u8],
     pub start: usize,
     pub marks: &'a [u16],
@@ -69,7 +71,7 @@ pub(crate) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// The field of each row from `first` on, as far as there are marks.
+    /// Yields the field's range in each row from `first` on, until the marks run out.
     #[inline(always)]
     pub fn column(
         &self,
@@ -79,7 +81,7 @@ impl<'a> Rows<'a> {
         let from = |anchor: Anchor| {
             self.marks.get(first * self.stride + anchor.mark..).unwrap_or_default()
         };
-        // With slices of one length, one check of the index serves both.
+        // Slices of equal length let one bounds check serve both.
         let ends = from(end);
         let starts = &from(start)[..ends.len()];
         let stride = self.stride;
@@ -95,7 +97,7 @@ impl<'a> Rows<'a> {
         )
     }
 
-    /// Where the field ends in the last of so many rows.
+    /// Where the field ends in the last of the first `count` rows.
     pub fn end_of(&self, field: Field, count: usize) -> Option<usize> {
         Some(self.column(field, count.checked_sub(1)?).next()?.end)
     }
@@ -121,9 +123,10 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// The plain code that says what the text of a field means. The same text always means the same.
+/// A format's plain code for the text of one field. Results are cached, so they must depend on the
+/// text alone.
 pub(crate) trait ValueParser {
-    /// What grids are spelled with, unless they are written as masks.
+    /// The cells that grids are spelled with, or `None` if they are written as masks.
     fn spelled_with(&self) -> Option<&Cells>;
 
     /// The mask, or `None` to leave the record to the parser.
@@ -136,11 +139,12 @@ pub(crate) trait ValueParser {
     fn group<'a>(&self, text: &'a [u8]) -> Option<Cow<'a, [u8]>>;
 }
 
-/// Reads the values of one parser, and remembers what they meant.
+/// Reads the fields of rows, and caches what their values mean. It serves one parser.
 #[derive(Default)]
 pub(crate) struct RowReader {
     template: Option<Template>,
-    /// It counts the grids that the template misses.
+    /// The wait before the next attempt to learn a template, counted in grids that the current one
+    /// misses.
     learning: Backoff<MAX_LEARN_BACKOFF>,
     masks: Option<Memo<u16>>,
     answers: Option<Memo<Option<bool>>>,
@@ -148,8 +152,8 @@ pub(crate) struct RowReader {
 }
 
 impl RowReader {
-    /// Adds the first `count` rows to `out`, up to the first that it is not sure of, and returns
-    /// how many it added.
+    /// Adds up to `count` rows to `out`, and stops at the first that must be left to the parser.
+    /// Returns how many it added.
     pub fn read(
         &mut self,
         simd: Simd,
@@ -197,7 +201,7 @@ impl RowReader {
             let mut add = |text: &[u8]| {
                 Some(values.group(text).map(|name| names.add(&name)).unwrap_or_default())
             };
-            // An id holds only in its own field and batch.
+            // A group's id is valid only in its own field and batch.
             let memo = self.groups.get_or_insert_default();
             memo.clear();
             memo.read_all(rows.text, rows.column(field, 0).zip(&mut ids[first..]), &mut add);
@@ -208,7 +212,8 @@ impl RowReader {
         count
     }
 
-    /// By the template as far as that fits, and from there on by the memo.
+    /// Fills `masks` by the template as far as that matches, and from there on by the memo. Returns
+    /// how many it filled.
     fn read_grids(
         &mut self,
         simd: Simd,

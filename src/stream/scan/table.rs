@@ -1,4 +1,4 @@
-//! The rows of a table, each of which has a mark for each of its fields.
+//! The structural scan of a table, in which every field has one mark.
 
 use std::ops::Range;
 
@@ -7,24 +7,26 @@ use crate::batch::{Original, Records};
 use crate::simd::{Dialect, Marks, Separator, Simd};
 use crate::stream::Taken;
 
-/// What a format says about its rows.
+/// What the scan needs to know about a table's rows.
 pub(crate) struct TableShape<'a> {
     pub dialect: Dialect,
     pub width: usize,
     pub grid: Range<usize>,
     pub answer: Option<usize>,
     pub groups: &'a [Option<usize>],
-    /// A stray quote may join rows, so the parser checks each row that is wide enough for two.
+    /// Whether a stray quote may join rows. A row that is wide enough for two is then left to the
+    /// parser.
     pub may_join_rows: bool,
 }
 
 impl TableShape<'_> {
-    /// To the kernel, a bar at each end of a row is a separator beside an empty field.
+    /// The number of extra fields at each end of a row. The kernel sees an outer bar as a separator
+    /// beside an empty field.
     fn margin(&self) -> usize {
         (self.dialect.separator == Separator::Bars).into()
     }
 
-    /// The text of these columns. The last of a row keeps any CR before an LF.
+    /// The range of these columns. At the end of a row it includes any CR before the LF.
     fn columns(&self, range: Range<usize>) -> Field {
         Field {
             start: Anchor::at(self.margin() + range.start),
@@ -36,7 +38,7 @@ impl TableShape<'_> {
         column.map(|column| self.columns(column..column + 1))
     }
 
-    /// The fields of rows whose line ends at this mark.
+    /// The fields of rows whose line ends at the mark with this index.
     fn fields(&self, line_end: usize) -> Fields {
         let span = Field::between(0, line_end);
         Fields {
@@ -49,7 +51,7 @@ impl TableShape<'_> {
         }
     }
 
-    /// Whether a row has the separators of two.
+    /// Whether a row spans lines, and has enough separators for two rows.
     fn could_be_two_rows(&self, row: &[u8]) -> bool {
         let count = |byte| memchr::memchr_iter(byte, row).count();
         let separators = match self.dialect.separator {
@@ -60,12 +62,14 @@ impl TableShape<'_> {
             && memchr::memchr2(b'\n', b'\r', row.trim_ascii_end()).is_some()
     }
 
-    /// Whether each of so many lines has `stride` marks, with nothing outside any outer bars.
+    /// Whether each of the first `lines` lines has `stride` marks, and nothing outside any outer
+    /// bars.
     fn is_regular(&self, text: &[u8], marks: &[u16], stride: usize, lines: usize) -> bool {
         let Some(marks) = marks.get(..=lines * stride) else { return false };
         let (mut starts, mut ends) = (marks.chunks_exact(stride), marks[1..].chunks_exact(stride));
         let byte_at = |mark: u16| text[usize::from(mark)];
-        // If each line ends where a row should, no line end is left for any other place.
+        // There are only `lines` line ends. If each row ends at one, none is left for the middle of
+        // a row.
         match self.dialect.separator {
             Separator::None => true,
             Separator::Bars => {
@@ -75,8 +79,9 @@ impl TableShape<'_> {
         }
     }
 
-    /// Adds the marks of each row's columns and that of its line end to `rows`, for as long as the
-    /// parser would drop the others in silence: those of empty lines, and of empty fields at the end.
+    /// The slower path for irregular rows. Copies the marks of each row's columns and of its line
+    /// end to `rows`. It drops those of empty lines and of empty trailing fields, as the parser
+    /// does, and stops at any other irregular line.
     fn gather(&self, text: &[u8], mut marks: &[u16], rows: &mut Vec<u16>) -> Completeness {
         let separator = self.dialect.separator;
         let is_blank = |from: u16, to: u16| {
@@ -116,7 +121,7 @@ fn is_break(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// What is kept from one window of a table to the next.
+/// The scan of a table, with all that it keeps from one window to the next.
 #[derive(Default)]
 pub(crate) struct TableScan {
     window: ScanWindow,
@@ -126,7 +131,7 @@ pub(crate) struct TableScan {
 }
 
 impl TableScan {
-    /// Takes the rows of a window from `bytes[start]` on, where a line has just ended.
+    /// Reads the rows in one window from `bytes[start]` on, where a line has just ended.
     pub fn take(
         &mut self,
         simd: Simd,
@@ -169,7 +174,8 @@ impl TableScan {
     }
 }
 
-/// Moves the place for another field back over what is no part of the last one.
+/// Moves each row's insertion point back over a CR or trailing spaces, which are not part of its
+/// last field.
 fn insert_before_blanks(bytes: &[u8], has_spaces: bool, rows: &mut [Original]) {
     let is_blank = |&&byte: &&u8| byte == b'\r' || has_spaces && matches!(byte, b' ' | b'\t');
     for row in rows {
