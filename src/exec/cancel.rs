@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// One that has not been cancelled.
+    /// Returns a handle that has not been cancelled.
     pub fn new() -> Self {
         Self::default()
     }

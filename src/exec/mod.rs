@@ -9,7 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cancel::Cancel;
 pub(crate) use pool::Pool;
 
-/// A poisoned lock means that a panic is already on its way to the caller.
+/// Locks a mutex and ignores poisoning, which only means that a panic is already on its way to the
+/// caller.
 pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,18 +1,43 @@
-//! Work on many threads, taken up and finished in order, in bounded memory.
+//! An ordered pipeline: items are produced in order, processed in parallel, and consumed in order,
+//! in bounded memory.
+//!
+//! # How it works
+//!
+//! There is a fixed set of *slots*, two more than threads. Each holds one item, such as a chunk of
+//! input and its result. Every thread runs the same loop:
 //!
 //! ```text
-//! each thread:
-//!     take a free slot and fill it        one thread at a time, which numbers the slots
-//!     work on it                          all threads at once
-//!     hand it in, and finish every slot whose turn has come
+//! fill     take a free slot, fill it, and give it the next number    one thread at a time
+//! work     process the slot                                          all threads at once
+//! finish   hand the slot in, then consume every slot whose turn      one thread at a time
+//!          has come, and free it
 //! ```
 //!
-//! Every thread does all three, so reading overlaps with decoding and writing, and what a thread
-//! reads is still in its cache when it decodes. A slow finish holds back the slots, and with them
-//! everything else.
+//! No thread is set aside for reading or writing. So both overlap with the work, and the bytes that
+//! a thread has read are still in its cache when it decodes them. If finishing is slow, the free
+//! slots run out and filling waits, which is what bounds memory.
 //!
-//! It cannot deadlock in a shared pool, because nothing waits for a task that has not started, and
-//! a helper waits only briefly for anything. The calling thread can do it all alone.
+//! # Example
+//!
+//! With two threads, where slot 0 takes longest:
+//!
+//! ```text
+//! thread A   fill 0 | work 0 . . . . . . . . . . . . . . . | finish 0, 1, 2 | fill 4 …
+//! thread B          | fill 1 | work 1 | fill 2 | work 2 | fill 3 | work 3 . . | finish 3 …
+//! ```
+//!
+//! B hands in 1 and 2 before their turn, leaves them in the queue, and goes on. A finishes them
+//! after 0.
+//!
+//! # Why it is right
+//!
+//! Only the slot whose number equals `turn` is finished, and `turn` advances only afterwards, so
+//! results are consumed once each and in order. The first error in input order is therefore the one
+//! reported.
+//!
+//! The pipeline cannot deadlock in a rayon pool that it shares with other work. The calling thread
+//! can run every step alone, and never waits for a helper that has not started. A helper that finds
+//! no work returns to the pool after a short wait.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -25,20 +50,22 @@ use crate::error::Result;
 
 /// Slots beyond one for each thread, so that a thread that finishes out of turn need not wait.
 pub(crate) const SPARE_SLOTS: usize = 2;
-/// A helper that finds no work for this long goes back to its pool, until there is some.
+/// How long a helper waits for work before it returns to its pool. It is started again when there
+/// is work.
 const HELPER_WAIT: Duration = Duration::from_millis(5);
 
-/// Tells a slot's worker whether it is wanted now: all before it are finished, or the run is over.
+/// Tells a worker whether its slot is due: all earlier slots are finished, or the run has failed. A
+/// worker with a large result can wait for this and then stream it.
 pub(crate) type IsDue<'a> = dyn Fn() -> bool + 'a;
 
 /// What `fill` has done with a slot.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Filled {
-    /// There is no more.
+    /// The input is exhausted, and the slot is unused.
     No,
     Yes,
-    /// Filling the next may take for ever. That must not hold up an error, so it starts only when
-    /// this one is finished.
+    /// The slot is filled, and filling the next may block for ever, as on a quiet pipe. The next
+    /// fill starts only after this slot is finished, so that an error in it is not held up.
     BeforeWait,
 }
 
@@ -48,9 +75,8 @@ impl From<bool> for Filled {
     }
 }
 
-/// Fills slots with `fill` until it has no more, runs `work` on them on at most `max_threads`,
-/// and hands them to `finish` in the order in which they were filled. The first error of `finish`
-/// ends it all.
+/// Runs the pipeline on at most `max_threads` threads, until `fill` has no more items. `finish`
+/// gets the slots in the order in which they were filled, and its first error ends the run.
 pub(crate) fn run<T: Send>(
     pool: &Pool,
     max_threads: usize,
@@ -72,7 +98,8 @@ pub(crate) fn run<T: Send>(
     )
 }
 
-/// It knows slots only by their indices, so it is compiled once and not for each sink.
+/// The part of [`run`] that is not generic. It knows slots only by index, so it is compiled once
+/// and not for each sink.
 fn run_on_indices<'a>(
     pool: &Pool,
     threads: usize,
@@ -119,20 +146,20 @@ struct Pipeline<'a> {
 
 struct SlotQueue<'a> {
     free: Vec<usize>,
-    /// Slots that wait for their turn, by number.
+    /// The slots that have been handed in and wait for their turn, by number.
     done: BTreeMap<u64, usize>,
-    /// Absent while a thread is filling a slot.
+    /// The `fill` callback. A thread takes it out while it fills a slot.
     fill: Option<Fill<'a>>,
     filled: u64,
     /// The number of the next slot to finish.
     turn: u64,
-    /// No slot is filled before this turn has come.
+    /// Filling pauses until `turn` reaches this number.
     fill_from_turn: u64,
     /// How many more helpers may be started.
     idle_helpers: usize,
-    /// No more slots are to be filled.
+    /// Whether filling has stopped.
     has_ended: bool,
-    /// No more are to be finished either.
+    /// Whether finishing has stopped too, after an error or a panic.
     has_failed: bool,
     outcome: Result<()>,
 }
@@ -144,7 +171,8 @@ impl SlotQueue<'_> {
 }
 
 impl Pipeline<'_> {
-    /// Works until there is no more to fill, or nothing to do for as long as `patience`.
+    /// One thread's loop. Returns when the input is exhausted, or when no slot was free for
+    /// `patience`.
     fn serve<'scope>(&'scope self, scope: Option<&Scope<'scope>>, patience: Duration) {
         let _guard = FailOnPanic(self);
         while let Some((number, slot)) = self.take(patience) {
@@ -173,7 +201,7 @@ impl Pipeline<'_> {
         });
     }
 
-    /// The next slot, filled, and its number.
+    /// Takes a free slot and fills it. Returns the slot's number and its index.
     fn take(&self, patience: Duration) -> Option<(u64, usize)> {
         let must_wait = |queue: &mut SlotQueue<'_>| !queue.can_fill() && !queue.has_ended;
         let (mut queue, _) =
@@ -205,7 +233,7 @@ impl Pipeline<'_> {
         None
     }
 
-    /// Leaves a slot for its turn, and finishes all whose turn has come.
+    /// Queues a processed slot, and then finishes every slot whose turn has come.
     fn hand_in(&self, number: u64, slot: usize) {
         let mut queue = lock(&self.queue);
         queue.done.insert(number, slot);
@@ -232,7 +260,8 @@ impl Pipeline<'_> {
     }
 }
 
-/// The other threads must not wait for one that has panicked in a callback.
+/// Stops the pipeline if a callback panics, so that the other threads do not wait for this one for
+/// ever.
 struct FailOnPanic<'p, 'a>(&'p Pipeline<'a>);
 
 impl Drop for FailOnPanic<'_, '_> {

@@ -11,15 +11,16 @@ const MAX_THREADS: usize = 256;
 ///
 /// It is never the global pool, which does not survive a `fork` and cannot be sized for one scan.
 pub(crate) struct Pool {
-    /// With the calling thread. Counting the cores reads several files, so it waits until they are wanted.
+    /// The number of threads, including the caller. Counting the cores reads several files, so it
+    /// is done on first use.
     threads: OnceLock<usize>,
     is_callers: bool,
-    /// Started when it is first needed. Without it, the calling thread works alone.
+    /// The scan's own pool, started on first use. It is `None` if the calling thread works alone.
     own: OnceLock<Option<ThreadPool>>,
 }
 
 impl Pool {
-    /// At most `asked` threads, or for 0 as many as rayon would use.
+    /// Returns a pool of at most `asked` threads. For 0, it has as many as rayon would use.
     pub fn new(asked: usize) -> Self {
         let is_callers = rayon::current_thread_index().is_some();
         let threads = match (asked, is_callers) {
@@ -39,13 +40,13 @@ impl Pool {
         threads.min(MAX_THREADS)
     }
 
-    /// How many threads a library that brings its own may start.
+    /// How many threads a library with threads of its own, such as zstd, may start.
     pub fn threads_to_start(&self) -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         if self.is_callers { 0 } else { self.threads().min(cores) }
     }
 
-    /// Runs `work` on the calling thread, and waits for all that it spawns. It gets no scope if
+    /// Runs `work` on the calling thread, and waits for all that it spawns. The scope is `None` if
     /// there is no other thread.
     pub fn scope<'scope>(&self, work: impl FnOnce(Option<&Scope<'scope>>)) {
         if self.is_callers {

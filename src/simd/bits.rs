@@ -13,7 +13,7 @@ pub(super) fn spread_last(bits: u64) -> u64 {
     (bits.cast_signed() >> 63).cast_unsigned()
 }
 
-/// Each set bit by itself, from the lowest on.
+/// Yields each set bit as a mask of its own, lowest first.
 pub(super) fn each_bit(mut bits: u64) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || {
         let lowest = bits & bits.wrapping_neg();
@@ -22,7 +22,7 @@ pub(super) fn each_bit(mut bits: u64) -> impl Iterator<Item = u64> {
     })
 }
 
-/// Moves each bit on by one byte.
+/// Shifts a bitmask to the next byte, carrying the last bit into the next block.
 #[derive(Default)]
 pub(super) struct Shift(pub u64);
 
@@ -33,7 +33,8 @@ impl Shift {
     }
 }
 
-/// Moves each bit on by one byte, and from there through a run of `padding`, as a carry does.
+/// Moves each bit to the next byte, and spreads it from there over any padding, up to and including
+/// the first byte that is not padding.
 ///
 /// ```text
 /// text      a,  b  c
@@ -66,19 +67,20 @@ impl SkipPadding {
 pub(super) struct Ripple(pub bool);
 
 impl Ripple {
-    /// The first byte after each run that holds one of the `starts`.
+    /// Marks the first byte after each run that holds one of the `starts`.
     #[inline(always)]
     pub fn after(&mut self, starts: u64, runs: u64) -> u64 {
         self.sum(starts, runs) & !runs
     }
 
-    /// The bytes from each of the `starts` to the end of its run. A run has at most one start.
+    /// Marks the bytes from each of the `starts` to the end of its run. A run may have at most one
+    /// start.
     #[inline(always)]
     pub fn through(&mut self, starts: u64, runs: u64) -> u64 {
         runs & !self.sum(starts, runs)
     }
 
-    /// Those of the `starts` that are not the first in their run.
+    /// Marks the `starts` that are not the first in their run.
     #[inline(always)]
     pub fn repeated(&mut self, starts: u64, runs: u64) -> u64 {
         starts & self.sum(starts, runs)

@@ -1,9 +1,9 @@
-//! Sets of bytes that two shuffles can test.
+//! Sets of ASCII bytes, laid out so that two shuffles test a whole vector.
 
-/// Some ASCII bytes.
+/// A set of ASCII bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ByteSet {
-    /// Byte `b` is listed if bit `b / 16` of entry `b % 16` is set.
+    /// Byte `b` is in the set if bit `b / 16` of entry `b % 16` is set.
     pub(super) listed: [u8; 16],
 }
 

@@ -37,11 +37,11 @@ pub(crate) struct Dialect {
     pub may_span_lines: bool,
 }
 
-/// The line ends among the marks of a table.
+/// What a table's kernel found out about line ends and quotes in a window.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LineEnds {
     pub count: usize,
-    /// There may be others, inside quotes.
+    /// Whether there are further line ends inside quotes, which `count` leaves out.
     pub are_quoted_too: bool,
     pub has_quoted_separators: bool,
     pub have_returns: bool,

@@ -16,8 +16,11 @@ use super::simple_fields::before_word;
 use super::{Marks, Simd};
 
 impl Marks {
-    /// Marks the fields of a table. Marking stops at text after a closing quote, at Markdown's `\|`,
-    /// and among spaces at a line that may be a comment.
+    /// Marks the start of each field of a table, with the quickest kernel that can read the window.
+    ///
+    /// Marking stops at the first byte that the plain parser might read differently: text after a
+    /// closing quote, Markdown's `\|`, or a possible comment in a table that is separated by
+    /// spaces.
     pub fn find_fields(&mut self, simd: Simd, window: &[u8], dialect: Dialect) -> LineEnds {
         let is_drawn = matches!(dialect.separator, Separator::Bars | Separator::Spaces);
         // Only the general kernel looks for comments.
@@ -115,7 +118,7 @@ fn padding(lanes: impl Lanes, block: &Block, separator: Separator) -> u64 {
     }
 }
 
-/// The signs, and the first bytes of the wide spaces that may stand before one.
+/// Marks the comment signs, and the first bytes of the Unicode spaces that may precede one.
 #[inline(always)]
 fn may_start_comment(lanes: impl Lanes, block: &Block) -> u64 {
     let signs = lanes.equal(block, b'#') | lanes.equal(block, b'/') | lanes.equal(block, b'`');
@@ -132,7 +135,7 @@ struct Quoting {
 }
 
 impl Quoting {
-    /// For the block after this text, which has no quotes.
+    /// Returns the state for the block that follows `text`, which has no quotes.
     #[inline(always)]
     fn after(text: &[u8], separator: Separator) -> Self {
         let is_field_start = match text.iter().rposition(|&byte| !separator.is_padding(byte)) {
@@ -148,7 +151,8 @@ impl Quoting {
         }
     }
 
-    /// The bytes from each opening quote up to its closing one, which is left out, and the odd ones.
+    /// Returns two masks: the bytes from each opening quote up to but not including its closing
+    /// quote, and the irregular bytes.
     #[inline(always)]
     fn next(&mut self, lanes: impl Lanes, mut quotes: u64, ends: u64, padding: u64) -> (u64, u64) {
         let may_open = self.field_start.next(ends, padding) | self.after_closing.0;
@@ -167,7 +171,7 @@ impl Quoting {
     }
 }
 
-/// Leaves out the quotes that stand inside a field without any around it.
+/// Removes the quotes that are plain text, because they occur inside an unquoted field.
 #[inline(never)]
 fn without_text(quotes: u64, mut may_open: u64, mut is_open: bool) -> u64 {
     let mut kept = 0;

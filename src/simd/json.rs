@@ -20,7 +20,8 @@ use super::lanes::{Block, Lanes, Scalar, Vector};
 use super::marks::BlockMarks;
 use super::{ByteSet, Marks, Simd};
 
-/// How much of JSON a text uses. Each dialect includes those before it, and takes more work.
+/// How much of JSON's syntax a text uses. Each dialect includes those before it, and costs more to
+/// scan.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum JsonDialect {
     Objects,
@@ -37,9 +38,9 @@ pub(crate) struct JsonSyntax {
     /// The bytes that may stand between the items of an array.
     pub blank: ByteSet,
     pub dialect: JsonDialect,
-    /// Each scalar at the start of an array is a value by itself.
+    /// Whether each scalar at the start of an array is marked as a value by itself.
     pub splits_arrays: bool,
-    /// The text has no keys, so every scalar is a value by itself.
+    /// Whether the text has no keys, so that every scalar is a value by itself.
     pub has_no_keys: bool,
 }
 
@@ -86,7 +87,7 @@ impl Marks {
             |_, block, _| {
                 let (quotes, quoted) = strings.next::<PYTHON>(lanes, block);
                 let mut irregular = quoted & lanes.at_most(block, b'\r');
-                // Inside a long string nothing changes, and no carry either.
+                // A block that lies wholly inside a string has no marks, and changes no carry.
                 if quoted & !quotes == u64::MAX {
                     return BlockMarks { marks: 0, irregular };
                 }
@@ -123,7 +124,7 @@ struct Strings {
     escapes: Escapes,
     /// All ones while a string is open.
     open: u64,
-    /// The last string had single quotes. The next one probably has them too.
+    /// Whether the last string had single quotes. The next one probably has the same kind.
     is_single: bool,
 }
 
@@ -148,8 +149,8 @@ impl Strings {
     }
 }
 
-/// Takes the quotes of a block one at a time. Returns those that open or close a string, and
-/// whether the last of them is a single quote.
+/// The slow path for a block with both kinds of quote, which takes them one at a time. Returns
+/// those that open or close a string, and whether the last of them is a single quote.
 #[cold]
 #[inline(never)]
 fn of_both_kinds(

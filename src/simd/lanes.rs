@@ -1,4 +1,4 @@
-//! The steps between 64 bytes and 64 bits, each with its scalar twin.
+//! The primitives that turn 64 bytes into a 64-bit mask and back, each with its scalar twin.
 
 use fearless_simd::{mask8x64, prelude::*, u8x16, u8x32, u8x64, u16x8};
 
@@ -8,7 +8,7 @@ pub(super) const BLOCK_LEN: usize = 64;
 pub(super) type Block = [u8; BLOCK_LEN];
 pub(super) type Half = [u8; BLOCK_LEN / 2];
 
-/// Each test gives a bit for each byte of a block, the first in bit 0.
+/// Operations on a block. Each test returns one bit for each byte, with the first byte in bit 0.
 pub(super) trait Lanes: Copy {
     fn equal(self, block: &Block, byte: u8) -> u64;
 
@@ -16,14 +16,14 @@ pub(super) trait Lanes: Copy {
 
     fn within(self, block: &Block, set: &ByteSet) -> u64;
 
-    /// The bytes that differ between two halves of a block.
+    /// Marks the positions at which two half blocks differ.
     fn differing(self, half: &Half, other: &Half) -> u32;
 
-    /// Writes the index of each set bit, plus `base`, to the start of `room`. What comes after
-    /// them is arbitrary.
+    /// Writes the index of each set bit, plus `base`, to the start of `room`. The rest of `room`
+    /// may be overwritten with anything.
     fn write_offsets(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]);
 
-    /// Each bit xor all below it.
+    /// The prefix xor: each bit of the result is the xor of that bit and all lower ones.
     #[inline(always)]
     fn running_xor(self, bits: u64) -> u64 {
         [1, 2, 4, 8, 16, 32].iter().fold(bits, |bits, distance| bits ^ bits << distance)
@@ -91,8 +91,8 @@ static SET_BITS: [[u16; 8]; 256] = {
 };
 
 impl<S: Simd> Vector<S> {
-    /// Eight bits at a time. How many are set is hard to predict, so eight offsets are written each
-    /// time, and the next overwrite the excess.
+    /// Writes offsets for eight bits at a time. A branch on how many are set would be mispredicted,
+    /// so eight are always written, and the next round overwrites the excess.
     #[inline(always)]
     fn offsets_by_table(self, bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
         let mut base = u16x8::splat(self.0, base);
@@ -153,7 +153,7 @@ impl<S: Simd> Lanes for Vector<S> {
         }
     }
 
-    /// It is the product with all ones, if nothing is carried.
+    /// A carry-less multiplication by all ones computes the prefix xor in one instruction.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn running_xor(self, bits: u64) -> u64 {

@@ -14,10 +14,10 @@ use fearless_simd::{prelude::*, u8x32, u8x64, u16x16, u16x32};
 
 use super::{BIT, has_wide_shuffles, twice};
 
-/// 512 verdicts. That on mask `m` is bit `m % 8` of byte `m / 8`.
+/// The 512 verdicts. The verdict on mask `m` is bit `m % 8` of byte `m / 8`.
 pub(super) type BitTable = [u8; 64];
 
-/// The bits of each byte, the lowest first.
+/// Each byte's bits as eight booleans, lowest first.
 static SPREAD: [[bool; 8]; 256] = {
     let mut spread = [[false; 8]; 256];
     let mut index = 0;
@@ -40,7 +40,7 @@ impl super::Simd {
         trues
     }
 
-    /// Writes the verdict on each mask to `verdicts`, which is as long.
+    /// Writes the verdict on each mask to `verdicts`, which must have the same length.
     pub(crate) fn classify(self, table: &BitTable, masks: &[u16], verdicts: &mut [bool]) {
         let (words, rest) = verdicts.as_chunks_mut::<32>();
         let (whole, last) = masks.split_at(32 * words.len());
@@ -61,8 +61,8 @@ impl super::Simd {
         }
     }
 
-    /// Gives `each` the verdicts on every 32 masks, the first in bit 0. The bits of the last word
-    /// that have no mask are zero.
+    /// Calls `each` with the verdicts on every 32 masks, the first in bit 0. The unused bits of the
+    /// last word are zero.
     #[inline(always)]
     pub(crate) fn verdicts(self, table: &BitTable, masks: &[u16], mut each: impl FnMut(u32)) {
         dispatch!(wide self, simd => vector(simd, table, masks, each), else {

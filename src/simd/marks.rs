@@ -1,17 +1,18 @@
-//! The structural scan: where lines or fields start.
+//! The first stage of the structural scan: finds where lines, fields or values start.
 //!
 //! ```text
 //! for each block of 64 bytes:
 //!     make a bitmask of each kind of byte that matters
-//!     quoted = each bit xor all before it, of the quotes
-//!     marks  = the places that matter, outside the quotes
-//!     odd    = the places where the plain parser would see it otherwise
-//!     stop at the first odd place
+//!     quoted    = the prefix xor of the quotes
+//!     marks     = the bytes that matter, outside the quotes
+//!     irregular = the bytes that the plain parser might read differently
+//!     stop at the first irregular byte
 //! write the offset of each mark
 //! ```
 //!
-//! It knows no records and reports no errors. Nothing in it branches on a single byte, which is
-//! what makes a parser slow where fields differ in length.
+//! This stage knows no records and reports no errors. It never branches on a single byte, which is
+//! what makes a parser slow where fields differ in length. The design is that of simdjson's first
+//! stage: Langdale and Lemire, "Parsing Gigabytes of JSON per Second".
 
 use super::Simd;
 use super::bits::before_first;
@@ -26,23 +27,25 @@ pub(super) enum Kernel {
     General,
 }
 
-/// Offsets have 16 bits.
+/// The longest window, so that every offset fits in 16 bits.
 pub(crate) const MAX_WINDOW_LEN: usize = (1 << 16) - BLOCK_LEN;
 
-/// The bytes after a block, which tell what a CR at its end means.
+/// The two bytes after a block, which show whether a CR at its end is a line end by itself.
 pub(super) type Next = [u8; 2];
 
-/// Offsets in a window of text, rising. The first is 0. The window starts outside quotes, and its
-/// last bytes are left out unless they fill a block and what is [`Next`] to it.
+/// The marked offsets in a window of text, in ascending order. The first is always 0.
+///
+/// The window must start outside quotes. It is scanned in whole blocks that have two more bytes
+/// after them, so its last few bytes get no marks.
 #[derive(Default)]
 pub(crate) struct Marks {
-    /// Those of each block, as bits.
+    /// The marks of each block, as a bitmask.
     bits: Vec<u64>,
     offsets: Vec<u16>,
     len: usize,
-    /// They stop at an odd place, and not at the end of the window.
+    /// Whether marking stopped at an irregular byte, before the end of the window.
     pub stopped_early: bool,
-    /// The quickest kernel that has served a table so far.
+    /// The quickest kernel that has been able to read this table so far.
     pub(super) kernel: Kernel,
 }
 
@@ -74,7 +77,8 @@ impl Marks {
         );
     }
 
-    /// Writes the offset of each mark that `find` gives for the block at an offset, plus `shift`.
+    /// Calls `find` on each block, and stores the offset of every mark that it returns, plus
+    /// `shift`.
     #[inline(always)]
     pub(super) fn scan(
         &mut self,
@@ -84,7 +88,8 @@ impl Marks {
         mut find: impl FnMut(usize, &Block, &Next) -> BlockMarks,
     ) {
         assert!(window.len() <= MAX_WINDOW_LEN);
-        // These end with the bytes that are next to each block.
+        // Blocks that start two bytes later, so each ends with the bytes that follow the real
+        // block.
         let shifted: &[Block] = window.get(size_of::<Next>()..).unwrap_or_default().as_chunks().0;
         self.bits.resize(shifted.len(), 0);
         self.stopped_early = false;
@@ -102,7 +107,8 @@ impl Marks {
                 break;
             }
         }
-        // In one loop, the addresses of these stores would wait for the long chain of each block.
+        // The offsets are written in a second loop. In the first, the address of each store would
+        // depend on the long chain of instructions for its block.
         self.offsets.resize(self.offsets.len().max(1 + window.len()), 0);
         let bits = &self.bits[..scanned];
         let marks: usize = bits.iter().step_by(4).map(|bits| 4 * bits.count_ones() as usize).sum();
@@ -138,7 +144,8 @@ impl Marks {
     }
 }
 
-/// Has `write` turn the bits of each block into offsets after the first, and returns how many there are.
+/// Calls `write` to turn each block's bits into offsets, from index 1 on. Returns the number of
+/// offsets, including the initial 0.
 #[inline(always)]
 fn write_all(
     bits: &[u64],
@@ -155,8 +162,8 @@ fn write_all(
     len
 }
 
-/// Writes `AT_ONCE` offsets a round, whether there are that many or not, so that the end of the loop
-/// is easy to predict. The next block overwrites the excess.
+/// Writes `AT_ONCE` offsets in each round, even if fewer bits are set, so that the loop's exit is
+/// easy to predict. The next block overwrites the excess.
 #[inline(always)]
 fn write_few<const AT_ONCE: usize>(mut bits: u64, base: u16, room: &mut [u16; BLOCK_LEN]) {
     for offsets in room.as_chunks_mut::<AT_ONCE>().0 {
@@ -173,12 +180,12 @@ fn write_few<const AT_ONCE: usize>(mut bits: u64, base: u16, room: &mut [u16; BL
 /// Finds line ends: LF, CR LF, CR CR LF or CR.
 #[derive(Default)]
 pub(super) struct Breaks {
-    /// Once it is set, the branch on it stays predictable.
+    /// Whether any CR has been seen. It is never reset, so the branch on it stays predictable.
     pub has_returns: bool,
 }
 
 impl Breaks {
-    /// The last byte of each line end, and all their bytes.
+    /// Returns two masks: the last byte of each line end, and all bytes of line ends.
     #[inline(always)]
     pub fn next(&mut self, lanes: impl Lanes, block: &Block, next: &Next) -> (u64, u64) {
         let feeds = lanes.equal(block, b'\n');
@@ -202,7 +209,7 @@ pub(super) mod tests {
     /// How much of each text is scanned.
     pub const LEN: usize = 5 * BLOCK_LEN;
 
-    /// Texts from patterns that are mostly sound.
+    /// Random texts that are made of `sound` pieces, with a few `irregular` ones.
     pub fn texts(sound: &[&str], irregular: &[&str]) -> Vec<Vec<u8>> {
         let mut rng = Rng::with_seed(1);
         let mut text = || {

@@ -84,7 +84,7 @@ enum Level {
     Neon(fearless_simd::aarch64::Neon),
 }
 
-/// The names that a cap may have, narrowest first.
+/// The names that [`Simd::at_most`] accepts, narrowest first.
 const CAPS: [&str; 5] = ["scalar", "sse4.2", "neon", "avx2", "avx512"];
 
 impl Simd {
@@ -127,7 +127,8 @@ impl Simd {
         Ok(allowed.last().unwrap_or(Self::SCALAR))
     }
 
-    /// Runs plain loops that the compiler may turn into these instructions.
+    /// Runs `work` with this instruction set enabled, so that the compiler can vectorise its loops
+    /// for it.
     #[inline(always)]
     pub(crate) fn vectorized<T>(self, work: impl FnOnce() -> T) -> T {
         dispatch!(self, simd => work(), else work())
@@ -154,16 +155,17 @@ impl fmt::Display for Simd {
     }
 }
 
-/// As a shuffle, this turns a number below 8 into that bit.
+/// A shuffle table that turns a number `n` below 8 into `1 << n`.
 const BIT: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
 
-/// The same 16 bytes in both halves, since a shuffle keeps to its half.
+/// Repeats 16 bytes in both halves of a vector, since a shuffle works on each half separately.
 #[inline(always)]
 fn twice<S: fearless_simd::Simd>(simd: S, half: &[u8; 16]) -> u8x32<S> {
     u8x32::block_splat(u8x16::from_slice(simd, half))
 }
 
-/// Whether one instruction can shuffle or compress 64 bytes. It is known at compile time.
+/// Whether one instruction can shuffle or compress 64 bytes. The answer is a constant in each
+/// compiled kernel.
 #[inline(always)]
 fn has_wide_shuffles(simd: impl fearless_simd::Simd) -> bool {
     match simd.level() {
@@ -173,8 +175,8 @@ fn has_wide_shuffles(simd: impl fearless_simd::Simd) -> bool {
     }
 }
 
-/// Asks for the cache line a little after `bytes[at]`. The processor's own prefetcher stops at
-/// each page edge; this does not. An address past the end is harmless.
+/// Prefetches the cache line some way after `bytes[at]`. The processor's own prefetcher stops at
+/// each page boundary, and this does not. An address past the end is harmless.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn prefetch_ahead(simd: impl fearless_simd::Simd, bytes: &[u8], at: usize) {

@@ -5,7 +5,7 @@ use fearless_simd::{prelude::*, u8x32};
 use super::lookup::{BitTable, Shuffles, bit};
 use super::prefetch_ahead;
 
-/// The low byte of each mask, and apart from them the ninth bits, eight to a byte.
+/// Masks in two planes: the low byte of each, and the ninth bits packed eight to a byte.
 #[derive(Clone, Copy)]
 pub(crate) struct Packed<'a> {
     pub low: &'a [u8],
@@ -33,7 +33,7 @@ impl Packed<'_> {
 }
 
 impl super::Simd {
-    /// How many of the grids are true, looked up where they lie.
+    /// Counts the true grids without unpacking them.
     pub(crate) fn count_packed(self, table: &BitTable, grids: Packed<'_>) -> u64 {
         dispatch!(self, simd => vector(simd, table, grids), else scalar(table, grids, 0))
     }

@@ -1,6 +1,6 @@
-//! The kernel for values whose places are known: a template, matched at each.
+//! The kernel that matches a template at each of many known offsets.
 //!
-//! No place depends on the match before it, so the processor works on many at once.
+//! No offset depends on the previous match, so the processor overlaps many of them.
 
 use std::ops::Range;
 
@@ -9,8 +9,9 @@ use fearless_simd::{prelude::*, u8x16};
 use super::template::{LANE, LanePattern, Template, mask_of};
 
 impl Template {
-    /// Hands `each` the mask in each of the `values` of `bytes`, up to the first that differs from
-    /// the template or is too near the end for a load. Returns how many it took.
+    /// Calls `each` with the mask of each of the `values` in `bytes`. Stops at the first value that
+    /// does not match the template, or is too near the end for a vector load. Returns how many it
+    /// decoded.
     #[inline(always)]
     pub fn decode_at<T>(
         &self,

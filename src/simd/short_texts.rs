@@ -17,7 +17,7 @@ const SLOT_BITS: u32 = 9;
 /// A text to compare others with.
 #[derive(Clone, Copy)]
 struct ShortText {
-    /// It ends with the text.
+    /// The text, preceded by arbitrary bytes to fill the block.
     block: Block,
     len: usize,
     /// A bit for each of the text's own bytes, in each half of the block.
@@ -42,7 +42,7 @@ impl ShortText {
     }
 }
 
-/// The block that ends with the text between two marks, and the text's length.
+/// Returns the block that ends where the text between two marks does, and the text's length.
 #[inline(always)]
 fn load(text: &[u8], [start, end]: [u16; 2]) -> Option<(&Block, usize)> {
     Some((text.get(..end.into())?.last_chunk()?, usize::from(end).wrapping_sub(start.into())))
@@ -66,7 +66,7 @@ fn slot_of(block: &Block, len: usize) -> usize {
     (sum.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOT_BITS)) as usize
 }
 
-/// Numbers for short texts. Each slot has the last text that was put there.
+/// A direct-mapped cache from short texts to numbers. A new text evicts the one in its slot.
 pub(crate) struct TextCache(Box<[Slot; 1 << SLOT_BITS]>);
 
 #[derive(Clone, Copy)]
@@ -81,15 +81,16 @@ impl Default for TextCache {
 }
 
 impl TextCache {
-    /// Adds the text between two marks, unless it is long or ends in the first block of `text`.
+    /// Caches the text between two marks, unless it is longer than a block or ends within the first
+    /// block of `text`.
     pub fn insert(&mut self, text: &[u8], marks: [u16; 2], number: u32) {
         if let Some(short) = ShortText::new(text, marks) {
             self.0[slot_of(&short.block, short.len)] = Slot(short, number);
         }
     }
 
-    /// Fills `numbers` for the texts between these pairs of marks, up to the first that is not in
-    /// the cache. Returns how many came before that.
+    /// Looks up the text between each pair of marks, up to the first miss. Returns how many
+    /// `numbers` it filled.
     pub fn read(&self, simd: Simd, text: &[u8], pairs: &[[u16; 2]], numbers: &mut [u32]) -> usize {
         dispatch!(simd, simd => self.look_up(Vector(simd), text, pairs, numbers), else self.look_up(Scalar, text, pairs, numbers))
     }
@@ -118,7 +119,7 @@ impl TextCache {
 }
 
 impl Simd {
-    /// How many texts in a row equal the first, among those at every `stride`-th pair of marks.
+    /// Looks at every `stride`-th pair of marks, and counts the leading texts that equal the first.
     pub(crate) fn count_equal(self, text: &[u8], pairs: &[[u16; 2]], stride: usize) -> usize {
         let text_at = |&[start, end]: &[u16; 2]| &text[start.into()..end.into()];
         let alike =

@@ -10,8 +10,8 @@ use super::lanes::Lanes;
 use super::marks::{BlockMarks, Marks, Next};
 
 impl Marks {
-    /// Marks the fields of a table. Unless it `HAS_QUOTES`, marking stops at the first quote. The
-    /// result holds only if it does not stop.
+    /// Marks the fields of a simple table. Without `HAS_QUOTES`, it stops at the first quote. If it
+    /// stops early, the result is invalid and the caller tries a more general kernel.
     #[inline(always)]
     pub(super) fn simple_fields<const HAS_QUOTES: bool, const IS_DRAWN: bool>(
         &mut self,
@@ -42,7 +42,7 @@ impl Marks {
                 all_returns |= returns;
                 let mut irregular = after_return.next(returns) & !feeds;
                 if HAS_QUOTES {
-                    // From each opening quote up to its closing one, which is left out.
+                    // The bytes from each opening quote up to but not including its closing quote.
                     let quoted = lanes.running_xor(quotes) ^ open;
                     open = spread_last(quoted);
                     // A doubled quote closes a field and opens it again, so a quote is a boundary too.
@@ -63,7 +63,7 @@ impl Marks {
                     separators &= before_word(separators | feeds | returns, next) | !is_spaced;
                 }
                 count += feeds.count_ones() as usize;
-                BlockMarks { marks: separators | feeds, irregular: irregular }
+                BlockMarks { marks: separators | feeds, irregular }
             },
         );
         LineEnds {
@@ -75,7 +75,7 @@ impl Marks {
     }
 }
 
-/// The bytes after which no blank follows. Of a run of spaces, only the last is a separator.
+/// Marks the bytes that no blank follows, so that only the last of a run of spaces is a separator.
 #[inline(always)]
 pub(super) fn before_word(blanks: u64, next: &Next) -> u64 {
     !(blanks >> 1 | u64::from(matches!(next[0], b' ' | b'\t' | b'\r' | b'\n')) << 63)

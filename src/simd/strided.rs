@@ -27,7 +27,7 @@ impl Template {
     /// Decodes matching records from the start of `bytes` into `masks`, and returns their number.
     /// It may stop up to a group early.
     pub fn decode_strided(&self, simd: super::Simd, bytes: &[u8], masks: &mut [u16]) -> usize {
-        // A short stride spares checks of overflow.
+        // A stride that fits 16 bits lets the compiler drop its overflow checks.
         let Ok(stride) = u16::try_from(self.stride()) else { return 0 };
         // A constant stride becomes part of each load, and a copied pattern stays in registers.
         dispatch!(simd, simd => match (usize::from(stride), &self.patterns[..]) {
@@ -54,7 +54,7 @@ fn vector<S: Simd, const GROUP: usize>(
 ) -> usize {
     debug_assert!(GROUP.is_multiple_of(2) && GROUP <= MAX_GROUP);
     debug_assert_eq!(patterns.iter().map(|pattern| pattern.len).sum::<usize>(), stride);
-    // From the first byte of a pattern in the first record to its last in the last.
+    // The bytes that one pattern's loads span, from the group's first record to its last.
     let reach = (GROUP - 1) * stride + LANE;
     let mut done = 0;
     for masks in masks.as_chunks_mut::<GROUP>().0 {

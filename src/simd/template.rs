@@ -7,10 +7,10 @@
 use fearless_simd::{i8x16, prelude::*, u8x16};
 
 pub(super) const LANE: usize = 16;
-/// As a shuffle index, it gives zero with every instruction set in use.
+/// A shuffle index that yields zero on every supported instruction set.
 const NO_CELL: u8 = 0x80;
 
-/// Up to 16 bytes of a record.
+/// Up to 16 bytes of a template, which is one vector's worth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LanePattern {
     pub black: [u8; LANE],
@@ -33,7 +33,8 @@ impl LanePattern {
         is_allowed
     }
 
-    /// If the bytes match, a vector with all ones in byte `i` where cell `i` is here and black.
+    /// Matches 16 bytes. On a match, byte `i` of the result is all ones if cell `i` lies in this
+    /// pattern and is black.
     #[inline(always)]
     pub fn cells_in<S: Simd>(&self, simd: S, bytes: &[u8; LANE]) -> Option<u8x16<S>> {
         let found = u8x16::from_slice(simd, bytes);
@@ -48,13 +49,13 @@ impl LanePattern {
     }
 }
 
-/// The top bit of each byte.
+/// Gathers the top bit of each byte into a mask.
 #[inline(always)]
 pub(super) fn mask_of<S: Simd>(bytes: u8x16<S>) -> u16 {
     bytes.bitcast::<i8x16<S>>().simd_lt(0).to_bitmask() as u16
 }
 
-/// The layout of a record.
+/// The fixed layout of a record, with nine bytes that are its cells.
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
     pub(super) patterns: Vec<LanePattern>,
