@@ -16,9 +16,10 @@ use super::npy;
 /// How many answers are read ahead.
 const BATCH: usize = 4096;
 
+/// How the answers are laid out, as far as the text so far shows.
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
-    /// Each says whether an empty line has just been passed.
+    /// No answer has been read yet. Here and in `Lines`, `after_gap` is set after an empty line.
     Unknown {
         after_gap: bool,
     },
@@ -31,8 +32,8 @@ enum Shape {
     Closed,
 }
 
-/// Opens a text or an array of answers. If they are optional, any other word is a missing one, and so
-/// are all after the last.
+/// Opens a text or npy file of answers. If `is_optional`, an unreadable word counts as a missing
+/// answer, and so does every answer past the end of the file.
 pub(crate) fn open_answers<'a>(
     mut source: Source<'a>,
     simd: Simd,
@@ -61,11 +62,11 @@ struct AnswerFile<'a> {
     source: Source<'a>,
     cursor: Cursor,
     shape: Shape,
-    /// The words that were read ahead: each one's offset in the source, and its meaning.
+    /// The words that were read ahead: the range of each in the source, and its value.
     words: std::vec::IntoIter<(Range<usize>, Option<bool>)>,
-    /// How much of the source those words came from.
+    /// How many bytes of the source those words took.
     read: usize,
-    /// An empty line has stood before some answer.
+    /// Whether an empty line has come before some answer.
     has_gap: bool,
 }
 
@@ -135,7 +136,7 @@ impl AnswerSource for AnswerFile<'_> {
     }
 }
 
-/// Reads a token: where it ends, the shape after it, and the answer's text if it is one.
+/// Reads one token. Returns where it ends, the shape after it, and its range if it is an answer.
 fn token(
     view: View<'_>,
     at: usize,

@@ -45,7 +45,8 @@ impl Parser for Blocks {
                     at = filler::pass(filler, view, &self.0, out)
                 }
                 Some(_) => {
-                    // An empty line is itself the error. At the end, the grid is.
+                    // The error points at the empty line, or at the grid's start if the text has
+                    // ended.
                     let (at, found) = match view.get(at)? {
                         Some(_) => (at, "an empty line"),
                         None => (start, "the end of the text"),

@@ -8,13 +8,15 @@ use crate::error::{Parsed, Result};
 use crate::source::Source;
 
 pub(super) enum Reader {
-    /// It is known by its first bytes.
+    /// A binary format, recognised by its first bytes.
     Binary { magic: &'static [&'static [u8]], open: OpenBinary },
     Text {
-        /// The reading of a text whose line at the first offset is a record or a header of this
-        /// format, if it is. Records are read from the second, which is earlier after a damaged one.
+        /// Returns a reading of the text if the line at the first offset is a record or a header of
+        /// this format. Records start at the second offset, which is earlier if a damaged record
+        /// came first.
         recognize: fn(&Detector<'_>, usize, usize) -> Parsed<Option<Detected>>,
-        /// The reading from an offset on, for a format that needs no sound line to start.
+        /// Returns a reading from an offset without checking any line. `None` for a format that
+        /// needs a valid line to learn its layout.
         assume: Option<fn(&Detector<'_>, usize) -> Parsed<Detected>>,
     },
 }
@@ -24,12 +26,12 @@ type OpenBinary = fn(&mut Source<'_>, &mut Ledger, &Options) -> Result<Opened>;
 
 pub(super) struct GridWriter {
     pub record: fn(Grid) -> Vec<u8>,
-    /// It is told the number of grids, if that is known.
+    /// Creates the frame. The argument is the number of grids, if that is known in advance.
     pub frame: fn(Option<u64>) -> Box<dyn Frame>,
 }
 
 impl GridWriter {
-    /// For a format that is only its records.
+    /// Returns the writer of a format that has no header or footer.
     pub const fn bare(record: fn(Grid) -> Vec<u8>) -> Self {
         Self { record, frame: |_| Box::new(Headed(Vec::new())) }
     }

@@ -1,4 +1,35 @@
-//! Telling the format of a text from its first lines.
+//! Detects the format of a text from its first lines.
+//!
+//! # How it works
+//!
+//! Detection goes down the lines, past empty ones and comments. It offers each line to the text
+//! formats in the registry's order, and the first format that finds a record or a header there
+//! wins. A line that no format takes is one of two things:
+//!
+//! - a *title*, if nothing in it resembles a grid. It is skipped, and reported in a note.
+//! - a *damaged* record, if it does resemble one. Detection goes on only to learn the format.
+//!   Reading then starts at the damaged line, so that it gets its error or is counted as bad.
+//!
+//! After [`MAX_TITLES`] lines without a record, the text is searched for pasted cases, and
+//! otherwise refused.
+//!
+//! # Example
+//!
+//! ```text
+//! Run 12 of the solver     no format; unlike a grid, so a title
+//! BWBBWWBW                 no format; eight cells, so damaged
+//! BWBWBWBWB                `lines` takes it
+//! ```
+//!
+//! The format is `lines`, and reading starts at line 2, where it fails with the count of cells.
+//!
+//! # Why it is right
+//!
+//! Detection only chooses a parser and a start. The parser then checks every byte from there, so a
+//! grid could go missing only in a line that was skipped. [`titles::is_suspect`] keeps a line that
+//! resembles a grid from being skipped as a title, and a comment that holds one is reported.
+//! Detection asks for more bytes wherever it cannot decide yet, so a pipe gives the same result as
+//! a file.
 
 use super::contract::Reader;
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
@@ -9,14 +40,14 @@ use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::text::{self, Line, spelling, titles};
 
 const MAX_TITLES: usize = 20;
-/// How far the first case is looked for in a text that could also be another format.
+/// How far a text is searched for pasted cases when another format has already found a record.
 const RECORDS_SEARCHED: usize = 16 << 10;
 
 impl Detector<'_> {
     /// Detects the format of a text whose first line of content is at `first`.
     pub fn detect(&mut self, first: usize) -> Parsed<Detected> {
         let mut next = Some(first);
-        // The first line that cannot be a title, though it is no sound record either.
+        // The first line that is neither a title nor a valid record.
         let mut damaged = None;
         for _ in 0..=MAX_TITLES {
             let Some(at) = next else { break };
@@ -48,7 +79,8 @@ impl Detector<'_> {
         self.fallback(damaged.unwrap_or(first), damaged.is_some(), next)
     }
 
-    /// Whether a record that was found is one, or only a board that problem text draws.
+    /// Decides whether to accept the format that was `found`. After prose, its first record may be
+    /// only a board that a problem's text draws, and the text is then read as cases.
     fn weigh(
         &self,
         found: Detected,
@@ -71,7 +103,8 @@ impl Detector<'_> {
         }
     }
 
-    /// The format whose first record or header is the line at `at`, to be read from `start`.
+    /// Finds the first format that takes the line at `at` for a record or a header. Reading will
+    /// begin at `start`.
     fn recognize(&self, at: usize, start: usize) -> Parsed<Option<Detected>> {
         for (format, _, reader) in READERS {
             if let Reader::Text { recognize, .. } = reader
@@ -99,7 +132,8 @@ impl Detector<'_> {
         Ok(is_ruled || !text.contains(&0) && !titles::is_suspect(text, cells))
     }
 
-    /// What to do with a text in which no record was found: mostly, say why.
+    /// Handles a text in which no record was found. It is read anyway if the user named a format or
+    /// skips bad records, and otherwise refused with the likeliest cause.
     fn fallback(&self, start: usize, damaged: bool, unread: Option<usize>) -> Parsed<Detected> {
         let Options { format, policy, choice, cells, .. } = self.options;
         let has_bad_lines = damaged && policy.skip_invalid && !choice.masks;
@@ -140,7 +174,7 @@ impl Detector<'_> {
         .for_lack_of_grids())
     }
 
-    /// What is wrong with the line at `at` as a record.
+    /// Explains why the line at `at` is not a record.
     fn diagnose(&self, at: usize) -> ParseError {
         let text = match Line::at(self.view, at) {
             Ok(line) => line.text(self.view),

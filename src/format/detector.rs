@@ -1,4 +1,4 @@
-//! The start of a text, as the module of each format looks at it, and what that may find.
+//! What each format's module is given to recognise a text, and what it returns.
 
 use super::filler::Headings;
 use super::{Format, Options};
@@ -21,7 +21,7 @@ pub(super) struct Detected {
     pub heading: usize,
     /// Where the records start.
     pub start: usize,
-    /// A line such as `+---+` is plain filler.
+    /// Whether rules such as `+---+` are skipped without a note.
     pub has_rules: bool,
     pub findings: Vec<Finding>,
     pub answer_field: Option<String>,
@@ -41,17 +41,17 @@ impl Detected {
         }
     }
 
-    /// For a format without a header, whose records start with an earlier line.
+    /// Moves the start of the records to an earlier line. Only for a format without a header.
     pub fn starting_at(self, start: usize) -> Self {
         Self { heading: start, start, ..self }
     }
 }
 
-/// The start of a text, as each format looks at it.
+/// The start of a text and the user's options, from which a format is detected.
 pub(super) struct Detector<'a> {
     pub view: View<'a>,
     pub options: &'a Options,
-    /// Those that have been passed so far.
+    /// The title lines that detection has skipped so far.
     pub titles: Headings,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Detector<'a> {
         Ok(text::trimmed(Line::at(self.view, at)?.text(self.view)))
     }
 
-    /// The comments between the line at `at` and the content above it.
+    /// The comments between the line at `end` and the nearest content above it.
     pub fn comments_above(&self, end: usize) -> Parsed<Vec<Line>> {
         let mut comments = Vec::new();
         let mut at = 0;
@@ -93,7 +93,7 @@ impl<'a> Detector<'a> {
         Ok(comments)
     }
 
-    /// Whether a line is a number above grids in letters, as when a file opens with their count.
+    /// Whether a line is a count above grids in letters, as in the input of a programming contest.
     pub fn is_count(&self, at: usize) -> Parsed<bool> {
         let text = self.line(at)?;
         if text.len() >= 9 || !text.iter().all(u8::is_ascii_digit) {

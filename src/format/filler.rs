@@ -1,11 +1,11 @@
-//! Passing over lines that are no records, with a finding on each that is not plain filler.
+//! Skips lines that are not records, and reports those that a user may want to know of.
 
 use crate::batch::Records;
 use crate::error::{Finding, FindingKind, quoted};
 use crate::source::View;
 use crate::text::{self, Cells, Filler, Line, titles};
 
-/// Passes over an empty line or a comment, and returns where the next line starts.
+/// Skips an empty line or a comment, and returns the start of the next line.
 pub(super) fn pass(filler: Filler, view: View<'_>, cells: &Cells, out: &mut Records) -> usize {
     if filler.comment.is_some() {
         out.findings.extend(hidden_grid(filler.line, view, cells));
@@ -22,12 +22,13 @@ pub(super) fn on_line(kind: FindingKind, line: Line, view: View<'_>) -> Finding 
     Finding::new(kind, line.start, quoted(text::trimmed(line.text(view))))
 }
 
-/// The lines above the first record, which come again where files were joined.
+/// The title and header lines above the first record. They recur where files were concatenated.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Headings(pub Vec<Vec<u8>>);
 
 impl Headings {
-    /// The finding on a line that is no sound record, if it is a repeated heading or a footer.
+    /// Returns a finding if a line that is not a record is harmless: a repeated heading, or a
+    /// footer.
     #[cold]
     pub fn excuse(&self, line: Line, view: View<'_>, cells: &Cells) -> Option<Finding> {
         let text = text::trimmed(line.text(view));

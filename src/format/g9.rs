@@ -14,7 +14,7 @@ use crate::stream::{Boundary, Decoded, Decoder, Opaque, Scratch};
 use super::contract::{GridWriter, Reader};
 
 pub(super) const READER: Reader = Reader::Binary { magic: &[MAGIC], open };
-/// A record is a mask on its way into a block.
+/// Each grid goes to the [`Packer`] as its mask in two bytes.
 pub(super) const GRIDS: GridWriter = GridWriter {
     record: |grid| grid.mask().to_le_bytes().to_vec(),
     frame: |_| Box::new(Packer::new()),
@@ -23,10 +23,10 @@ pub(super) const GRIDS: GridWriter = GridWriter {
 const MAGIC: &[u8] = b"\x89G9\r\n\x1a\n\0";
 const VERSION: u32 = 1;
 const HEADER_LEN: usize = MAGIC.len() + 4;
-/// The grids in every block but the last. A block fits the first-level cache, so the checksum and
-/// the lookup read memory only once.
+/// The number of grids in every block but the last. A block fits the first-level cache, so the
+/// checksum and the lookup fetch it from memory only once.
 const FULL: usize = 16384;
-/// A block starts with its count and the index of its first grid.
+/// The length of a block's prefix: its count, and the index of its first grid.
 const PREFIX_LEN: usize = 4 + 8;
 
 const WRITE_LEN: usize = 8 << 20;
@@ -68,7 +68,7 @@ fn take<const N: usize>(view: View<'_>, at: usize) -> Parsed<[u8; N]> {
     }
 }
 
-/// The grids of the block at `at`, which must start with grid number `index`.
+/// Checks the block at `at`, whose first grid must have this `index`, and returns its grids.
 fn block(view: View<'_>, at: usize, index: u64) -> Parsed<Packed<'_>> {
     let damaged = |what: &str| {
         Err(ParseError::bad(at, format!("found a block with {what}: the file is damaged")))
@@ -88,7 +88,8 @@ fn block(view: View<'_>, at: usize, index: u64) -> Parsed<Packed<'_>> {
     Ok(Packed { low, ninth })
 }
 
-/// A full block, or else all that is left of the file, and where that ends.
+/// Reads the next block, and returns its grids and its end. A short block must be the last, so the
+/// end marker and the end of the file are checked with it.
 fn next_grids(view: View<'_>, at: usize) -> Parsed<(Packed<'_>, usize)> {
     let index =
         (view.origin + at as u64 - HEADER_LEN as u64) / block_len(FULL) as u64 * FULL as u64;
@@ -160,12 +161,13 @@ impl Decoder for G9 {
     }
 }
 
-/// Gathers masks into blocks, so that the file does not depend on how they arrive.
+/// Collects masks into full blocks, so that the file does not depend on how they arrive.
 struct Packer {
     /// Two bytes for each grid of the next block, low byte first.
     pending: Vec<u8>,
     written: u64,
-    /// Blocks not yet written. A file that was written in large pieces maps twice as fast.
+    /// The finished blocks that are not written yet. A file that was written in large pieces maps
+    /// twice as fast.
     blocks: Vec<u8>,
 }
 

@@ -48,7 +48,7 @@ pub enum OutputFormat {
     Npy,
     /// The packed format of this project.
     G9,
-    /// A table with the column `grid`. Of other tables, only one with tabs has this format.
+    /// A table with the column `grid`. Rows of a tab-separated input stay as they are.
     Tsv,
     /// A Parquet file with the column `grid`.
     Parquet,
@@ -56,7 +56,8 @@ pub enum OutputFormat {
     Arrow,
     /// An Arrow IPC stream with the columns of [`Self::Parquet`].
     ArrowStream,
-    /// An Arrow IPC file. Unlike for [`Self::Arrow`], rows that are copied from a stream become a file too.
+    /// An Arrow IPC file, even for rows that are copied from a stream. [`Self::Arrow`] keeps those
+    /// a stream.
     ArrowFile,
 }
 

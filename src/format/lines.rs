@@ -17,7 +17,7 @@ pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
 fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
     let Options { cells, choice, .. } = text.options;
     let line = text.line(at)?;
-    // With a separator before the answer, or with columns to choose, the line is a table's row.
+    // If a separator precedes the answer, or the user chose columns, the line is a table's row.
     let has_groups = choice.groups.len() > choice.partitioned.len();
     let is_chosen = choice.grid.is_some() || choice.answer.is_some() || has_groups;
     let has_answer = |(grid, _): (&[u8], _)| {
@@ -41,7 +41,7 @@ pub(super) fn verdicts(_: &Table) -> Encoding {
     Encoding { wording, frame: Box::new(Headed(Vec::new())) }
 }
 
-/// All up to the last word of a line, and that word, if it is an answer.
+/// Splits a line before its last word, if that word is an answer.
 fn split_answer(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let line = line.trim_ascii_end();
     let (grid, word) = line.split_at(line.iter().rposition(|byte| b" \t,;|".contains(byte))? + 1);
@@ -85,7 +85,7 @@ impl Parser for Lines {
     }
 }
 
-/// What the formats share whose records are single lines.
+/// The common part of the formats whose records are single lines.
 #[derive(Clone, PartialEq)]
 pub(super) struct OnePerLine {
     pub cells: Cells,

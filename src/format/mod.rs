@@ -43,7 +43,7 @@ pub(crate) struct Options {
     pub cells: Cells,
     pub no_header: bool,
     pub may_map: bool,
-    /// No fast path is taken.
+    /// Whether to take the plain path for every record.
     pub is_plain: bool,
     pub policy: Policy,
 }
@@ -55,7 +55,7 @@ pub(crate) struct Opened {
 }
 
 pub(crate) enum Body {
-    /// The rest of the source, to be cut and joined.
+    /// A stream of bytes, which is cut into chunks and read with this decoder.
     Stream(Box<dyn Decoder>),
     Segments(Segments),
 }
@@ -111,7 +111,8 @@ pub(crate) fn open(
     Ok((opened, format))
 }
 
-/// Runs `parse` on what lies ahead, with more of it until that is enough.
+/// Runs `parse` on the start of the source without consuming it, and retries with more bytes while
+/// it is incomplete.
 fn look_ahead<T>(
     source: &mut Source<'_>,
     cursor: &Cursor,

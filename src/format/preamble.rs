@@ -1,5 +1,5 @@
-//! The one stage that decides what each leading line of a text is: plain filler, a title, a
-//! comment that hides a grid, the header, or the first record.
+//! Accounts for the leading lines of a text. Each is filler, a title, a comment that hides a grid,
+//! the header, or the first record.
 
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
 use super::{Body, Format, Opened, Options};
@@ -41,7 +41,8 @@ pub(super) fn open(
 
 enum FirstContent {
     At(usize),
-    /// All up to here is filler: the whole text, or as much as is looked at in one go.
+    /// Everything before this offset is filler. That is the whole text, or as much as is examined
+    /// at once.
     NotBefore(usize),
 }
 
@@ -56,7 +57,8 @@ fn first_content(text: &Detector<'_>) -> Parsed<FirstContent> {
     Ok(FirstContent::NotBefore(at))
 }
 
-/// The reading of a text that has only filler up to `end`, if that holds its records or is all.
+/// Handles a text that has only filler up to `end`. Returns a reading if the comments hold the
+/// records, or if the text ends there, and `None` to search further.
 fn behind_comments(text: &Detector<'_>, end: usize) -> Parsed<Option<Detected>> {
     let Detector { view, options, .. } = *text;
     let comments = text.comments_above(end)?;
@@ -66,7 +68,7 @@ fn behind_comments(text: &Detector<'_>, end: usize) -> Parsed<Option<Detected>> 
         return Ok(Some(cases));
     }
     let holds_grid = |line: &&Line| titles::holds_grid(line.text(view), &options.cells);
-    // After a sign that stands apart, a grid is more likely set aside than a row.
+    // A grid after `# ` with a space is more likely commented out than a row with an id like `#17`.
     let is_attached =
         |line: &&Line| !matches!(line.text(view), [b'#', b' ', ..] | [b'/', b'/', b' ', ..]);
     if let Some(&first) = comments.iter().find(holds_grid).filter(is_attached)

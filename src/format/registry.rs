@@ -12,7 +12,7 @@ use crate::board::{Grid, Table};
 use crate::error::{Error, Result, quoted};
 use crate::source::Compression;
 
-/// A format, its name and other names, and its code.
+/// A format, its names with the main one first, and its reader or writer.
 pub(super) type Registered<F, Code> = (F, &'static [&'static str], Code);
 
 /// Text is tried in this order: `Input: grid = …` would also pass for JSON, and most lines for CSV.
@@ -63,7 +63,7 @@ const VERDICT_WRITERS: &[Registered<VerdictFormat, VerdictWriter>] = &[
     }),
 ];
 
-/// Gives a list of formats its names, and its code.
+/// Implements the listing, naming and parsing of a kind of format, from its table.
 macro_rules! registered {
     ($format:ident, $code:ty, $entries:ident) => {
         impl $format {
@@ -77,7 +77,7 @@ macro_rules! registered {
                 all.into_iter()
             }
 
-            /// Its name, which it displays as, and then any others that it is parsed from.
+            /// The name that the format displays as, followed by its aliases.
             #[doc(hidden)]
             pub fn names(self) -> &'static [&'static str] {
                 self.entry().1
@@ -118,7 +118,7 @@ registered!(Format, Reader, READERS);
 registered!(OutputFormat, GridWriter, GRID_WRITERS);
 registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
 
-/// A file's extension, apart from that of a compressor.
+/// Returns a file's extension, ignoring a final `.gz` or `.zst`.
 fn extension(path: &Path) -> Option<&str> {
     let name =
         if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
@@ -151,7 +151,7 @@ impl OutputFormat {
         }
     }
 
-    /// What holds the rows of a table in this format, if they can be copied from their `own`.
+    /// The container into which rows are copied for this format, if they can be copied from `own`.
     pub(crate) fn container_for(self, own: Container) -> Option<Container> {
         match self {
             Self::Parquet => (own == Container::Parquet).then_some(own),
@@ -174,7 +174,7 @@ impl OutputFormat {
         self.frame(None)
     }
 
-    /// The record of each grid, and nothing for a bad one.
+    /// The encoded record of each of the 512 grids, followed by an empty one for a bad record.
     pub(crate) fn phrases(self) -> Vec<Vec<u8>> {
         Grid::all().map(self.entry().2.record).chain([Vec::new()]).collect()
     }

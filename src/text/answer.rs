@@ -11,7 +11,7 @@ pub(crate) fn answer_names(chosen: Option<&str>) -> impl Iterator<Item = &str> {
     chosen.into_iter().chain(ANSWER_NAMES.into_iter().filter(move |_| chosen.is_none()))
 }
 
-/// How good a name for the answer this is: 0 is best.
+/// The position of `name` among the possible names of the answer, where 0 is the likeliest.
 pub(crate) fn answer_rank(name: &[u8], chosen: Option<&str>) -> Option<usize> {
     answer_names(chosen).position(|known| same_name(name, known))
 }
@@ -23,13 +23,14 @@ pub(crate) fn same_name(found: &[u8], name: &str) -> bool {
         || !found.is_ascii() && String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
 }
 
-/// What is left of a dotted name after this key, if it starts with it.
+/// If the dotted `name` starts with `key` and a dot, returns the rest of it.
 pub(crate) fn after_key<'a>(name: &'a str, key: &[u8]) -> Option<&'a str> {
     let rest = name.get(key.len()..)?.strip_prefix('.')?;
     same_name(key, &name[..key.len()]).then_some(rest)
 }
 
-/// The index that a dotted name starts with, and what is left of the name if there is more.
+/// If the dotted `name` starts with an index, returns that, and the rest of the name if there is
+/// any.
 pub(crate) fn first_index(name: &str) -> Option<(usize, Option<&str>)> {
     let (digits, rest) =
         name.split_once('.').map_or((name, None), |(first, rest)| (first, Some(rest)));
@@ -46,7 +47,7 @@ pub(crate) fn is_named_like(variable: &[u8], name: &str) -> bool {
     [variable, stem, singular].iter().any(|found| same_name(found, name))
 }
 
-/// Reads an answer that stands at `at`.
+/// Parses an answer, or fails with an error at offset `at`.
 pub(crate) fn answer(text: &[u8], at: usize) -> Parsed<bool> {
     parse_answer(text).ok_or_else(|| {
         let found = quoted(trimmed(text));
@@ -57,14 +58,14 @@ pub(crate) fn answer(text: &[u8], at: usize) -> Parsed<bool> {
     })
 }
 
-/// White space around it, and one final full stop, do not count.
+/// Parses an answer, ignoring white space around it and one final full stop.
 pub(crate) fn parse_answer(text: &[u8]) -> Option<bool> {
     let text = trimmed(text.trim_ascii());
     let text = text.strip_suffix(b".").filter(|rest| !rest.ends_with(b".")).unwrap_or(text);
     answer_word(text).or_else(|| zero_or_one(text))
 }
 
-/// An answer in letters, which unlike a digit cannot be part of a grid.
+/// Parses an answer in letters. Unlike a digit, such a word cannot be part of a grid.
 pub(crate) fn answer_word(text: &[u8]) -> Option<bool> {
     let is = |words: [&str; 3]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
     let yes = is(["true", "yes", "t"]);

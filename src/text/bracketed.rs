@@ -7,7 +7,7 @@ use crate::source::View;
 /// How far a declaration such as `const char grid[3][3] =` may reach.
 const MAX_DECLARATION_LEN: usize = 120;
 
-/// A grid in any one-line spelling: plain cells, or JSON.
+/// Parses a grid in any one-line spelling: plain cells, or brackets.
 #[inline]
 pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
     if text.len() > 9 && starts_like_grid(text, cells) {
@@ -18,7 +18,8 @@ pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
 }
 
 impl<'a> Lexer<'a> {
-    /// The grid in the bracket here: three rows of cells, three row strings, or nine cells.
+    /// Parses the grid that starts at the current bracket: three rows of cells, three row strings,
+    /// or nine cells.
     pub fn grid(&mut self) -> Parsed<u16> {
         let mut first = Self { at: self.at + 1, ..*self };
         let has_rows = first.peek()?.and_then(closer_of).is_some();
@@ -43,7 +44,7 @@ impl<'a> Lexer<'a> {
         if self.cells.word(item.raw).is_some() { 1 } else { self.cells.count_in(&item.text()) }
     }
 
-    /// The mask of a bracket with `wanted` items of `width` cells each.
+    /// Parses a bracket with `wanted` items of `width` cells each.
     #[inline(always)]
     fn list(
         &mut self,
@@ -81,7 +82,7 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn cell(&mut self, in_booleans: bool) -> Parsed<u16> {
-        // Nearly every cell is written like this.
+        // A shortcut for one quoted character, which is how nearly every cell is written.
         if let [open @ (b'"' | b'\''), cell, close, ..] = self.view.bytes[self.at..]
             && open == close
             && !in_booleans
@@ -104,8 +105,8 @@ impl<'a> Lexer<'a> {
         scalar.parse(|text| any(text, self.cells))
     }
 
-    /// Whether the bracket here, which is not a grid, is a list of them rather than a damaged one:
-    /// it is empty, or its first item is bigger than a row.
+    /// Whether the current bracket, which is not a grid, is a list of grids and not a damaged one.
+    /// It is if it is empty, or if its first item is larger than a row.
     pub fn opens_list(mut self) -> Parsed<bool> {
         let opener = self;
         let longer = |scalar: Scalar<'_>, than: usize| {
@@ -132,7 +133,7 @@ impl<'a> Lexer<'a> {
         Ok(true)
     }
 
-    /// Passes over the name in NumPy's `array(`, if that stands here.
+    /// Skips the name in NumPy's `array(`, if that comes next, and returns whether it did.
     pub fn array_call(&mut self) -> Parsed<bool> {
         let mut ahead = *self;
         let found = matches!(ahead.peek()?, Some(b'a' | b'n'))
@@ -184,13 +185,13 @@ fn starts_like_grid(text: &[u8], cells: &Cells) -> bool {
     }
 }
 
-/// The grid at `at`, after any declaration, and where it ends.
+/// Parses the grid at `at`, after any declaration, and returns its mask and its end.
 pub(crate) fn embedded_grid(view: View<'_>, at: usize, cells: &Cells) -> Parsed<(u16, usize)> {
     let mut lexer = Lexer { view, at, cells };
     lexer.declaration()?;
     let mask = match lexer.peek()? {
         Some(byte) if closer_of(byte).is_some() => lexer.grid()?,
-        // A string in a string is not looked into again, which bounds the recursion.
+        // A string inside a string is not parsed as a grid, which bounds the recursion.
         Some(b'"' | b'\'') => lexer.expect_scalar("a grid")?.parse(|text| match trimmed(text) {
             [b'[' | b'{' | b'(', ..] => lone_grid(text, cells),
             _ => plain::plain(text, cells, 9),
@@ -200,7 +201,7 @@ pub(crate) fn embedded_grid(view: View<'_>, at: usize, cells: &Cells) -> Parsed<
     Ok((mask, lexer.at))
 }
 
-/// The grid that is all of `text`.
+/// Parses `text` as one bracketed or quoted grid, with nothing after it.
 fn lone_grid(text: &[u8], cells: &Cells) -> Parsed<u16> {
     let view = View::whole(text);
     let (mask, at) = embedded_grid(view, 0, cells)?;

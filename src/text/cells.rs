@@ -20,13 +20,13 @@ use crate::error::{Error, printable};
 pub struct Cells {
     /// Black and white, for each way to write them.
     pairs: Vec<[char; 2]>,
-    /// For each byte: the bit of the cell that it is, or one of the constants below. A number and
-    /// not an enum, so that telling black from white takes no branch.
+    /// For each byte, the bit of the cell that it spells, or else `NOTHING` or `WIDE`. It is a
+    /// number and not an enum, so that telling black from white takes no branch.
     meaning: [u8; 256],
 }
 
 const NOTHING: u8 = 2;
-/// The first byte of a cell that has several.
+/// Marks the first byte of a cell that takes several bytes in UTF-8.
 const WIDE: u8 = 3;
 
 impl Cells {
@@ -41,12 +41,12 @@ impl Cells {
         Self { pairs: pairs.to_vec(), meaning }
     }
 
-    /// These cells, and also the bytes 1 and 0 in the colours that the digits have.
+    /// These cells, and also the bytes 1 and 0, with the same colours as the digits.
     pub(crate) fn with_numbers(&self) -> Self {
         Self::of(&[&self.pairs[..], &self.numbers().pairs].concat())
     }
 
-    /// Only the bytes 1 and 0. Like the digits, they change places if the user says `01`.
+    /// Only the bytes 1 and 0 as cells. Like the digits, they are swapped by `--cells 01`.
     pub(crate) fn numbers(&self) -> Self {
         Self::of(&[if self.swaps_numbers() { ['\0', '\x01'] } else { ['\x01', '\0'] }])
     }
@@ -67,7 +67,7 @@ impl Cells {
         (is_true || word.eq_ignore_ascii_case(b"false")).then(|| self.digit(is_true))?
     }
 
-    /// The bit of a cell that is written as either.
+    /// The bit of a cell that is written as a number or as a boolean.
     pub(crate) fn word(&self, word: &[u8]) -> Option<u16> {
         self.number(word).or_else(|| self.boolean(word))
     }
@@ -103,23 +103,23 @@ impl Cells {
         Some((bit, cell.len_utf8()))
     }
 
-    /// How many cells stand anywhere in `text`.
+    /// How many cells occur anywhere in `text`.
     pub(crate) fn count_in(&self, text: &[u8]) -> usize {
         (0..text.len()).filter(|&at| self.first(&text[at..]).is_some()).count()
     }
 
-    /// The other colour of a one-byte cell, written the same way.
+    /// The byte for the opposite colour in the same spelling, such as `w` for `b`.
     pub(crate) fn opposite(&self, cell: u8) -> Option<u8> {
         self.pair_of(cell).map(|[black, white]| if cell == black { white } else { black })
     }
 
-    /// Black and white, written in one byte each as `cell` is.
+    /// The bytes for black and white in the spelling that `cell` belongs to, if both are ASCII.
     pub(crate) fn pair_of(&self, cell: u8) -> Option<[u8; 2]> {
         let pair = self.pairs.iter().find(|pair| pair.contains(&char::from(cell)))?;
         pair.iter().all(char::is_ascii).then(|| pair.map(|cell| cell as u8))
     }
 
-    /// What a message says was expected.
+    /// The words after "expected" in an error message.
     pub(crate) fn expected(&self) -> String {
         match self.pairs[..] {
             [[black, white]] => printable(format!("a cell, `{black}` or `{white}`").as_bytes()),

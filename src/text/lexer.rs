@@ -22,7 +22,7 @@ pub(crate) struct Lexer<'a> {
 /// A string or a bare word.
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar<'a> {
-    /// As written, without the quotes.
+    /// The text as it is written, without the quotes and with any escapes.
     pub raw: &'a [u8],
     /// Where `raw` starts.
     pub start: usize,
@@ -72,7 +72,7 @@ fn in_flat_list(byte: u8) -> bool {
 }
 
 impl<'a> Lexer<'a> {
-    /// Passes over one space, line end or comment, and tells whether there was any.
+    /// Skips one space, line end or comment, and returns whether there was one.
     #[inline(always)]
     pub fn skip_one(&mut self) -> Parsed<bool> {
         match self.view.bytes.get(self.at) {
@@ -164,8 +164,8 @@ impl<'a> Lexer<'a> {
         self.scalar()?.ok_or_else(|| self.unexpected(expected))
     }
 
-    /// Takes a scalar that is passed over. Nothing checks what it holds, so a stray quote shows
-    /// only in the word or the string that seems to follow it at once.
+    /// Takes a scalar whose value is not needed. Its content is not checked, so an unescaped quote
+    /// inside it shows only as a word or a string directly after it, which is an error.
     #[inline(always)]
     pub fn other_scalar(&mut self) -> Parsed<Option<Scalar<'a>>> {
         let scalar = self.scalar()?;
@@ -254,7 +254,7 @@ impl<'a> Lexer<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    /// The scalar that is known to be all of `text`.
+    /// Wraps `text`, which must be exactly one valid scalar.
     #[inline]
     pub fn of(text: &'a [u8]) -> Self {
         match text {
@@ -292,7 +292,7 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// Parses the text, and puts any error at its place in the view.
+    /// Parses the scalar's text, and maps an error's offset back into the view.
     #[inline]
     pub fn parse<T>(&self, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
         parse(&self.text()).map_err(|stop| {
@@ -337,7 +337,8 @@ impl<'a> Scalar<'a> {
 #[inline(always)]
 fn plain_string_len(text: &[u8], quote: u8) -> usize {
     let ends = |byte: u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
-    // Most strings are short. For the others, the compiler makes vector code of the second line.
+    // Most strings end within 16 bytes. Longer ones are searched in blocks, which the compiler
+    // vectorises.
     text.iter().take(16).position(|&byte| ends(byte)).unwrap_or_else(|| {
         let plain = 16
             * text

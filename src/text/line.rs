@@ -11,13 +11,13 @@ pub(crate) const FENCE: &[u8] = b"```";
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
     pub start: usize,
-    /// Where its line end starts.
+    /// The offset of the line end. `next` is the offset after it.
     pub end: usize,
     pub next: usize,
 }
 
 impl Line {
-    /// The line from `start` on.
+    /// Finds the line that starts at `start`.
     #[inline]
     pub fn at(view: View<'_>, start: usize) -> Parsed<Self> {
         let rest = &view.bytes[start..view.bytes.len().min(start + MAX_RECORD_LEN + 1)];
@@ -33,7 +33,8 @@ impl Line {
     }
 }
 
-/// At most `len` bytes of the line at `at`, for a line that may be endless.
+/// Returns at most `len` bytes of the line at `at`, without searching for the end of a very long
+/// line.
 pub(crate) fn line_opening(view: View<'_>, at: usize, len: usize) -> &[u8] {
     let bytes = &view.bytes[at..view.bytes.len().min(at + len)];
     &bytes[..memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len())]
@@ -53,7 +54,7 @@ pub(crate) fn after_line_end(view: View<'_>, end: usize) -> Parsed<usize> {
     })
 }
 
-/// The text, with the line end that it lacks if it was the last of its input.
+/// Appends a line end if the text lacks one, as the last line of an input may.
 pub(crate) fn with_line_end(mut text: Vec<u8>) -> Vec<u8> {
     if !matches!(text.last(), None | Some(b'\n' | b'\r')) {
         text.push(b'\n');
@@ -70,7 +71,7 @@ pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
 #[inline]
 pub(crate) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Parsed<Option<usize>> {
     let len = match view.get(at)? {
-        // A spreadsheet writes this for a missing value.
+        // `#N/A` is a spreadsheet's missing value, and not a comment.
         Some(b'#')
             if view.get(at + 1)? == Some(b'N')
                 && view.get(at + 3)?.is_some()
@@ -90,12 +91,13 @@ pub(crate) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Parsed<O
 #[derive(Clone, Copy)]
 pub(crate) struct Filler {
     pub line: Line,
-    /// Where the text of a comment starts. Otherwise the line has only spaces and separators.
+    /// For a comment, the offset of its text. Any other filler has only spaces and separators.
     pub comment: Option<usize>,
 }
 
 impl Filler {
-    /// The filler at `start`. This never looks for the end of another line, which may be endless.
+    /// Returns the line at `start` if it is filler. The end of any other line is not searched for,
+    /// since it may be very far away.
     #[inline]
     pub fn at(view: View<'_>, start: usize, cells: &Cells) -> Parsed<Option<Self>> {
         match view.bytes.get(start) {

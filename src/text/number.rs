@@ -19,7 +19,8 @@ pub(crate) fn is_number(text: &[u8]) -> bool {
     !digits.is_empty() && digits.iter().all(|&digit| char::from(digit).is_digit(radix))
 }
 
-/// Whether a number is 1, if it equals 0 or 1. Several digits alone are cells, and no number.
+/// Parses a number that equals 0 or 1, such as `1.0`, and returns whether it is 1. Bare digits such
+/// as `01` are cells, and not a number.
 pub(crate) fn zero_or_one(text: &[u8]) -> Option<bool> {
     match text {
         b"0" | b"0.0" => return Some(false),
@@ -31,7 +32,8 @@ pub(crate) fn zero_or_one(text: &[u8]) -> Option<bool> {
     (number == 0.0 || number == 1.0).then_some(number == 1.0)
 }
 
-/// A mask in a field. pandas writes a column of integers that has nulls with `.0`.
+/// Parses a mask in a field. It may end in `.0`, which pandas writes for integers in a column with
+/// nulls.
 pub(crate) fn parse_field_mask(field: &[u8]) -> Parsed<u16> {
     parse_mask(field.strip_suffix(b".0").unwrap_or(field))
 }

@@ -3,16 +3,17 @@
 use super::{Cells, parse_mask, space_len, titles, trim, trimmed};
 use crate::error::{Hint, ParseError, Parsed, counted, quoted, quoted_character};
 
-/// No separator. It orders before a space, and a space before any punctuation.
+/// The value for "no separator". It sorts before a space, and a space before any punctuation.
 const NONE: u8 = 0;
 
-/// The mask of `wanted` cells (9, 3 or 1), with separators between all cells, all rows, or none.
+/// Parses `wanted` cells, which is 9, 3 or 1. Separators may come between all cells, between all
+/// rows, or nowhere.
 #[inline]
 pub(crate) fn plain(text: &[u8], cells: &Cells, wanted: usize) -> Parsed<u16> {
     attempt(text, cells, wanted).map_err(|error| error.into_error(text, cells, wanted))
 }
 
-/// The mask that [`plain`] gives, for a caller that has no use for an error.
+/// Like [`plain`], but without the cost of building an error.
 #[inline]
 pub(crate) fn if_plain(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
     attempt(text, cells, wanted).ok()
@@ -28,8 +29,8 @@ fn attempt(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, SpellingErr
     separated(text, cells, wanted).or_else(|error| worded(text, cells, wanted).ok_or(error))
 }
 
-/// What is wrong with a spelling, and where. Putting it in words takes long, and waits until no
-/// other reading is left.
+/// What is wrong with a spelling, and where. Formatting a message is slow, so it is put off until
+/// no other reading is left.
 #[derive(Clone, Copy)]
 enum SpellingError {
     NoCell(usize),
@@ -51,7 +52,8 @@ impl SpellingError {
     }
 }
 
-/// A row or a cell. All parts of a grid are booleans, or none is.
+/// Parses a row or a cell. `in_booleans` says whether the grid's first cell was a boolean, since
+/// then all must be.
 #[inline]
 pub(super) fn row_or_cell(
     text: &[u8],
@@ -75,7 +77,7 @@ pub(crate) fn is_boolean(text: &[u8]) -> bool {
         && ["true", "false"].iter().any(|word| trimmed(text).eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// Cells that are words of one kind: numbers such as `1.0`, or true and false.
+/// Parses cells that are all numbers such as `1.0`, or all booleans.
 fn worded(text: &[u8], cells: &Cells, wanted: usize) -> Option<u16> {
     if wanted == 1
         && let Some(bit) = cells.word(trimmed(text))
@@ -111,7 +113,8 @@ fn separated(text: &[u8], cells: &Cells, wanted: usize) -> Result<u16, SpellingE
     let mut mask = 0;
     let mut count = 0;
     let mut at = range.start;
-    // The separator since the last cell, and those that came first inside a row and between rows.
+    // The separator since the last cell, the first one inside a row, and the first one between
+    // rows.
     let (mut separator, mut in_row, mut between_rows) = (NONE, NONE, NONE);
     let (mut uneven, mut spare) = (None, text.len());
     while let Some(&byte) = text.get(at) {

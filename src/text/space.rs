@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-/// What pasting from a page, and joining files, leave in text. They count as spaces.
+/// The no-break space and the byte order mark, which pasting from a page and joining files leave in
+/// text. Both count as spaces.
 const WIDE_SPACES: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
 
 /// The length of the space that `text` starts with, or 0.
@@ -17,7 +18,7 @@ pub(crate) fn space_len(text: &[u8]) -> usize {
     }
 }
 
-/// The part of `text` inside the spaces around it.
+/// The range of `text` without its leading and trailing spaces.
 #[inline]
 pub(crate) fn trim(text: &[u8]) -> Range<usize> {
     let (mut start, mut end) = (0, text.len());

@@ -9,7 +9,8 @@ pub(crate) use super::plain::{if_plain, is_boolean, plain};
 use crate::board::Grid;
 use crate::error::{Error, Excerpt, ParseError, Parsed};
 
-/// A grid, a row or a cell. All cells of a grid are booleans, or none is.
+/// Parses a grid, a row or a cell, by the number of cells `wanted`. `in_booleans` says whether the
+/// grid's first cell was a boolean, since then all must be.
 #[inline]
 pub(crate) fn part(text: &[u8], cells: &Cells, wanted: usize, in_booleans: bool) -> Parsed<u16> {
     if wanted == 9 { any(text, cells) } else { row_or_cell(text, cells, wanted, in_booleans) }

@@ -1,9 +1,9 @@
-//! The rules for lines that are no records, which all text formats share: what may be a title, a
-//! footer or a rule, and what is a damaged record or a hidden one.
+//! The rules, shared by all text formats, for lines that are not valid records. They tell titles,
+//! footers and ruled lines from damaged or hidden records.
 
 use super::{Cells, is_number, trimmed};
 
-/// Only this much of a line is looked at closely.
+/// How many bytes of a line are examined.
 const EXAMINED: usize = 4096;
 
 /// A character that is not punctuation, and whether it is a cell.
@@ -26,8 +26,8 @@ fn count_cells(glyphs: &[Glyph]) -> usize {
     glyphs.iter().filter(|(_, is_cell)| *is_cell).count()
 }
 
-/// Whether the whole text is nearly a grid or a row of one: nine characters of two kinds, about
-/// nine that are mostly cells, or any number that are nearly all cells.
+/// Whether the whole text is nearly a grid or a row: nine characters of two kinds, about nine that
+/// are mostly cells, or any number that are nearly all cells.
 pub(crate) fn is_like_grid(text: &[u8], cells: &Cells) -> bool {
     let glyphs = words(text, cells).concat();
     let (len, found) = (glyphs.len(), count_cells(&glyphs));
@@ -40,7 +40,8 @@ pub(crate) fn is_like_grid(text: &[u8], cells: &Cells) -> bool {
         || len > 0 && found * 5 >= len * 4
 }
 
-/// Digits with other digits than 0 and 1 in more than one place are a number or a date.
+/// Whether the characters look like a number or a date, by having several dashes or digits other
+/// than 0 and 1.
 fn is_date(glyphs: &[Glyph]) -> bool {
     let others = glyphs
         .iter()
@@ -48,7 +49,8 @@ fn is_date(glyphs: &[Glyph]) -> bool {
     others.count() > 1
 }
 
-/// Whether a line cannot be a title, because it holds a grid, nearly is one, or stands for one.
+/// Whether a line must not be skipped as a title, because it holds a grid, is nearly one, or is a
+/// null in place of one.
 pub(crate) fn is_suspect(line: &[u8], cells: &Cells) -> bool {
     let words = words(line, cells);
     let nearly_holds_grid =
@@ -78,9 +80,9 @@ pub(crate) fn is_null(text: &[u8]) -> bool {
     nulls.iter().any(|null| text.eq_ignore_ascii_case(null.as_bytes()))
 }
 
-/// Whether a sound grid stands anywhere in the text: as one word, as three, or as nine.
+/// Whether a valid grid occurs anywhere in the text: as one word, as three, or as nine.
 pub(crate) fn holds_grid(text: &[u8], cells: &Cells) -> bool {
-    // The lengths of the words of cells that have come in a row, as long as they are all alike.
+    // `width` is the number of cells in each of the latest words, and `found` their sum.
     let mut width = 0;
     let mut found = 0;
     let mut at = 0;
@@ -115,7 +117,7 @@ pub(crate) fn holds_grid(text: &[u8], cells: &Cells) -> bool {
     false
 }
 
-/// A point or a sign belongs to a word only inside a number.
+/// Whether the next byte continues a word. A point or a sign does so only inside a number.
 fn is_in_word(rest: &[u8], has_begun: bool) -> bool {
     match rest {
         [b'.' | b'+', next, ..] => has_begun && next.is_ascii_digit(),

@@ -8,7 +8,7 @@ use crate::text::{self, Cells};
 const NUMBERING: [&str; 6] = ["example", "case", "test", "testcase", "sample", "no"];
 /// What Markdown puts around emphasis and code, and spaces.
 pub(super) const EMPHASIS: &[u8] = b"*_` \t";
-/// With its bullets, tags and numbering.
+/// How far into a line a label is searched for, including its bullets, tags and numbering.
 const MAX_LABEL_LEN: usize = 400;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +24,8 @@ const CHINESE: [(&str, Label); 4] = [
     ("輸出", Label::Output),
 ];
 
-/// A line with spaces in place of its HTML tags and entities, and of the comment signs that it
-/// starts with. Every byte keeps its offset, and a grid needs no quotes.
+/// Replaces a line's HTML tags, entities and leading comment signs with spaces. Every other byte
+/// keeps its offset, so errors point into the original.
 pub(super) fn without_markup<'a>(line: &'a [u8], cells: &Cells) -> Cow<'a, [u8]> {
     let mut text = Cow::Borrowed(line);
     let is_sign = |&&byte: &&u8| b"#/*> \t".contains(&byte) && cells.first(&[byte]).is_none();
@@ -52,8 +52,8 @@ pub(super) fn without_markup<'a>(line: &'a [u8], cells: &Cells) -> Cow<'a, [u8]>
     text
 }
 
-/// The label that a line starts with, after any bullets and numbering, and where it ends. A
-/// heading needs no colon.
+/// Returns the label that a line starts with, after any bullets and numbering, and the offset of
+/// its end. In a heading, a label needs no colon.
 pub(super) fn label(line: &[u8], is_heading: bool) -> Option<(Label, usize)> {
     let line = &line[..line.len().min(MAX_LABEL_LEN)];
     let mut at = 0;
@@ -93,7 +93,7 @@ pub(super) fn label(line: &[u8], is_heading: bool) -> Option<(Label, usize)> {
     }
 }
 
-/// Passes over the number and the colon after a label's word.
+/// Skips the number and the colon after a label's word. Returns `None` if the colon is missing.
 fn after_colon(line: &[u8], mut at: usize, is_heading: bool) -> Option<usize> {
     at += line[at..]
         .iter()
@@ -105,7 +105,7 @@ fn after_colon(line: &[u8], mut at: usize, is_heading: bool) -> Option<usize> {
     }
 }
 
-/// The first word, without its decoration, and where it ends.
+/// Returns the first word without its quotes or emphasis, and the offset of its end.
 pub(super) fn first_word(text: &[u8]) -> (&[u8], usize) {
     let is_mark =
         |byte: &u8| EMPHASIS.contains(byte) || b"\"',;".contains(byte) || !byte.is_ascii();

@@ -17,10 +17,11 @@ use crate::text::{self, Cells, Filler, Lexer, Line, spelling, titles};
 
 /// How many lines a grid may span if they have markup.
 const MAX_MARKED_LINES: usize = 40;
-/// A longer line is not searched for further cases.
+/// The longest line that is searched for a second case.
 const MAX_SHARED_LINE_LEN: usize = 64 << 10;
 
-/// How a case starts. A text has cases of one style, and those of another get a finding.
+/// How a case starts. All cases of a text have one style, and a case of another style is reported
+/// as a hidden grid.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     /// With `Input:`.
@@ -57,12 +58,13 @@ impl Parser for Cases {
     type State = ();
     type Memory = ();
 
-    /// Takes a line of prose, or all from an `Input:` to its `Output:`.
+    /// Reads one line of prose, or one case from its `Input:` to its `Output:`.
     fn step(&self, view: View<'_>, start: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
         let line = self.cleaned(view, start)?;
         match self.case_in(view, &line)? {
             Some((style, grid)) if style == self.style => self.case(view, grid, out),
-            // Most likely its `Input:` is damaged, and a grid would go missing.
+            // An `Output:` without a case most likely has a damaged `Input:`. Skipping it would
+            // lose a grid.
             None if self
                 .output_in(view, &line)
                 .is_some_and(|at| has_answer(&line.text[at - start..])) =>
@@ -105,8 +107,8 @@ impl Cases {
         line.next
     }
 
-    /// The style of the case that starts in this line, and where its grid is. A label that is
-    /// followed by prose is prose.
+    /// Returns the style of the case that starts in this line, if one does, and the offset of its
+    /// grid. A label that is followed by prose starts no case.
     fn case_in(&self, view: View<'_>, line: &Cleaned<'_>) -> Parsed<Option<(Style, usize)>> {
         let after_label = match line.label(view) {
             Some((Label::Input, end)) => end,
@@ -118,7 +120,7 @@ impl Cases {
         Ok(self.is_grid(&value.text).then_some((style, value.line.start)))
     }
 
-    /// Where `grid =` and a grid start, if the line does with them.
+    /// Returns the offset of `grid = …`, if the line starts with that and a grid.
     fn bare_grid(&self, line: &Cleaned<'_>) -> Option<usize> {
         let at =
             line.text.iter().take_while(|byte| EMPHASIS.contains(byte) || **byte == b'-').count();
@@ -129,7 +131,7 @@ impl Cases {
             .then_some(line.line.start + at)
     }
 
-    /// Whether the text starts like a grid, sound or not.
+    /// Whether the text starts like a grid, valid or not.
     fn is_grid(&self, text: &[u8]) -> bool {
         let mut lexer = Lexer { view: View::whole(text), at: 0, cells: &self.cells };
         let is_declared = matches!(lexer.declaration(), Ok(Some(_)));
@@ -154,13 +156,14 @@ impl Cases {
         spelling::if_plain(&text[..=end], &self.cells, 9)
     }
 
-    /// Where the text after an `Output:` starts, if the line has one that counts.
+    /// Returns the offset after the line's `Output:`, if it has one. A commented `Output:` counts
+    /// only in the commented style.
     fn output_in(&self, view: View<'_>, line: &Cleaned<'_>) -> Option<usize> {
         let counts = !line.is_comment || self.style == Style::Commented;
         line.label(view).filter(|&(label, _)| label == Label::Output && counts).map(|(_, end)| end)
     }
 
-    /// The text after a label, on the same line or a later one.
+    /// Returns the first text after a label, which may be on a later line.
     fn value<'a>(
         &self,
         view: View<'a>,
@@ -187,7 +190,7 @@ impl Cases {
         }
     }
 
-    /// The grid at `start`, and where it ends.
+    /// Parses the grid at `start`, and returns its mask and the offset of its end.
     fn grid(&self, view: View<'_>, start: usize) -> Parsed<(u16, usize)> {
         let first = self.cleaned(view, start)?;
         if let Some(mask) = self.unbracketed(&first.text) {
@@ -236,7 +239,7 @@ impl Cases {
                 format!("found {}, expected one grid after `Input:`", quoted(&line.text[spare..]));
             return Err(ParseError::bad(line.line.start + spare, message));
         }
-        // An `Output:` with prose after it is the answer's place only if no other follows.
+        // An `Output:` that is followed by prose is used only if the case has no better one.
         let mut in_prose = None;
         let next = loop {
             let is_prose = line
@@ -257,7 +260,8 @@ impl Cases {
                 break line.line.start;
             }
             let next = self.pass_prose(view, line.line, case.is_some(), out);
-            // No `Output:` is far below a bare grid or another one, so the prose after those has no limit.
+            // After a bare grid or an `Output:`, a further `Output:` would be close by. Ending the
+            // case here keeps long prose from counting against the limit on a record's length.
             let is_far = (self.style == Style::Bare || in_prose.is_some())
                 && next - end > MAX_SHARED_LINE_LEN;
             if is_far || view.get(next)?.is_none() {
@@ -270,7 +274,7 @@ impl Cases {
         self.answer(view, after_label, out)
     }
 
-    /// Whether the text after a label is a sentence, and no answer or grid, however damaged.
+    /// Whether the text after a label is a sentence, and not an answer or a damaged grid.
     fn is_prose(&self, text: &[u8]) -> bool {
         let is_word = |word: &&[u8]| word.len() > 1 && word.iter().all(u8::is_ascii_alphabetic);
         !has_answer(text)

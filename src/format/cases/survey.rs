@@ -10,7 +10,7 @@ use crate::text::{self, Line, spelling};
 
 pub(in crate::format) const READER: Reader = Reader::Text { recognize, assume: None };
 
-/// Only so much of the first line is looked at, since a line of JSON may be endless.
+/// How much of the first line is examined. A line of JSON may be as long as the file.
 const MAX_OPENING_LEN: usize = 200;
 
 fn recognize(text: &Detector<'_>, at: usize, _: usize) -> Parsed<Option<Detected>> {
@@ -30,7 +30,8 @@ fn parser(text: &Detector<'_>, style: Style) -> Cases {
     Cases { cells: text.options.cells.clone(), field: text.options.choice.grid().to_owned(), style }
 }
 
-/// All that stands before the first case is prose.
+/// Returns the reading of a text with cases. It starts at offset 0, since the parser skips prose
+/// itself.
 fn reading(text: &Detector<'_>, style: Style) -> Detected {
     Detected::new(parser(text, style), Layout::Cases, 0)
 }
@@ -49,8 +50,8 @@ impl Survey {
     }
 }
 
-/// Looks at the first `reach` bytes, or further if the user has said that there are cases.
-/// Labelled cases count before bare ones, and commented ones only where no other grid stands.
+/// Searches the first `reach` bytes for cases, or the whole text under `--format cases`. Labelled
+/// cases win over bare ones. Commented cases count only if the text has no other grid.
 pub(in crate::format) fn survey(text: &Detector<'_>, reach: usize) -> Parsed<Survey> {
     let view = text.view;
     let cases = parser(text, Style::Commented);
@@ -72,7 +73,8 @@ pub(in crate::format) fn survey(text: &Detector<'_>, reach: usize) -> Parsed<Sur
             Some((Style::Bare, _)) => has_bare = true,
             Some((Style::Commented, grid)) => {
                 has_commented = true;
-                // Below a heading, the grid has no comment sign, but is that case's all the same.
+                // The grid below a heading has no comment sign. It belongs to this case, so it must
+                // not count as another record.
                 at = at.max(Line::at(view, grid)?.next);
             }
             None => {

@@ -1,5 +1,5 @@
-//! Errors in a table that would lose rows or mix up columns if they were read as one bad record,
-//! or as none.
+//! Detects damage in a table that must stop the run. Treating it as one bad record would lose rows
+//! or mix up columns.
 
 use super::header::SplitRow;
 use super::parser::Csv;
@@ -9,11 +9,12 @@ use crate::source::View;
 use crate::text::{self, Line, titles};
 
 impl Csv {
-    /// Whether the quotes of a row that spans lines have probably swallowed other rows.
+    /// Whether the quotes of a row that spans several lines have probably swallowed other rows.
     ///
-    /// Programs that separate with tabs, bars or spaces often never quote, so a `"` may be an inch
-    /// sign or a ditto mark. That is assumed if, without the quotes, two of the lines would have
-    /// a grid in its place, or all would have the table's width and a first field.
+    /// Programs that separate fields with tabs, bars or spaces often never quote, so a `"` may be
+    /// an inch sign or a ditto mark. The lines are therefore split again with the quotes ignored.
+    /// They count as separate rows if two of them then have a grid in the grid's column, or if all
+    /// have the table's width and a first field.
     pub fn joins_rows(&self, row: &[u8]) -> bool {
         if self.separator.always_quotes() {
             return false;
@@ -44,7 +45,7 @@ impl Csv {
         }
     }
 
-    /// Whether these fields are enough for a row, with a grid or nearly one in its place.
+    /// Whether these fields make a full row, with a valid or a damaged grid in the grid's column.
     fn has_grid(&self, fields: &[&[u8]]) -> bool {
         if fields.len() < self.width {
             return false;
@@ -73,7 +74,8 @@ impl Csv {
         split.err().unwrap_or_else(|| ParseError::bad(quote.unwrap_or(line.start), message))
     }
 
-    /// Whether a line without a sound grid is the header again, perhaps with other quotes or padding.
+    /// Whether a line without a valid grid repeats the header, perhaps with other quotes or
+    /// padding.
     ///
     /// It is an error if the line is another header, since the rows below it have other columns.
     #[cold]

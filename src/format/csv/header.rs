@@ -6,14 +6,14 @@ use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Filler, Line, titles};
 
-/// Fewer than [`Sampler::ROWS`] rows decide if they take this many bytes.
+/// The sample ends after this many bytes, even if it has fewer than [`Sampler::ROWS`] rows.
 const BYTES_SAMPLED: usize = 1 << 20;
-/// How far rows of nulls are passed over in search of a sample.
+/// How many bytes of null rows are skipped in search of a sample.
 const BYTES_SEARCHED: usize = 8 << 20;
-/// This bounds the memory of the sample.
+/// The most columns that a text table may have. It bounds the memory of the sample.
 const MAX_COLUMNS: usize = 1 << 14;
 
-/// A row, split at one of the separators that it may have.
+/// A row that has been split at one candidate separator.
 #[derive(Clone)]
 pub(super) struct SplitRow {
     pub line: Line,
@@ -23,7 +23,7 @@ pub(super) struct SplitRow {
 }
 
 impl SplitRow {
-    /// The row at `at`, unless its quotes are broken.
+    /// Splits the row at offset `at`. Returns `None` if its quotes are broken.
     pub fn at(view: View<'_>, at: usize, separator: Separator) -> Parsed<Option<Self>> {
         let mut fields = Vec::new();
         let mut end = at;
@@ -51,14 +51,14 @@ impl SplitRow {
     }
 }
 
-/// The rows below a first row.
+/// A sample of the rows below a table's first row.
 pub(super) struct Below {
     pub rows: Vec<SplitRow>,
     pub sample: Sample,
 }
 
 impl Below {
-    /// Samples at most `wanted` rows, or as many as the rules usually need.
+    /// Samples at most `wanted` rows, or by default as many as the [`Sampler`] asks for.
     pub fn new(
         view: View<'_>,
         first: &SplitRow,
@@ -98,22 +98,22 @@ impl Below {
         Ok(Self { rows, sample: sampler.finish() })
     }
 
-    /// How many of the rows have so many fields.
+    /// Counts the rows that have `width` fields.
     pub fn with_width(&self, width: usize) -> usize {
         self.rows.iter().filter(|row| row.fields.len() == width).count()
     }
 }
 
-/// What a row is that has no sound grid.
+/// What a first row without a valid grid can be.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum RowRole {
     Header,
-    /// Its grid is damaged or missing.
+    /// A record whose grid is damaged or missing.
     Record,
     Title,
 }
 
-/// The rules for the rows above a table's first sound one.
+/// Decides the [`RowRole`] of a first row, by comparing it with the rows below.
 pub(super) struct HeaderRules<'a> {
     pub grid: Columns,
     pub below: &'a Below,
@@ -136,7 +136,7 @@ impl HeaderRules<'_> {
         }
     }
 
-    /// Of two rows of names, the first is a title.
+    /// Whether another row of names follows, which makes `first` a title.
     fn header_follows(&self, first: &SplitRow) -> bool {
         let has_shape = |row: &&SplitRow| row.fields.len() == first.fields.len();
         // Padded titles may stand between.
@@ -159,7 +159,8 @@ impl HeaderRules<'_> {
         row.fields[self.grid.range()].iter().all(|field| titles::is_null(field))
     }
 
-    /// Whether a row has most of a grid in the grid's place, or a number above another number.
+    /// Whether a row is a record with a damaged grid. It is if the grid's columns hold most of a
+    /// grid, or if it has a number where the `next` row has one too.
     fn is_damaged(&self, row: &SplitRow, next: Option<&SplitRow>) -> bool {
         let below = |column: usize| next.and_then(|next| next.fields.get(column));
         let is_number_below = |column| below(column).is_some_and(|field| text::is_number(field));
@@ -177,13 +178,14 @@ impl HeaderRules<'_> {
     }
 }
 
-/// pandas numbers columns that have no name.
+/// Whether the row is `0, 1, 2, …`, the header that pandas writes for unnamed columns.
 fn counts_up(row: &SplitRow) -> bool {
     let numbered = row.fields.strip_prefix(&[Vec::new()]).unwrap_or(&row.fields);
     numbered.iter().enumerate().all(|(number, name)| *name == number.to_string().as_bytes())
 }
 
-/// A spreadsheet pads a title with empty fields. With only one, it may as well be a missing grid.
+/// Whether the row is a title that a spreadsheet padded with empty fields. One empty field is not
+/// enough, since that may be a missing grid.
 fn is_padded_title(row: &SplitRow) -> bool {
     row.fields.len() > 2
         && !text::is_number(&row.fields[0])

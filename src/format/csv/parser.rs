@@ -24,7 +24,7 @@ pub(super) struct Csv {
     pub masks: bool,
     /// The names in the header, if there is one.
     pub names: Vec<Vec<u8>>,
-    /// A line that starts with a comment sign may be a comment.
+    /// Whether a line that starts with a comment sign may be a comment.
     pub has_comments: bool,
     pub skip_invalid: bool,
     pub headings: Headings,
@@ -35,12 +35,13 @@ pub(super) struct Csv {
 struct Row {
     grid: [RawField; 9],
     answer: Option<RawField>,
-    /// Each with its number among those that records are grouped by.
+    /// The grouping fields, each with its index among the `--by` fields.
     groups: Vec<(usize, RawField)>,
     count: usize,
     /// Where the table's last column ends.
     end: usize,
-    /// The first field beyond the table that is not empty; spreadsheets add empty ones.
+    /// The offset of the first non-empty field past the table's width. Spreadsheets add empty ones,
+    /// which are harmless.
     spare: Option<usize>,
 }
 
@@ -91,7 +92,8 @@ impl Parser for Csv {
                     ParseError::Bad(error) if has_shape && self.skip_invalid => {
                         out.push_bad(at..line.next, *error)
                     }
-                    // A stray quote has joined rows, and nothing tells how many.
+                    // A stray quote has joined an unknown number of rows, so this cannot be skipped
+                    // as one.
                     _ if spans_lines() && !has_shape => {
                         return Err(error.edit(|error| {
                             error.at = at;
@@ -209,8 +211,8 @@ impl Csv {
         ParseError::bad(row.spare.unwrap_or(line.end), message)
     }
 
-    /// Whether a line that starts with a comment sign is a comment. It is a row if it has the
-    /// table's shape, and in the grid's place a grid, nearly one, or a null.
+    /// Whether a line that starts with a comment sign is a comment. It is a row instead if it has
+    /// the table's width, and the grid's columns hold a grid, a damaged grid or a null.
     #[cold]
     pub fn is_comment(&self, view: View<'_>, line: Line) -> bool {
         let text = text::trimmed(line.text(view));
@@ -223,7 +225,7 @@ impl Csv {
         if self.split(alone, 0, &mut row).is_err() {
             return true;
         }
-        // A sign that stands by itself is no field of a table that is separated by spaces.
+        // In a table that is separated by spaces, `# ` starts a comment and is not a field.
         let stands_apart =
             text.iter().find(|byte| !b"#/".contains(byte)).is_none_or(u8::is_ascii_whitespace);
         if row.count < self.width
@@ -246,8 +248,8 @@ impl Csv {
         self.separator.is_drawn() && titles::is_rule(line.text(view), &self.cells)
     }
 
-    /// Passes over lines of nothing but spaces and separators. Those that a row of nulls would look
-    /// like are reported, unless the table has ended.
+    /// Skips lines that hold only spaces and separators. A line that could be a row of nulls is
+    /// reported, unless the table has ended.
     #[cold]
     fn empty_rows(&self, view: View<'_>, start: usize, out: &mut Records) -> Parsed<usize> {
         let mut at = start;
@@ -267,7 +269,7 @@ impl Csv {
         if view.get(at)?.is_none() || self.is_after_table(view, at)? {
             return Ok(at);
         }
-        // With one column, an empty line is all that some tools write for a null.
+        // In a table of one column, some tools write a null as an empty line.
         const MAY_BE_NULL: &str = "found an empty line, which may be a null; expected a grid";
         if self.width == 1 && self.skip_invalid {
             for line in rows {
@@ -292,10 +294,10 @@ impl Csv {
     }
 }
 
-/// The error for the row at `start`, which could not be split.
+/// Returns the error for the row at `start`, which could not be split.
 ///
-/// The row can be passed over only if the error is on its first line. Otherwise nothing tells which
-/// lines are rows.
+/// The row can be skipped only if the error is on its first line. Otherwise the start of the next
+/// row is unknown.
 #[cold]
 fn broken_quotes(error: ParseError, view: View<'_>, start: usize) -> Parsed<ParseError> {
     let ParseError::Bad(bad) = &error else { return Err(error) };
@@ -307,9 +309,10 @@ fn broken_quotes(error: ParseError, view: View<'_>, start: usize) -> Parsed<Pars
     Ok(if is_inside { error.resuming_at(line.next) } else { error })
 }
 
-/// The error for the broken row at `start` if it has `\"` before `end`, as JSON escapes a quote.
+/// Returns the error for a broken row that has `\"` before `end`, which is how JSON escapes a
+/// quote.
 ///
-/// The row can be passed over only if, read that way, it ends on its first line.
+/// The row can be skipped only if it ends on its first line when the escapes are honoured.
 #[cold]
 fn escaped_quote(view: View<'_>, start: usize, end: usize) -> Parsed<Option<ParseError>> {
     let Some(offset) = memchr::memmem::find(&view.bytes[start..end], b"\\\"") else {

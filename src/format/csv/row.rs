@@ -19,17 +19,18 @@ pub(super) struct RawField {
 }
 
 impl Separator {
-    /// Whether such tables are drawn for people, with rules and padding.
+    /// Whether tables with this separator are laid out for people, with rules and padding.
     pub fn is_drawn(self) -> bool {
         matches!(self.byte(), Some(b'|' | b' '))
     }
 
-    /// Whether their writers can be trusted to quote a field that holds a quote.
+    /// Whether the programs that write this separator reliably quote a field that holds a quote.
     pub fn always_quotes(self) -> bool {
         matches!(self, Self::None | Self::Byte(b',' | b';'))
     }
 
-    /// Hands `each` the fields of the row at `start`, and returns the row as a line.
+    /// Splits the row at `start`, and calls `each` with every field. Returns the whole row as a
+    /// [`Line`], although quotes may make it span several.
     #[inline]
     pub(super) fn split(
         self,
@@ -127,7 +128,7 @@ fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
 }
 
 impl RawField {
-    /// The name of its group.
+    /// The name of the group that this field's value stands for. An empty field is null.
     #[inline]
     pub fn group<'a>(&self, view: View<'a>) -> Cow<'a, [u8]> {
         let value = match self.quoted {
@@ -147,7 +148,7 @@ impl RawField {
         Cow::Borrowed(raw)
     }
 
-    /// Parses the text, and puts any error at its place in the view.
+    /// Parses the field's text, and maps an error's offset back into the view.
     #[inline]
     pub fn parse<T>(&self, view: View<'_>, parse: impl FnOnce(&[u8]) -> Parsed<T>) -> Parsed<T> {
         parse(&self.text(view)).map_err(|stop| {
@@ -155,7 +156,7 @@ impl RawField {
         })
     }
 
-    /// Where each byte of the text is written.
+    /// The offset in the view of each byte of [`Self::text`].
     fn offsets(&self, view: View<'_>) -> impl Iterator<Item = usize> {
         let mut second_quote = false;
         self.range.clone().filter(move |&at| {

@@ -12,7 +12,8 @@ use crate::text::{self, Cells};
 
 impl Csv {
     pub fn shape(&self) -> TableShape<'_> {
-        // Whether a line is a comment is told from that line alone.
+        // A comment may hold an unpaired quote, so with comments the scan must treat each line
+        // alone.
         let may_span_lines = !self.has_comments;
         TableShape {
             dialect: Dialect { separator: self.separator, may_span_lines },
@@ -24,7 +25,7 @@ impl Csv {
         }
     }
 
-    /// The field that is all of `text`, apart from padding.
+    /// Parses `text` as a single field, with any quotes and padding.
     fn field(&self, text: View<'_>) -> Option<RawField> {
         let mut found = None;
         self.separator.split(text, 0, |field| found = Some(field)).ok()?;

@@ -11,13 +11,18 @@ use crate::simd::Separator;
 use crate::source::View;
 use crate::text::{self, Cells, Line, spelling, titles};
 
-/// The rarest first: a comma also occurs in numbers and in grids.
+/// The separators that programs write, in the order in which they are tried. The comma comes late,
+/// since it also occurs in numbers and in grids.
 const WRITTEN: [Separator; 4] =
     [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::None];
-/// These also occur in titles and in grids, so they are tried last, and on stricter terms.
+/// The separators of tables that are laid out for people. They also occur in titles and in grids,
+/// so they are tried last, and must pass [`FirstRow::is_drawn_alike`].
 const DRAWN: [Separator; 3] = [Separator::Bars, Separator::Byte(b'|'), Separator::Spaces];
 
-/// The table that starts with the line at `at`, or with a comment above it.
+/// Recognises a table that starts at the line at `at`, or at a comment above it.
+///
+/// The line is split at each separator. A column that the user numbered is tried first, then a
+/// header that names the grid's column, and only then the content of the rows.
 pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detected>> {
     let comments = text.comments_above(at)?;
     for separators in [&WRITTEN[..], &DRAWN] {
@@ -59,7 +64,8 @@ pub(in crate::format) fn lacks_column(
     Ok(None)
 }
 
-/// The table whose every row starts with a comment sign, of which `first` holds the first grid.
+/// Recognises a table in which every row starts with a comment sign, as with ids like `#17`.
+/// `first` is the first line that holds a grid.
 pub(in crate::format) fn among_comments(
     text: &Detector<'_>,
     first: Line,
@@ -68,13 +74,13 @@ pub(in crate::format) fn among_comments(
     Ok(table.filter(|table| table.start <= first.start))
 }
 
-/// How a table came by its header.
+/// How a table's header was identified.
 #[derive(Clone, Copy, PartialEq)]
 enum HeaderKind {
     None,
-    /// It names the grid's column.
+    /// The header names the grid's column.
     Named,
-    /// It has the grid's name, behind a comment sign.
+    /// The header names the grid's column, behind a comment sign.
     Commented,
     Inferred,
 }
@@ -130,12 +136,13 @@ impl<'a> FirstRow<'a> {
     }
 
     fn below(&self, wanted: Option<usize>) -> Parsed<Below> {
-        // Masks are not found by their look, so later rows would not help.
+        // A column of masks cannot be recognised by its content, so sampling past nulls would not
+        // help.
         let wanted = wanted.or(self.text.options.choice.masks.then_some(Sampler::ROWS));
         Below::new(self.text.view, &self.row, self.separator, self.cells(), wanted)
     }
 
-    /// The sample, with this row as a record.
+    /// Returns the sample `below`, with this row added as a record.
     fn with_own(&self, below: &Below) -> Sample {
         Sample([vec![self.row.kinds(self.cells())], below.sample.0.clone()].concat())
     }
@@ -155,7 +162,8 @@ impl<'a> FirstRow<'a> {
         fields.iter().all(is_part)
     }
 
-    /// The table without a header, if this row has a grid at the number that the user gave.
+    /// Recognises the table by the column that the user numbered. It has no header if this row
+    /// holds a grid there.
     fn by_number(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
         let names = self.names();
         let Some(first) = names.numbered(names.choice.grid.as_deref()) else { return Ok(None) };
@@ -168,14 +176,15 @@ impl<'a> FirstRow<'a> {
         if is_record {
             return self.table(grid, HeaderKind::None, comments).map(Some);
         }
-        // Nothing tells masks by their look, so they are not found by content.
+        // [`Self::by_content`] does not handle masks, so their header is inferred here.
         let has_header = names.choice.masks
             && names.grid_by_name()?.is_none()
             && below.with_width(self.width()) > 0;
         has_header.then(|| self.table(grid, HeaderKind::Inferred, comments)).transpose()
     }
 
-    /// The table, if this row names the grid's column, or is a record below a comment that does.
+    /// Recognises the table by a header that names the grid's column: this row, or a comment above
+    /// it.
     fn by_name(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
         if self.text.options.no_header {
             return Ok(None);
@@ -198,7 +207,7 @@ impl<'a> FirstRow<'a> {
         Ok(None)
     }
 
-    /// A comment as a row of names, if it has the shape of this row.
+    /// Reads a comment as a header, if it has as many fields as this row.
     fn commented_header(&self, comment: Line) -> Parsed<Option<Self>> {
         let view = View::whole(&self.text.view.bytes[..comment.next]);
         let sign = comment
@@ -217,10 +226,10 @@ impl<'a> FirstRow<'a> {
         Ok(None)
     }
 
-    /// The grid, if this row is a header that names it.
+    /// Returns the grid's columns, if this row is a header that names the first of them.
     fn named_grid(&self) -> Parsed<Option<Columns>> {
         let Some(first) = self.names().grid_by_name()? else { return Ok(None) };
-        // One whole grid settles it, which spares a small file the sample.
+        // A whole grid in the next row settles the question, which saves taking a full sample.
         let mut below = self.below(Some(1))?;
         let kind_below = below.sample.0.first().and_then(|row| row.get(first)).copied();
         if kind_below != Some(Kind::Grid) || self.separator.is_drawn() {
@@ -228,7 +237,8 @@ impl<'a> FirstRow<'a> {
         }
         let grid = self.names().grid_at(first, &below.sample);
         let is_title = match (self.separator, below.rows.first()) {
-            // The lone word is a title if rows, or a JSON document, follow it.
+            // A line with only the word `grid` is a title if blocks of rows or a JSON document
+            // follow it.
             (Separator::None, Some(next)) => {
                 kind_below == Some(Kind::Row { digits: false })
                     || kind_below != Some(Kind::Grid)
@@ -245,7 +255,8 @@ impl<'a> FirstRow<'a> {
         Ok((!is_title).then_some(grid))
     }
 
-    /// The stricter terms: most rows have this one's width, and the next is no grid by itself.
+    /// The extra test for a separator in [`DRAWN`]: most rows must have this row's width, and the
+    /// next row must not be a bare grid. Any other separator passes.
     fn is_drawn_alike(&self, below: &Below) -> bool {
         let is_grid = |row: &SplitRow| {
             spelling::plain(row.line.text(self.text.view), self.cells(), 9).is_ok()
@@ -254,7 +265,8 @@ impl<'a> FirstRow<'a> {
         !self.separator.is_drawn() || are_alike && !below.rows.first().is_some_and(is_grid)
     }
 
-    /// The table, if the rows from here on hold a grid each.
+    /// Recognises the table by finding columns that hold grids, and infers whether this row is a
+    /// header.
     fn by_content(&self, comments: &[Line]) -> Parsed<Option<Detected>> {
         let Options { no_header, choice, .. } = self.text.options;
         if choice.masks {
@@ -299,7 +311,8 @@ impl<'a> FirstRow<'a> {
         self.table(grid, header, comments).map(Some)
     }
 
-    /// Without this, eight cells and a label would be read as `lines` below a title.
+    /// Refuses nine columns of cells of which one is named like an answer or an id. Otherwise eight
+    /// cells and a label would be read as `lines` below a title.
     fn refuse_named_cell(&self, sample: &Sample) -> Parsed<()> {
         let names = self.names();
         let is_all_cells = self.width() == 9 && !sample.candidates(9, |_| false).is_empty();
@@ -315,7 +328,8 @@ impl<'a> FirstRow<'a> {
         Err(ParseError::bad(names.at, message).hinting(Hint::CHOOSE_COLUMN))
     }
 
-    /// The reading of the table. Without a header, some of the `comments` above may be its rows.
+    /// Builds the reading of the table. Without a header, some of the `comments` above may be its
+    /// first rows.
     fn table(&self, grid: Columns, kind: HeaderKind, comments: &[Line]) -> Parsed<Detected> {
         let Detector { view, options, titles } = self.text;
         let line = self.row.line;
@@ -386,7 +400,7 @@ impl<'a> FirstRow<'a> {
         header.names.clone_from(&self.row.fields);
         header.ends.push(self.row.end - line.start);
         let mut end = line.next;
-        // The rule below belongs to the header, where there can be one.
+        // A rule of dashes below the names is part of the header.
         let can_have_rule = self.separator.is_drawn() || self.separator == Separator::None;
         if can_have_rule && view.get(end)?.is_some_and(|byte| b"-=+|: ".contains(&byte)) {
             let rule = Line::at(view, end)?;

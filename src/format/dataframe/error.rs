@@ -1,4 +1,4 @@
-//! Why a file of columns cannot be read.
+//! The errors of reading Parquet and Arrow, and how the crates' errors and panics become ours.
 
 use std::fmt::Display;
 use std::io;
@@ -6,12 +6,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Error, Place, printable};
 
-/// An error of the system, of one of the crates, or from this file.
+/// An error from the operating system, from one of the crates, or from this module.
 pub(super) type AnyError = Box<dyn std::error::Error + Send + Sync>;
 pub(super) type Fallible<T> = Result<T, AnyError>;
 
-/// Runs work that calls the crates. Their errors, and their panics, mean that the file is damaged,
-/// unless the system is the cause.
+/// Runs code that calls the crates. Their errors and panics are reported as a damaged file, unless
+/// the operating system caused them.
 pub(super) fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> io::Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
@@ -23,7 +23,8 @@ pub(super) fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> io::Result<T> {
     })
 }
 
-/// The crates also wrap what a decompressor says in an [`io::Error`], which has no such kind.
+/// Finds an operating system's error among the causes. The kind is checked, because the crates also
+/// wrap a decompressor's complaint in an [`io::Error`].
 fn system_cause(error: &(dyn std::error::Error + 'static)) -> Option<io::Error> {
     use io::ErrorKind::{NotFound, OutOfMemory, PermissionDenied, StorageFull};
     let mut causes = std::iter::successors(Some(error), |error| error.source());
@@ -39,7 +40,7 @@ pub(super) fn damaged(cause: impl Display) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message)
 }
 
-/// For a file that may be sound, but has something that is not read.
+/// The error for a file that may be valid, but uses something that gridscan does not support.
 pub(super) fn refused(message: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::Unsupported, message.into())
 }
@@ -50,7 +51,7 @@ pub(super) fn joined(format: &str) -> io::Error {
     ))
 }
 
-/// Whether an error is about what a file holds, and not about the system.
+/// Whether an error is about a file's content, and not about the operating system.
 pub(super) fn is_about_content(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidData, UnexpectedEof, Unsupported};
     error.raw_os_error().is_none()

@@ -1,4 +1,4 @@
-//! Working on several parts of an output at once.
+//! Encodes the parts of an output in parallel, and writes them in order.
 
 use std::io;
 
@@ -15,7 +15,7 @@ pub(super) fn in_order<J: Send, R: Send>(
 ) -> io::Result<()> {
     let mut has_failed = false;
     let mut outcome = Ok(());
-    // It has no error of its own.
+    // The pipeline's own result only repeats that `outcome` holds an error.
     let _ = pipeline::run(
         pool,
         usize::MAX,

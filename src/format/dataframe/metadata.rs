@@ -12,14 +12,14 @@ pub(super) const PANDAS: &str = "pandas";
 pub(super) const GEO: &str = "geo";
 const HUGGING_FACE: &str = "huggingface";
 
-/// An entry of a table's metadata that is JSON, or else null.
+/// Parses an entry of a table's metadata as JSON. Returns null if it is absent or not JSON.
 fn entry(file: &dyn ColumnFile, key: &str) -> Value {
     let declared = || file.declared()?.metadata().get(key);
     let text = file.schema().metadata().get(key).or_else(declared);
     text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
 }
 
-/// The labels of pandas for a table's rows, where it stores only the first and the step.
+/// A pandas `RangeIndex`: row labels that are stored as a start and a step, and not as a column.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct RangeIndex {
     pub name: Value,
@@ -28,7 +28,7 @@ pub(super) struct RangeIndex {
 }
 
 impl RangeIndex {
-    /// That of a table, unless it has none or the default one.
+    /// Returns the table's range index, unless it has none or the default one.
     pub fn of(file: &dyn ColumnFile) -> Fallible<Option<Self>> {
         let range = &entry(file, PANDAS)["index_columns"][0];
         let [Some(start), Some(stop), Some(step)] =
@@ -51,9 +51,10 @@ impl RangeIndex {
     }
 }
 
-/// Tells which dictionaries of a table are a part of its types, so that they have to stay whole.
+/// Tells which dictionaries are declared categories. Those are part of a column's type, so
+/// filtering must keep their unused values and their order.
 pub(super) struct Categories {
-    /// The columns that pandas takes for categoricals.
+    /// The names of the columns that pandas reads as categoricals.
     of_pandas: Vec<Value>,
 }
 
@@ -66,7 +67,7 @@ impl Categories {
         Self { of_pandas: categoricals.map(name).collect() }
     }
 
-    /// Whether this field, which is the column or inside it, has such a dictionary.
+    /// Whether `field`, which is `column` or lies inside it, has declared categories.
     pub fn are_declared(&self, column: &Field, field: &Field) -> bool {
         field.dict_is_ordered() == Some(true)
             || is_dictionary(field) && is_polars_enum(field)
@@ -74,7 +75,8 @@ impl Categories {
     }
 }
 
-/// Its values are listed in its metadata, or by older versions only in its dictionary.
+/// Whether a field is a Polars `Enum`. Newer versions list its values in the metadata, and older
+/// ones only in the dictionary.
 pub(super) fn is_polars_enum(field: &Field) -> bool {
     let says_so = |(key, value): (&String, &String)| {
         key.starts_with("_PL_ENUM") || key == "POLARS.CATEGORICAL_TYPE" && value == "ENUM"
@@ -82,21 +84,22 @@ pub(super) fn is_polars_enum(field: &Field) -> bool {
     field.metadata().iter().any(says_so)
 }
 
-/// Whether a field is a tensor whose cells are stored column after column.
+/// Whether a field is a tensor whose cells are stored in column-major order.
 pub(super) fn is_transposed(field: &Field) -> bool {
     let parameters = field.extension_type_metadata().map(serde_json::from_str::<Value>);
     field.extension_type_name() == Some("arrow.fixed_shape_tensor")
         && matches!(parameters, Some(Ok(tensor)) if tensor["permutation"] == Value::from([1, 0]))
 }
 
-/// The answer for each number in this column, if it is a `ClassLabel` whose names are all answers.
+/// Returns the answer for each integer, if the column is a Hugging Face `ClassLabel` whose names
+/// all read as answers.
 pub(super) fn labels(file: &dyn ColumnFile, column: &str) -> Option<Vec<bool>> {
     let feature = &entry(file, HUGGING_FACE)["info"]["features"][column];
     let names = feature["names"].as_array().filter(|_| feature["_type"] == "ClassLabel")?;
     names.iter().map(|name| text::parse_answer(name.as_str()?.as_bytes())).collect()
 }
 
-/// What a table's metadata says that the values of its columns mean.
+/// The metadata that gives a column's values their meaning. Shards must agree on it to be joined.
 pub(super) struct Meanings {
     features: Value,
     geometries: Value,
@@ -123,7 +126,7 @@ impl Meanings {
         within(&self.features[column])
     }
 
-    /// What the coordinates of a geometry refer to.
+    /// The coordinate system of a GeoParquet column.
     pub fn coordinates(&self, column: &str) -> [Option<&Value>; 4] {
         ["crs", "epoch", "edges", "encoding"].map(|key| self.geometries[column].get(key))
     }

@@ -1,6 +1,8 @@
-//! Parquet and Arrow IPC, the files of data frames. The `parquet` and `arrow-*` crates decode and
-//! encode them. This module chooses the columns, shares out the work, and sees to it that rows come
-//! back as they were.
+//! Parquet and Arrow IPC, the files of data frames.
+//!
+//! The `parquet` and `arrow-*` crates decode and encode the formats. This module chooses the
+//! columns, shares the work among threads, and makes sure that rows are written back with the same
+//! values and types.
 
 mod arrow;
 mod error;
@@ -52,7 +54,7 @@ pub(super) const ARROW_GRIDS: GridWriter =
 pub(super) const ARROW_STREAM_GRIDS: GridWriter =
     GridWriter { record, frame: |_| new_table(Container::ArrowStream, None) };
 
-/// A mask on its way into a new table.
+/// Encodes a grid for [`NewTable`], as its mask in two bytes.
 fn record(grid: Grid) -> Vec<u8> {
     grid.mask().to_le_bytes().to_vec()
 }
@@ -62,7 +64,8 @@ pub(super) fn verdicts(to: Container, table: &Table) -> Encoding {
     Encoding { wording: Wording::ByGrid(phrases), frame: new_table(to, Some(*table)) }
 }
 
-/// With a table, each grid has its index and its verdict.
+/// Returns the frame of a new table of grids. With `table`, each row also has an index and a
+/// verdict.
 fn new_table(to: Container, table: Option<Table>) -> Box<dyn Frame> {
     Box::new(NewTable::new(to, table))
 }

@@ -17,16 +17,17 @@ use crate::board::{Grid, Table};
 const GROUP_ROWS: usize = 1 << 20;
 const BATCH_ROWS: usize = 1 << 16;
 
-/// Gathers masks, so that the file does not depend on how they arrive.
+/// Collects masks into batches of a fixed size, so that the file does not depend on how they
+/// arrive.
 pub(super) struct NewTable {
     to: Container,
-    /// With a table, each grid has its index and its verdict.
+    /// The verdicts, if each row is to have an index and a verdict besides its grid.
     table: Option<Table>,
     spellings: ArrayRef,
-    /// `None` stands for a bad record.
+    /// The grids that are not written yet. `None` is a bad record.
     grids: Vec<Option<Grid>>,
     written: i64,
-    /// It is made when the first rows are written.
+    /// The writer, created when the first rows are written.
     writer: Option<Box<dyn BatchWriter>>,
 }
 
@@ -40,7 +41,8 @@ impl NewTable {
     fn gathered(&self) -> Fallible<RecordBatch> {
         let masks = UInt16Array::from_iter(self.grids.iter().map(|grid| grid.map(Grid::mask)));
         let grids = match self.to {
-            // Its writer stores the same strings, and need not be given each again.
+            // The Parquet writer stores a dictionary array as ordinary strings, and is faster with
+            // one.
             Container::Parquet => {
                 Arc::new(DictionaryArray::try_new(masks, self.spellings.clone())?)
             }
@@ -60,7 +62,7 @@ impl NewTable {
         ])?)
     }
 
-    /// Writes the grids that wait, and returns the writer.
+    /// Writes the collected grids, and returns the writer.
     fn write_gathered(&mut self, out: &mut dyn Write) -> Fallible<&mut dyn BatchWriter> {
         let batch = self.gathered()?;
         let writer = match self.writer.take() {

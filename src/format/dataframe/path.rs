@@ -1,4 +1,4 @@
-//! The way to a column, or to a field or an item inside one.
+//! Paths to a column, or to a field or a list item inside one.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ use crate::text;
 pub(super) struct ColumnPath {
     pub column: usize,
     steps: Vec<Step>,
-    /// The field at its end, and the numbers of that field's leaves in the table.
+    /// The field at the end of the path. `leaves` has the indices of its leaves in the table.
     pub field: Field,
     leaves: Range<usize>,
 }
@@ -40,7 +40,7 @@ impl ColumnPath {
         with_leaves(columns, 0).enumerate().map(path).collect()
     }
 
-    /// Follows a dotted name, which starts with that of the field at the end of one of these paths.
+    /// Resolves a dotted name, whose first part names the last field of one of `paths`.
     pub fn among(paths: &[Self], name: &str) -> Option<Self> {
         let whole = paths.iter().find(|path| text::same_name(path.field.name().as_bytes(), name));
         let inside =
@@ -71,7 +71,7 @@ impl ColumnPath {
         self.steps.is_empty()
     }
 
-    /// Whether it leads to single values, in however many lists.
+    /// Whether the path leads to scalars, or to lists of scalars at any depth.
     pub fn has_scalars(&self) -> bool {
         let mut data_type = self.field.data_type();
         while let Some(item) = item_of(data_type) {
@@ -81,7 +81,7 @@ impl ColumnPath {
     }
 }
 
-/// Each field with the numbers of its leaves, which count from `next`.
+/// Pairs each field with the indices of its leaves, counting from `next`.
 fn with_leaves(fields: &Fields, mut next: usize) -> impl Iterator<Item = (&Field, Range<usize>)> {
     fields.iter().map(move |field| {
         let first = next;
@@ -90,9 +90,10 @@ fn with_leaves(fields: &Fields, mut next: usize) -> impl Iterator<Item = (&Field
     })
 }
 
-/// Some paths that are read together.
+/// The paths that a job reads from each batch.
 pub(super) struct Paths {
-    /// Each with the place of its column in a batch, and the [element](Column::element).
+    /// Each path, with the index of its column in a projected batch, and its
+    /// [element](Column::element).
     each: Vec<(ColumnPath, usize, Option<Element>)>,
 }
 
@@ -107,7 +108,7 @@ impl Paths {
         (Self { each: paths.iter().map(placed).collect() }, Projection { columns, leaves })
     }
 
-    /// A column for each path, from a batch of the projection.
+    /// Extracts one column for each path from a projected batch.
     pub fn follow(&self, batch: &RecordBatch) -> Fallible<Vec<Column>> {
         let follow = |(path, place, element): &(ColumnPath, usize, _)| {
             let array = path.steps.iter().try_fold(batch.column(*place).clone(), step_into)?;
@@ -124,7 +125,8 @@ fn rising(numbers: impl Iterator<Item = usize>) -> Vec<usize> {
     numbers
 }
 
-/// What each row has at this step, or a null if the row is null or its list too short.
+/// Applies one step to every row. The result is null where the row is null or its list is too
+/// short.
 fn step_into(array: ArrayRef, step: &Step) -> Fallible<ArrayRef> {
     let rows = &*array;
     let pick = |values: &ArrayRef, index_in: &dyn Fn(usize) -> Option<usize>| {

@@ -17,7 +17,7 @@ use crate::format::{Body, Opened, Options};
 use crate::source::Addressing;
 use crate::text;
 
-/// Each takes the memory of a page.
+/// How many columns are sampled at once. Each holds a decoded page in memory.
 const COLUMNS_SAMPLED_AT_ONCE: usize = 64;
 
 pub(super) fn open(
@@ -68,7 +68,8 @@ pub(super) fn open(
     })
 }
 
-/// The columns among which to choose: those of the schema, then the paths that the user has named.
+/// The columns among which to choose: those of the schema, followed by any nested paths that the
+/// user named.
 struct Candidates<'a> {
     file: &'a Arc<dyn ColumnFile>,
     choice: &'a Choice,
@@ -98,7 +99,8 @@ impl<'a> Candidates<'a> {
         Self { file, choice, names, paths, rules: Rules::new(cells, choice.masks) }
     }
 
-    /// The outer error is one of reading the file.
+    /// Chooses the columns. The outer error is a failure to read the file, and the inner one a
+    /// failure to choose.
     fn choose(&self, findings: &mut Vec<Finding>) -> Fallible<Parsed<Chosen>> {
         let names = Names { names: &self.names, choice: self.choice, at: 0 };
         let width = self.file.schema().fields().len();
@@ -107,7 +109,7 @@ impl<'a> Candidates<'a> {
         let grid = match first {
             Err(error) => Err(error),
             Ok(Some(first)) => Ok(names.grid_at(first, &self.sample(self.run_from(first))?)),
-            // With nothing to choose from, the values get to say what is wrong with them.
+            // A lone column is read whatever it holds, so that the error describes its values.
             Ok(None) if width == 1 && self.choice.grid.is_none() => {
                 Ok(Columns { first: 0, count: 1 })
             }
@@ -117,7 +119,8 @@ impl<'a> Candidates<'a> {
         Ok(chosen.and_then(|chosen| self.check_groups(&chosen).map(|()| chosen)))
     }
 
-    /// The neighbours of one type that could make a grid, if there are enough of them.
+    /// The run of columns from `first` that have its type, if it is long enough for three rows.
+    /// Otherwise an empty range.
     fn run_from(&self, first: usize) -> Range<usize> {
         let is_alike = |&column: &usize| {
             type_name(&self.paths[column].field) == type_name(&self.paths[first].field)
@@ -152,7 +155,7 @@ impl<'a> Candidates<'a> {
         Ok(grid)
     }
 
-    /// The kinds in the first rows of these columns.
+    /// Samples the first rows of these columns.
     fn sample(&self, columns: Range<usize>) -> Fallible<Sample> {
         let mut rows: Vec<Vec<Kind>> = Vec::new();
         for paths in self.paths[columns.clone()].chunks(COLUMNS_SAMPLED_AT_ONCE) {

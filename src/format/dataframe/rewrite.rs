@@ -15,14 +15,15 @@ use crate::batch::Change;
 
 const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
 const AVRO: &str = "parquet.avro.schema";
-/// What pandas calls the column of an index that has no name, or that of another column.
+/// The name that pandas gives an index's column if the index has no name, or shares it with a
+/// column.
 const UNNAMED_INDEX: &str = "__index_level_0__";
 
 /// The verdicts on some rows. For a filter, true means that the row is kept.
 pub(super) struct RowVerdicts {
     pub is_true: BooleanBuffer,
     pub is_null: BooleanBuffer,
-    /// The labels that pandas gives those rows.
+    /// The pandas labels of those rows.
     pub labels: RangeIndex,
 }
 
@@ -41,7 +42,8 @@ impl RowVerdicts {
 pub(super) struct Rewrite {
     change: Change,
     is_joined: bool,
-    /// The column for the labels of a range that would no longer fit the rows, and their own name.
+    /// The column name and the index name for a range index that must be stored as a column,
+    /// because filtering or joining breaks the range.
     pub stored_index: Option<(String, Value)>,
     pub categories: Categories,
 }
@@ -105,12 +107,13 @@ impl Rewrite {
         Schema::new_with_metadata(fields, arrow_schema::Metadata::from_iter(entries))
     }
 
-    /// Whether an entry describes the columns, and so holds for all tables that fit together.
+    /// Whether a metadata entry describes the columns, so that it holds for all shards with the
+    /// same schema.
     pub fn describes_columns(key: &str) -> bool {
         [PANDAS, SPARK, AVRO, GEO, "huggingface"].contains(&key)
     }
 
-    /// An entry of the input's metadata, as the output has it.
+    /// Updates an entry of the input's metadata for the output.
     pub fn entry(&self, key: &str, value: &str) -> String {
         let before = Some(value).filter(|_| Self::describes_columns(key));
         let Some(before @ Value::Object(_)) = before.and_then(|text| text.parse::<Value>().ok())
@@ -152,7 +155,7 @@ fn add_verdicts(key: &str, schema: &mut Value, name: &str) {
         _ => return,
     };
     push(&mut schema[list], column);
-    // Labels that are numbers or tuples cannot be restored once a word is among them.
+    // pandas cannot restore column labels that are numbers or tuples once a string is among them.
     if let Some(Value::Array(levels)) = schema.get_mut("column_indexes") {
         let is_text = |level: &Value| {
             ["object", "str", "string"].iter().any(|text| level["numpy_type"] == *text)
@@ -163,7 +166,8 @@ fn add_verdicts(key: &str, schema: &mut Value, name: &str) {
     }
 }
 
-/// Takes out of GeoParquet's metadata what holds only for the rows of the input.
+/// Removes from GeoParquet's metadata what is true only of the input's rows, such as their bounding
+/// box.
 fn forget_extents(geo: &mut Value, is_joined: bool) {
     let columns = geo["columns"].as_object_mut().into_iter().flat_map(|all| all.values_mut());
     for column in columns.filter_map(Value::as_object_mut) {

@@ -1,4 +1,5 @@
-//! Giving rows back: they are taken from the input again, as their verdicts arrive.
+//! The [`RowStore`] of a Parquet or Arrow table, and the frame that copies its rows as their
+//! verdicts arrive.
 
 use std::any::Any;
 use std::fmt;
@@ -19,9 +20,11 @@ use crate::error::{Hint, Result};
 use crate::exec::Pool;
 use crate::text;
 
-/// Annotating is mostly copying, which is best done while other threads go on reading.
+/// How many verdicts are collected before `annotate` writes. Writing is mostly copying, which is
+/// best done early, while other threads go on reading.
 const ROWS_ANNOTATED_AT_ONCE: usize = 1 << 16;
-/// Filtering takes all threads, and so many rows keep them busy.
+/// How many verdicts are collected before `filter` writes. Filtering runs on all threads, and needs
+/// this many rows to keep them busy.
 const ROWS_FILTERED_AT_ONCE: usize = 1 << 24;
 
 pub(super) struct Store {
@@ -93,11 +96,13 @@ impl RowStore for Store {
 }
 
 struct CopiedRows {
-    /// That of the current input.
+    /// The name of the current input.
     name: Arc<str>,
-    /// A table without rows has no categories, so the next is also compared with this one.
+    /// The latest input that had rows. Each input is compared with this one too, since the first
+    /// may be empty and so have no categories.
     last_with_rows: Arc<dyn ColumnFile>,
-    /// The output has a column for the `labels`, which are those of the rows still to be written.
+    /// Whether the output has a column for `labels`, the pandas labels of the rows still to be
+    /// written.
     stores_index: bool,
     labels: RangeIndex,
     writer: Box<dyn RowWriter>,
@@ -106,7 +111,7 @@ struct CopiedRows {
     is_true: BooleanBufferBuilder,
     is_null: BooleanBufferBuilder,
     at_once: usize,
-    /// With so many verdicts, rows are written.
+    /// The number of waiting verdicts at which rows are next written.
     due: usize,
 }
 
@@ -119,7 +124,8 @@ impl CopiedRows {
         self.labels = left.labels.clone();
         self.is_true.append_buffer(&left.is_true);
         self.is_null.append_buffer(&left.is_null);
-        // Growing by a factor keeps the time linear, however large a row group is.
+        // A row group is written only when all its verdicts are in. Raising the threshold by a
+        // factor keeps the retries linear in its size.
         self.due = self.at_once.max(left.len() + left.len() / 4);
         Ok(())
     }
@@ -129,7 +135,8 @@ impl CopiedRows {
         if self.is_true.is_empty() { Ok(()) } else { Err(self.blame(miscounted())) }
     }
 
-    /// Goes on with the next table, or tells why its rows would lose their meaning.
+    /// Moves on to the next table. Returns the reason if its rows cannot be joined to the earlier
+    /// ones.
     fn go_on_with(&mut self, file: &Arc<dyn ColumnFile>) -> Fallible<Option<String>> {
         let labels = RangeIndex::of(&**file)?;
         if self.stores_index {
@@ -151,7 +158,8 @@ impl CopiedRows {
         Ok(difference)
     }
 
-    /// A column that is only copied may be the first to show that the input is damaged.
+    /// Attributes an error to the input if it is about content. Damage in a column that is only
+    /// copied first shows while writing.
     fn blame(&self, error: io::Error) -> io::Error {
         if is_about_content(&error) || error.kind() == io::ErrorKind::OutOfMemory {
             io::Error::other(unreadable(&self.name, error))
@@ -193,9 +201,9 @@ impl Frame for CopiedRows {
     }
 }
 
-/// This bit of each byte, eight to a byte.
+/// Packs bit number `bit` of each byte into a bitmap.
 fn packed(bytes: &[u8], bit: u32) -> Vec<u8> {
-    // The product has each byte's lowest bit in its highest byte.
+    // The multiplication gathers the lowest bit of all eight bytes into the highest byte.
     let pack = |eight: [u8; 8]| {
         let lowest = u64::from_le_bytes(eight) >> bit & 0x0101_0101_0101_0101;
         (lowest.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8

@@ -9,7 +9,8 @@ use super::types::{descendants, type_name};
 use crate::batch::difference_in_names;
 use crate::error::{printable, quoted};
 
-/// The first way in which a table differs from the first, as the rest of "found …".
+/// Describes the first difference between a table and the `first`. The text completes a sentence
+/// that starts with "found".
 pub(super) fn difference(own: &dyn ColumnFile, first: &dyn ColumnFile) -> Fallible<Option<String>> {
     let names = |file: &dyn ColumnFile| {
         Vec::from_iter(file.schema().fields().iter().map(|field| field.name().clone().into_bytes()))
@@ -43,7 +44,8 @@ pub(super) fn difference(own: &dyn ColumnFile, first: &dyn ColumnFile) -> Fallib
     Ok(None)
 }
 
-/// A table without rows has no dictionaries, and fits with any.
+/// Whether two lists of categories conflict. An empty one comes from a table without rows, and fits
+/// any.
 fn differ(own: Vec<Vec<u8>>, first: Vec<Vec<u8>>) -> bool {
     !own.is_empty() && !first.is_empty() && own != first
 }
@@ -59,7 +61,7 @@ fn difference_in_types(own: &Schema, first: &Schema) -> Option<String> {
     })
 }
 
-/// The entries of a column and of the fields in it, each with the number of its field.
+/// The metadata entries of a column and its nested fields, each with its field's position.
 fn field_metadata(file: &dyn ColumnFile, column: usize) -> Vec<(usize, &String, &String)> {
     fn entries((nth, field): (usize, &Field)) -> impl Iterator<Item = (usize, &String, &String)> {
         field.metadata().iter().map(move |(key, value)| (nth, key, value))

@@ -1,4 +1,4 @@
-//! What Parquet and Arrow have in common: a schema, and parts to read.
+//! The interface that Parquet and Arrow tables share: a schema, and segments to read.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -13,10 +13,11 @@ use crate::column::Element;
 /// How many rows are converted at a time, at most.
 pub(super) const ROWS_AT_ONCE: usize = 8192;
 
-/// Items that are read as they are asked for. An error is the last that may be asked for.
+/// A boxed iterator that reads on demand. It must not be advanced after an error.
 pub(super) type Lazy<T> = Box<dyn Iterator<Item = Fallible<T>> + Send>;
 
-/// The items of an iterator that is made when the first of them is asked for.
+/// Defers `open` until the first item is asked for, so that it runs on the thread that reads the
+/// items.
 pub(super) fn lazily<T: Send + 'static>(
     open: impl FnOnce() -> Fallible<Lazy<T>> + Send + 'static,
 ) -> Lazy<T> {
@@ -24,36 +25,37 @@ pub(super) fn lazily<T: Send + 'static>(
     Box::new(std::iter::once_with(open).flat_map(move |items| items.unwrap_or_else(failing)))
 }
 
-/// A table that has been opened.
+/// An open Parquet or Arrow table.
 pub(super) trait ColumnFile: Any + Send + Sync {
     fn container(&self) -> Container;
 
-    /// Its columns by the format's own types, with the table's metadata.
+    /// The schema that the format's own types give, with the table's metadata.
     fn schema(&self) -> &Schema;
 
-    /// Its columns as Arrow's readers see them, if it says so.
+    /// The Arrow schema that a Parquet file stores in its metadata, if any.
     fn declared(&self) -> Option<&Schema>;
 
-    /// What the values of a leaf are, if they are read as mere bytes.
+    /// The element of a leaf that is read as raw bytes.
     fn element(&self, _leaf: usize) -> Option<Element> {
         None
     }
 
-    /// How a column is stored, as far as its field does not tell.
+    /// Describes how each leaf of a column is stored, beyond what its field says.
     fn storage(&self, _column: usize) -> Vec<String> {
         Vec::new()
     }
 
-    /// The values of a column's dictionaries whose order has a meaning, in some spelling.
+    /// The values of a column's ordered dictionaries. The encoding is unspecified, and serves only
+    /// to compare tables of one format.
     fn ordered_categories(&self, column: usize) -> Fallible<Vec<Vec<u8>>>;
 
     fn rows(&self) -> Fallible<u64>;
 
-    /// All rows, in parts that threads can read side by side.
+    /// Divides all rows into segments that threads can read in parallel.
     fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches>;
 }
 
-/// What is to be read. Both lists rise.
+/// The columns to read. Both lists are in ascending order.
 pub(super) struct Projection {
     pub columns: Vec<usize>,
     /// The [leaves](super::types::leaves) in those columns that are needed. Others may be left out.
@@ -61,8 +63,8 @@ pub(super) struct Projection {
 }
 
 pub(super) struct SegmentBatches {
-    /// Each has the columns of the projection, and at most [`ROWS_AT_ONCE`] rows.
+    /// The batches, each with the projected columns and at most [`ROWS_AT_ONCE`] rows.
     pub batches: Lazy<RecordBatch>,
-    /// How far into the file it reaches.
+    /// The offset in the file at which the segment ends, for the progress bar.
     pub stored_end: u64,
 }

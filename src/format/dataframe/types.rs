@@ -20,7 +20,7 @@ pub(super) fn children(data_type: &DataType) -> Vec<&FieldRef> {
     }
 }
 
-/// The same type, with another for each of its [`children`].
+/// Replaces the type of each of a type's [`children`].
 pub(super) fn with_child_types(
     data_type: &DataType,
     new_type: &mut dyn FnMut(&DataType) -> DataType,
@@ -43,7 +43,7 @@ pub(super) fn with_child_types(
     }
 }
 
-/// The same field, with another type for each of its [`leaves`].
+/// Replaces the type of each of a field's [`leaves`].
 pub(super) fn with_leaf_types(
     field: &Field,
     new_type: &mut dyn FnMut(&DataType) -> DataType,
@@ -65,7 +65,7 @@ pub(super) fn retyped(field: &Field, data_type: DataType) -> FieldRef {
     Arc::new(field.clone().with_data_type(data_type))
 }
 
-/// A batch with the fields of this schema, and whatever types the columns have.
+/// Builds a batch with this schema's names and metadata, and the types that the columns have.
 pub(super) fn batch_of(schema: &Schema, columns: Vec<ArrayRef>) -> Fallible<RecordBatch> {
     let pairs = schema.fields().iter().zip(&columns);
     let fields: Vec<_> =
@@ -90,7 +90,8 @@ pub(super) fn is_dictionary(field: &Field) -> bool {
     matches!(field.data_type(), DataType::Dictionary(..))
 }
 
-/// The type that keys or runs stand for.
+/// The type of the values behind a dictionary or a run-end encoding. Any other type is returned
+/// unchanged.
 pub(super) fn decoded(data_type: &DataType) -> &DataType {
     match data_type {
         DataType::Dictionary(_, values) => decoded(values),
@@ -109,7 +110,8 @@ pub(super) fn item_of(data_type: &DataType) -> Option<&Field> {
     }
 }
 
-/// It tells apart all types that one file cannot mix. What a list's item is called does not count.
+/// Names a field's type. Two types get different names exactly if one file cannot mix them, so the
+/// name of a list's item is left out.
 pub(super) fn type_name(field: &Field) -> String {
     use DataType::*;
     let named = |field: &FieldRef| format!("{}: {}", field.name(), type_name(field));

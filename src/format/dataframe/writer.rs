@@ -1,4 +1,4 @@
-//! What the writers of both formats do.
+//! The interfaces that the Parquet and Arrow writers share.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use crate::exec::Pool;
 
 /// Writes the rows of one table after another to one file, as their verdicts arrive.
 pub(super) trait RowWriter: Send {
-    /// Writes all the row groups or batches that these verdicts cover, and tells their rows.
+    /// Writes every row group or batch that `verdicts` covers in full, and returns how many
+    /// verdicts that used.
     fn write(
         &mut self,
         verdicts: &RowVerdicts,
@@ -20,7 +21,7 @@ pub(super) trait RowWriter: Send {
         out: &mut (dyn Write + Send),
     ) -> Fallible<usize>;
 
-    /// Goes on with a table of the same format and fields.
+    /// Moves on to the next table, which has the same format and fields.
     fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()>;
 
     fn finish(&mut self, out: &mut dyn Write) -> Fallible<()>;

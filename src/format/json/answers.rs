@@ -1,12 +1,12 @@
-//! Answers that stand bare after a grid, or in an array after an array of grids.
+//! Answers without a key: a bare word after a grid, or an array of them after an array of grids.
 
 use super::nesting::Role;
 use super::walk::Walk;
 use crate::error::{ParseError, Parsed};
 use crate::text::{self, Lexer, titles};
 
-/// The place and the meaning of the next token, if it is a bare answer. A digit is not taken for
-/// one: it may be a grid that lost its zeros.
+/// Reads the next token if it is a bare answer, and returns its offset and value. A digit is never
+/// taken for one, since it may be a grid that lost its leading zeros.
 pub(super) fn bare_word(lexer: &mut Lexer<'_>) -> Parsed<Option<(usize, bool)>> {
     if !lexer.peek()?.is_some_and(|byte| byte.is_ascii_alphabetic()) {
         return Ok(None);
@@ -17,8 +17,11 @@ pub(super) fn bare_word(lexer: &mut Lexer<'_>) -> Parsed<Option<(usize, bool)>> 
     Ok(word.and_then(|word| Some((word.start, text::answer_word(word.raw)?))))
 }
 
-/// Whether the next value is an array of answers, given how many grids the one before listed.
-/// Nine booleans are a grid, unless nine grids have come for them to answer.
+/// Whether the next value is an array of answers. `listed` is the number of grids in the previous
+/// value, if that was an array.
+///
+/// An array of nine booleans is also a spelling of a grid. It counts as answers only after an array
+/// of exactly nine grids.
 pub(super) fn opens_answers(mut lexer: Lexer<'_>, listed: u8) -> Parsed<bool> {
     if listed == 0 || !lexer.eat(b'[')? {
         return Ok(false);
@@ -32,7 +35,7 @@ pub(super) fn opens_answers(mut lexer: Lexer<'_>, listed: u8) -> Parsed<bool> {
 }
 
 impl Walk<'_, '_> {
-    /// Takes a `true` or `false` that stands after a grid, or an array of them after an array.
+    /// Reads a bare answer or an array of answers, if one comes next, and returns whether it did.
     pub fn bare_answer(&mut self) -> Parsed<bool> {
         let start = self.lexer.at;
         if opens_answers(self.lexer, self.nesting.last.listed)? {
@@ -66,7 +69,7 @@ impl Walk<'_, '_> {
         self.dropped_at.get_or_insert(at);
     }
 
-    /// An item of an array of answers that nothing waits for.
+    /// Checks and skips an item in an array of answers that the job does not need.
     pub fn unused_answer(&mut self) -> Parsed<()> {
         let word = self.lexer.expect_scalar("an answer: true or false")?;
         if !titles::is_null(word.raw) {

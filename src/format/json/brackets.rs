@@ -32,7 +32,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Opens an array of grids, or an object of them by row number.
+    /// Opens an array of grids, or an object whose grids are keyed by row number.
     pub fn open_list(&mut self, slot: VerdictSlot) -> Parsed<()> {
         if let Some(Bracket { holds: Some(holds), .. }) = self.nesting.brackets.last_mut() {
             *holds = slot;
@@ -40,8 +40,8 @@ impl Walk<'_, '_> {
         self.open(Role::Grids, slot == VerdictSlot::Row)
     }
 
-    /// Makes one bad grid of an array under the grid's key in which no item is a grid, such as `[]`
-    /// or `[[], [], []]`. Its verdict is then a plain null, like that of its neighbours' bad grids.
+    /// Merges the bad items of an array under the grid's key, such as `[[], [], []]`, into one bad
+    /// grid. Its verdict is then a plain null like that of any bad grid, and not a list of nulls.
     fn merge_bad_items(&mut self, list: &Bracket) {
         let first = list.gathered.places.first_grid;
         let Some(Bracket { holds: Some(holds), .. }) = self.nesting.brackets.last_mut() else {
@@ -84,7 +84,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// The error of a bracket that has closed without a grid, if it should have had one.
+    /// Returns the error for a bracket that closes without a grid, if it should have had one.
     fn lacks_grid(&mut self, bracket: &Bracket) -> Option<ParseError> {
         let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
         let is_record = self.json.paths.record_depth() == Some(self.nesting.brackets.len());
@@ -99,7 +99,7 @@ impl Walk<'_, '_> {
             (Role::Grids, None) if !self.json.by_line => None,
             (Role::Grids, _) => Some(ParseError::bad(at, "found an empty array, expected a grid")),
             (_, Some(parent)) if !bracket.is_object || parent.is_object => None,
-            // That is an error only if a later object of the array has a grid.
+            // This object is an error only if a later object in the same array has a grid.
             (_, Some(parent)) if parent.role == Role::Search && !parent.found => {
                 parent.local.lacking_at =
                     if parent.lacking { parent.local.lacking_at } else { Some(at) };
@@ -110,10 +110,11 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// Passes over that bracket as a bad record, if that is allowed.
+    /// Skips a bracket without a grid as a bad record, or fails if that is not allowed.
     #[cold]
     fn skip_empty(&mut self, bracket: &Bracket, error: ParseError) -> Parsed<()> {
-        // A lone object without a grid is more likely a whole document with another key.
+        // A lone object without a grid is not skipped. It is more likely a whole document with
+        // another key.
         let is_among_records = self.json.by_line || self.nesting.seen.record;
         let may_skip =
             self.may_skip() || self.json.skip_invalid && bracket.is_object && is_among_records;

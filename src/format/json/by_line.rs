@@ -1,4 +1,4 @@
-//! JSON whose records are single lines, which can be passed over or copied out as they stand.
+//! JSON Lines: JSON whose records are single lines, which can be skipped or copied whole.
 
 use super::nesting::{LastValue, Nesting};
 use super::walk::Walk;
@@ -10,19 +10,21 @@ use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Filler, Lexer, Line};
 
 impl Json {
-    /// Walks a line by itself: whether it stands alone, and how many grids came before any error.
+    /// Parses a line in isolation. Returns whether it is complete and valid, and how many grids
+    /// came before any error.
     pub(super) fn try_line(&self, view: View<'_>, line: Line) -> (bool, usize) {
         let (mut nesting, mut out) = (Nesting::default(), Records::new(Needs::MASKS));
         let is_alone = Walk::new(self, view, line.start, &mut nesting, &mut out).line(line).is_ok();
         (is_alone, out.len())
     }
 
-    /// Whether the line stands alone, and holds one grid.
+    /// Whether the line is complete and valid, and holds exactly one grid.
     pub(super) fn is_record(&self, view: View<'_>, line: Line) -> bool {
         self.try_line(view, line) == (true, 1)
     }
 
-    /// A step where records are expected to be single lines. One that is not still reads.
+    /// One step of the parser where records are expected to be single lines. A record that spans
+    /// several lines is still read, as in a document.
     pub(super) fn line_step(
         &self,
         view: View<'_>,
@@ -54,7 +56,8 @@ impl Json {
             _ => false,
         };
         if is_skipped && let Some((line, error)) = failed.take() {
-            // A bad answer, or a name that is taken, is no reason to drop a good grid.
+            // The grid is valid, so the error is a bad answer or a name that is taken. Those are
+            // never skipped.
             if self.is_record(view, line) {
                 return Err(error);
             }
@@ -65,7 +68,8 @@ impl Json {
         let mut walk = Walk::new(self, view, at, nesting, out);
         match (walk.step(), failed) {
             (Ok(()), _) => Ok(walk.lexer.at),
-            // A line that was cut short is to blame, not the sound one after it.
+            // The error belongs to the line that was cut short, and not to the valid record after
+            // it.
             (Err(ParseError::Bad(later)), Some((line, error)))
                 if later.at >= line.next && self.is_record(view, Line::at(view, line.next)?) =>
             {
@@ -75,12 +79,14 @@ impl Json {
         }
     }
 
-    /// Whether a line that does not stand alone is the start of a sound value, and not cut short.
+    /// Whether an incomplete line starts a valid value that spans several lines, and was not just
+    /// cut short.
     fn goes_on(&self, view: View<'_>, line: Line, error: &ParseError) -> Parsed<bool> {
         if !matches!(error, ParseError::Bad(error) if error.is_at_end) {
             return Ok(false);
         }
-        // Two records with no comma between them are in no array.
+        // If the next two lines are records without a comma between them, they are not items of
+        // this line's array.
         let second = Line::at(view, line.next)?;
         let is_separate = |line: Line| {
             self.is_record(view, line) && !line.text(view).trim_ascii_end().ends_with(b",")
@@ -103,7 +109,8 @@ impl Json {
         Ok(true)
     }
 
-    /// Reads a line by itself. The inner error says that it does not stand alone.
+    /// Reads one line as a complete value, and returns its end. The inner error means that the line
+    /// is not one.
     fn whole_line(
         &self,
         view: View<'_>,
@@ -150,7 +157,7 @@ impl Walk<'_, '_> {
             if self.lexer.at == line.end {
                 break;
             }
-            // The walk has stopped at a grid because those before it have no answer.
+            // The walk stopped early because the grids so far have no answer. They will get none.
             self.unanswered.clear();
         }
         self.lexer.view = view;

@@ -13,7 +13,7 @@ const BYTES_SAMPLED: usize = 1 << 20;
 /// How many lines show whether records are single lines.
 const LINES_SAMPLED: usize = 20;
 
-/// Whether the text at `at` opens like JSON. A title such as `[INFO] run 12` does not.
+/// Whether the text at `at` starts like JSON. A title such as `[INFO] run 12` does not.
 pub(super) fn opens_like_json(
     view: View<'_>,
     at: usize,
@@ -67,10 +67,12 @@ pub(super) fn has_objects(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bo
 }
 
 impl Json {
-    /// Whether the first line is a record by itself. If it is not, it either opens a document, or
-    /// is damaged: then the document fails, and one of the next lines is a record.
+    /// Whether the text is JSON Lines. It is if the first line is a record. If not, that line
+    /// either starts a document or is damaged, and it counts as damaged if no document parses from
+    /// it and one of the next lines is a record.
     pub(super) fn records_are_lines(&self, view: View<'_>, start: usize) -> Parsed<bool> {
-        // This spares looking for the end of a line that holds a whole array.
+        // Two grids in the first line show a document. Checking growing prefixes avoids searching
+        // for the end of a line that may hold a whole array.
         for len in [1 << 10, 32 << 10, 1 << 20] {
             view.get(start + text::line_opening(view, start, len).len())?;
             let opening = text::line_opening(view, start, len);
@@ -109,7 +111,8 @@ impl Json {
         Ok(false)
     }
 
-    /// It looks equally far however much of the text has arrived, so that a pipe reads like a file.
+    /// Whether a document parses from `line` on. The sample has a fixed length however much text
+    /// has arrived, so a pipe gives the same result as a file.
     fn starts_document(&self, view: View<'_>, line: Line) -> Parsed<bool> {
         let cut = view.bytes.get(..line.end + BYTES_SAMPLED);
         let sample = cut.map_or(view, |bytes| View { bytes, last: false, ..view });
@@ -121,7 +124,8 @@ impl Json {
         }
     }
 
-    /// Whether a text that opens with `grid =`, or below a heading, goes on with prose.
+    /// Whether a text that starts with `grid =`, or below a heading, goes on with prose. It is then
+    /// problem text and not JSON.
     pub(super) fn meets_prose(&self, view: View<'_>, start: usize) -> Parsed<bool> {
         if start == 0 && (Lexer { view, at: start, cells: &self.cells }).declaration()?.is_none() {
             return Ok(false);

@@ -1,28 +1,30 @@
-//! What an open bracket has gathered for the records inside it. The grammar never looks at it.
+//! What an open bracket has collected for the records inside it. The grammar never reads this.
 
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Gathered {
-    /// Its grids are items of an array or a list of records: its own, or one further in.
+    /// Whether the grids inside are items of an array or of a list of records, at this level or
+    /// deeper.
     pub via_array: bool,
-    /// An object has the key that is to be added.
+    /// Whether the object already has the key that `annotate` adds.
     pub has_added_key: bool,
     pub answer: Option<Answer>,
     /// The rank of another key that could be the answer.
     pub rival: Option<usize>,
-    /// The candidate whose value is being read. It counts unless that value holds grids, as a key
-    /// such as `result` may.
+    /// The candidate for the answer whose value is being read. It is dropped if that value holds
+    /// grids, as a key such as `result` may.
     pub pending: Option<Answer>,
     /// The path of the answer that an inner object of the same record has given.
     pub inner_answer: Option<Arc<str>>,
-    /// An object has had a value that is no grid.
+    /// Whether the object has had a value that holds no grid.
     pub has_other_fields: bool,
-    /// Its grids are not each in an object of their own, so copying objects loses its other fields.
+    /// Whether the object holds a list of bare grids, so that copying the grids loses its other
+    /// fields.
     pub has_bare_grids: bool,
-    /// The value of each field to group by, as far as the last that it has had.
+    /// The value of each grouping field so far. The list ends at the last field that has one.
     pub groups: Vec<Option<GroupValue>>,
-    /// Grids inside no longer wait for it to close, since it is too long.
+    /// Whether the object is too long for the grids inside to wait until it closes.
     pub is_too_long: bool,
     pub places: Places,
 }
@@ -33,7 +35,8 @@ impl Gathered {
     }
 }
 
-/// They hold only during one step, since they refer to that step's view and batch.
+/// Offsets and indices that are valid for one step only, since they refer to its view and its
+/// batch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Places {
     pub answer_at: Option<usize>,
@@ -44,18 +47,19 @@ pub(super) struct Places {
     pub first_grid: usize,
 }
 
-/// A value to group by.
+/// The value of a grouping field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct GroupValue {
-    /// A copy of it as it is written, since it may outlast the view.
+    /// A copy of the value's text, since it may be needed after the view is gone.
     pub text: Arc<[u8]>,
-    /// It is under the very name, and not at the end of a path.
+    /// Whether the key is the field's whole name. Such a value wins over one at the end of a dotted
+    /// path.
     pub is_exact: bool,
-    /// Where it starts, until the step ends.
+    /// The value's offset, until the step ends.
     pub at: Option<usize>,
 }
 
-/// The best answer key that an object has had.
+/// The best candidate for the answer that an object has had so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Answer {
     pub rank: usize,

@@ -7,20 +7,20 @@ use crate::batch::{Original, VerdictSlot};
 use crate::error::{ParseError, Parsed, quoted};
 use crate::text::{self, PathStep, Scalar, closer_of};
 
-/// What the value under a key is to the search for grids.
+/// What the search for grids does with the value under a key.
 #[derive(Clone, Copy, PartialEq)]
 enum Route<'a> {
     Grid,
-    /// The grid is an item of this array, by an index in its path from the top.
+    /// The value is an array, and a path from the top picks the grid out of it by index.
     Item,
-    /// This much of the grid's dotted name goes on inside it.
+    /// The value is on the grid's dotted path, and this is the rest of the path.
     Dotted(&'a str),
     Search,
     Skip,
 }
 
 impl<'a> Walk<'a, '_> {
-    /// Where this key of the innermost object leads.
+    /// Decides what to do with the value under this key of the innermost object.
     fn route(&self, key: &[u8]) -> Route<'a> {
         let depth = self.nesting.brackets.len() - 1;
         let object = &self.nesting.brackets[depth];
@@ -49,7 +49,7 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// An item of an array that is searched for grids.
+    /// Reads an item of an array that is searched for grids.
     pub fn searched_item(&mut self) -> Parsed<()> {
         let depth = self.nesting.brackets.len() - 1;
         let Some(path) = &self.json.paths.grid else {
@@ -63,7 +63,8 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// A value that may have grids inside. If a path from the top makes it a record, it must.
+    /// Reads a value that may hold grids. It must hold one if a path from the top makes it a
+    /// record.
     pub fn inner_value(&mut self, under_key: bool) -> Parsed<()> {
         if self.json.paths.grid.is_none() {
             return self.other_value(Role::Search, under_key);
@@ -85,7 +86,7 @@ impl<'a> Walk<'a, '_> {
         Ok(key)
     }
 
-    /// A member of an object that has a grid for each row number, as pandas writes a column.
+    /// Reads a member of an object whose grids are keyed by row number, as pandas writes a column.
     pub fn row(&mut self) -> Parsed<()> {
         let key = self.key()?;
         if !key.is_row_number() {
@@ -102,7 +103,7 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// A key, and the start of its value.
+    /// Reads a key, and the start of its value.
     pub fn member(&mut self) -> Parsed<()> {
         let key = self.key()?;
         let name = key.text();
@@ -139,8 +140,8 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// A value in which `rest` of the dotted name leads to the grid, unless a later key of the
-    /// object around it has that very name.
+    /// Reads a value in which `rest` of the dotted name leads to the grid. The value is skipped if
+    /// a later key of the same object has the whole dotted name, since that wins.
     fn follow_path(&mut self, rest: &str) -> Parsed<()> {
         let name = self.json.choice.grid();
         let mut after = self.lexer;
@@ -162,7 +163,7 @@ impl<'a> Walk<'a, '_> {
         self.enter_path(rest)
     }
 
-    /// Opens the object or the array ahead, in which `rest` of the grid's dotted name goes on.
+    /// Opens the next object or array, in which the grid's dotted name goes on with `rest`.
     fn enter_path(&mut self, rest: &str) -> Parsed<()> {
         let index = text::first_index(rest).map(|(index, _)| index);
         let items_before = match self.lexer.peek()? {
@@ -181,7 +182,7 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// An item of an array that is passed over, unless the grid's dotted name has its index.
+    /// Skips an array item, unless its index is the next step of the grid's dotted name.
     pub fn skipped_item(&mut self) -> Parsed<()> {
         let Some(array) = self.nesting.brackets.last_mut() else { return Ok(()) };
         let is_on_path = array.items_before_path == Some(0);

@@ -51,7 +51,7 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
 }
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    // How a text is laid out must not depend on what is passed over in it.
+    // The layout is detected without skipping, so that `--skip-invalid` cannot change it.
     let strict = Json { skip_invalid: false, ..Json::new(text.options, start)? };
     let by_line =
         strict.paths.record_depth().is_none() && strict.records_are_lines(text.view, start)?;
@@ -72,9 +72,9 @@ struct Json {
     choice: Choice,
     paths: TopPaths,
     skip_invalid: bool,
-    /// Records are single lines, so they can be passed over or copied out as they stand.
+    /// Whether records are single lines, which can be skipped or copied whole.
     by_line: bool,
-    /// The first grid is in an object.
+    /// Whether the first grid is inside an object.
     has_objects: bool,
 }
 
@@ -92,7 +92,8 @@ impl Json {
         })
     }
 
-    /// The grid in a string or a word. A word of cells is one only inside brackets.
+    /// Parses a string or a bare word as a grid. A bare word of cells is accepted only inside
+    /// brackets.
     #[inline]
     fn grid_in(&self, scalar: Scalar<'_>, is_in_brackets: bool) -> Parsed<u16> {
         if self.choice.masks {
@@ -124,7 +125,8 @@ impl Parser for Json {
             let mut walk = Walk::new(self, view, at, nesting, out);
             walk.step().map(|()| walk.lexer.at)
         };
-        // The last token of a text that ends too soon may lie in an earlier step.
+        // The error of a text that ends too soon points at its last token, which may lie before
+        // this step.
         step.map_err(|stop| stop.edit(|error| error.at = error.at.max(at)))
     }
 

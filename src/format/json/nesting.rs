@@ -1,25 +1,25 @@
-//! The brackets that are open, and what else the JSON parser remembers between steps.
+//! The JSON parser's state between steps: the open brackets, and what it has seen so far.
 
 use std::sync::Arc;
 
 use super::gathered::Gathered;
 use crate::batch::VerdictSlot;
 
-/// The deepest nesting.
+/// The deepest nesting that is accepted.
 pub(super) const MAX_DEPTH: usize = 128;
-/// Lists are counted this far, which tells whether nine booleans after one are its answers.
+/// Where counting a list's grids stops. It only has to show whether there were exactly nine.
 pub(super) const MAX_COUNTED: u8 = 10;
 
-/// What a value is to the search for grids.
+/// What the parser expects inside a bracket.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Role {
-    /// It must be a grid, or hold grids.
+    /// Each item is a grid, or holds grids.
     Grids,
-    /// It is no grid, but an object in it may have the key.
+    /// The items are not grids, but an object among them may have the grid's key.
     Search,
-    /// It is the answers to the array before it.
+    /// The items are the answers to the grids of the previous array.
     Answers,
-    /// It is passed over.
+    /// The items are checked for syntax and skipped.
     #[default]
     Skip,
 }
@@ -30,24 +30,24 @@ pub(super) struct Bracket {
     pub closer: u8,
     pub role: Role,
     pub is_object: bool,
-    /// The key that it stands under, if it is searched for grids. Where keys vary from record to
-    /// record, it is forgotten when the step ends, so that a thread can guess the state.
+    /// The key whose value this bracket is, if it is searched for grids. A key that varies from
+    /// record to record is cleared when the step ends, so that another thread can guess the state.
     pub key: Option<Arc<[u8]>>,
-    /// How many items an array has had, as far as a path from the top needs to know.
+    /// The number of items so far in an array, up to the highest index in any path from the top.
     pub items: usize,
-    /// For a record: where the grid's key first stood in it, unless that was its own key.
+    /// For a record, the first place where the grid's key occurred in a nested value.
     pub first_key: Option<FirstKey>,
-    /// How much of a dotted name for the grid's key leads to it.
+    /// How many bytes of the grid's dotted name lead to this bracket.
     pub path_len: usize,
-    /// In an array on that path, how many more items come before the one that the name has.
+    /// For an array on that path, how many more items come before the one that the name selects.
     pub items_before_path: Option<usize>,
-    /// An object has had the grid's key, with one grid or several.
+    /// For an object that has had the grid's key, the form that its verdict takes.
     pub holds: Option<VerdictSlot>,
-    /// Some item has held a grid.
+    /// Whether some item or member has held a grid.
     pub found: bool,
-    /// How many have, up to [`MAX_COUNTED`].
+    /// How many items have held a grid, up to [`MAX_COUNTED`].
     pub count: u8,
-    /// An object in this array has held none.
+    /// Whether an object in this array has held no grid.
     pub lacking: bool,
     pub local: Local,
     pub gathered: Gathered,
@@ -63,20 +63,21 @@ impl Bracket {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct FirstKey {
     pub path: Arc<str>,
-    /// How many brackets stand around it.
+    /// How many brackets enclose the key.
     pub depth: usize,
-    /// No array of the record stands around it.
+    /// Whether the key is direct: no array lies between the record and the key.
     pub is_direct: bool,
-    /// The record is the first top-level value, and so may be a document keyed by id.
+    /// Whether the record is the first top-level value, and so may be a document keyed by id.
     pub starts_input: bool,
 }
 
-/// What a bracket knows only during one step, since it refers to that step's view.
+/// The part of a bracket's state that is valid for one step only, since it refers to that step's
+/// view.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
     pub opened_at: Option<usize>,
     pub lacking_at: Option<usize>,
-    /// An earlier member of the object around it has held a grid.
+    /// Whether an earlier member of the enclosing object has held a grid.
     pub follows_grid: bool,
 }
 
@@ -86,28 +87,29 @@ pub(super) struct Nesting {
     pub brackets: Vec<Bracket>,
     pub last: LastValue,
     pub seen: Seen,
-    /// The line so far was not read as a whole.
+    /// Whether the parser is inside a line that could not be read as one record.
     pub mid_line: bool,
     /// The paths of the first two grids, if the input is read as one object of records by id.
     pub paths_by_id: Option<Arc<[String; 2]>>,
 }
 
-/// The value that has just ended, if one has.
+/// What the previous value allows to follow it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct LastValue {
     pub allows_comma: bool,
-    /// So a bare answer may come.
+    /// Whether the value held a grid, so that a bare answer may follow.
     pub held_grid: bool,
-    /// How many grids it listed, up to [`MAX_COUNTED`]. An array of answers may come.
+    /// How many grids the value listed, up to [`MAX_COUNTED`]. If any, an array of answers may
+    /// follow.
     pub listed: u8,
 }
 
 impl LastValue {
-    /// A grid, or an object with one.
+    /// The state after a grid, or after an object with one.
     pub const GRID: Self = Self { allows_comma: true, held_grid: true, listed: 0 };
 }
 
-/// What has happened once in the input.
+/// Facts about the input that never change once they are set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Seen {
     pub record: bool,
@@ -120,7 +122,7 @@ impl Clone for Nesting {
         Self { brackets: self.brackets.clone(), paths_by_id: self.paths_by_id.clone(), ..*self }
     }
 
-    /// The driver saves the state before every step, so this must not allocate.
+    /// Reuses the allocation, since the driver saves the state before every step.
     #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.brackets.clear();

@@ -8,15 +8,15 @@ use crate::text::{self, Lexer, PathStep};
 /// A value that a name leads to.
 #[derive(Clone, Copy)]
 pub(super) struct PathEnd<'a> {
-    /// It stands before the value.
+    /// A lexer that is positioned before the value.
     pub value: Lexer<'a>,
-    /// A key has that very name, which counts before a path.
+    /// Whether a key has the whole name, dots included. Such a key wins over a path.
     pub is_exact: bool,
 }
 
 impl<'a> Walk<'a, '_> {
-    /// The value that a name stands for in the member with this key, whose value is ahead. `path` is
-    /// the name's parsed form if it starts at the top.
+    /// Finds the value that `name` stands for in the current member, whose key has just been read.
+    /// `path` is the parsed name, if that is a path from the top.
     #[inline]
     pub fn value_named(
         &self,
@@ -30,7 +30,8 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-/// A lexer before the value that these steps lead to from the value ahead.
+/// Follows `steps` into the next value, and returns a lexer positioned before the value that they
+/// lead to.
 fn follow<'a>(steps: &[PathStep], mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
     for step in steps {
         let is_found = match step {
@@ -44,7 +45,8 @@ fn follow<'a>(steps: &[PathStep], mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'
     Ok(Some(lexer))
 }
 
-/// Moves to the item with this index, if an array that has one is ahead.
+/// Advances to the item with this index. Returns false unless the next value is an array that has
+/// one.
 fn enter_item(lexer: &mut Lexer<'_>, index: usize) -> Parsed<bool> {
     if !lexer.eat(b'[')? && !lexer.eat(b'(')? {
         return Ok(false);
@@ -56,7 +58,8 @@ fn enter_item(lexer: &mut Lexer<'_>, index: usize) -> Parsed<bool> {
     Ok(lexer.peek()?.is_some_and(|byte| !text::is_closer(byte)))
 }
 
-/// Moves to the value of the first member that the step leads to, if an object that has one is ahead.
+/// Advances to the value of the first member that matches `step`. Returns false unless the next
+/// value is an object that has one.
 fn enter_member(lexer: &mut Lexer<'_>, step: &PathStep) -> Parsed<bool> {
     if !lexer.eat(b'{')? {
         return Ok(false);
@@ -73,7 +76,7 @@ fn enter_member(lexer: &mut Lexer<'_>, step: &PathStep) -> Parsed<bool> {
     Ok(false)
 }
 
-/// Looking ahead reports no error. The walk does that when it gets there.
+/// Turns a syntax error into "not found". The parser reports the error when it gets there.
 fn unless_bad<T: Default>(found: Parsed<T>) -> Parsed<T> {
     match found {
         Err(ParseError::Bad(_)) => Ok(T::default()),
@@ -81,7 +84,7 @@ fn unless_bad<T: Default>(found: Parsed<T>) -> Parsed<T> {
     }
 }
 
-/// The value of a dotted name in a member, given its key and a lexer before its value.
+/// Finds the value of a dotted name in one member, given its key and a lexer before its value.
 #[inline]
 fn in_member<'a>(name: &str, key: &[u8], value: Lexer<'a>) -> Parsed<Option<PathEnd<'a>>> {
     if text::same_name(key, name) {
@@ -91,7 +94,7 @@ fn in_member<'a>(name: &str, key: &[u8], value: Lexer<'a>) -> Parsed<Option<Path
     Ok(in_value(rest, value)?.map(|value| PathEnd { value, is_exact: false }))
 }
 
-/// A lexer before the value that `name` leads to inside the object or the array ahead.
+/// Finds the value that `name` leads to inside the next object or array.
 fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
     if lexer.eat(b'{')? {
         return Ok(in_members(name, lexer)?.map(|target| target.value));
@@ -104,7 +107,7 @@ fn in_value<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<Lexer<'a>>> {
     }
 }
 
-/// The value of this name among all the members from here to the end of their object. Errors are left to the walk.
+/// Finds the value of `name` among the remaining members of an object.
 pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<PathEnd<'a>>> {
     let mut best: Option<PathEnd<'a>> = None;
     let mut search = || {

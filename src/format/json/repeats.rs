@@ -22,7 +22,7 @@ const BYTES_SEARCHED: usize = 1 << 20;
 const MAX_PATHS_LISTED: usize = 8;
 
 impl Walk<'_, '_> {
-    /// Whether the values in the open bracket with so many around it are records.
+    /// Whether the values directly inside the open bracket at `depth` are records.
     pub fn lists_records(&self, depth: usize) -> bool {
         match self.json.paths.grid_step(depth) {
             Some(step) => *step == PathStep::Each,
@@ -30,7 +30,8 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// Enters the grid's key, which starts at `at`, in each record around it.
+    /// Registers the grid's key, found at offset `at`, with each enclosing record, and fails if one
+    /// of them would be counted twice.
     pub fn check_not_repeated(&mut self, key: &[u8], at: usize) -> Parsed<()> {
         let depth = self.nesting.brackets.len();
         let mut is_direct = true;
@@ -40,7 +41,8 @@ impl Walk<'_, '_> {
             }
             match &self.nesting.brackets[record].first_key {
                 _ if self.lists_records(record) => {}
-                // Nothing is searched after a record's own key.
+                // The rest of a record is skipped after its own key, so that key need not be
+                // registered.
                 None if record + 1 == depth => {}
                 None => {
                     let path = text::write_top_path(&self.path_to(key)).into();
@@ -83,7 +85,8 @@ impl Walk<'_, '_> {
         self.nesting.brackets[1..].iter().map(step).chain([key_step(key)]).collect()
     }
 
-    /// The `first` path to the grid's key in a record, that to `key`, and any that follow.
+    /// Lists a record's paths to the grid's key for the error: the `first`, the current one, and
+    /// any that follow.
     fn all_paths(&self, record: usize, first: &str, key: &[u8]) -> Parsed<Vec<String>> {
         let mut path = self.path_to(key);
         let mut paths = vec![first.to_owned(), text::write_top_path(&path)];
@@ -109,7 +112,8 @@ fn key_step(key: &[u8]) -> PathStep {
     PathStep::Key(String::from_utf8_lossy(key).into_owned())
 }
 
-/// Moves over a token, keeps `path` at the current value, and returns the token if it is a key.
+/// Reads one token and keeps `path` pointing at the current value. Returns the token if it is a
+/// key.
 fn follow_token(lexer: &mut Lexer<'_>, path: &mut Vec<PathStep>) -> Parsed<Option<Vec<u8>>> {
     match lexer.peek()? {
         Some(byte) if closer_of(byte).is_some() => path.push(PathStep::Each),

@@ -1,4 +1,4 @@
-//! The names of the grid, the answer and the groups that are paths from the top.
+//! The parsed form of those names that are paths from the top, such as `.samples[].grid`.
 
 use super::nesting::Bracket;
 use crate::column::Choice;
@@ -18,12 +18,12 @@ pub(super) struct TopPaths {
 #[derive(Clone, PartialEq)]
 pub(super) struct FieldPath {
     steps: Vec<PathStep>,
-    /// How many steps lead to the object that gives the value to the grids inside it.
+    /// The number of steps to the path's *owner*: the object whose grids all get this value.
     owner: usize,
 }
 
 impl TopPaths {
-    /// `at` is the place to blame for a path that is not well formed.
+    /// Parses the names. An error for a malformed path points at offset `at`.
     pub fn new(choice: &Choice, at: usize) -> Parsed<Self> {
         let grid = steps_of(choice.grid(), at)?;
         let field = |name: &String| {
@@ -50,20 +50,20 @@ impl TopPaths {
         self.steps().any(|step| *step != PathStep::Each && step.leads_to_key(key))
     }
 
-    /// The step of the grid's path that leads out of a bracket with so many around it.
+    /// The step of the grid's path that applies inside the bracket at `depth`.
     pub fn grid_step(&self, depth: usize) -> Option<&PathStep> {
         self.grid.as_ref()?.get(depth)
     }
 
-    /// How many brackets stand around a record, if the grid's path has a `[]`.
+    /// How many brackets enclose a record, if the grid's path has a `[]`.
     pub fn record_depth(&self) -> Option<usize> {
         Some(after_last_each(self.grid.as_ref()?)).filter(|&depth| depth > 0)
     }
 }
 
 impl FieldPath {
-    /// The owner is the innermost object that the path shares with the grid's, and no further out
-    /// than the item of its own last `[]`.
+    /// Finds the owner: the innermost object that this path shares with the grid's, but no further
+    /// out than the item of the path's last `[]`.
     fn new(steps: Vec<PathStep>, grid: Option<&[PathStep]>) -> Self {
         let item = after_last_each(&steps);
         let shared = steps
@@ -75,8 +75,8 @@ impl FieldPath {
         Self { owner: (item..=shared).rfind(has_key).unwrap_or(item), steps }
     }
 
-    /// The steps that are left after `key`, if that is the path's key in its owner, and the owner is
-    /// the innermost of the open `brackets`.
+    /// Returns the remaining steps if the innermost of the open `brackets` is the path's owner, and
+    /// `key` is the path's next step.
     pub fn after_key(&self, brackets: &[Bracket], key: &[u8]) -> Option<&[PathStep]> {
         let (own, rest) = self.steps[self.owner..].split_first()?;
         let leads_to = |(step, [outer, inner]): (&PathStep, &[Bracket; 2])| match &inner.key {

@@ -1,4 +1,4 @@
-//! Walking a document of any size to its grids, a step at a time.
+//! The plain JSON parser: walks a document of any size to its grids, a step at a time.
 
 use super::Json;
 use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
@@ -10,9 +10,10 @@ use crate::text::{self, Lexer, Line, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
 const BUDGET: usize = 64 << 10;
-/// How far a step may go where records must be seen whole.
+/// The same limit for a sink that needs the whole text of each record.
 const BUDGET_FOR_ORIGINALS: usize = MAX_RECORD_LEN / 2;
 
+/// The state of one step of the parser. What must outlast the step is in [`Nesting`].
 pub(super) struct Walk<'a, 'b> {
     pub json: &'a Json,
     pub lexer: Lexer<'a>,
@@ -24,11 +25,11 @@ pub(super) struct Walk<'a, 'b> {
     pub unanswered: Vec<usize>,
     /// For each field to group by, the records that still lack it.
     pub ungrouped: Vec<Vec<usize>>,
-    /// The key of each record of the step, if they stand by row number.
+    /// The key of each record of the step, if the records are keyed by row number.
     pub rows: Vec<Scalar<'a>>,
-    /// An object has had a value that is no grid.
+    /// Whether some object has had a value that holds no grid.
     pub has_other_fields: bool,
-    /// The first object of the step whose fields the output would lack.
+    /// The offset of the step's first object with fields that the output would drop.
     pub dropped_at: Option<usize>,
     /// The path of the input's first answer, if this step has found that.
     pub answer_field: Option<String>,
@@ -37,14 +38,15 @@ pub(super) struct Walk<'a, 'b> {
     pub sources: Sources,
 }
 
-/// Where the last record's values start. The scan learns from this which keys the parser takes.
+/// The offsets of the last record's values. The scan learns from these which keys the parser takes.
 #[derive(Default)]
 pub(super) struct Sources {
     pub grid: usize,
-    /// The grid is inside a bracket of this step whose other items could be records too.
+    /// Whether the grid is inside a bracket, opened in this step, whose other items could be
+    /// records too.
     pub has_siblings: bool,
     pub answer: Option<usize>,
-    /// With the number of each field to group by that the record has.
+    /// The index and the offset of each grouping field that the record has.
     pub groups: Vec<(usize, Option<usize>)>,
 }
 
@@ -111,7 +113,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 // An object with two records inside is none itself, so its text is not needed.
                 let has_several =
                     self.out.needs.originals && found > 1 && self.nesting.last.held_grid;
-                // Nor is one that began in an earlier step, as when records stand under their ids.
+                // Nor is an object that began in an earlier step, as when records are keyed by id.
                 let is_wide = top.local.opened_at.is_none()
                     && top.holds.is_none()
                     && self.nesting.last.held_grid;
@@ -126,7 +128,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             })
     }
 
-    /// Takes a token, or as many as belong together. False ends the step.
+    /// Reads a token, or a few that belong together. Returns false to end the step.
     #[inline]
     pub fn token(&mut self) -> Parsed<bool> {
         let top = self.nesting.brackets.last().map(|bracket| (bracket.is_object, bracket.role));
@@ -172,7 +174,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             (_, Some((false, Role::Search))) => self.searched_item()?,
             (_, Some((false, Role::Skip))) => self.skipped_item()?,
             _ if self.bare_answer()? => {}
-            // The driver reports that, unless answers are optional.
+            // The driver reports the missing answer, unless answers are optional.
             _ if self.ends_waiting() => return Ok(false),
             (_, None) => self.top_level_value()?,
             (_, Some(_)) => self.grids(false)?,
@@ -197,7 +199,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
     }
 
-    /// A value that must be a grid or hold some.
+    /// Reads a value that must be a grid or hold grids.
     pub fn grids(&mut self, under_key: bool) -> Parsed<()> {
         self.lexer.peek()?;
         let value = self.lexer;
@@ -215,7 +217,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.record_ended()
     }
 
-    /// Reads a grid and tells where it starts, or else opens the bracket that holds several.
+    /// Reads a grid and returns its mask and offset, or else opens a bracket that holds several
+    /// grids.
     fn grid_or_list(&mut self, under_key: bool) -> Parsed<Option<(u16, usize)>> {
         let is_wrapped = self.lexer.array_call()?;
         let byte = self.lexer.peek()?;
@@ -258,8 +261,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.json.grid_in(scalar, !self.nesting.brackets.is_empty()).map(Some)
     }
 
-    /// Whether a bad grid here can be passed over by itself. Among lines of bare grids, the whole
-    /// line is passed over instead.
+    /// Whether a bad grid here can be skipped by itself. Among lines of bare grids, the whole line
+    /// is skipped instead.
     pub fn may_skip(&self) -> bool {
         let brackets = &self.nesting.brackets;
         self.json.skip_invalid
@@ -267,8 +270,8 @@ impl<'a, 'b> Walk<'a, 'b> {
                 || !self.json.by_line && !brackets.is_empty())
     }
 
-    /// Passes over the value ahead of `lexer` as a bad record, if it is well formed and no sound
-    /// grid would be lost with it.
+    /// Skips the value after `lexer` as a bad record. Fails with `error` if the value is malformed,
+    /// or may contain a valid grid that would be lost.
     #[cold]
     pub fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
         let ParseError::Bad(error) = error else { return Err(error) };
@@ -296,7 +299,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.value_ended(true)
     }
 
-    /// A value that is no grid.
+    /// Reads a value that is not a grid, or opens its bracket with this role.
     pub fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
         if self.lexer.flat_list()? {
             return self.value_ended(false);

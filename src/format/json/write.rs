@@ -28,7 +28,7 @@ pub(in crate::format) fn verdicts(table: &Table) -> Encoding {
     Encoding { wording, frame: Box::new(Headed(Vec::new())) }
 }
 
-/// Makes a JSON array of records that are one line each.
+/// Wraps records of one line each into a JSON array.
 struct ArrayFrame {
     is_open: bool,
 }

@@ -49,7 +49,7 @@ struct Archive<'a> {
     name: &'a str,
     stored: Stored,
     zip: ZipArchive<BufReader<StoredReader>>,
-    /// Of the arrays, without `.npy`.
+    /// The names of the arrays, without `.npy`.
     names: Vec<Vec<u8>>,
 }
 
@@ -62,7 +62,8 @@ impl<'a> Archive<'a> {
         let is_spreadsheet =
             zip.file_names().any(|member| member.starts_with("xl/") || member == "content.xml");
         let error = match names {
-            // The directory at the end is that of the last.
+            // Data before the archive's start means concatenated files, of which only the last
+            // would be read.
             Some(_) if zip.offset() > 0 => Error::invalid(
                 "found several npz files joined into one, expected one; pass them as separate files",
             ),
@@ -89,7 +90,7 @@ impl<'a> Archive<'a> {
         names.choose(Columns { first, count: 1 })
     }
 
-    /// An array that has a value for each of so many grids.
+    /// Opens an array of answers or groups, which must have one value for each of the `grids`.
     fn beside(&mut self, index: usize, grids: u64) -> Result<Elements<'static>> {
         let elements = Elements::new(self.source(index)?)?;
         if elements.left() != grids {
@@ -132,7 +133,7 @@ fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
         .at(Place::whole(name))
 }
 
-/// The bytes of an array, which end in an error unless their checksum is right.
+/// Reads one array of an archive, and fails at its end if the checksum is wrong.
 struct ArchiveMember {
     bytes: CrcReader<Box<dyn Read + Send>>,
     checksum: u32,

@@ -1,4 +1,4 @@
-//! Reading the grids of an archive in step with the arrays beside them.
+//! Reads the grids of an npz archive together with its arrays of answers and groups.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::format::Options;
 use crate::source::{Cursor, Source};
 
-/// Long strings make a batch shorter.
+/// The most bytes in a batch, which limits its rows where strings are long.
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
 pub(super) struct ArraysInStep {
@@ -62,7 +62,7 @@ impl ArraysInStep {
         })
     }
 
-    /// Reading to the end has the checksums looked at.
+    /// Reads every array to its end, which is when its checksum is verified.
     fn check_end(&mut self) -> Result<()> {
         if !self.grids.peek(1)?.bytes.is_empty() {
             return Err(Error::invalid(self.npy.overlong()).at(self.cursor.place()));

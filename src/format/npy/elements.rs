@@ -38,7 +38,7 @@ impl<'a> Elements<'a> {
         self.left
     }
 
-    /// The bytes of so many more values.
+    /// Reads the bytes of the next `count` values.
     pub fn take(&mut self, count: usize) -> Result<Vec<u8>> {
         let len = count * self.element.size;
         let Some(bytes) = self.source.peek(len)?.bytes.get(..len).map(<[u8]>::to_vec) else {

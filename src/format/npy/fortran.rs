@@ -10,7 +10,7 @@ const BATCH: u64 = 1 << 16;
 /// Yields the bytes that the array would have in C order.
 pub(super) struct Transposed {
     file: Arc<File>,
-    /// Where each cell's values start in the file, in reading order.
+    /// The offset in the file of each cell's values, in reading order.
     planes: Vec<u64>,
     /// The size of an element.
     size: usize,
@@ -20,7 +20,7 @@ pub(super) struct Transposed {
 }
 
 impl Transposed {
-    /// For an array from `start` on. `shape` is that of one grid.
+    /// Reads an array whose data begins at offset `start`. `shape` is the shape of one grid.
     pub fn new(file: Arc<File>, start: u64, grids: u64, size: usize, shape: &[u64]) -> Self {
         let plane = |cell: u64| if shape == [3, 3] { cell / 3 + cell % 3 * 3 } else { cell };
         let planes = (0..shape.iter().product())

@@ -104,7 +104,7 @@ impl NpyHeader {
     }
 }
 
-/// The type that NumPy describes so.
+/// Parses a NumPy type string, such as `<u2`.
 pub(super) fn element_of(descr: &str) -> Result<Element, String> {
     let name = descr.trim_start_matches(['<', '>', '|', '=']);
     let size = name.get(1..).and_then(|size| size.parse().ok());

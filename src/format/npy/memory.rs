@@ -1,4 +1,5 @@
-//! Arrays in memory. One in C order is read where it lies, and any other is gathered block by block.
+//! Reads NumPy arrays in memory. One in C order is read in place, and any other is copied block by
+//! block.
 
 use std::io::{self, Read};
 
@@ -9,7 +10,8 @@ use crate::error::{Error, Place, Result};
 use crate::format::{Opened, Options};
 use crate::source::{Addressing, Source};
 
-/// An array with larger rows holds no grids, which its shape then shows.
+/// The most elements of a row that are copied. A longer row is no grid, and the check of the shape
+/// refuses it.
 const MAX_ROW_ELEMENTS: usize = 9;
 /// About how many bytes are gathered at a time.
 const BLOCK_LEN: usize = 16 << 10;
@@ -49,7 +51,8 @@ impl<'a> InMemory<'a, '_> {
         Ok(super::opened(npy))
     }
 
-    /// Where the first element is, and how many bytes the array spans, if it has those.
+    /// Returns the offset of the first element and the number of bytes that the array spans, or
+    /// `None` if `bytes` is too short.
     fn extent(&self, size: usize) -> Option<(usize, usize)> {
         if self.shape.contains(&0) {
             return Some((0, 0));
@@ -74,7 +77,8 @@ impl<'a> InMemory<'a, '_> {
         axes.try_fold(size, next).is_some()
     }
 
-    /// For an array that has an axis, and is not empty.
+    /// Returns a reader that copies the array into C order. The array must have an axis and an
+    /// element.
     fn gathered(&self, first: usize, size: usize) -> InOrder<'a> {
         let mut in_row = vec![0];
         for (&count, &stride) in self.shape.iter().zip(self.strides).skip(1) {
@@ -97,9 +101,9 @@ impl<'a> InMemory<'a, '_> {
 struct InOrder<'a> {
     bytes: &'a [u8],
     size: usize,
-    /// Where each element of a row is, from the row's first.
+    /// The offset of each element of a row, relative to the row's first.
     in_row: Vec<isize>,
-    /// Where the next row's first is.
+    /// The offset of the next row's first element.
     row: isize,
     stride: isize,
     rows_left: usize,
@@ -107,7 +111,8 @@ struct InOrder<'a> {
 }
 
 impl InOrder<'_> {
-    /// Copies one element of all the rows at a time, which suits Fortran order.
+    /// Copies the next block, one element of all its rows at a time. That reads a Fortran-order
+    /// array sequentially.
     #[inline(always)]
     fn refill(&mut self, size: usize) {
         let row_len = self.in_row.len() * size;

@@ -37,7 +37,8 @@ fn opened(npy: Npy) -> Opened {
     Opened { body: Body::Stream(Box::new(Driver::binary(npy))), layout }
 }
 
-/// Reads the header, and has the source go on with the records in C order.
+/// Reads the header, and leaves the source at the first record. An array in Fortran order is
+/// transposed on the way.
 fn open_array(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -> Result<Npy> {
     cursor.addressing = Addressing::Bytes;
     let (header, npy) = look_ahead(source, cursor, |view| {

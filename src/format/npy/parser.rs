@@ -10,13 +10,14 @@ use crate::source::View;
 use crate::stream::{Parser, Taken};
 use crate::text::{Cells, spelling};
 
-/// Each record is nine cells, three rows, or one grid or mask.
+/// The parser of an array whose records are nine cells, three rows, or one grid or mask.
 #[derive(Clone, PartialEq)]
 pub(super) struct Npy {
     pub element: Element,
     pub elements_per_grid: usize,
     pub rules: Rules,
-    /// What templates are learned with. For numbers, these are the bytes 1 and 0.
+    /// The cells that templates are learned with. For an array of numbers they are the bytes 1 and
+    /// 0.
     cells: Cells,
     pub grids: u64,
     /// The offset at which the data ends.
@@ -85,7 +86,7 @@ impl Npy {
         )
     }
 
-    /// The grid in a record. An error is at offset 0.
+    /// Parses one record. An error has the offset 0.
     #[inline]
     fn mask(&self, record: &[u8]) -> Parsed<u16> {
         let each = Wanted::one_of(self.elements_per_grid);
@@ -136,7 +137,7 @@ impl Parser for Npy {
         cells: &mut Vec<u16>,
         out: &mut Records,
     ) -> Taken {
-        // Cells that differ in one byte are left to templates.
+        // Integer cells differ in only one byte, so a template reads them faster.
         let has_template = self.elements_per_grid > 1 && self.element.kind != ElementKind::Float;
         if has_template || self.element.is_text() || out.needs.answers || out.needs.originals {
             return Taken::NOTHING;

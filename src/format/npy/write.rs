@@ -10,7 +10,7 @@ use crate::board::Table;
 use crate::format::contract::GridWriter;
 use crate::source;
 
-/// A spool moves from memory to a temporary file at this size.
+/// The size at which the waiting records move from memory to a temporary file.
 const MAX_SPOOL_IN_MEMORY: usize = 1 << 20;
 
 pub(in crate::format) const GRIDS: GridWriter = GridWriter {
@@ -28,10 +28,10 @@ pub(in crate::format) fn verdicts(_: &Table) -> Encoding {
     }
 }
 
-/// The header needs the number of records, so they wait here.
+/// Holds records back until the end, since the header needs their number.
 struct Spooled {
     spool: SpooledTempFile,
-    /// The shape of so many bytes.
+    /// Formats the shape of an array with this many bytes.
     shape: fn(u64) -> String,
 }
 

@@ -1,4 +1,4 @@
-//! Record batches as work for the threads, which decode them.
+//! Divides Arrow's record batches into ranges of rows, which threads decode independently.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -24,13 +24,14 @@ pub(super) const MAX_RANGE_LEN: u64 = 8 << 20;
 pub(super) struct BatchRange {
     batch: Arc<Batch>,
     pub rows: Range<usize>,
-    /// A dictionary has changed since the range before.
+    /// Whether a dictionary has changed since the previous range.
     pub has_new_dictionary: bool,
 }
 
 enum Batch {
     InMemory(RecordBatch),
-    /// The first of its ranges to be read decodes it for all.
+    /// A batch in a file. The first range that needs it decodes it, and the others share the
+    /// result.
     Stored {
         message: Message,
         decoder: Arc<Decoder>,
@@ -38,7 +39,7 @@ enum Batch {
     },
 }
 
-/// What it takes to decode the batches from some point on.
+/// The schema, the projection and the current dictionaries, which decoding a batch needs.
 #[derive(Clone)]
 struct Decoder {
     schema: SchemaRef,
@@ -59,12 +60,12 @@ impl BatchRange {
         }
     }
 
-    /// The length of its whole batch as that is stored.
+    /// The stored length of the whole batch that this range is part of.
     pub fn stored_len(&self) -> u64 {
         self.message().map_or(0, Message::body_len)
     }
 
-    /// A large batch in several ranges, and one without rows in none.
+    /// Splits a large batch into several ranges. A batch without rows gives none.
     pub fn cut(self) -> impl Iterator<Item = Self> {
         let rows = self.rows.len();
         let count =
@@ -107,8 +108,9 @@ impl Decoder {
         Ok(read_dictionary(&body, header, &self.schema, &mut self.dictionaries, &version)?)
     }
 
-    /// Adds these deltas with one copy of each dictionary, where the crate would make one for each
-    /// delta. The keys of a batch mean the same in a dictionary that has grown further.
+    /// Appends these deltas to their dictionaries, with one copy of each dictionary. The crate
+    /// would copy it for every delta, in quadratic time. Adding deltas early is safe, since they do
+    /// not change the meaning of earlier keys.
     fn add_deltas(&mut self, deltas: &[Message]) -> Fallible<()> {
         let headers = deltas.iter().filter_map(|delta| Some((delta, delta.dictionary()?)));
         let mut ids = Vec::new();
@@ -132,14 +134,14 @@ impl Decoder {
     }
 }
 
-/// The deltas that come before any dictionary is replaced.
+/// The delta messages that come before the next replacement of a dictionary.
 fn next_deltas(messages: Messages) -> impl Iterator<Item = Message> {
     let dictionaries =
         messages.map_while(Result::ok).filter(|message| message.dictionary().is_some());
     dictionaries.take_while(|message| message.dictionary().is_some_and(|header| header.isDelta()))
 }
 
-/// A range for each whole batch among these messages, with these of its columns.
+/// Returns one range for each record batch in `messages`, which decodes only `columns`.
 pub(super) fn batch_ranges(
     mut messages: Messages,
     schema: SchemaRef,
@@ -183,7 +185,8 @@ pub(super) fn batch_ranges(
     Box::new(std::iter::from_fn(move || next().transpose()))
 }
 
-/// It is checked here too, since a batch that claims no rows is never decoded.
+/// Returns the number of rows in a batch. It is checked against the first column here, since a
+/// batch that claims no rows is never decoded.
 pub(super) fn rows_in(message: &Message) -> Fallible<usize> {
     let header = message.batch()?;
     let first_column = header.nodes().into_iter().flatten().next();
@@ -193,7 +196,7 @@ pub(super) fn rows_in(message: &Message) -> Fallible<usize> {
     Ok(header.length().try_into()?)
 }
 
-/// Each range [cut](BatchRange::cut).
+/// Applies [`BatchRange::cut`] to every range.
 pub(super) fn cut(batch_ranges: Lazy<BatchRange>) -> Lazy<BatchRange> {
     Box::new(batch_ranges.flat_map(|batch_range| -> Lazy<BatchRange> {
         match batch_range {

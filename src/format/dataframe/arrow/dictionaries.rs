@@ -1,7 +1,7 @@
-//! One dictionary for each field of a file, from those of all its batches.
+//! Merges the dictionaries of all batches into one for each field, for writing an Arrow file.
 //!
-//! A file cannot replace a dictionary, and Polars reads none that grows. So each batch is written
-//! with keys into a merged one, and that comes last.
+//! The file format cannot replace a dictionary, and Polars cannot read one that grows by deltas. So
+//! each batch is written with keys into a merged dictionary, which is written last.
 
 use arrow_array::cast::AsArray;
 
@@ -21,7 +21,7 @@ use crate::column::arrays::{Column, Value};
 use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::types::{batch_of, descendants, is_dictionary, with_child_types};
 
-/// In the order of the fields that have them.
+/// The merged dictionaries, in the order of the fields that have them.
 #[derive(Default)]
 pub(super) struct FileDictionaries(Vec<Merged>);
 
@@ -30,13 +30,13 @@ struct Merged {
     values: Vec<ArrayRef>,
     len: usize,
     keys: HashMap<Vec<u8>, usize>,
-    /// The last dictionary that was added, and the key here of each of its values.
+    /// The last dictionary that was added, and the merged key of each of its values.
     last: Option<(ArrayData, Vec<usize>)>,
 }
 
 impl FileDictionaries {
-    /// A batch that has the merged keys in the place of each dictionary. It is encoded as one with
-    /// the dictionaries would be.
+    /// Replaces each dictionary column with its merged keys. The result is encoded to the same
+    /// bytes as a batch with dictionaries would be.
     pub fn as_keys(&mut self, batch: &RecordBatch) -> Fallible<RecordBatch> {
         self.map(batch, |merged, dictionary| {
             let dictionary = &*make_array(dictionary);
@@ -47,7 +47,7 @@ impl FileDictionaries {
         })
     }
 
-    /// A batch without rows that has the merged dictionaries.
+    /// Returns a batch without rows that carries the merged dictionaries.
     pub fn in_empty_batch(&mut self, schema: SchemaRef) -> Fallible<RecordBatch> {
         self.map(&RecordBatch::new_empty(schema), |merged, empty| {
             if merged.values.is_empty() {
@@ -96,7 +96,7 @@ impl Merged {
         Ok(keys.into_data())
     }
 
-    /// Adds the values that are new, and returns the key of each.
+    /// Adds the values that are new, and returns the merged key of every value.
     fn add(&mut self, values: &ArrayRef) -> Fallible<Vec<usize>> {
         let (mut keys, mut new) = (Vec::new(), Vec::new());
         for (row, identity) in identities(values).enumerate() {
@@ -115,7 +115,8 @@ impl Merged {
     }
 }
 
-/// For each value, bytes that equal values share. A nested one has none.
+/// Returns bytes for each value that are equal only if the values are. A nested value gets `None`,
+/// and is never merged.
 pub(super) fn identities(values: &ArrayRef) -> impl Iterator<Item = Option<Vec<u8>>> {
     let column = Column { array: values.clone(), element: None };
     (0..column.len()).map(move |row| match column.value(row) {
@@ -129,7 +130,7 @@ pub(super) fn has_dictionaries(schema: &Schema) -> bool {
     schema.fields().iter().flat_map(|field| descendants(field)).any(is_dictionary)
 }
 
-/// An array with what `change` makes of each dictionary in it.
+/// Applies `change` to every dictionary inside an array, however deeply nested.
 pub(super) fn map_dictionaries(
     array: ArrayData,
     change: &mut dyn FnMut(ArrayData) -> Fallible<ArrayData>,
@@ -146,7 +147,7 @@ pub(super) fn map_dictionaries(
     }
 }
 
-/// The same array with other children, which may be of other types.
+/// Replaces an array's children, and adjusts its type to theirs.
 pub(super) fn with_children(array: ArrayData, children: Vec<ArrayData>) -> Fallible<ArrayData> {
     let mut types = children.iter().map(ArrayData::data_type);
     let data_type =

@@ -14,7 +14,7 @@ use crate::source::Stored;
 
 pub(super) struct IpcFile {
     stored: Stored,
-    /// That of the footer, which is not the schema's.
+    /// The footer's custom metadata, which is separate from the schema's.
     pub metadata: Metadata,
     index: Index,
 }
@@ -22,9 +22,9 @@ pub(super) struct IpcFile {
 /// Where the messages after the schema are.
 #[derive(Clone)]
 enum Index {
-    /// In these blocks, the dictionaries first, from this one on.
+    /// A file: the footer's blocks, with the dictionaries first, and the index of the next one.
     Footer(Arc<[Block]>, usize),
-    /// One after the other, from this offset on.
+    /// A stream: the offset of the next message.
     Stream(u64),
 }
 
@@ -56,7 +56,8 @@ impl IpcFile {
                 footer.dictionaries().into_iter().flatten().chain(batches).copied().collect();
             Ok((schema_in(footer.schema())?, metadata_in(footer.custom_metadata()), blocks))
         })?;
-        // The footer of the last of several files counts from that file's start, and leaves a gap as long as the others.
+        // Detects concatenated files. The last footer counts offsets from its own file's start, so
+        // its blocks leave a gap before it that is as long as the earlier files.
         let gap = blocks.iter().map(end_of).max().unwrap_or(FILE_MAGIC.len() as u64)..range.start;
         let gap_len = (gap.end + FILE_MAGIC.len() as u64).saturating_sub(gap.start);
         if stored.has_before(&[END_MAGIC, FILE_MAGIC].concat(), gap_len.min(gap.end))? {
@@ -80,7 +81,7 @@ impl IpcFile {
     }
 }
 
-/// An error is the last that may be asked for.
+/// Iterates over the messages after the schema. It must not be advanced after an error.
 #[derive(Clone)]
 pub(super) struct Messages {
     stored: Stored,
@@ -130,7 +131,7 @@ fn end_of(block: &Block) -> u64 {
         as u64
 }
 
-/// A stream may also end without its marker.
+/// Reads a stream's next message. A stream may end with or without its end marker.
 fn next_in_stream(stored: &Stored, at: &mut u64) -> Fallible<Option<Message>> {
     if *at == stored.len() {
         return Ok(None);

@@ -1,4 +1,4 @@
-//! Keeping some rows of a column, and nothing of the others.
+//! Filters an Arrow column, so that no value of a dropped row stays in its buffers.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::metadata::Categories;
 use crate::format::dataframe::types::{children, descendants};
 
-/// These rows of a column.
+/// Returns the given rows of a column.
 pub(super) fn kept(
     column: &Field,
     array: &dyn Array,
@@ -25,7 +25,8 @@ pub(super) fn kept(
     compacted(column, take(array, rows, None)?, &|field| categories.are_declared(column, field))
 }
 
-/// Views and keys that have been taken still share the values of all rows. This drops the unused ones.
+/// Drops unused values from views and dictionaries. After `take`, those still share the values of
+/// all rows, which would leak into the output.
 fn compacted(
     field: &Field,
     array: ArrayRef,

@@ -1,4 +1,4 @@
-//! Where the messages of a file or a stream are.
+//! Finds the messages in an Arrow IPC file or stream.
 
 use std::ops::Range;
 
@@ -13,9 +13,9 @@ use crate::format::dataframe::error::{Fallible, damaged, joined};
 use crate::source::Stored;
 
 pub(in crate::format::dataframe) const FILE_MAGIC: &[u8] = b"ARROW1\0\0";
-/// A file ends with the footer's length and this.
+/// The bytes that end a file, after the footer's length.
 pub(super) const END_MAGIC: &[u8] = b"ARROW1";
-/// Each message starts with this and its length. A length of 0 ends a stream.
+/// The marker before each message's length. A length of 0 ends a stream.
 pub(in crate::format::dataframe) const CONTINUATION: [u8; 4] = [0xFF; 4];
 
 pub(super) struct Message {
@@ -25,10 +25,11 @@ pub(super) struct Message {
 }
 
 impl Message {
-    /// The message at this offset, or `None` for the end of a stream. `at` moves past it.
+    /// Reads the message at offset `at`, and advances `at` past it. Returns `None` at an end
+    /// marker.
     pub fn read(stored: &Stored, at: &mut u64) -> Fallible<Option<Self>> {
         let word = |at| Fallible::Ok(length_in(&stored.read(stored.range(at, 4)?)?));
-        // Old writers left out the continuation.
+        // Old writers left out the continuation marker.
         let (len, start) = match word(*at)? {
             -1 => (word(*at + 4)?, *at + 8),
             len => (len, *at + 4),
@@ -53,7 +54,7 @@ impl Message {
         self.header().header_as_dictionary_batch()
     }
 
-    /// Its header as that of a record batch.
+    /// Returns the header, which must be that of a record batch.
     pub fn batch(&self) -> Fallible<arrow_ipc::RecordBatch<'_>> {
         if self.header().header_type() == MessageHeader::Schema {
             return Err(joined("Arrow").into());
@@ -77,8 +78,8 @@ pub(super) fn length_in(bytes: &[u8]) -> i32 {
     bytes.first_chunk().copied().map_or(-1, i32::from_le_bytes)
 }
 
-/// What `read` makes of a flatbuffer. Polars up to 1.27 wrote them four bytes out of line, so one
-/// that is refused is tried again behind a new root.
+/// Calls `read` on a flatbuffer, and retries with the buffer shifted by four bytes. Polars up to
+/// 1.27 wrote misaligned flatbuffers, which the verifier refuses.
 pub(super) fn verified<T>(bytes: Bytes, read: impl Fn(Bytes) -> Fallible<T>) -> Fallible<T> {
     let shifted = || [&length_in(&bytes).wrapping_add(4).to_le_bytes(), &bytes[..]].concat().into();
     read(bytes.clone()).or_else(|error| read(shifted()).map_err(|_| error))

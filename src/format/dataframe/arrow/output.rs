@@ -1,4 +1,4 @@
-//! Writing messages, and what a file or a stream has around them.
+//! Writes Arrow IPC messages, and the header and footer of a file or a stream.
 
 use std::io::Write;
 use std::ops::Range;
@@ -19,22 +19,22 @@ use crate::format::dataframe::error::{Fallible, damaged};
 use crate::format::dataframe::writer::BatchWriter;
 use crate::source::Stored;
 
-/// That of each body and each buffer that is written.
+/// The alignment of every body and buffer that is written.
 const ALIGNMENT: usize = 16;
 
-/// A message that is put together from the columns of others.
+/// A message that is assembled from the columns of other messages.
 #[derive(Default)]
 pub(super) struct NewMessage {
     pub codec: Option<CompressionType>,
     pub metadata: Metadata,
-    /// The id of the dictionary that it is, if it is no batch of rows.
+    /// The dictionary's id if this is a dictionary batch, and `None` for a record batch.
     dictionary: Option<i64>,
     rows: i64,
     nodes: Vec<ipc::FieldNode>,
     buffers: Vec<ipc::Buffer>,
-    /// How many buffers of text each array of views has.
+    /// The number of data buffers in each array of views.
     view_buffers: Vec<i64>,
-    /// Each is padded to the alignment.
+    /// The pieces of the body. Each is padded to the alignment when it is written.
     bodies: Vec<(Stored, Range<u64>)>,
     body_len: u64,
 }
@@ -44,7 +44,7 @@ impl NewMessage {
         Self { codec, metadata, ..Self::default() }
     }
 
-    /// Adds the columns of a message with the same codec, as they are stored.
+    /// Appends the columns of a stored message without decoding them. It must have the same codec.
     pub fn copy(&mut self, message: &Message) -> Fallible<()> {
         let header = message.batch()?;
         let buffers = header.buffers().into_iter().flatten().copied();
@@ -52,10 +52,11 @@ impl NewMessage {
         Ok(())
     }
 
-    /// Adds the columns of a message that the crate has encoded without compression.
+    /// Appends the columns of a message that the crate has encoded uncompressed, and compresses
+    /// them.
     ///
-    /// The crate would store a buffer as it is where compressing gains nothing, and older Polars
-    /// cannot read that.
+    /// The crate's own compression leaves a buffer uncompressed where that is smaller, and older
+    /// Polars cannot read such a file.
     pub fn compress(&mut self, encoded: EncodedData) -> Fallible<()> {
         let message = ipc::root_as_message(&encoded.ipc_message)?;
         let dictionary = message.header_as_dictionary_batch();
@@ -161,7 +162,7 @@ fn options() -> Fallible<IpcWriteOptions> {
     Ok(IpcWriteOptions::try_new(ALIGNMENT, false, MetadataVersion::V5)?)
 }
 
-/// A batch that has no dictionaries, without compression.
+/// Encodes a batch that has no dictionaries, without compression.
 pub(super) fn encoded(batch: &RecordBatch) -> Fallible<EncodedData> {
     Ok(encoded_with(batch, &mut DictionaryTracker::new(false))?.1)
 }
@@ -213,7 +214,8 @@ impl IpcOutput {
         if self.is_file {
             out.write_all(FILE_MAGIC)?;
             self.len = FILE_MAGIC.len() as u64;
-            // The schema ends where the first batch is aligned, and its prefix is as long as the magic.
+            // The first batch must be aligned. The magic and the schema's prefix take 16 bytes
+            // together, so padding the schema is enough.
             schema.resize(schema.len().next_multiple_of(ALIGNMENT), 0);
         }
         let padding = if self.is_file { FILE_MAGIC.len() } else { ALIGNMENT };
@@ -221,7 +223,7 @@ impl IpcOutput {
         Ok(())
     }
 
-    /// Writes those dictionaries of a batch that differ from the last, and returns its rows encoded.
+    /// Writes the batch's dictionaries that have changed, and returns its encoded rows.
     pub fn write_dictionaries(
         &mut self,
         batch: &RecordBatch,
@@ -259,10 +261,12 @@ impl IpcOutput {
     }
 }
 
-/// Writes a header with its prefix, padded to a multiple of `alignment`, and returns that length.
+/// Writes a message's header with its prefix, padded to a multiple of `alignment`. Returns the
+/// bytes written.
 fn write_header(ipc_message: Vec<u8>, alignment: usize, out: &mut dyn Write) -> Fallible<usize> {
     let options = IpcWriteOptions::try_new(alignment, false, MetadataVersion::V5)?;
-    // The crate would wrap an error of the output, such as a closed pipe, in one of its own.
+    // The header is framed in memory, since the crate would hide an output error, such as a closed
+    // pipe, inside one of its own.
     let mut framed = Vec::new();
     write_message(&mut framed, EncodedData { ipc_message, arrow_data: Vec::new() }, &options)?;
     out.write_all(&framed)?;

@@ -16,7 +16,7 @@ use crate::format::dataframe::table::{
 use crate::format::dataframe::types::{descendants, is_dictionary, map_leaves, with_leaf_types};
 use crate::source::Stored;
 
-/// About what a batch's header takes in memory for each column.
+/// The approximate memory that a batch's header takes for each column.
 const COLUMN_HEADER_LEN: u64 = 64;
 
 pub(super) struct ArrowTable {
@@ -47,8 +47,8 @@ pub(in crate::format::dataframe) fn in_memory(
 }
 
 impl ArrowTable {
-    /// Each batch whole, with these columns or all. A file's strings come as bytes, which are stored
-    /// alike and need not be checked as UTF-8.
+    /// Returns each batch as one range, with the given columns or all. A file's strings are
+    /// declared as binary, which has the same layout and skips the check for UTF-8.
     pub fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<BatchRange> {
         match &self.home {
             Home::Stored(file) => {
@@ -128,7 +128,8 @@ impl ColumnFile for ArrowTable {
     fn segments(self: Arc<Self>, projection: Projection) -> Lazy<SegmentBatches> {
         let header_len = COLUMN_HEADER_LEN * self.schema.fields().len() as u64;
         let mut batch_ranges = cut(self.batches(Some(projection.columns))).peekable();
-        // Small batches go together, but not across a change of a dictionary, of which each would hold its own.
+        // Small batches share a segment. A segment ends where a dictionary changes, since it would
+        // otherwise keep every version in memory.
         let mut next_segment = move || {
             let Some(first) = batch_ranges.next().transpose()? else { return Ok(None) };
             let (mut rows, mut len) = (0, 0);

@@ -1,4 +1,4 @@
-//! Giving the rows of Arrow tables back, in one file or stream.
+//! Writes annotated or filtered rows of Arrow tables to one file or stream.
 
 use std::any::Any;
 use std::io::Write;
@@ -26,14 +26,14 @@ use crate::format::dataframe::writer::{BatchWriter, RowWriter};
 
 struct IpcWriter {
     encoder: Encoder,
-    /// What is left to write of the input.
+    /// The ranges of the current input that are not written yet.
     batch_ranges: Peekable<Lazy<BatchRange>>,
     output: IpcOutput,
-    /// Only for a file. A stream takes dictionaries as they come.
+    /// The merged dictionaries of a file. A stream has none, since it can replace a dictionary.
     merged: Option<FileDictionaries>,
 }
 
-/// Does the part of the work that needs no order.
+/// The part of writing that can run on any thread and in any order.
 struct Encoder {
     rewrite: Rewrite,
     schema: SchemaRef,
@@ -121,8 +121,8 @@ impl RowWriter for IpcWriter {
 }
 
 impl Encoder {
-    /// The message for a range. If its rows have dictionaries, they are returned beside it, since
-    /// how they are encoded depends on the batches before.
+    /// Encodes a range as a message. Rows with dictionaries are returned unencoded beside it, since
+    /// their encoding depends on the batches before.
     fn encode(
         &self,
         batch_range: &BatchRange,
@@ -160,7 +160,7 @@ impl Encoder {
     }
 }
 
-/// A message with the codec and the metadata of a range's own.
+/// Returns an empty message with the same codec and metadata as the range's stored one.
 fn blank_message(batch_range: &BatchRange) -> Fallible<NewMessage> {
     let Some(stored) = batch_range.message() else { return Ok(NewMessage::default()) };
     let codec = stored.batch()?.compression().map(|compression| compression.codec());

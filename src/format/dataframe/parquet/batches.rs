@@ -1,4 +1,4 @@
-//! A range of a Parquet file as record batches.
+//! Reads a range of a Parquet row group as record batches.
 
 use std::cell::RefCell;
 
@@ -18,11 +18,11 @@ use crate::format::dataframe::error::{Fallible, miscounted};
 use crate::format::dataframe::table::{Lazy, Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::with_leaf_types;
 
-/// About how much memory the rows take that are decoded at a time.
+/// The approximate decoded size of one batch, in bytes.
 const BATCH_LEN: u64 = 4 << 20;
 
-/// The rows of a range, with the projected columns read as these `types`. Strings that are stored
-/// in a dictionary stay in one.
+/// Reads the rows of a range, with the projected columns declared as `types`. Dictionary-encoded
+/// strings stay in a dictionary, so that each is converted only once.
 pub(super) fn batches(
     file: &ParquetFile,
     group_range: &GroupRange,
@@ -67,7 +67,8 @@ pub(super) fn batches(
     let mut reader =
         ParquetRecordBatchReader::try_new_with_row_groups(&levels, &group, at_once, selection)?;
 
-    // The crate reads what the pages have, whatever the footer says.
+    // The crate reads all the rows in the pages, whatever the footer says, so the count is checked
+    // here.
     let mut left = group_range.rows.len();
     Ok(Box::new(std::iter::from_fn(move || match reader.next() {
         Some(Ok(batch)) if batch.num_rows() <= left => {
@@ -80,7 +81,7 @@ pub(super) fn batches(
     })))
 }
 
-/// About how many bytes these leaves of a row group take when they are decoded.
+/// Estimates the decoded size of these leaves of a row group, in bytes.
 fn decoded_len(file: &ParquetFile, group: usize, leaves: &[usize]) -> u64 {
     let len = |&leaf: &usize| {
         let chunk = file.metadata.row_group(group).column(leaf);
@@ -96,7 +97,7 @@ pub(super) fn rows_at_once(file: &ParquetFile, group: usize, leaves: &[usize]) -
     (BATCH_LEN / row_len.max(1)).clamp(1, ROWS_AT_ONCE as u64) as usize
 }
 
-/// A row group for the crate's reader, which takes the pages of each leaf once.
+/// Presents one row group to the crate's reader, which asks for the pages of each leaf once.
 struct OneGroup<'a> {
     file: &'a ParquetFile,
     group: usize,

@@ -1,4 +1,4 @@
-//! A chunk on its way into an output.
+//! A Parquet column chunk that is ready to be written.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,10 +15,10 @@ use crate::source::Stored;
 
 /// The pages of one leaf in one row group.
 pub(super) struct Chunk {
-    /// Its offsets are those in `stored`.
+    /// The chunk's metadata, whose offsets refer to `stored`.
     pub metadata: ColumnChunkMetaData,
     pub stored: Stored,
-    /// What is not written of the bytes that the metadata covers. It starts at a data page.
+    /// A range of the chunk's bytes that is not written. It starts at a data page.
     pub left_out: Option<Range<u64>>,
 }
 
@@ -40,7 +40,7 @@ impl Chunk {
     }
 }
 
-/// Bounds are kept for each chunk, since no page index is written.
+/// The writer's settings. Statistics are kept for each chunk only, since no page index is written.
 pub(super) fn properties(codec: Compression) -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_compression(codec)

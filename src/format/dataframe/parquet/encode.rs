@@ -1,4 +1,4 @@
-//! Encoding record batches as chunks.
+//! Encodes record batches as Parquet column chunks.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -19,13 +19,13 @@ use crate::format::dataframe::error::Fallible;
 use crate::format::dataframe::writer::BatchWriter;
 use crate::source::Stored;
 
-/// A chunk for each leaf of these columns, with the rows of all batches.
+/// Encodes all the batches as one chunk for each leaf of `columns`.
 pub(super) fn encoded(
     columns: Vec<TypePtr>,
     properties: WriterPropertiesBuilder,
     batches: impl Iterator<Item = Fallible<RecordBatch>>,
 ) -> Fallible<Vec<Chunk>> {
-    // The crate gives out finished chunks only as a part of a file.
+    // The crate yields finished chunks only as part of a file, so one is written in memory.
     let root = schema_of("", columns)?.root_schema_ptr();
     let mut file = SerializedFileWriter::new(Vec::new(), root, Arc::new(properties.build()))?;
     let mut writers = Vec::new();
@@ -64,7 +64,7 @@ pub(in crate::format::dataframe) fn batch_writer(
     Ok(Box::new(NewFile { columns, output }))
 }
 
-/// A table of grids, with a row group for each batch.
+/// A new Parquet file of grids, with one row group for each batch.
 struct NewFile {
     columns: Vec<TypePtr>,
     output: ParquetOutput,

@@ -1,4 +1,4 @@
-//! A Parquet file that has been opened: what its footer says, and its rows in ranges.
+//! An open Parquet file: its footer, the checks on it, and its division into ranges of rows.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,17 +24,18 @@ use crate::source::Stored;
 pub(super) const MAGIC: &[u8] = b"PAR1";
 pub(in crate::format::dataframe) const ENCRYPTED_MAGIC: &[u8] = b"PARE";
 const MAX_RANGE_ROWS: u64 = 1 << 20;
-/// Each range reads the dictionary again, so that must not be larger than this.
+/// The largest dictionary with which a row group is still split. Every range reads the dictionary
+/// again.
 const MAX_DICTIONARY_LEN: i64 = 4 << 20;
 
 pub(super) struct ParquetFile {
     pub stored: Stored,
     pub metadata: ParquetMetaData,
-    /// By Parquet's types alone. It has a field for each column.
+    /// The schema that Parquet's own types give, with one field for each top-level column.
     pub schema: Schema,
     pub declared: Option<Schema>,
     pub rows: u64,
-    /// The first leaf of each column, and then the number of all.
+    /// The index of each column's first leaf, and then the total number of leaves.
     first_leaves: Vec<usize>,
 }
 
@@ -53,7 +54,7 @@ impl ParquetFile {
         for group in metadata.row_groups() {
             rows = rows.saturating_add(group.num_rows().try_into()?);
         }
-        // Early versions of parquet-rs wrote 0.
+        // Early versions of parquet-rs wrote 0 as the file's number of rows.
         if ![0, rows].contains(&about.num_rows().try_into()?) {
             return Err(damaged("its row groups do not add up to its rows").into());
         }
@@ -89,7 +90,7 @@ impl ParquetFile {
         self.first_leaves[column]..self.first_leaves[column + 1]
     }
 
-    /// Each leaf of a column with its field, as Arrow's readers see that.
+    /// Returns the index of each leaf of a column, with the field that Arrow's readers give it.
     pub fn declared_leaves(&self, column: usize) -> impl Iterator<Item = (usize, &Field)> {
         let field = self.declared.as_ref().unwrap_or(&self.schema).field(column);
         self.leaves_of(column).zip(leaves(field))
@@ -99,7 +100,7 @@ impl ParquetFile {
         self.metadata.row_group(group).num_rows() as usize
     }
 
-    /// What the footer says of a chunk, if that is sound and the chunk can be read or copied.
+    /// Returns a chunk's metadata, after checking that the chunk can be read or copied.
     pub fn chunk(&self, group: usize, leaf: usize) -> Fallible<ColumnChunkMetaData> {
         let chunk = self.metadata.row_group(group).column(leaf);
         if chunk.file_path().is_some_and(|path| !path.is_empty()) {
@@ -135,7 +136,7 @@ impl ParquetFile {
             ))
             .into());
         }
-        // Those writers compressed such pages, and said that they had not.
+        // Old parquet-cpp compressed its v2 pages but flagged them as uncompressed.
         if self.writer().starts_with("parquet-cpp version")
             && chunk.compression_codec() != CompressionCodec::UNCOMPRESSED
             && open()?
@@ -156,8 +157,9 @@ impl ParquetFile {
         self.metadata.file_metadata().created_by().unwrap_or_default()
     }
 
-    /// The row groups that have rows, a large one cut into ranges of at least `min_rows`. They
-    /// depend on the file alone, so that no result depends on the threads.
+    /// Divides the file into ranges, splitting a large row group into ranges of at least
+    /// `min_rows`. The ranges depend only on the file, so no output depends on the number of
+    /// threads.
     pub fn group_ranges(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> GroupRanges {
         let range_rows = (self.rows / 8).clamp(min_rows, MAX_RANGE_ROWS) as usize;
         let (file, leaves) = (self.clone(), leaves.to_vec());
@@ -173,8 +175,8 @@ impl ParquetFile {
         }))
     }
 
-    /// The footer of the last of several files counts from that file's start, and leaves a gap as
-    /// long as the others.
+    /// Refuses concatenated files. The last footer counts offsets from its own file's start, so its
+    /// chunks leave a gap before it that is as long as the earlier files.
     fn check_alone(&self, footer_start: u64) -> Fallible<()> {
         let last = self.metadata.row_groups().last().and_then(|group| group.columns().last());
         let end = last.map_or(0, |chunk| {
@@ -193,7 +195,8 @@ impl ParquetFile {
 
 pub(super) type GroupRanges = Box<dyn Iterator<Item = GroupRange> + Send>;
 
-/// In a list, only the levels tell how many rows a page has, so none could be passed over unread.
+/// Whether a reader can skip cheaply into the middle of a chunk. In a list it cannot, since only
+/// the repetition levels tell how many rows a page has.
 fn can_be_cut(chunk: &ColumnChunkMetaData) -> bool {
     let dictionary = chunk.dictionary_page_offset().filter(|&at| at > 0);
     chunk.column_descr().max_rep_level() == 0
@@ -205,7 +208,7 @@ fn has_dictionary(chunk: &ColumnChunkMetaData) -> bool {
     chunk.encodings().any(is_keys)
 }
 
-/// Whether a chunk has all its values in a dictionary, as far as the footer tells.
+/// Whether every data page of a chunk is dictionary-encoded, as far as the footer tells.
 pub(super) fn is_all_keys(chunk: &ColumnChunkMetaData) -> bool {
     let of_data_pages = chunk.page_encoding_stats_mask();
     has_dictionary(chunk) && of_data_pages.is_none_or(|mask| mask.encodings().all(is_keys))
@@ -222,7 +225,8 @@ fn is_early_parquet_mr(writer: &str) -> bool {
     rest.is_empty() || !numbers.is_empty() && numbers[..] < [1, 2, 9][..]
 }
 
-/// Arrow's writers store what Parquet's types cannot say. Other programs may leave it stale.
+/// Decodes the Arrow schema that a writer stored in the footer. It is ignored if its shape differs
+/// from the file's, since a program that rewrote the file may have left it stale.
 fn declared_schema(encoded: &str, actual: &Schema) -> Option<Schema> {
     let declared = try_schema_from_ipc_buffer(&BASE64_STANDARD.decode(encoded).ok()?).ok()?;
     let shape =
@@ -230,7 +234,7 @@ fn declared_schema(encoded: &str, actual: &Schema) -> Option<Schema> {
     (shape(&declared) == shape(actual)).then_some(declared)
 }
 
-/// The footer, and where it starts.
+/// Reads the footer, and returns it with its offset.
 fn read_footer(stored: &Stored) -> Fallible<(ParquetMetaData, u64)> {
     let tail_range = stored.range(i128::from(stored.len()) - FOOTER_SIZE as i128, FOOTER_SIZE)?;
     let tail = stored.read(tail_range.clone())?;

@@ -22,7 +22,7 @@ pub(super) struct ParquetOutput {
     schema: SchemaDescPtr,
     len: u64,
     groups: Vec<RowGroupMetaData>,
-    /// Those of the row group that is being written.
+    /// The chunks of the row group that is being written.
     chunks: Vec<ColumnChunkMetaData>,
 }
 
@@ -31,7 +31,7 @@ impl ParquetOutput {
         Self { schema, len: 0, groups: Vec::new(), chunks: Vec::new() }
     }
 
-    /// Adds a chunk to the row group. Its page index and its Bloom filter stay behind.
+    /// Appends a chunk to the current row group, without its page index and its Bloom filter.
     pub fn write(&mut self, chunk: Chunk, out: &mut dyn Write) -> Fallible<()> {
         let Chunk { metadata, stored, left_out } = chunk;
         if self.len == 0 {
@@ -46,7 +46,8 @@ impl ParquetOutput {
 
         let moved = |offset: i64| offset - start as i64 + self.len as i64;
         let (dictionary, data) = (metadata.dictionary_page_offset(), metadata.data_page_offset());
-        // Bounds leave NaN out, and readers that take it for the greatest value would skip its rows.
+        // The minimum and maximum ignore NaN. Readers that order NaN above all numbers would use
+        // them to skip its rows, so a chunk with a NaN gets no statistics.
         let has_nan = metadata.statistics().and_then(|all| all.nan_count_opt()) > Some(0);
         let mut builder = metadata
             .into_builder()
@@ -112,8 +113,8 @@ impl ParquetOutput {
     }
 }
 
-/// Says in a footer that the bounds of all leaves are in the order of their types. The crate
-/// always declares newer orders for floats and INT96, with which Polars 1.41 cannot open a file.
+/// Sets every column order in an encoded footer to `TYPE_ORDER`. The crate always declares newer
+/// orders for floats and INT96, and Polars 1.41 cannot open such a file.
 ///
 /// The orders are the last member of the footer, and each takes three bytes.
 fn declare_type_order(footer: &mut [u8], leaves: usize) -> Fallible<()> {

@@ -12,7 +12,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 
 use crate::source::{Stored, StoredReader};
 
-/// Most page headers are shorter than this.
+/// The size of the buffer for reading a page header. Most headers are shorter.
 const HEADER_LEN: usize = 512;
 
 struct StoredChunks(Stored);
@@ -35,8 +35,8 @@ impl ChunkReader for StoredChunks {
     }
 }
 
-/// The pages of a chunk. The crate makes room for as many values as a dictionary claims, and an
-/// allocation that fails ends the process, so that claim is checked first.
+/// Reads the pages of a chunk, and checks the length that a dictionary claims. The crate allocates
+/// that many values, and a failed allocation would abort the process.
 pub(super) struct CheckedPages(SerializedPageReader<StoredChunks>);
 
 impl CheckedPages {
@@ -79,7 +79,7 @@ pub(super) fn dictionary_page(mut pages: CheckedPages) -> Result<Option<Page>> {
     Ok(pages.get_next_page()?.filter(Page::is_dictionary_page))
 }
 
-/// One page, as a chunk of its own.
+/// A page reader that yields a single page.
 pub(super) struct OnePage(pub Option<Page>);
 
 impl PageReader for OnePage {

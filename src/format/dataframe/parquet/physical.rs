@@ -1,7 +1,7 @@
-//! Filtering a leaf on its levels and physical values.
+//! Filters a Parquet leaf on its levels and physical values.
 //!
-//! This is slower than the way through Arrow's arrays, and serves where that would change a value
-//! or a type, lose the order of categories, or hold a large chunk in memory.
+//! This is slower than going through Arrow's arrays. It is used where those would change a value or
+//! a type, lose the order of categories, or hold a large chunk in memory.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ use crate::format::dataframe::error::{Fallible, miscounted, refused};
 use crate::source::StoredWriter;
 
 const MAX_PAGE_LEN: usize = i32::MAX as usize;
-/// The least number of rows in a page of categories.
+/// The minimum number of rows in each page of a categorical column.
 const PAGE_ROWS: usize = 1 << 14;
 
 /// Some rows of one leaf, and which of them to keep.
@@ -37,12 +37,13 @@ pub(super) struct LeafFilter<'a> {
     pub categories: KeptCategories,
 }
 
-/// Arrow's readers take a dictionary for categories, if the schema says so, and show their order.
+/// Which of a leaf's categories the output keeps. Arrow's readers take the dictionary for the
+/// categories, so its content and order are visible to users.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum KeptCategories {
-    /// The leaf has none.
+    /// The leaf is not categorical.
     None,
-    /// Those of the rows that are kept.
+    /// Only the categories of the kept rows, in their original order.
     Used,
     All,
 }
@@ -125,7 +126,8 @@ impl LeafFilter<'_> {
         Ok(())
     }
 
-    /// The values of the dictionary, and then any others in the order in which they first appear.
+    /// Returns the dictionary's values, followed by any values outside it in order of first
+    /// appearance.
     fn categories<T: DataType>(&self) -> Fallible<Vec<T::T>> {
         let pages = self.file.pages(self.group_range.group, self.leaf)?;
         let mut categories = dictionary_of::<T>(pages, &self.descriptor())?;
@@ -141,9 +143,11 @@ impl LeafFilter<'_> {
         Ok(categories)
     }
 
-    /// The crate's writer numbers values as it meets them. So it is first given all categories, as
-    /// rows that fill one page, and that page is left out. The statistics are those of the
-    /// `unordered` chunk, which has the same rows.
+    /// Writes the kept rows with a dictionary of exactly `categories`, in that order.
+    ///
+    /// The crate's writer numbers values as it meets them. So it is first given all the categories,
+    /// as rows that fill exactly one page, and that page is then left out of the output. The
+    /// statistics are taken from `unordered`, a chunk of the kept rows alone.
     fn with_categories<T: DataType>(
         &self,
         properties: WriterPropertiesBuilder,
@@ -182,7 +186,8 @@ impl LeafFilter<'_> {
     }
 }
 
-/// Some whole rows of a leaf. Levels that can only be 0 may be left out.
+/// The levels and values of some whole rows of a leaf. A list of levels is empty if they can only
+/// be 0.
 struct Run<T: DataType> {
     rows: usize,
     definition: Vec<i16>,
@@ -223,7 +228,7 @@ impl<T: DataType> Run<T> {
     }
 }
 
-/// The values of a chunk's dictionary, which are stored as those of a required column are.
+/// Decodes a chunk's dictionary, by reading its page as the data page of a required column.
 fn dictionary_of<T: DataType>(pages: CheckedPages, leaf: &ColumnDescriptor) -> Fallible<Vec<T::T>> {
     let Some(dictionary) = dictionary_page(pages)? else { return Ok(Vec::new()) };
     let count = dictionary.num_values();
@@ -245,7 +250,7 @@ fn dictionary_of<T: DataType>(pages: CheckedPages, leaf: &ColumnDescriptor) -> F
     Ok(values)
 }
 
-/// The chunk that `fill` writes.
+/// Returns the chunk that `fill` writes.
 fn written<T: DataType>(
     leaf: &ColumnDescPtr,
     properties: WriterPropertiesBuilder,

@@ -1,4 +1,4 @@
-//! Parquet's schema, where Arrow's types would not do it justice.
+//! Works on Parquet's own schema, where a conversion to Arrow's types would lose information.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor, Type, TypePtr};
 use crate::column::logical::Logical;
 use crate::column::{Element, ElementKind};
 
-/// That of an INT96, and of an INTERVAL.
+/// The size of an INT96, and of an INTERVAL.
 const TWELVE_BYTES: i32 = 12;
 
 /// A schema of these columns.
@@ -18,7 +18,7 @@ pub(super) fn schema_of(name: &str, columns: Vec<TypePtr>) -> Result<SchemaDescr
     Ok(SchemaDescriptor::new(Arc::new(root)))
 }
 
-/// What a leaf's values are, if no type of Arrow's says so or can hold them all.
+/// The element of a leaf that is read as raw bytes, because no Arrow type holds all its values.
 pub(super) fn element_of(leaf: &ColumnDescriptor) -> Option<Element> {
     let (logical, size) = match (leaf.physical_type(), leaf.logical_type_ref()) {
         (Physical::INT96, _) => (Logical::JulianTimestamp, TWELVE_BYTES),
@@ -29,8 +29,8 @@ pub(super) fn element_of(leaf: &ColumnDescriptor) -> Option<Element> {
     Some(Element::new(ElementKind::Logical(logical), size as usize))
 }
 
-/// A column as it is declared for reading. Strings are mere bytes, which spares checking them as
-/// UTF-8. So are INT96 and INTERVAL, since Arrow's types lack the year 9999 and the months.
+/// Redeclares a column for reading. Strings become raw bytes, which skips the check for UTF-8. So
+/// do INT96 and INTERVAL, since Arrow's types would lose the year 9999 and the months.
 pub(super) fn as_bytes(column: &TypePtr) -> Result<TypePtr> {
     let info = column.get_basic_info();
     if column.is_group() {
@@ -54,7 +54,7 @@ pub(super) fn as_bytes(column: &TypePtr) -> Result<TypePtr> {
     Ok(Arc::new(leaf.with_repetition(info.repetition()).build()?))
 }
 
-/// Whether a column is the same after the way through Arrow's arrays.
+/// Whether a column comes back unchanged from a round trip through Arrow's arrays.
 pub(super) fn survives_arrow(column: &Type) -> bool {
     let info = column.get_basic_info();
     if column.is_group() {
@@ -72,7 +72,8 @@ pub(super) fn survives_arrow(column: &Type) -> bool {
     }
 }
 
-/// The first field whose logical type is newer than the crate, which could not write it back.
+/// The name of the first field whose logical type the crate does not know, and so could not write
+/// back.
 pub(super) fn with_unknown_type(column: &Type) -> Option<&str> {
     if matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::_Unknown { .. })) {
         return Some(column.name());
@@ -81,7 +82,8 @@ pub(super) fn with_unknown_type(column: &Type) -> Option<&str> {
     fields.iter().find_map(|field| with_unknown_type(field))
 }
 
-/// What two leaves must share, beyond their Arrow type, for their chunks to go into one file.
+/// Describes how a leaf is stored. Chunks can go into one file only if this and their Arrow types
+/// are equal.
 pub(super) fn storage_of(leaf: &ColumnDescriptor) -> String {
     let is_bytes =
         matches!(leaf.physical_type(), Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY);

@@ -1,4 +1,4 @@
-//! Giving the rows of Parquet files back, in one file with the same schema.
+//! Writes annotated or filtered rows of Parquet files to one file with the same schema.
 
 use std::any::Any;
 use std::io::Write;
@@ -30,26 +30,28 @@ use crate::format::dataframe::table::{ColumnFile, Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::is_dictionary;
 use crate::format::dataframe::writer::RowWriter;
 
-/// Each range becomes a row group, which should not be small.
+/// The fewest rows in a range. Each range becomes a row group, and small ones compress badly.
 const MIN_RANGE_ROWS: u64 = 1 << 18;
-/// The crate's Arrow writer holds a whole chunk, so it gets no column that is stored in more.
+/// The largest stored column that goes through the crate's Arrow writer, which holds a whole chunk
+/// in memory.
 const MAX_HELD_LEN: u64 = 32 << 20;
 
 struct ParquetWriter {
     rewrite: Rewrite,
     /// Parquet's types for the columns that are added.
     added: Vec<TypePtr>,
-    /// The output has its schema.
+    /// The first input, whose schema the output has.
     first: Arc<ParquetFile>,
-    /// Those of the first file's metadata that hold for all so far.
+    /// The first input's metadata entries that still hold for all inputs so far.
     entries: Vec<KeyValue>,
     input: Arc<ParquetFile>,
-    /// What is left to write of the input.
+    /// The ranges of the current input that are not written yet.
     group_ranges: Peekable<GroupRanges>,
     output: ParquetOutput,
 }
 
-/// One column of a range. After the input's last come the added ones, as one job.
+/// The work on one column of a range. The index after the last column stands for all the added
+/// ones.
 struct Job {
     group_range: GroupRange,
     column: usize,
@@ -89,7 +91,8 @@ fn as_parquet(table: Arc<dyn ColumnFile>) -> Fallible<Arc<ParquetFile>> {
 }
 
 impl ParquetWriter {
-    /// The metadata of the output. An Arrow schema that cannot be read would not fit any more.
+    /// Returns the output's metadata. A stored Arrow schema that cannot be decoded is dropped,
+    /// since it cannot be updated to fit.
     fn changed_entries(&self) -> Vec<KeyValue> {
         let is_shared = |key: &str| self.entries.iter().any(|entry| entry.key == key);
         let changed = |KeyValue { key, value }: &KeyValue| {
@@ -108,7 +111,7 @@ impl ParquetWriter {
     }
 }
 
-/// Annotating copies whole row groups.
+/// The ranges to write. Annotating copies chunks, so its ranges are whole row groups.
 fn group_ranges(file: &Arc<ParquetFile>, rewrite: &Rewrite) -> Peekable<GroupRanges> {
     let leaves: Vec<_> = (0..file.descriptor().num_columns()).collect();
     if rewrite.is_filter() {
@@ -254,7 +257,7 @@ impl Job {
         encoded(types, settings, kept_rows)
     }
 
-    /// The added columns have the codec of the first.
+    /// Encodes the added columns, with the codec of the input's first column.
     fn added(
         &self,
         file: &ParquetFile,
@@ -275,7 +278,8 @@ impl Job {
     }
 }
 
-/// Whether the bounds of a chunk that is copied hold in the order that the output declares.
+/// Whether a copied chunk's minimum and maximum are valid in the column order that the output
+/// declares.
 fn has_bounds_in_type_order(file: &ParquetFile, leaf: usize, chunk: &Chunk) -> bool {
     let Some(statistics) = chunk.metadata.statistics() else { return true };
     let is_number = matches!(

@@ -1,7 +1,7 @@
-//! Pairing the grids of a document with their answers.
+//! Pairs the grids of a JSON record with their answers.
 //!
-//! A step does not end while one of its grids waits for an answer, so no grid is ever waiting in
-//! the state that passes from one thread to another.
+//! A step does not end while one of its grids waits for an answer. So the state that passes from
+//! one chunk to the next never holds a waiting grid.
 
 use std::sync::Arc;
 
@@ -13,7 +13,8 @@ use crate::format::json::walk::Walk;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer, titles};
 
 impl<'a> Walk<'a, '_> {
-    /// Makes the value ahead a candidate for the answer, if `key` is a name for one or leads to one.
+    /// Records the next value as a candidate for the answer, if `key` names an answer or leads to
+    /// one.
     pub fn note_answer(&mut self, key: &[u8]) -> Parsed<()> {
         let found = match self.json.choice.answer.as_deref() {
             Some(name) => self
@@ -55,8 +56,8 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// Gives the answer of an object that is closing to the grids inside that have none. Returns its
-    /// path, if an outer object of the record may have a rival.
+    /// Gives a closing object's answer to the grids inside it that have none. Returns the answer's
+    /// path if an enclosing object of the same record could still have a rival.
     pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<Option<Arc<str>>> {
         let Some(Answer { rank, value }) = object.gathered.answer.filter(|_| object.found) else {
             return Ok(None);
@@ -109,7 +110,8 @@ impl<'a> Walk<'a, '_> {
         Ok((is_inner && !is_named).then(|| self.answer_path(object, rank).into()))
     }
 
-    /// Checks that no other key could have been meant for the answer, which has this rank.
+    /// Fails if the object has a second candidate for the answer, and notes a key that differs from
+    /// the first record's.
     fn check_answer_key(&mut self, object: &Bracket, rank: usize) -> Parsed<()> {
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
@@ -129,7 +131,8 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// The dotted path from the record to the key of this rank in an object that is closing.
+    /// The dotted path from the record to the answer key of this rank, in an object that is
+    /// closing.
     fn answer_path(&self, object: &Bracket, rank: usize) -> String {
         let mut path = text::ANSWER_NAMES[rank].to_owned();
         let mut inner = object;
@@ -154,7 +157,8 @@ impl<'a> Walk<'a, '_> {
         })
     }
 
-    /// Pairs these records with the items of an array, or of an object by row number.
+    /// Calls `each` with every record and its item in an array, or in an object keyed by row
+    /// number. Fails if the two do not match one to one.
     pub fn for_each_item<'l>(
         &mut self,
         mut lexer: Lexer<'l>,
@@ -168,7 +172,7 @@ impl<'a> Walk<'a, '_> {
         let mut items = 0;
         while !lexer.peek()?.is_some_and(is_closer) {
             let record = records.get(items).copied();
-            // A side without row numbers counts from 0.
+            // If only one side has row numbers, they must be the positions 0, 1, 2 and so on.
             let mut digits = itoa::Buffer::new();
             let position = digits.format(items).as_bytes();
             let row = record.and_then(|index| self.rows.get(index - self.first_grid));
@@ -203,7 +207,7 @@ impl<'a> Walk<'a, '_> {
     }
 }
 
-/// What the value ahead is as an answer.
+/// Classifies the next value as one answer, a list of answers, or neither.
 fn answer_value(mut lexer: Lexer<'_>) -> Parsed<AnswerValue> {
     if let Some(scalar) = lexer.scalar()? {
         return Ok(

@@ -1,4 +1,4 @@
-//! What the objects around a grid give its record besides the answer: its group, and its text.
+//! Finds a JSON record's groups and its original text, from the objects around its grid.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::source::View;
 use crate::text::{Lexer, Scalar};
 
 impl Walk<'_, '_> {
-    /// Remembers the value ahead if it is that of the `nth` field to group by.
+    /// Remembers the next value if `key` is the `nth` grouping field, or leads to it.
     pub fn note_group(&mut self, key: &[u8], nth: usize) -> Parsed<()> {
         let name = &self.json.choice.groups[nth];
         let Some(mut target) = self.value_named(name, self.json.paths.groups[nth].as_ref(), key)?
@@ -40,8 +40,9 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Gives the grids in an object that is closing their value of the `nth` field to group by. An
-    /// item of an array that has none takes that of the nearest object around it, if one is known by now.
+    /// Gives the grids in a closing object their value of the `nth` grouping field. An array item
+    /// that lacks the field inherits it from the nearest enclosing object, if that key came
+    /// earlier.
     pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
         if object.gathered.is_too_long && object.gathered.group(nth).is_some() {
             return Err(ParseError::too_long(self.lexer.at, "distance from a grid to its group"));
@@ -85,8 +86,10 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Notes the text of the records in an object that is closing. A record is the outermost
-    /// object that holds one grid and no array of them. The verdict goes beside the grid's key.
+    /// Sets the original text of the records in a closing object.
+    ///
+    /// A record is the outermost object that holds one grid and no array of grids. Its verdict is
+    /// inserted in the object that has the grid's key.
     pub fn assign_originals(&mut self, object: &Bracket, slot: Option<VerdictSlot>) -> Parsed<()> {
         let inside = object.gathered.places.first_grid.max(self.first_grid)..self.out.len();
         let text = object.local.opened_at.map(|start| start..self.lexer.at + 1);

@@ -1,6 +1,7 @@
-//! What is gathered along the walk: answers, groups and the text of records.
+//! Collects answers, groups and original text while the parser walks a JSON text.
 //!
-//! The grammar tells of each bracket, key, value and record, and asks whether a step may end.
+//! The grammar calls the `on_…` methods here at each bracket, key, value and record, and asks
+//! [`Walk::must_hold`] before it ends a step. It knows nothing else of these fields.
 
 mod answers;
 mod fields;
@@ -15,7 +16,7 @@ use crate::error::{Finding, Parsed};
 use crate::text;
 
 impl Walk<'_, '_> {
-    /// A bracket has just been passed.
+    /// Called after an opening bracket.
     #[inline]
     pub fn on_open(&self) -> Gathered {
         let places =
@@ -23,7 +24,7 @@ impl Walk<'_, '_> {
         Gathered { places, ..Gathered::default() }
     }
 
-    /// The value of this key is ahead.
+    /// Called after a key, before its value.
     #[inline]
     pub fn on_key(&mut self, key: &[u8], holds_grid: bool) -> Parsed<()> {
         if let (Some(added), Some(object)) =
@@ -35,7 +36,7 @@ impl Walk<'_, '_> {
         if self.out.needs.answers && !holds_grid { self.note_answer(key) } else { Ok(()) }
     }
 
-    /// A value has just ended.
+    /// Called after a value.
     #[inline]
     pub fn on_value(&mut self, held_grid: bool) -> Parsed<()> {
         let Some(Bracket { is_object, gathered, .. }) = self.nesting.brackets.last_mut() else {
@@ -52,7 +53,7 @@ impl Walk<'_, '_> {
         candidate.map_or(Ok(()), |candidate| self.add_candidate(candidate, at))
     }
 
-    /// A record has just been added, and waits for its answer and its groups.
+    /// Called after a record is added. It then waits for its answer and its groups.
     #[inline]
     pub fn on_record(&mut self) {
         let index = self.out.len() - 1;
@@ -70,7 +71,8 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The closer of this bracket is ahead. It may be an object that has been searched for grids.
+    /// Called before a closing bracket. `is_object` is set for an object that was searched for
+    /// grids.
     #[inline]
     pub fn on_close(&mut self, bracket: &Bracket, is_object: bool) -> Parsed<()> {
         let mut answer_path = bracket.gathered.inner_answer.clone();
@@ -93,7 +95,7 @@ impl Walk<'_, '_> {
         let depth = self.nesting.brackets.len() - 1;
         let is_item = self.lists_records(depth);
         let parent = &mut self.nesting.brackets[depth];
-        // A record under its id loses that id when it is copied.
+        // In a document keyed by id, copying a record out would lose its id.
         if parent.found && !is_item && is_object && !bracket.gathered.via_array {
             self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
         }
@@ -106,7 +108,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Passes on what the step has found besides records.
+    /// Moves the step's findings and the answer's path into the batch.
     pub fn report(&mut self) {
         if let Some(at) = self.dropped_at.take()
             && self.out.needs.finds_dropped
@@ -127,7 +129,8 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The step is over.
+    /// Called at the end of a step. Offsets into this view are cleared, since the next view
+    /// differs.
     pub fn on_step_end(&mut self) {
         self.report();
         for bracket in &mut self.nesting.brackets {
@@ -138,7 +141,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// The open objects are too long for their grids to wait until they close.
+    /// Marks the open objects as too long, so that their grids stop waiting for them to close.
     pub fn give_up_waiting(&mut self) {
         for bracket in &mut self.nesting.brackets {
             bracket.gathered.is_too_long = bracket.is_object;
@@ -153,7 +156,7 @@ impl Walk<'_, '_> {
         !self.unanswered.is_empty() || self.lacks_groups()
     }
 
-    /// Whether an object is open that may still give the waiting grids what they lack.
+    /// Whether an open object may still supply the waiting grids with an answer or a group.
     fn may_be_served(&self) -> bool {
         self.nesting
             .brackets
@@ -161,15 +164,15 @@ impl Walk<'_, '_> {
             .any(|bracket| bracket.is_object && !bracket.gathered.is_too_long)
     }
 
-    /// Whether the text of an object with these grids is written. That of an object with a list of
-    /// grids is needed only to annotate it.
+    /// Whether the sink needs the text of an object that holds its grids in this way. An object
+    /// with a list of grids is needed only by `annotate`.
     pub fn needs_text_of(&self, holds: Option<VerdictSlot>) -> bool {
         self.out.needs.originals
             && holds
                 .is_some_and(|slot| slot == VerdictSlot::Value || self.json.choice.added.is_some())
     }
 
-    /// Whether the step has to go on for the sake of an answer, a group or a record's text.
+    /// Whether the step must go on, because an answer, a group or a record's text is incomplete.
     pub fn must_hold(&self) -> bool {
         let holds_step = |bracket: &Bracket| {
             let has_list = [bracket.gathered.answer, bracket.gathered.pending]
@@ -183,7 +186,7 @@ impl Walk<'_, '_> {
             || self.nesting.brackets.iter().any(holds_step)
     }
 
-    /// Whether the next value, which is no answer, shows that the waiting grids get none.
+    /// Whether the waiting grids can no longer get an answer, given that the next value is not one.
     pub fn ends_waiting(&self) -> bool {
         // An array of answers may follow an array of bare grids.
         let in_bare_list = !self.has_other_fields

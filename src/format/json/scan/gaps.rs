@@ -18,29 +18,32 @@ use crate::source::View;
 use crate::stream::scan::Memo;
 use crate::text::{self, Lexer, PathStep};
 
-/// In a form: a key that no name mentions, or a value that the kernel has not marked.
+/// In a form, the byte for a key that no name mentions, or for a value that the kernel has not
+/// marked.
 pub(super) const UNWANTED: u8 = 0x80;
-/// The same if it is all digits, since the parser tells row numbers from other keys.
+/// In a form, the byte for an unwanted key that is all digits. The parser treats those as row
+/// numbers.
 const ROW_NUMBER: u8 = UNWANTED + 1;
-/// Each spelling of a wanted key has a byte of its own, from this one up.
+/// In a form, the byte for the first wanted key. Each further spelling gets the next higher byte.
 pub(super) const FIRST_WANTED: u8 = UNWANTED + 2;
 
-/// The number of a form.
+/// An index into [`Gaps::forms`].
 pub(super) type FormId = u32;
 
+/// Maps the text of each gap to its form.
 pub(super) struct Gaps {
     cache: TextCache,
-    /// For the gaps that are too long for the cache, or have lost their slot in it.
+    /// The fallback for gaps that are too long for the cache, or have been evicted from it.
     known: Memo<FormId>,
     pub forms: Vec<Vec<u8>>,
     form_ids: HashMap<Vec<u8>, FormId>,
-    /// Every name that the user has given, and each part of one. This says nothing of where a key
-    /// counts. It only has to include each key that does.
+    /// The wanted keys: every name that the user gave, and each part of one. The list may be too
+    /// long, since the parser decides where a key counts, but it must not miss any.
     pub names: Vec<String>,
     wanted_spellings: Vec<Vec<u8>>,
-    /// What the kernel has to know of, to judge by the gaps so far.
+    /// The syntax that the kernel must handle, judging by the gaps so far.
     pub dialect: JsonDialect,
-    /// About how many bytes the forms take.
+    /// The approximate memory that the forms take, in bytes.
     pub size: usize,
 }
 
@@ -58,8 +61,8 @@ impl Gaps {
         }
     }
 
-    /// Fills `forms` for the gaps between these pairs of marks, up to the first gap that is left to
-    /// the parser. Returns how many came before that.
+    /// Looks up the form of each gap, given as a pair of marks. Stops at the first gap that must be
+    /// left to the parser, and returns how many forms it filled in.
     pub fn read(
         &mut self,
         simd: Simd,
@@ -85,8 +88,8 @@ impl Gaps {
         Some(form)
     }
 
-    /// Widens the dialect to fit a gap, and returns whether it had to. The kernel has then missed
-    /// values, so that what seems a gap is none.
+    /// Widens the dialect if a gap has brackets or quotes that it lacks, and returns whether it
+    /// did. The kernel has then missed values, so the gap is not a real one.
     pub fn widen_dialect(&mut self, gap: &[u8]) -> bool {
         let needed = match memchr::memchr2(b'(', b'\'', gap) {
             Some(_) => JsonDialect::Python,
@@ -139,7 +142,7 @@ impl Gaps {
         Some(form)
     }
 
-    /// The byte for a wanted key, unless there are too many spellings to tell apart.
+    /// Returns the byte for a wanted key, or `None` if there are more spellings than bytes.
     fn symbol_of(&mut self, key: &[u8]) -> Option<u8> {
         let known = self.wanted_spellings.iter().position(|spelling| spelling == key);
         let nth = known.unwrap_or(self.wanted_spellings.len());

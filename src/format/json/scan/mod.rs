@@ -41,12 +41,13 @@ use crate::stream::scan::{Anchor, Field, RowReader, Rows, ScanWindow};
 use crate::stream::{Backoff, Taken};
 use crate::text;
 
-/// When what has been learned takes this many bytes, it is forgotten.
+/// The memory limit for learned gaps and skeletons. At the limit, all of them are forgotten.
 const MAX_LEARNED_LEN: usize = 4 << 20;
-/// Learning so much has paid only if it has served this many records.
+/// If the memory limit is reached in fewer records than this, learning does not pay, and the scan
+/// backs off.
 const WORTHWHILE_RECORDS: usize = 1 << 16;
 
-/// A record with more gaps than this is not compared with the others of its window.
+/// The most gaps that a record may have for the shortcut that compares it with the later records.
 const MAX_ALIKE_GAPS: usize = 48;
 
 /// What a thread keeps from one window to the next.
@@ -55,15 +56,15 @@ pub(super) struct JsonScan {
     window: ScanWindow,
     marks: Marks,
     trail: Trail,
-    /// The places in each record, where records differ in their gaps.
+    /// The offsets of each record's values, for a window whose records differ in their gaps.
     gathered: Vec<u16>,
     reader: RowReader,
     finder: Option<RecordFinder>,
-    /// The records are the bare items of an array, of which some are scalars.
+    /// Whether the records are the bare items of an array, of which some are scalars.
     has_no_keys: bool,
-    /// The records that the finder has served.
+    /// How many records the current finder has found.
     served: usize,
-    /// It counts the tries that are declined, where records have too many skeletons.
+    /// Pauses the scan where records have too many different skeletons. It counts calls.
     rest: Backoff<{ 1 << 20 }>,
 }
 
@@ -71,12 +72,12 @@ pub(super) struct JsonScan {
 struct FoundRows {
     records: usize,
     stride: usize,
-    /// Those for the anchors, counted from the start of each row.
+    /// The places of a record's values, relative to the first mark of its row.
     anchors: Vec<Anchor>,
 }
 
 impl JsonScan {
-    /// Takes the records of a window from `bytes[start]` on, where one has just ended.
+    /// Scans the records in one window from `bytes[start]` on, where a record has just ended.
     pub fn take(
         &mut self,
         json: &Json,
@@ -93,7 +94,8 @@ impl JsonScan {
         if !is_between_records || !self.rest.is_over() {
             return Taken::NOTHING;
         }
-        // With the line end before it, the first record starts as all others do.
+        // The window includes the previous line end, so that the first record starts as all others
+        // do.
         let line_end = usize::from(json.by_line);
         let (text, start) = (&bytes[start - line_end..], start - line_end);
         self.finder.take_if(|finder| finder.nesting != *nesting);
@@ -102,7 +104,7 @@ impl JsonScan {
         let syntax = syntax_for(finder, self.has_no_keys);
         self.marks.find_json_values(simd, self.window.of(text), &syntax);
         if self.marks.offsets().len() == 1 {
-            // No gap has ended, perhaps since the dialect has none of the values.
+            // The kernel marked no value, perhaps because they all need a wider dialect.
             finder.gaps.widen_dialect(self.window.of(text));
         }
 
@@ -153,7 +155,8 @@ impl JsonScan {
     }
 }
 
-/// Whether the next record is a scalar in an array. One in brackets does not tell.
+/// Whether the next record is a scalar in an array. Returns `None` for an array in an array, which
+/// could be either.
 fn has_no_keys(nesting: &Nesting, text: &[u8]) -> Option<bool> {
     let is_in_array = nesting.brackets.last().is_some_and(|open| !open.is_object);
     match text.iter().find(|byte| !b", \t\r\n".contains(byte)) {
@@ -175,8 +178,8 @@ fn syntax_for(finder: &mut RecordFinder, has_no_keys: bool) -> JsonSyntax {
     }
 }
 
-/// The first record and those after it that have the same gaps, if they fill half the window.
-/// Their marks are rows as they stand.
+/// The shortcut for records that all have the same gaps as the `first`. Their marks then form rows
+/// of equal length already. Returns `None` unless such records fill half the window.
 fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<FoundRows> {
     let stride = usize::from(*first.gap_marks.last().filter(|_| first.next_starts_alike)?);
     let gaps = window.marks.as_chunks::<2>().0;
@@ -194,7 +197,7 @@ fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<
     Some(FoundRows { records, stride, anchors })
 }
 
-/// Any records. Fills `rows` with the places of their anchors.
+/// The general case: copies the offsets of each record's values into `rows`.
 #[inline(never)]
 fn gather<'a>(
     records: impl ExactSizeIterator<Item = FoundRecord<'a>>,

@@ -15,19 +15,20 @@ use crate::format::json::nesting::{MAX_DEPTH, Nesting};
 use crate::simd::Simd;
 use crate::text;
 
-/// The number of a [`Position`]. No step leads to 0, which is the start of a window.
+/// An index into the known [`Position`]s. The id 0 is the start of a window, and no step leads to
+/// it.
 type PositionId = u16;
 
-/// What a gap of some form does at some position. The default is a step that is not known yet.
+/// The effect of a gap of one form at one position. The default means "not worked out yet".
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
 struct Step {
     next: PositionId,
-    /// If the gap ends a record: the number of that record's skeleton.
+    /// If the gap ends a record, the id of that record's skeleton.
     skeleton: u16,
-    /// The gap is part of a skeleton.
+    /// Whether the gap is part of a skeleton.
     matters: bool,
-    /// The gap lies between two records.
+    /// Whether the gap lies between two records.
     is_border: bool,
     tail_len: u16,
 }
@@ -35,7 +36,7 @@ struct Step {
 /// A gap between two records.
 #[derive(Clone, Copy, Default)]
 struct Border {
-    /// Its index among the gaps that matter.
+    /// The gap's index in [`Trail::gap_marks`].
     gap: u16,
     step: Step,
 }
@@ -43,10 +44,10 @@ struct Border {
 /// A record that has been found.
 #[derive(Clone, Copy)]
 pub(super) struct FoundRecord<'a> {
-    /// For each gap of its skeleton, the index of the mark at which that starts.
+    /// For each gap of the record's skeleton, the index of the mark at which the gap starts.
     pub gap_marks: &'a [u16],
     pub gap_anchors: &'a [GapAnchor],
-    /// The next record starts as this one does.
+    /// Whether the next record starts as this one does.
     pub next_starts_alike: bool,
 }
 
@@ -59,22 +60,23 @@ pub(super) struct RecordFinder {
     pub gaps: Gaps,
     positions: Vec<Position>,
     position_ids: HashMap<Position, PositionId>,
-    /// By position, and then by form.
+    /// The table of steps, indexed by position and then by form.
     steps: Vec<Vec<Step>>,
     skeleton_ids: HashMap<Vec<u8>, u16>,
-    /// By skeleton.
+    /// The places of the values, indexed by skeleton.
     gap_anchors: Vec<Vec<GapAnchor>>,
     /// How many anchors each skeleton has.
     pub width: usize,
     pub has_empty_lines: bool,
-    /// About how many bytes all of this takes.
+    /// The approximate memory that these tables take, in bytes.
     size: usize,
 }
 
-/// The way through a window so far.
+/// The progress through one window: the forms of its gaps, and the records found among them.
 #[derive(Default)]
 pub(super) struct Trail {
-    /// The lists never shrink, which spares filling them for each window.
+    /// The form of each gap. This list and the others never shrink, so they need no clearing
+    /// between windows.
     forms: Vec<FormId>,
     form_count: usize,
     /// For each gap that matters, the index of the mark at which it starts.
@@ -98,13 +100,14 @@ impl Trail {
         self.progress = Progress::default();
     }
 
-    /// Follows the forms for as long as their steps are known.
+    /// Follows the forms through the table of steps, up to the first step that is not known yet.
     #[inline(never)]
     fn follow(&mut self, steps: &[Vec<Step>]) {
         let (gap_marks, borders) = (&mut self.gap_marks[..], &mut self.borders[..]);
         let mut done = self.progress;
         for &form in &self.forms[done.forms..self.form_count] {
-            // Each gap is written to both lists, and the next overwrites it where it does not belong.
+            // To avoid a branch, each gap is written to both lists. Where it does not belong, the
+            // list's length is not advanced, and the next gap overwrites it.
             gap_marks[done.gap_marks] = 2 * done.forms as u16;
             let known = steps[usize::from(done.position)].get(form as usize);
             let Some(step) = known.filter(|step| step.next != 0) else { break };
@@ -215,7 +218,7 @@ impl RecordFinder {
         Some(())
     }
 
-    /// The number of a skeleton. For a new one, the parser reads the example.
+    /// Returns the id of a skeleton. For a new one, the parser reads `example` to find its values.
     fn skeleton_id(&mut self, skeleton: Vec<u8>, example: &Example<'_>) -> Option<u16> {
         if let Some(&known) = self.skeleton_ids.get(&skeleton) {
             return Some(known);
@@ -229,7 +232,7 @@ impl RecordFinder {
         Some(id)
     }
 
-    /// The whole records on a trail.
+    /// The complete records on a trail.
     #[inline(always)]
     pub fn records<'a>(
         &'a self,

@@ -1,4 +1,4 @@
-//! Asking the parser where the records with some skeleton have their grid, answer and groups.
+//! Asks the parser where the records with some skeleton have their grid, answer and groups.
 
 use std::ops::Range;
 
@@ -20,22 +20,22 @@ pub(super) struct MarkedText<'a> {
 /// A place that is the same in all records with one skeleton.
 #[derive(Clone, Copy, Default)]
 pub(super) struct GapAnchor {
-    /// The index of a gap in the skeleton.
+    /// The index of one of the skeleton's gaps.
     gap: usize,
-    /// It counts marks from the one at which that gap starts.
+    /// The place, relative to the mark at which that gap starts.
     anchor: Anchor,
 }
 
 impl GapAnchor {
-    /// The place in a record, given the marks at which the gaps of its skeleton start.
+    /// Resolves the place in one record, given the marks at which the gaps of its skeleton start.
     #[inline(always)]
     pub fn among(self, gap_marks: &[u16]) -> Anchor {
         Anchor { mark: usize::from(gap_marks[self.gap]) + self.anchor.mark, ..self.anchor }
     }
 }
 
-/// Names the anchors for the anchors that [`Example::gap_anchors`] lists, given in the same order.
-/// Also returns the end of the record.
+/// Assigns anchors to fields, in the order in which [`Example::gap_anchors`] lists them. Also
+/// returns the anchor of the record's end.
 pub(super) fn fields(needs: Needs, mut anchors: impl Iterator<Item = Anchor>) -> (Fields, Anchor) {
     let end = anchors.next().unwrap_or_default();
     let mut field_if = |is_needed: bool| match is_needed {
@@ -52,17 +52,19 @@ pub(super) fn fields(needs: Needs, mut anchors: impl Iterator<Item = Anchor>) ->
 /// A record whose skeleton is new.
 pub(super) struct Example<'a> {
     pub window: &'a MarkedText<'a>,
-    /// For each gap of its skeleton, the index of the mark at which that starts.
+    /// For each gap of the skeleton, the index of the mark at which the gap starts.
     pub gap_marks: &'a [u16],
     /// How much of the first gap belongs to the record before.
     pub tail_len: usize,
 }
 
 impl Example<'_> {
-    /// The end of the record, and then the start and the end of each part that `needs` asks for.
+    /// Returns the end of the record, and then the start and the end of each part that `needs` asks
+    /// for.
     ///
-    /// There are none unless the parser reads the example as one sound record, takes only values
-    /// that the skeleton has, and is then in the same state as before.
+    /// Returns `None` unless the parser reads the example as one valid record, takes only values
+    /// that the skeleton shows, and ends in the state in which it began. Only then does the example
+    /// stand for every record with this skeleton.
     pub fn gap_anchors(&self, nesting: &Nesting, needs: Needs) -> Option<Vec<GapAnchor>> {
         let MarkedText { json, text, .. } = *self.window;
         let mut out = Records::new(needs);
@@ -112,8 +114,8 @@ impl Example<'_> {
         Some(gap_anchors)
     }
 
-    /// Has the parser read the example. Returns where it found the values, and the text that it
-    /// passed: the record's line, or all from the end of the record before.
+    /// Runs the parser on the example. Returns where it found the values, and the range that it
+    /// read: the record's line, or everything from the end of the previous record.
     fn parse(&self, before: &Nesting, out: &mut Records) -> Option<(Sources, Range<usize>)> {
         let MarkedText { json, text, .. } = *self.window;
         let last_line_end = memchr::memrchr2(b'\n', b'\r', &text[..self.gap(0).end]);

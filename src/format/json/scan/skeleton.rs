@@ -20,16 +20,16 @@ use super::gaps::{FIRST_WANTED, UNWANTED};
 use crate::source::View;
 use crate::text::{self, closer_of, is_closer};
 
-/// It follows each part of a skeleton, and is no byte of a form.
+/// The byte that ends each part of a skeleton. No form contains it.
 const SEPARATOR: u8 = 0;
 
-/// How the records of an input stand in its text.
+/// How the records of an input are laid out.
 #[derive(Clone, Copy)]
 pub(super) struct RecordStyle {
     pub by_line: bool,
-    /// They are the members of an object.
+    /// Whether the records are the members of an object.
     pub are_keyed: bool,
-    /// The grid's path starts at the top, so no key matters below one that is not wanted.
+    /// Whether the grid's path starts at the top, so that no key matters below an unwanted one.
     pub follows_one_path: bool,
     /// How many items of an array can be reached by an index in a name.
     pub counted_items: usize,
@@ -41,38 +41,39 @@ pub(super) struct RecordStyle {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Position {
     open: Vec<OpenBracket>,
-    /// That of the record so far.
+    /// The skeleton of the record so far.
     skeleton: Vec<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct OpenBracket {
     closer: u8,
-    /// It is the record, or a name could lead to it.
+    /// Whether the bracket is the record itself, or a name could lead to it.
     is_wanted: bool,
     holds_wanted_key: bool,
     /// How many items have begun, up to [`RecordStyle::counted_items`].
     items: usize,
 }
 
-/// What a gap does to a position.
+/// The result of crossing one gap.
 pub(super) struct Crossing {
     pub next: Position,
-    /// The gap is part of a skeleton.
+    /// Whether the gap is part of a skeleton.
     pub matters: bool,
-    /// If the gap lies between two records: the skeleton of the earlier. It is empty if there is none.
+    /// If the gap lies between two records, the skeleton of the earlier one. It is empty at the
+    /// start of a window.
     pub finished: Option<Vec<u8>>,
     pub tail_len: usize,
     pub has_empty_lines: bool,
 }
 
-/// What the last token was.
+/// The kind of the previous token.
 #[derive(Clone, Copy, PartialEq)]
 enum After {
     Value,
     Comma,
     Opener,
-    /// With whether the key is wanted.
+    /// A key, and whether it is wanted.
     Key(bool),
     Colon(bool),
     /// The end of a record's line.
@@ -84,7 +85,8 @@ impl Position {
         size_of::<Self>() + size_of_val(&self.open[..]) + self.skeleton.len()
     }
 
-    /// Moves over a gap of this form, unless that is left to the parser.
+    /// Crosses a gap of this form. Returns `None` if its syntax is wrong or unusual, which leaves
+    /// the record to the parser.
     pub fn cross(&self, form: &[u8], style: RecordStyle) -> Option<Crossing> {
         let mut reader = GapReader {
             style,
@@ -136,7 +138,7 @@ struct GapReader {
     style: RecordStyle,
     open: Vec<OpenBracket>,
     after: After,
-    /// The fewest brackets that have been open.
+    /// The fewest brackets that were open at any point in the gap.
     lowest: usize,
     tail_len: usize,
     closes_wanted: bool,
@@ -216,7 +218,8 @@ impl GapReader {
         Some(After::Value)
     }
 
-    /// Checks that a value may start here, with this bracket if it has one. Returns whether it is wanted.
+    /// Checks that a value may start here, and returns whether it is wanted. `opener` is its
+    /// bracket, if it has one.
     fn begin_value(&mut self, opener: Option<u8>) -> Option<bool> {
         let RecordStyle { by_line, counted_items, .. } = self.style;
         let may_start = match self.after {
@@ -224,7 +227,8 @@ impl GapReader {
             _ if by_line && self.open.is_empty() => false,
             After::Colon(_) => true,
             After::Comma | After::Opener => !self.is_in_object(),
-            // A marked value takes along the comma before an inner bracket. A round one may be a call.
+            // A marked value includes the comma before a following bracket, so none is expected
+            // here. A round bracket may be a call, and is left to the parser.
             After::Value => !self.is_in_object() && matches!(opener, Some(b'{' | b'[')),
             After::Key(_) => false,
         };

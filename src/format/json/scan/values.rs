@@ -1,4 +1,4 @@
-//! What the values mean that the structural scan has found.
+//! Parses the values that the JSON scan has located, with the plain parser's own functions.
 
 use std::borrow::Cow;
 
