@@ -1,7 +1,9 @@
 //! Can changing at most one cell give a 3×3 grid a 2×2 square of one colour? This crate answers
-//! that for one grid, or for a file of billions at the speed of memory.
+//! that for one grid, or for files of billions.
 //!
-//! One grid is a [`Grid`], and a [`Table`] holds the verdict on each:
+//! # One grid
+//!
+//! A [`Grid`] is parsed from text or built from rows, and a [`Table`] holds the verdict on each:
 //!
 //! ```
 //! use gridscan::{Grid, Table};
@@ -15,8 +17,10 @@
 //! # Ok::<(), gridscan::Error>(())
 //! ```
 //!
-//! A [`Scanner`] reads files, folders and readers: text, Parquet, Arrow, NumPy arrays or the packed
-//! format, compressed or not.
+//! # Files
+//!
+//! A [`Scanner`] reads an [`Input`], which is a file, a folder, a reader or bytes in memory. It
+//! detects the format: text, Parquet, Arrow, NumPy arrays or g9, compressed or not.
 //!
 //! ```
 //! use gridscan::{Input, Scanner};
@@ -29,11 +33,37 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Files are mapped into memory unless you say otherwise; read [`Scanner::mmap`] before you scan
-//! a file that may change. The default features are `cli`, which is the command line, and `columns`,
-//! which is Parquet, Arrow and npz.
+//! Files are mapped into memory by default. Read [`Scanner::mmap`] before you scan a file that may
+//! change.
+//!
+//! # What to call
+//!
+//! | to | use |
+//! | --- | --- |
+//! | count the true and the false grids | [`Scanner::count`] |
+//! | count for each file or group | [`Scanner::tally`], after [`Scanner::group_by`] |
+//! | write each record back with its verdict | [`Scanner::annotate`] |
+//! | keep the true or the false records | [`Scanner::filter`] |
+//! | do either with an output for each file | [`Scanner::annotate_into`], [`Scanner::filter_into`] |
+//! | check another program's answers | [`Scanner::grade`] |
+//! | run your own code on every grid | [`Scanner::for_each`] |
+//! | go on past bad records, and see each | [`Scanner::on_reject`] |
+//! | show notes and progress | [`Scanner::on_event`] |
+//! | classify grids that are in memory | [`Table::classify_masks`], [`Table::classify_cells`] |
+//! | ask another question | [`Rule`] and [`Table::new`], then [`Scanner::table`] |
+//! | say why a grid is true or false | [`Rule::explain`] |
+//! | make test data | [`Generator`] |
+//!
+//! A method that returns `Ok` has read every record. Bad or ambiguous input gives an [`Error`] with
+//! its place, and so does a job that could miscount or lose a field, unless you [`Allow`] that.
+//!
+//! # Features
+//!
+//! Both are on by default: `cli` builds the command line, and `columns` adds Parquet, Arrow and
+//! npz.
 
-// What only Parquet, Arrow and npz use is left in the lower layers, so that the feature gates whole modules.
+// The lower layers keep the helpers that only Parquet, Arrow and npz use, so that the feature gates
+// whole modules and not single items.
 #![cfg_attr(not(feature = "columns"), allow(dead_code, unused_imports))]
 
 mod batch;

@@ -9,23 +9,24 @@ use crate::exec::{Pool, lock, pipeline};
 use crate::source::{Chunk, Chunks};
 use crate::stream::{Attempt, Decoder, Join, Scratch, Worker};
 
-/// The first chunk is decoded before any thread starts. It gives the threads a boundary and
-/// templates, and a small input needs no threads at all.
+/// The length of the first chunk, which is decoded before any thread starts. It gives the threads a
+/// boundary and templates to begin with, and a small input needs no threads at all.
 const FIRST_CHUNK_LEN: usize = 64 << 10;
-/// A chunk that is read stays in the second-level cache until it is decoded.
+/// The length of a chunk that is read and not mapped. It stays in the second-level cache until it
+/// is decoded.
 const READ_CHUNK_LEN: usize = 256 << 10;
-/// Windows this large are as fast as mapping the whole file.
+/// The longest mapped chunk. Windows of this size are as fast as mapping the whole file.
 pub(super) const MAX_WINDOW_LEN: usize = 8 << 20;
 
 pub(super) struct Chunked<'a> {
     chunks: Chunks<'a>,
-    /// It does not depend on the number of threads, and so nothing else does.
+    /// The length of each chunk. It does not depend on the number of threads, so no result does.
     chunk_len: usize,
     has_begun: bool,
     join: Join,
 }
 
-/// A thread's place for one chunk after another.
+/// A slot of the pipeline: a chunk, and what a thread has made of it.
 struct Slot<'a, C> {
     chunk: Chunk<'a>,
     scratch: Scratch,
@@ -34,7 +35,7 @@ struct Slot<'a, C> {
 }
 
 impl<'a> Chunked<'a> {
-    /// Chunks have at most `max_len` bytes, or the `fixed_len` that a test wants.
+    /// Chunks will have at most `max_len` bytes, or exactly `fixed_len` if a test sets that.
     pub fn new(
         chunks: Chunks<'a>,
         decoder: Box<dyn Decoder>,
@@ -43,7 +44,8 @@ impl<'a> Chunked<'a> {
         fixed_len: Option<usize>,
     ) -> Self {
         let for_input = match chunks.direct_len() {
-            // Few windows are quicker to map, but slow formats need enough for all threads.
+            // Large windows are quicker to map, but a slow format needs enough of them to occupy
+            // all threads.
             Some(len) => (len / 8).clamp(READ_CHUNK_LEN as u64, MAX_WINDOW_LEN as u64) as usize,
             None => READ_CHUNK_LEN,
         };

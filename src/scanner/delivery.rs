@@ -1,4 +1,4 @@
-//! The end of a scan at which all is in order: results go to the collector, and events to the caller.
+//! The ordered end of a scan, where results go to the collector and events to the caller.
 
 use super::{Event, Scanner};
 use crate::batch::{ChunkResult, Collector, Ledger};
@@ -42,7 +42,7 @@ impl<C: ChunkResult> Delivery<'_, C> {
         ledger.notes.iter().for_each(|note| self.notify(Event::Noted { note }));
     }
 
-    /// Tells the totals of an input that has been read to its end.
+    /// Closes an input that has been read to its end, and reports its totals.
     pub fn close(&mut self, ledger: &Ledger) -> Result<()> {
         if let Some(paths) = &self.scanner.tuning.paths {
             *lock(paths) += ledger.paths;

@@ -1,4 +1,4 @@
-//! The least that any scan has to do.
+//! The floor: the time to map a file and touch its memory, which no scan can beat.
 
 use std::fs::File;
 use std::hint::black_box;
@@ -14,8 +14,8 @@ use crate::source::{self, Input};
 const CACHE_LINE: usize = 64;
 
 impl Scanner {
-    /// Maps each file and touches each of its cache lines once, on this scanner's threads, and tells
-    /// their bytes. Its time is the floor that a scan of those files can be compared with.
+    /// Maps each file and touches each of its cache lines once, on this scanner's threads. Returns
+    /// the number of bytes. The time that this takes is the floor for a scan of those files.
     ///
     /// ```
     /// use gridscan::{Input, Scanner};

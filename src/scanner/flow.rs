@@ -1,4 +1,4 @@
-//! What chunks and segments have in common.
+//! The interface that the two ways of reading share: in chunks, and in segments.
 
 use crate::batch::Ledger;
 use crate::error::Result;
@@ -6,11 +6,12 @@ use crate::exec::Pool;
 use crate::source::Chunk;
 use crate::stream::Worker;
 
-/// The records of an input, as they are read.
+/// An open input whose records are being read.
 pub(super) trait Flow<'a, C>: Send {
     fn ledger(&mut self) -> &mut Ledger;
 
-    /// Reads a little on this thread, and tells whether there is more. The first call reads less.
+    /// Reads a little on this thread, and returns whether there is more. The first call reads less
+    /// than later ones.
     fn read_some(&mut self, chunk: &mut Chunk<'a>, worker: &mut Worker<'_, '_, C>) -> Result<bool>;
 
     /// Reads all the rest on the pool, and calls `on_progress` on the way.

@@ -53,7 +53,8 @@ impl Generator {
         Self { count: Grid::COUNT as u64, seed: None, mix: None, threads: 0 }
     }
 
-    /// Makes each random grid false under `table` with this probability.
+    /// Makes each random grid false under `table` with the probability `share`. Each grid is drawn
+    /// independently, so the number of false grids is only close to that share.
     ///
     /// # Errors
     ///

@@ -6,7 +6,8 @@ use crate::error::{Error, Place, Position, Result, counted, quoted};
 use crate::simd::Simd;
 use crate::text::Cells;
 
-/// Few enough to stay in the first-level cache between two passes.
+/// How many grids are handled at once: few enough to stay in the first-level cache between the
+/// check and the lookup.
 const GRIDS_AT_ONCE: usize = 1024;
 
 impl Table {

@@ -129,7 +129,7 @@ impl Scanner {
         self
     }
 
-    /// Says that the first row of a table is a record.
+    /// Reads the first row of a table as a record, and not as a header.
     pub fn no_header(mut self, no_header: bool) -> Self {
         self.options.no_header = no_header;
         self
@@ -159,8 +159,9 @@ impl Scanner {
         self
     }
 
-    /// Passes over bad lines and rows, and over bad grids in well-formed JSON and in arrays, and
-    /// tells of them in [`Event`]s. They keep their index, but are not counted as grids.
+    /// Passes over bad lines and rows, and over bad grids in well-formed JSON and in arrays. They
+    /// keep their index, but are not counted as grids. To see each one, use [`Self::on_reject`]
+    /// instead.
     pub fn skip_invalid(mut self, skip: bool) -> Self {
         self.options.policy.skip_invalid = skip;
         self
@@ -175,8 +176,8 @@ impl Scanner {
         Self { each_reject: Some(Arc::new(each)), ..self.skip_invalid(true) }
     }
 
-    /// Has [`Self::tally`] and [`Self::grade`] also count for each value of this key or column.
-    /// Records without one form the group `null`.
+    /// Makes [`Self::tally`] and [`Self::grade`] also count for each value of this key or column.
+    /// Records without a value form the group `null`.
     pub fn group_by(self, field: impl Into<String>) -> Self {
         Self { groups: vec![field.into()], ..self }
     }
@@ -197,7 +198,8 @@ impl Scanner {
         self
     }
 
-    /// Has [`Self::filter`] write the objects of a JSON document as JSON Lines, and not as an array.
+    /// Makes [`Self::filter`] write the objects of a JSON document as JSON Lines, and not as an
+    /// array.
     pub fn whole_records(self, whole_records: bool) -> Self {
         Self { whole_records, ..self }
     }

@@ -1,4 +1,34 @@
-//! What is written for the records of an input, decided in one place before its output is opened.
+//! The output plan: decides what is written for the records of an input, before any output is
+//! opened.
+//!
+//! # How it works
+//!
+//! `annotate`, `filter` and `verify --wrong` all ask [`Planner::plan`], which looks at three
+//! things:
+//!
+//! - the [`Payload`], which says whether records gain a verdict or are selected;
+//! - the [`Target`], which is the format that the user asked for, if any;
+//! - the input's [`Layout`].
+//!
+//! The result is an [`OutputPlan`]. The sink's way of writing each record, the frame around the
+//! records, and the check that several inputs fit one output are all derived from it.
+//!
+//! # Example
+//!
+//! ```text
+//! filter ids.csv                    Table            the header, then the rows unchanged
+//! filter ids.csv --to g9            Grids(G9)        only the grids, as the user asked
+//! filter ids.csv -o kept.parquet    Grids(Parquet)   refused, since the ids would be lost
+//! annotate grids.txt                Verdicts(b',')   a new table with `grid` and `result`
+//! annotate log.jsonl -o out.csv     none             refused, since objects stay JSON
+//! ```
+//!
+//! # Why it is right
+//!
+//! The plan is a pure function of those three things, so the parts of an output cannot disagree. It
+//! does not have to know which fields the records have. Unless the user asked for the grids alone,
+//! [`Planner::finds_dropped`] makes the reader report any field that the plan has no place for, and
+//! the policy turns that report into a refusal.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -34,16 +64,17 @@ pub enum FilterFormat {
 pub(super) enum Payload<'a> {
     /// The record, with its verdict in a field of this name.
     Annotated(&'a str),
-    /// The record, or nothing. The objects of a JSON document become an array, or else lines.
+    /// The unchanged record, if it is selected. The objects of a JSON document become an array, or
+    /// JSON Lines with `as_lines`.
     Selected { as_lines: bool },
 }
 
 /// The format that the user wants.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Target {
-    /// Whichever the records have, as for standard output.
+    /// Whatever format the records have, as for standard output.
     Any,
-    /// That which an extension names. Records that have it stay as they are.
+    /// The format that the output's extension names. Records in that format stay as they are.
     Named(OutputFormat),
     /// Only the grids, in this format.
     Grids(OutputFormat),
@@ -66,17 +97,18 @@ enum OutputPlan<'a> {
     Grids(OutputFormat),
     /// Each grid and its verdict, as a table with this separator.
     Verdicts(u8),
-    /// Lines as they stand. A grid that has none to itself is written in this format.
+    /// Whole lines, unchanged. A grid that shares its line with others is written in this format.
     Lines(OutputFormat),
-    /// JSON objects: within their text if they are annotated, and otherwise one on each line.
+    /// JSON objects: in place within the text if they are annotated, and otherwise one on each
+    /// line.
     Objects,
     /// JSON objects in one array.
     Items,
-    /// The rows of a table below its header. One of a single column may gain this separator.
+    /// A table's header and rows. A table of one column gains this separator, if there is one.
     Table(&'a TableHeader, Option<u8>),
-    /// Rows that are taken from the input again.
+    /// Parquet or Arrow rows, which the frame copies from the input.
     Rows(&'a Arc<dyn RowStore>, Container),
-    /// There are no records to annotate, but a file of this format is wanted.
+    /// An empty file of this format, because there are no records to annotate.
     Blank(Option<OutputFormat>),
 }
 
@@ -85,11 +117,11 @@ pub(super) struct Planner<'a> {
     target: Target,
     table: Table,
     policy: Policy,
-    /// What helps if the inputs cannot share one output.
+    /// The hint to give if the inputs cannot share one output.
     pub hint_on_mixing: Option<Hint>,
-    /// Several files may go into the one output.
+    /// Whether several files may go into the one output.
     pub is_joined: bool,
-    /// Not that of the scan, whose threads are taken while a frame writes.
+    /// The pool on which a frame encodes. The scan's own threads are occupied while a frame writes.
     pool: Arc<Pool>,
     encoded: Mutex<HashMap<OutputFormat, Encoded>>,
 }
@@ -122,7 +154,7 @@ impl<'a> Planner<'a> {
             Target::Any => None,
             Target::Own => input.output.as_deref().and_then(OutputFormat::for_path),
         };
-        // An input that is misnamed keeps its format and its name.
+        // With `--out-dir`, an input whose extension does not match its content keeps both.
         let wanted =
             named.filter(|&format| self.target != Target::Own || suits(format, &input.layout));
         match self.payload {
@@ -210,7 +242,8 @@ fn lost_partitions(input: &InputInfo) -> Vec<&Partition> {
     input.partitions.iter().filter(is_lost).collect()
 }
 
-/// Whether an input with this layout may be written back under the name of this format.
+/// Whether the extension of `format` is a truthful name for the output of an input with this
+/// layout.
 fn suits(format: OutputFormat, layout: &Layout) -> bool {
     match layout {
         Layout::Empty => true,

@@ -16,7 +16,7 @@ use crate::stream::{Scratch, Worker};
 const MAX_HELD_LEN: usize = 12 << 20;
 const MAX_HELD_REJECTS: usize = 4096;
 
-/// What a thread keeps for one input after another.
+/// The buffers that a thread reuses from one input to the next.
 pub(super) struct Tools<'a> {
     pub scratch: Scratch,
     pub chunk: Chunk<'a>,
@@ -26,20 +26,21 @@ pub(super) struct Tools<'a> {
 pub(super) struct Reading<'a, C> {
     name: String,
     size_check: SizeCheck,
-    /// The note on the folder of which it is the first file.
+    /// A note about the input's folder, which the folder's first file carries.
     folder_note: Option<Note>,
-    /// An error in detection also waits for the input's turn.
+    /// The result of detection. An error is kept until the input's turn, so that errors come in
+    /// order.
     detected: Result<OpenInput<'a, C>>,
 }
 
 struct OpenInput<'a, C> {
     format: Option<Format>,
     info: InputInfo,
-    /// It was found in a folder.
+    /// Whether the input was found in a folder, and not named by the user.
     is_found: bool,
     first_record: Place,
     plan: Plan<C>,
-    /// What has been read ahead.
+    /// The results that have been read ahead and not yet delivered.
     result: C,
     meter: Meter,
     flow: Box<dyn Flow<'a, C> + 'a>,
@@ -86,7 +87,8 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         Ok(Self { name, size_check, folder_note, detected })
     }
 
-    /// Reads on this thread and keeps the results, until they are due or take too much memory.
+    /// Reads on this thread and holds the results, until the input's turn comes or they take too
+    /// much memory.
     pub fn read_ahead(&mut self, tools: &mut Tools<'a>, is_due: &pipeline::IsDue<'_>) {
         let Ok(input) = &mut self.detected else { return };
         while input.outcome.is_none() {
@@ -210,7 +212,7 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         let ledger = self.flow.ledger();
         match &outcome {
             Ok(()) => ledger.close()?,
-            // What was passed over may explain bad input, but no other failure.
+            // Notes may explain an error in the content, but not a failure to read or write.
             Err(error) if error.kind() != ErrorKind::Invalid => return outcome,
             Err(_) => {}
         }

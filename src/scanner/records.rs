@@ -95,7 +95,8 @@ impl Scanner {
         scanner.scan(inputs, &sink, output)
     }
 
-    /// Looks at the start of a regular file. Any error is left for its turn.
+    /// Whether a regular file holds bare grids, judging by its start. An error is ignored here, and
+    /// reported when the file is read.
     fn has_bare_grids(&self, file: &Input<'_>) -> bool {
         let Some(path) = file.as_path().filter(|path| path.is_file()) else { return false };
         let opened = Source::open(Input::path(path), &self.cancel).and_then(|mut source| {

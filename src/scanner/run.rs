@@ -1,4 +1,5 @@
-//! A sequence of inputs: which are cut into chunks, and which go whole to one thread each.
+//! Reads a sequence of inputs. A large one is cut into chunks for all threads, and small ones go
+//! whole to one thread each.
 
 use super::Scanner;
 use super::delivery::Delivery;
@@ -15,7 +16,7 @@ const MAX_SMALL_LEN: u64 = 4 << 20;
 const MAX_COMPRESSED_LEN: u64 = 32 << 20;
 /// How many inputs are taken from the caller's sequence before they are read.
 const MAX_GATHERED: usize = 4096;
-/// The open files that are left to the rest of the program.
+/// How many file descriptors are left for the rest of the program.
 const RESERVED_FILES: u64 = 10;
 
 impl Scanner {
@@ -34,11 +35,12 @@ impl Scanner {
             scratch: Scratch::new(self.simd, self.options.policy, !self.options.is_plain),
         };
         let outcome = scan.read_all(&mut inputs.into_iter());
-        // Cancelling makes reads fail.
+        // Cancelling makes reads fail, so report the cancellation and not the read error.
         outcome.map_err(|error| self.cancel.check().err().unwrap_or(error))
     }
 
-    /// The files that an input stands for, unless they are refused as those of a table.
+    /// Expands an input into files, and refuses those that belong to a managed table such as
+    /// Delta's.
     pub(super) fn files_of<'a>(
         &self,
         input: Input<'a>,
@@ -55,11 +57,11 @@ struct Scan<'s, S: Sink> {
     sink: &'s S,
     delivery: Delivery<'s, S::Chunk>,
     pool: Pool,
-    /// That of the calling thread, with the templates of the inputs so far.
+    /// The calling thread's scratch space, with the templates learned from earlier inputs.
     scratch: Scratch,
 }
 
-/// A thread's place for one whole input after another.
+/// A slot of the pipeline: one whole input, and what a thread has read of it.
 struct Slot<'a, C> {
     input: Option<Input<'a>>,
     reading: Option<Result<Reading<'a, C>>>,
@@ -94,13 +96,14 @@ impl<S: Sink> Scan<'_, S> {
         if gathered.len() == MAX_GATHERED { self.read_side_by_side(gathered) } else { Ok(()) }
     }
 
-    /// A pipe is never read ahead: it could wait for ever, and it cannot be read again.
+    /// Whether one thread reads the whole input, alongside other inputs. A pipe is never read
+    /// ahead, since it could block for ever and cannot be read again.
     fn goes_whole(&self, input: &Input<'_>) -> bool {
         let Some(len) = input.stored_len().filter(|_| self.sink.reads_ahead()) else {
             return false;
         };
-        // Decompression cannot be cut, so it is best done on several inputs at once. But a thread
-        // that is ahead has to keep its results.
+        // Decompression is serial, so it is best done on several inputs at once. But a thread that
+        // is ahead has to hold its results, which limits the size.
         let can_keep = len <= MAX_COMPRESSED_LEN
             || self.sink.plan(&InputInfo::default()).is_ok_and(|plan| plan.bytes_per_grid == 0);
         len <= MAX_SMALL_LEN || can_keep && input.is_compressed()
@@ -134,7 +137,8 @@ impl<S: Sink> Scan<'_, S> {
                 slot.input.is_some().into()
             },
             |Slot { input, reading, tools }, is_due| {
-                // These are not mapped, since a lost page could not be traced to its input.
+                // These inputs are read and not mapped, since a `SIGBUS` could not be traced to one
+                // of them.
                 *reading = input.take().map(|input| Reading::open(scanner, input, *sink, false));
                 if let Some(Ok(reading)) = reading {
                     reading.read_ahead(tools, is_due);

@@ -1,4 +1,4 @@
-//! Reading segments, which stand alone: each goes whole to one thread.
+//! Reads an input that comes in independent segments, each of which goes whole to one thread.
 
 use super::flow::Flow;
 use crate::batch::{ChunkResult, Ledger, Records, Segment, Segments};
@@ -14,19 +14,19 @@ const ROWS_DELIVERED: u64 = 1 << 17;
 
 pub(super) struct Segmented {
     segments: Segments,
-    /// The one that has been begun.
+    /// The segment that is partly read.
     current: Option<Box<dyn Segment>>,
     ledger: Ledger,
     meter: Meter,
 }
 
-/// A thread's place for one segment after another.
+/// A slot of the pipeline: a segment, and what a thread has read of it.
 struct Slot<C> {
-    /// An error waits for its turn.
+    /// The segment, or an error that is reported when its turn comes.
     segment: Result<Option<Box<dyn Segment>>>,
     records: Records,
     result: C,
-    /// The segment has more rows.
+    /// Whether the segment has more rows.
     goes_on: bool,
 }
 
@@ -36,7 +36,8 @@ impl Segmented {
     }
 }
 
-/// Reads rows until `is_enough` says so, and tells whether the segment has more.
+/// Reads rows until `is_enough` says so or the result is full. Returns whether the segment may have
+/// more.
 fn read_rows(
     segment: &mut dyn Segment,
     records: &mut Records,
@@ -57,7 +58,7 @@ fn read_rows(
     }
 }
 
-/// Reads some rows in their turn, and tells whether the segment has more.
+/// Reads and delivers some rows of the segment whose turn it is. Returns whether it may have more.
 fn deliver_rows<C: ChunkResult>(
     segment: &mut dyn Segment,
     ledger: &mut Ledger,
@@ -90,7 +91,8 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Segmented {
             return Ok(true);
         }
         self.meter.raise_to(segment.stored_end());
-        // Looking ahead spares a small input the threads.
+        // Checking for a next segment now means that an input with only one never starts the
+        // threads.
         self.current = self.segments.next().transpose()?;
         Ok(self.current.is_some())
     }
@@ -125,7 +127,8 @@ impl<'a, C: ChunkResult + Clone> Flow<'a, C> for Segmented {
             },
             |slot, is_due| {
                 let Ok(Some(segment)) = &mut slot.segment else { return };
-                // A short segment is finished here even if it is due, so that others can be delivered.
+                // A short segment is read to its end even if it is due, because the rest would
+                // otherwise be read in the serial step and hold up the others.
                 let is_enough =
                     |records: &Records| records.report.records > 2 * ROWS_DELIVERED && is_due();
                 match read_rows(&mut **segment, &mut slot.records, &mut slot.result, is_enough) {

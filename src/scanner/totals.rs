@@ -54,7 +54,7 @@ impl Scanner {
         Ok(tallies.total)
     }
 
-    /// The scanner for a method that has groups.
+    /// Returns a copy of the scanner that reads the grouping fields, which other methods ignore.
     pub(super) fn grouping(&self) -> Self {
         let mut scanner = self.clone();
         scanner.options.choice.groups.clone_from(&self.groups);

@@ -20,16 +20,16 @@ use crate::source::{Input, Source};
 #[non_exhaustive]
 #[expect(clippy::large_enum_variant, reason = "there is one for each scan")]
 pub enum Answers<'a> {
-    /// With the grids: in the only key or column named `expected`, `output`, `answer`, `result` or
+    /// In each record: in the only key or column named `expected`, `output`, `answer`, `result` or
     /// `label`, as a word after the grid, or after `Output:`.
     Stored,
-    /// With the grids, in the key or column of this name.
+    /// In each record, in the key or column of this name.
     Named(String),
     /// In an input of their own: one on each line, one JSON array, or a NumPy array.
     Separate(Input<'a>),
 }
 
-/// What [`Scanner::grade`] does besides counting.
+/// The options of [`Scanner::grade`]: where the answers are, and what to do with the wrong ones.
 #[must_use]
 pub struct Grading<'a> {
     answers: Answers<'a>,
@@ -42,7 +42,7 @@ pub struct Grading<'a> {
 }
 
 impl<'a> Grading<'a> {
-    /// Counts the answers that are found there, and does nothing else.
+    /// Returns options that only count the right and the wrong answers.
     pub fn new(answers: Answers<'a>) -> Self {
         Self {
             answers,
@@ -55,12 +55,13 @@ impl<'a> Grading<'a> {
         }
     }
 
-    /// Says what an absent, null or unreadable answer counts as.
+    /// Sets what an absent, null or unreadable answer counts as. The default is an error.
     pub fn missing(self, missing: Missing) -> Self {
         Self { missing, ..self }
     }
 
-    /// Calls `each` with the first so many wrong answers. Finding their places takes time.
+    /// Calls `each` with the first `at_most` wrong answers. Finding their places takes time, so ask
+    /// for no more than you need.
     pub fn on_mismatch(
         self,
         at_most: usize,
@@ -77,21 +78,23 @@ impl<'a> Grading<'a> {
         Self { each_input: Some(Box::new(each)), ..self }
     }
 
-    /// Calls `each` when a pipe has gone quiet and all its mismatches so far have been told. That is
-    /// the time to flush them.
+    /// Calls `each` when a pipe has gone quiet and all its mismatches so far have been reported, so
+    /// that the caller can flush them.
     #[doc(hidden)]
     pub fn on_wait(self, each: impl FnMut() -> io::Result<()> + Send + 'a) -> Self {
         Self { each_wait: Some(Box::new(each)), ..self }
     }
 
-    /// Writes the wrong records to `out`, as [`Scanner::filter`] writes [whole](Scanner::whole_records) ones.
+    /// Writes the wrongly answered records to `out`, in the form that [`Scanner::filter`] gives
+    /// them with [`Scanner::whole_records`].
     pub fn write_wrong(self, to: FilterFormat, out: impl Write + Send + 'a) -> Self {
         Self { wrong: Some((to, Box::new(out))), ..self }
     }
 }
 
 impl Scanner {
-    /// Compares stored answers with the verdicts, and calls `wrong` for each that differs.
+    /// Compares stored answers with the verdicts, and calls `wrong` for each that differs. This is
+    /// short for [`Self::grade`] with [`Grading::on_mismatch`].
     ///
     /// ```
     /// use gridscan::{Answers, Input, Scanner};
@@ -200,7 +203,7 @@ impl Scanner {
     }
 }
 
-/// A check that has compared nothing must not pass.
+/// Fails if no answer was graded, since a check that compared nothing must not pass.
 fn check_any_graded(score: Score) -> Result<(), Error> {
     let (found, hint) = match score {
         _ if score.accuracy().is_some() => return Ok(()),

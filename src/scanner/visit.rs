@@ -79,8 +79,8 @@ impl Scanner {
         )
     }
 
-    /// Calls `each` with the masks of some records at a time, in order, and with the indices among
-    /// them of those that were passed over, whose mask is 0.
+    /// Calls `each` with the masks of all records, a slice at a time and in order. With each slice
+    /// come the indices in it of the records that were passed over, whose mask is 0.
     ///
     /// # Errors
     ///
