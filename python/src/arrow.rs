@@ -14,8 +14,8 @@ use crate::signals::Signals;
 
 type Table = (SchemaRef, Vec<RecordBatch>);
 
-/// The batches of a frame, or those of a column, which is then named `grid`. It is `None` for an
-/// object that has neither interface.
+/// Imports a frame as its record batches, or a single column as batches with one field, `grid`.
+/// Returns `None` for an object that has neither of Arrow's PyCapsule interfaces.
 pub fn import(object: &Bound<'_, PyAny>) -> PyResult<Option<Table>> {
     // The Arrow crates panic at some arrays that break the format's rules.
     catch_unwind(AssertUnwindSafe(|| {
@@ -80,7 +80,8 @@ fn as_batch(
     let mut columns =
         array.as_struct_opt().map_or_else(|| vec![array.clone()], |rows| rows.columns().to_vec());
     if has_null_rows {
-        // A field is null wherever its struct is. Not every type can have nulls, but keys can.
+        // A field must read as null wherever its struct is null. Not every type can hold nulls, but
+        // the keys of a dictionary can, so each column is wrapped in one.
         let keys = UInt64Array::new((0..array.len() as u64).collect(), array.nulls().cloned());
         for column in &mut columns {
             *column = Arc::new(DictionaryArray::try_new(keys.clone(), column.clone())?);

@@ -1,4 +1,4 @@
-//! From whatever is passed as `data` to an input of the library.
+//! Converts the `data` argument of a Python function to inputs of the library.
 
 use std::path::PathBuf;
 
@@ -13,18 +13,18 @@ use crate::errors::bad_grid;
 use crate::signals::Signals;
 use crate::{arrow, grids};
 
-/// It stands for an item of a list that is passed over.
+/// The placeholder for a list item that is skipped as invalid. It is too large to be a mask.
 const NO_MASK: u16 = u16::MAX;
 
 pub struct Data<'a> {
     pub inputs: Vec<Input<'a>>,
-    /// The most records that it can have, unless it is files.
+    /// An upper bound on the number of records. `None` for files, whose length is unknown.
     pub max_len: Option<usize>,
-    /// Its numbers are masks.
+    /// Whether integers in the data are masks.
     pub masks: bool,
 }
 
-/// How the items of a list are read.
+/// The options that decide how the items of a Python list are parsed.
 pub struct Items<'a> {
     pub cells: &'a Cells,
     pub masks: bool,
@@ -32,7 +32,8 @@ pub struct Items<'a> {
 }
 
 impl<'a> Data<'a> {
-    /// The grids of a list are kept in `parsed`.
+    /// Converts `object`. A list is parsed into masks at once, and the input borrows those from
+    /// `parsed`.
     pub fn of(
         object: &'a Bound<'_, PyAny>,
         items: &Items<'_>,
@@ -101,7 +102,8 @@ fn is_path(object: &Bound<'_, PyAny>) -> bool {
         && object.hasattr(intern!(object.py(), "__fspath__")).unwrap_or(false)
 }
 
-/// Whether it is a `str` with the name of a file or a folder. `.` and `/` are more likely fillers.
+/// Whether `object` is a `str` that names an existing file or folder. `.` and `/` are left out,
+/// since they are more likely placeholders for a missing grid.
 fn names_file(object: &Bound<'_, PyAny>) -> bool {
     let name = object.cast::<PyString>().ok().and_then(|name| name.extract::<PathBuf>().ok());
     name.is_some_and(|path| path.file_name().is_some() && path.exists())
@@ -129,9 +131,9 @@ fn array_input<'a>(array: &'a Bound<'_, PyUntypedArray>) -> PyResult<Input<'a>> 
     if array.is_empty() {
         return Ok(Input::array("<array>", &[], &dtype, shape, strides));
     }
-    // SAFETY: all elements lie in one allocation, of which this is the stretch from the lowest to
-    // the highest. The borrow keeps the array alive. As with NumPy's own functions, it is up to the
-    // caller that no other thread writes to it meanwhile.
+    // SAFETY: all elements lie in one allocation, and this slice reaches from the lowest of them to
+    // the highest. The borrow keeps the array alive. As with NumPy's own functions, the caller must
+    // see that no other thread writes to the array meanwhile.
     #[expect(unsafe_code)]
     let bytes = unsafe {
         let first = (*numpy::npyffi::_PyArray_GET_ITEM_DATA(array.as_array_ptr())).data;

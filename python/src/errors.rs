@@ -8,11 +8,11 @@ mod python {
     pyo3::import_exception!(gridscan, Error);
 }
 
-/// The exception for an error. `is_file` says whether its place is in one.
+/// Converts a library error to an exception. The exception names a file only if `is_file`.
 pub fn raised(error: &Error, is_file: bool) -> PyErr {
     let name = error.place().filter(|_| is_file).map(|place| place.name().to_owned());
     if let Some(number) = error.io_error().and_then(std::io::Error::raw_os_error) {
-        // This makes the subclass for the number, such as `FileNotFoundError`.
+        // `OSError` picks its subclass, such as `FileNotFoundError`, from the error number.
         let reason = error.reason().split(" (os error").next().unwrap_or_default().to_owned();
         return PyOSError::new_err((number, reason, name, cfg!(windows).then_some(number)));
     }
@@ -20,7 +20,7 @@ pub fn raised(error: &Error, is_file: bool) -> PyErr {
     python::Error::new_err((error.worded(keyword), name, line, column, error.index()))
 }
 
-/// The exception for a grid that has no place, or that is an item of a list.
+/// Builds the exception for an invalid grid that is a lone argument, or item `index` of a list.
 pub fn bad_grid(message: &str, index: Option<usize>) -> PyErr {
     let place = index.map(|index| format!("<list>: grid {index}: ")).unwrap_or_default();
     python::Error::new_err((place + message, None::<String>, None::<u64>, None::<u64>, index))
@@ -36,7 +36,7 @@ pub fn keyword(setting: Setting) -> String {
         Setting::SkipInvalid => "skip_invalid=True",
         Setting::Include => "include=",
         Setting::Exclude => "exclude=",
-        // No function here can meet the others.
+        // No Python function can cause a hint that names any other setting.
         _ => "the command line",
     };
     keyword.to_owned()

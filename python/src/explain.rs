@@ -1,4 +1,4 @@
-//! One grid.
+//! The functions that take a single grid, and the keywords that describe the rule.
 
 use gridscan::{Cells, Color, Grid, Rule};
 use pyo3::exceptions::PyValueError;

@@ -1,4 +1,5 @@
-//! Grids that are Python objects. Each is written as text, which the library then reads.
+//! Parses grids that are Python objects. Each object is written as JSON, which the library then
+//! reads, so that Python accepts the same spellings as files do.
 
 use gridscan::{Cells, Grid};
 use pyo3::prelude::*;
@@ -7,9 +8,10 @@ use pyo3::types::{PyBytes, PyFloat, PyInt, PyList, PyString, PyTuple};
 use crate::errors::keyword;
 use crate::signals::Signals;
 
-/// Far more than any grid takes.
+/// The length at which writing an object stops. No grid comes near it.
 const MAX_TEXT_LEN: usize = 1024;
-/// Far deeper than the lists of any grid. It ends a list that holds itself, on any stack.
+/// The nesting depth at which writing an object stops, so that a list which contains itself cannot
+/// overflow the stack.
 const MAX_DEPTH: usize = 8;
 
 /// A grid, or else what is wrong with the object.
@@ -26,7 +28,8 @@ pub fn grid(object: &Bound<'_, PyAny>, cells: &Cells) -> PyResult<Parsed> {
     })
 }
 
-/// Each item as the text that a table would have for it. What cannot be part of a grid is named.
+/// Returns each item as the text that a table's field would hold. An item that cannot be a grid
+/// becomes a description in angle brackets, such as `<None>`.
 #[pyfunction]
 pub fn texts(items: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
     let mut signals = Signals::default();
@@ -37,7 +40,8 @@ pub fn texts(items: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
     items.try_iter()?.map(text).collect()
 }
 
-/// A string as it is, and anything else as JSON; or what in it is no part of a grid.
+/// Returns a string unchanged, and any other object as JSON. The inner error describes a part of
+/// the object that no grid can have.
 fn text_of(object: &Bound<'_, PyAny>) -> PyResult<Result<String, String>> {
     if let Some(string) = as_string(object) {
         return Ok(Ok(string));
@@ -65,7 +69,8 @@ pub fn mask(object: &Bound<'_, PyAny>) -> PyResult<Parsed> {
     })
 }
 
-/// Appends the object as JSON, or says what in it is no part of a grid.
+/// Appends the object to `text` as JSON. The inner error describes a part of the object that no
+/// grid can have.
 fn write(
     object: &Bound<'_, PyAny>,
     depth: usize,

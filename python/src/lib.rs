@@ -21,8 +21,8 @@ mod _native {
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
-        // A panic comes back as an exception with its message, and need not be printed as well.
-        // The hook is this module's own.
+        // A panic reaches Python as an exception with its message, so it need not be printed too.
+        // The hook affects only this extension, which has its own copy of the standard library.
         std::panic::set_hook(Box::new(|_| {}));
         module.add("__version__", env!("CARGO_PKG_VERSION"))
     }

@@ -12,7 +12,8 @@ use crate::data::{Data, Items};
 use crate::signals::interruptible;
 use crate::{errors, explain};
 
-/// So few records in memory are read on the calling thread, before anyone could press Ctrl-C.
+/// Data in memory with fewer records than this is scanned on the calling thread. Such a scan ends
+/// before anyone could press Ctrl-C.
 const MAX_QUICK_LEN: usize = 1 << 20;
 
 /// The keywords of a scan.
@@ -68,7 +69,7 @@ impl Options {
             .map_err(refused("exclude"))
     }
 
-    /// Has `run` scan the data, and turns the notes into warnings.
+    /// Prepares a scan of `data`, passes it to `run`, and then raises a warning for each note.
     fn with_scan<T>(
         &self,
         data: &Bound<'_, PyAny>,
@@ -102,7 +103,8 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    /// Only the calling thread can look for signals, so long work goes to another.
+    /// Runs `work` without the interpreter's lock. Only the calling thread can check for signals,
+    /// so long work moves to another thread while this one waits.
     fn run<T: Send>(
         self,
         py: Python<'_>,
@@ -119,8 +121,8 @@ impl Scan<'_> {
         outcome.map_err(|error| errors::raised(&error, max_len.is_none()))
     }
 
-    /// An array of a value for each record, which may be longer than needed; how many there are;
-    /// and the indices of the bad ones.
+    /// Collects a value for each record. Returns the array of values, which may have unused room at
+    /// its end, the number of records, and the indices of the bad ones.
     fn list<'py, T: Element + Copy + Send>(
         self,
         py: Python<'py>,
@@ -180,7 +182,7 @@ pub fn masks<'py>(data: &Bound<'py, PyAny>, options: Options) -> PyResult<Listed
     })
 }
 
-/// The true, the false and the bad records.
+/// Returns the numbers of true, false and bad records.
 #[pyfunction]
 pub fn count(data: &Bound<'_, PyAny>, options: Options) -> PyResult<(u64, u64, u64)> {
     let tally = options.with_scan(data, |scan| {

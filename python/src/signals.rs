@@ -7,10 +7,11 @@ use gridscan::Cancel;
 use pyo3::prelude::*;
 
 const INTERVAL: Duration = Duration::from_millis(50);
-/// The steps of a loop between two turns of other threads, which may be about to send the signal.
+/// How many steps of a loop run before other Python threads get a turn. One of them may be about to
+/// send the signal.
 const STEPS_A_TURN: usize = 1 << 13;
 
-/// For a loop that holds the interpreter's lock.
+/// Checks for signals inside a loop that holds the interpreter's lock.
 #[derive(Default)]
 pub struct Signals {
     steps: usize,

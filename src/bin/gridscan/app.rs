@@ -34,7 +34,7 @@ impl App {
             .on_event(move |event| console.tell(event))
     }
 
-    /// Runs a command that reads nothing and writes results. Without an error, they are complete.
+    /// Runs a command that has no input files. The output is complete if this returns `Ok`.
     pub fn with_output<T, E: Into<anyhow::Error>>(
         &self,
         work: impl FnOnce(&mut Output) -> Result<T, E>,
@@ -48,11 +48,11 @@ impl App {
         Ok(outcome)
     }
 
-    /// Checks that the results and the `others` that are written go to files of their own.
+    /// Checks that the main output and the `others` overwrite neither each other nor an input.
     pub fn check_outputs(&self, others: &[&Path], inputs: &[Input<'_>]) -> Result<()> {
         let mut outputs: Vec<_> = others.iter().copied().filter(|path| !is_stdin(path)).collect();
         let results = self.global.output_path();
-        // All that is named `-` shares standard output.
+        // Every output named `-` goes to the same standard output.
         if results.is_none() || outputs.len() < others.len() {
             outputs.push(Path::new(STDOUT_PATH));
         }
@@ -60,7 +60,7 @@ impl App {
         Ok(OutputFile::check_apart(&outputs, inputs)?)
     }
 
-    /// Shows a bar over all the inputs, unless one is being typed.
+    /// Starts the progress bar for all the inputs, unless the user is typing one of them.
     pub fn start_bar(&self, inputs: &[Input<'_>]) {
         let size = |input: &Input<'_>| {
             let metadata = fs::metadata(input.as_path().unwrap_or(Path::new("/dev/stdin")));

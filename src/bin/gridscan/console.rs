@@ -11,12 +11,12 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::signals;
 use crate::style::{as_text, plural};
 
-/// A shorter run shows no bar.
+/// The progress bar appears only after a run has lasted this long.
 const BAR_DELAY: Duration = Duration::from_millis(500);
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn say(message: impl Display) {
-    // If this fails, there is nobody left to tell.
+    // If standard error fails, there is nowhere left to report it.
     let _ = io::stderr().write_all(format!("gridscan: {message}\n").as_bytes());
 }
 
@@ -29,7 +29,7 @@ pub struct Console {
 #[derive(Default)]
 struct Progress {
     bar: Option<ProgressBar>,
-    /// No bar is to be shown from now on.
+    /// Whether the bar has been removed for good.
     ended: bool,
     earlier_inputs: u64,
     this_input: u64,
@@ -53,14 +53,15 @@ impl Console {
         }
     }
 
-    /// Shows a bar if the run turns out long and someone is watching.
+    /// Shows a progress bar once the run has lasted a while, if standard error is a terminal.
     pub fn start_bar(&self, total: impl FnOnce() -> Option<u64>) {
         if self.quiet || !io::stderr().is_terminal() {
             return;
         }
         // The bar is made now and shown later, since it measures the speed from when it is made.
         let (console, bar) = (self.clone(), hidden_bar(total()));
-        // A thread of its own keeps the bar alive while the input stalls. Without one, do without.
+        // The bar has its own thread, so that it is redrawn while the input stalls. If no thread
+        // can start, the run goes on without a bar.
         let _ = std::thread::Builder::new().spawn(move || {
             std::thread::sleep(BAR_DELAY);
             while console.draw_bar(&bar) {
@@ -82,7 +83,7 @@ impl Console {
         true
     }
 
-    /// Moves the bar to so many bytes of the current input.
+    /// Sets the progress within the current input, in bytes.
     pub fn advance_bar(&self, bytes: u64) {
         self.progress().this_input = bytes;
     }
@@ -95,7 +96,7 @@ impl Console {
         }
     }
 
-    /// How many bad records the inputs that have ended had.
+    /// The number of bad records in the inputs that have ended.
     pub fn skipped(&self) -> u64 {
         self.progress().skipped
     }

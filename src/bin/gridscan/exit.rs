@@ -5,7 +5,8 @@ use std::io;
 /// The exit status after any error. Status 1 is kept for a wrong answer in `verify`.
 pub const ERROR_STATUS: u8 = 2;
 
-/// The error with its causes. One of the library already tells its own.
+/// Formats an error with its causes. The chain stops at a library error, whose message already
+/// includes its cause.
 pub fn describe(error: &anyhow::Error) -> String {
     let mut parts = Vec::new();
     for cause in error.chain() {

@@ -21,7 +21,7 @@ pub struct Job<'a> {
     pub paths: Vec<&'a Path>,
     pub also_reads: Option<&'a Path>,
     pub also_writes: Option<&'a Path>,
-    /// Each input has an output to itself, which stays if a later input fails.
+    /// Whether each input has its own output, which is kept even if a later input fails.
     pub has_out_dir: bool,
 }
 
@@ -35,7 +35,8 @@ impl<'a> Job<'a> {
         Self::new(&files.reading, files.paths(), rule)
     }
 
-    /// Runs `work` on the files. Without an error, all outputs are complete.
+    /// Checks the outputs, expands the inputs, and runs `work`. All outputs are complete if this
+    /// returns `Ok`.
     pub fn run<T, E: Into<anyhow::Error>>(
         self,
         app: &App,
@@ -87,7 +88,7 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// The files that the arguments stand for.
+    /// Expands the arguments, which may be folders or wildcards, into files.
     fn inputs(&self) -> Result<Vec<Input<'static>>> {
         let selection = self.reading.selection()?;
         let mut inputs = Vec::new();

@@ -33,7 +33,8 @@ static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 fn main() -> ExitCode {
     signals::install();
-    // A panic is told as any other error is, once all threads have ended.
+    // The hook only records a panic. It is reported like any other error, once all threads have
+    // ended.
     panic::set_hook(Box::new(|panic| {
         *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = panic.to_string()
     }));

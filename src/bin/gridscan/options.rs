@@ -31,7 +31,7 @@ pub struct Global {
 }
 
 impl Global {
-    /// The number of threads as the library takes it.
+    /// The number of threads for the library, where 0 means all cores.
     pub fn threads(&self) -> usize {
         self.threads.unwrap_or(0)
     }
@@ -45,7 +45,8 @@ impl Global {
         OutputFormat::for_path(self.output_path()?)
     }
 
-    /// The format of a report, which the extension may say as well as the option for JSON.
+    /// The format of a report: JSON if `--json` is given, and otherwise what the output's extension
+    /// names.
     pub fn report_format(&self, is_json: bool) -> ReportFormat {
         match self.output_path() {
             Some(path) if !is_json => ReportFormat::named_by(path),
@@ -55,7 +56,7 @@ impl Global {
     }
 }
 
-/// A file's extension, apart from that of a compressor.
+/// Returns a file's extension in lower case, ignoring a final `.gz` or `.zst`.
 pub fn extension(path: &Path) -> Option<String> {
     let last = path.extension()?.to_str()?.to_ascii_lowercase();
     if last != "gz" && last != "zst" {
@@ -64,7 +65,8 @@ pub fn extension(path: &Path) -> Option<String> {
     Some(Path::new(path.file_stem()?).extension()?.to_str()?.to_ascii_lowercase())
 }
 
-/// Refuses an extension that names a binary format or a compressor, unless that can be written.
+/// Refuses an output whose extension names a binary format or a compressor that the command cannot
+/// write. Otherwise the user would get text under a misleading name.
 pub fn check_extension(path: Option<&Path>, takes_grids: bool) -> Result<()> {
     let Some(name) = path.and_then(extension) else { return Ok(()) };
     let is_written = takes_grids && name.parse::<OutputFormat>().is_ok();
@@ -226,7 +228,7 @@ impl RuleOptions {
     }
 }
 
-/// Reads the name of one of the library's formats.
+/// Returns a parser of arguments that accepts the names of these formats, with their aliases.
 pub fn one_of<F>(
     formats: impl Iterator<Item = F>,
     names: fn(F) -> &'static [&'static str],

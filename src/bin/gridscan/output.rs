@@ -12,11 +12,11 @@ use crate::style::Paint;
 
 pub struct Output {
     destination: Destination,
-    /// Present if results go to a terminal, where the first one takes the place of the bar.
+    /// The console, if results go to a terminal. The first write then removes the progress bar.
     console: Option<Console>,
     pub is_terminal: bool,
     pub paint: Paint,
-    /// Other files are being written, so the run goes on if the reader of the results goes away.
+    /// Whether the run must go on after a closed pipe, because it is writing other files too.
     pub outlives_reader: bool,
 }
 
@@ -73,7 +73,7 @@ impl Write for Output {
             console.end_bar();
         }
         let written = match &mut self.destination {
-            // A Windows console takes only what `io::stdout` has converted.
+            // A Windows console needs UTF-16, and only `io::stdout` converts to that.
             Destination::Stdout(_) if self.is_terminal => {
                 io::stdout().write(bytes).map_err(on_stdout)
             }
@@ -95,7 +95,8 @@ impl Write for Output {
     }
 }
 
-/// An output beside the results. Unlike those, it is not done when its reader goes away.
+/// A second output, such as that of `--rejects`. A closed pipe is an error here, whereas on the
+/// main output it ends the run quietly.
 pub struct SideFile(pub OutputFile);
 
 impl SideFile {

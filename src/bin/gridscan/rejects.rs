@@ -14,7 +14,7 @@ const KEYS: [&str; 5] = ["file", "line", "index", "reason", "record"];
 
 const MAX_HELD_IN_MEMORY: usize = 1 << 20;
 
-/// A handle to the file. Its clones write to the same one.
+/// A shared handle to the rejects file. All clones write to the same file.
 #[derive(Clone)]
 pub struct Rejects {
     format: ReportFormat,
@@ -23,11 +23,12 @@ pub struct Rejects {
 
 struct OpenRejects {
     file: SideFile,
-    /// With an output for each input, rejects wait here, so that an error can leave out those of
-    /// the input whose output is absent.
+    /// With `--out-dir`, rejects wait here. If an input fails, its output is not written, and its
+    /// rejects must be left out too.
     held: Option<BufWriter<SpooledTempFile>>,
     held_len: u64,
-    /// How many of the held bytes belong to inputs that have ended, if any input has.
+    /// How many of the held bytes belong to inputs that were read to their end. `None` before the
+    /// first input ends.
     whole_len: Option<u64>,
 }
 
@@ -76,7 +77,8 @@ impl Rejects {
         }
     }
 
-    /// Gives the file its name, unless the run has failed and left no output that it could cover.
+    /// Completes the file. After a failed run, the file is kept only if some outputs of `--out-dir`
+    /// were completed, and it then holds the rejects of those.
     pub fn finish(self, has_succeeded: bool) -> io::Result<()> {
         let Some(OpenRejects { mut file, held, whole_len, .. }) = self.lock().take() else {
             return Ok(());

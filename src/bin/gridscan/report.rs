@@ -8,7 +8,7 @@ use clap::Args;
 use gridscan::{OutputFormat, Scanner};
 use serde_json::Value;
 
-// The ways to split a report.
+// The options that split a report into rows.
 #[derive(Args)]
 pub struct Breakdown {
     /// Add a row for each file
@@ -47,7 +47,7 @@ impl ReportFormat {
     }
 }
 
-/// What stands between the fields of a table.
+/// The character between the fields of a CSV or TSV report.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Separator(char);
 
@@ -72,7 +72,7 @@ impl Separator {
             other => return other.to_string(),
         };
         let is_number = text.parse().is_ok_and(f64::is_finite);
-        // A spreadsheet would take it for a formula.
+        // A leading apostrophe keeps a spreadsheet from running the text as a formula.
         if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number {
             text.insert(0, '\'');
         }
@@ -90,7 +90,7 @@ pub type Group<'a> = (Vec<&'a str>, Value);
 pub struct Totals<'a, I> {
     pub file: Option<&'a str>,
     pub sums: Value,
-    /// The groups by so many of the outermost fields.
+    /// Returns the groups at a depth: 1 for the first `--by` field, 2 for the first two, and so on.
     pub groups: &'a dyn Fn(usize) -> I,
 }
 
@@ -99,14 +99,14 @@ pub struct Totals<'a, I> {
 pub struct Report<'a> {
     pub format: ReportFormat,
     pub breakdown: &'a Breakdown,
-    /// The keys of the totals that a table has.
+    /// The keys of the totals that become a table's columns.
     pub columns: &'a [&'a str],
-    /// Bad records are passed over, and counted.
+    /// Whether bad records are skipped, so that the report counts them.
     pub has_invalid: bool,
 }
 
 impl<'a> Report<'a> {
-    /// These columns, and one for the bad records in a table of groups or files.
+    /// Returns `columns`, and a column `invalid` if the report is split and counts bad records.
     pub fn with_invalid(self, columns: &[&'a str]) -> Vec<&'a str> {
         let invalid = (self.has_invalid && self.breakdown.is_split()).then_some("invalid");
         columns.iter().copied().chain(invalid).collect()
@@ -119,7 +119,8 @@ impl<'a> Report<'a> {
             .write_header(out, &names.chain(self.with_invalid(self.columns)).collect::<Vec<_>>())
     }
 
-    /// Writes a line of JSON, or a row for each innermost group. Text has no such part.
+    /// Writes the totals as a line of JSON, or as a table row for each innermost group. Writes
+    /// nothing in the text format, which each command lays out itself.
     pub fn write<'g, I: Iterator<Item = Group<'g>>>(
         self,
         out: &mut dyn Write,
@@ -151,7 +152,8 @@ impl<'a> Report<'a> {
     }
 }
 
-/// Writes an object whose `groups` come last. There may be a million, so they are not kept.
+/// Writes a group as a JSON object, with its subgroups under a final key `groups`. They are
+/// streamed, since there may be a million.
 fn write_nested<'g>(
     out: &mut dyn Write,
     (names, sums): &Group<'_>,

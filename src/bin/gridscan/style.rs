@@ -6,7 +6,7 @@ use anstyle::{Ansi256Color, AnsiColor, Style};
 use clap::ColorChoice;
 use gridscan::{Color, Counts, Grid, Ink};
 
-/// Applies colour, if it is wanted. Nothing is told by colour alone.
+/// Applies colour, if that is enabled. No output conveys anything by colour alone.
 #[derive(Clone, Copy)]
 pub struct Paint {
     on: bool,
@@ -51,7 +51,7 @@ impl Paint {
         self.apply(if verdict { AnsiColor::Green } else { AnsiColor::Red }.on_default(), text)
     }
 
-    /// A board with two lines below it, all of one width. The second has the verdict's colour.
+    /// Draws a board above its caption and its verdict. All five lines have the same width.
     pub fn board(self, grid: Grid, caption: &str, verdict: bool) -> Vec<String> {
         let width = (caption.chars().count() + 1).max(9);
         let rows = grid.rows().map(|row| {
@@ -78,7 +78,8 @@ impl Paint {
     }
 }
 
-/// Users' text, with escapes in place of what a terminal would act on.
+/// Escapes the control and bidirectional characters in users' text, so that a terminal shows them
+/// and does not act on them.
 pub fn as_text(text: &str) -> String {
     let reorders =
         |character| matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
@@ -92,7 +93,7 @@ pub fn as_text(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// `1,234,567`.
+/// Formats a number with commas, as in `1,234,567`.
 pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -104,12 +105,13 @@ pub fn plural(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-/// Six columns wide.
+/// Formats `part` as a percentage of `whole`, six columns wide.
 pub fn percent(part: u64, whole: u64) -> String {
     format!("{:>6}", as_percent(part as f64 / whole.max(1) as f64))
 }
 
-/// A share from 0 to 1, rounded to the nearest tenth of a percent, but to 0 or 100 only if it is that.
+/// Formats a share from 0 to 1 as a percentage with one decimal. Rounding never gives 0% or 100%,
+/// so those mean exactly none and all.
 pub fn as_percent(share: f64) -> String {
     let shown = if share == 0.0 || share == 1.0 { share } else { share.clamp(0.001, 0.999) };
     format!("{:.1}%", 100.0 * shown)

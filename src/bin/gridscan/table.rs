@@ -6,18 +6,19 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::style::{Paint, as_text};
 
-/// A longer name pushes its own row to the right, and not all the others.
+/// The widest that a column of names gets. A longer name shifts only its own row to the right.
 const MAX_NAME_WIDTH: usize = 60;
 
-/// Users' text, numbers that are set to the right, and a bar that may be empty.
+/// One row: names on the left, right-aligned numbers, and a bar that may be empty.
 pub struct Row<'a> {
     pub names: Vec<&'a str>,
-    /// Any beyond the table's columns are left out.
+    /// Numbers beyond the table's columns are ignored.
     pub numbers: Vec<String>,
     pub bar: String,
 }
 
-/// Writes the rows below a header. There may be a million, so they are made twice and not kept.
+/// Writes a table with a header. `rows` is called twice, to measure and to write, because there may
+/// be too many rows to keep.
 pub fn write<'a, I: Iterator<Item = Row<'a>>>(
     out: &mut impl Write,
     paint: Paint,

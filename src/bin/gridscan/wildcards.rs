@@ -7,8 +7,8 @@ use glob::MatchOptions;
 
 use crate::style::as_text;
 
-/// The paths that an argument stands for, in order. No name on Windows can hold a wildcard, so
-/// nothing is ambiguous. Other arguments, such as `--cells '*?'`, never come here.
+/// Expands a path's wildcards on Windows, in sorted order, and returns any other path unchanged. No
+/// Windows file name can hold a wildcard, so this is never ambiguous.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let Some(pattern) = path.to_str().filter(|_| cfg!(windows) && has_wildcard(path)) else {
         return Ok(vec![path.to_owned()]);
@@ -18,7 +18,7 @@ pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
         require_literal_separator: true,
         require_literal_leading_dot: true,
     };
-    // A bracket is an ordinary part of a name there.
+    // Brackets are ordinary characters in Windows names, and not a character class.
     let matches = glob::glob_with(&pattern.replace('[', "[[]"), options)
         .with_context(|| as_text(pattern).to_string())?;
     let paths: Vec<_> = matches.collect::<Result<_, _>>()?;
@@ -26,7 +26,7 @@ pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// A prefix such as `\\?\` is no part of a name.
+/// Whether a name in the path has a wildcard. The `?` in a prefix such as `\\?\` is none.
 fn has_wildcard(path: &Path) -> bool {
     path.components().any(|component| match component {
         Component::Normal(name) => name.as_encoded_bytes().iter().any(|byte| b"*?".contains(byte)),

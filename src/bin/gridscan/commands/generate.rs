@@ -58,7 +58,7 @@ fn estimate_size(count: u64, format: OutputFormat) -> Option<u64> {
     Some((count as f64 * sample.len() as f64 / SAMPLE as f64) as u64)
 }
 
-/// Moves the bar as bytes are written.
+/// A writer that advances the progress bar by the bytes written.
 struct Progress<'a, W> {
     out: W,
     console: &'a Console,

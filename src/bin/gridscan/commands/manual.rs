@@ -1,4 +1,4 @@
-//! What is made from the argument definitions.
+//! `completions` and `man`, which are generated from the argument definitions.
 
 use std::io::Write;
 
@@ -35,7 +35,7 @@ Example:
 pub struct Man;
 
 impl Man {
-    /// One page for all commands, since it goes to one file.
+    /// Writes a single page for all commands, since the output is one file.
     pub fn run(self, app: &App) -> Result<()> {
         let cli = Cli::command().version(env!("CARGO_PKG_VERSION")).disable_help_subcommand(true);
         app.with_output(|out| {
@@ -61,7 +61,7 @@ impl Man {
     }
 }
 
-/// Roff that shows the text as it is.
+/// Returns roff source that displays `text` unchanged.
 fn verbatim(text: &str) -> String {
     let escape = |line: &str| {
         format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq"))

@@ -13,7 +13,7 @@ use crate::output::Output;
 use crate::report::ReportFormat;
 use crate::style::{Paint, bar, grouped, percent, side_by_side};
 
-/// As many boards as fit in 80 columns.
+/// How many of the commonest grids are drawn. Five boards fit in 80 columns.
 const PATTERNS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]

@@ -1,31 +1,32 @@
-//! Leaving in good order when a signal ends the run.
+//! Removes temporary files when a signal ends the run, and reports a mapped file that shrank.
 //!
-//! A handler may not lock or allocate, so all that it needs is prepared as C strings.
+//! A signal handler may not lock or allocate, so all that it needs is prepared as C strings.
 
 use std::ffi::{CString, c_char};
 use std::path::Path;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-/// The files to remove: unfinished results, rejects and wrong records, where those have a name.
+/// The temporary files to remove: those of the results, the rejects and the wrong records.
 static TEMPORARY: [AtomicPtr<c_char>; 3] = [const { AtomicPtr::new(std::ptr::null_mut()) }; 3];
-/// What to say if a mapped page has gone.
+/// The message to print on `SIGBUS`, which means that a page of a mapped file is gone.
 static LOST_PAGE: AtomicPtr<c_char> = AtomicPtr::new(std::ptr::null_mut());
 
-/// Has the file removed if a signal ends the run.
+/// Registers a file for removal if a signal ends the run.
 pub fn remove_on_signal(path: &Path) {
     if let Some(free) = TEMPORARY.iter().find(|slot| slot.load(Ordering::SeqCst).is_null()) {
         publish(free, path.as_os_str().as_encoded_bytes().to_vec());
     }
 }
 
-/// Names the input that is being read.
+/// Sets the input's name for the message on `SIGBUS`.
 pub fn now_reading(name: &str) {
     let message =
         format!("gridscan: {name}: the file shrank, or its disk failed, while it was being read\n");
     publish(&LOST_PAGE, message.into_bytes());
 }
 
-/// The string is never freed, since a handler may be using it.
+/// Stores a C string for the handler. The string is leaked, since a handler may be reading it at
+/// any time.
 fn publish(slot: &AtomicPtr<c_char>, text: Vec<u8>) {
     if let Ok(text) = CString::new(text) {
         slot.store(text.into_raw(), Ordering::SeqCst);
@@ -49,7 +50,8 @@ pub fn install() {
                 libc::raise(signal);
                 return;
             }
-            // Several threads may lose their pages at once. The first speaks and ends them all.
+            // Several threads may get `SIGBUS` at once. The first prints the message and exits,
+            // while the others sleep.
             let message = LOST_PAGE.swap(std::ptr::null_mut(), Ordering::SeqCst);
             if message.is_null() {
                 libc::sleep(1);
@@ -62,11 +64,11 @@ pub fn install() {
 
     // SAFETY: `handle` has the signature of a signal handler, and is async-signal-safe.
     unsafe {
-        // A file size limit then fails the write, like a full disk.
+        // Exceeding a file size limit then fails the write, as a full disk does.
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
         for signal in [libc::SIGBUS, libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {
             let before = libc::signal(signal, handle as *const () as libc::sighandler_t);
-            // As under `nohup`.
+            // A signal that the parent ignores, as `nohup` does, stays ignored.
             if before == libc::SIG_IGN && signal != libc::SIGBUS {
                 libc::signal(signal, libc::SIG_IGN);
             }

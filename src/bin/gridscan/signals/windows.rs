@@ -1,4 +1,4 @@
-//! Leaving in good order on Ctrl-C. Its handler runs on a thread of its own, so it may lock.
+//! Removes temporary files on Ctrl-C. Windows runs the handler on its own thread, so it may lock.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -8,7 +8,7 @@ const STATUS_CONTROL_C_EXIT: i32 = 0xC000_013A_u32.cast_signed();
 
 static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// Has the file removed if Ctrl-C ends the run.
+/// Registers a file for removal if Ctrl-C ends the run.
 pub fn remove_on_signal(path: &Path) {
     TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
 }

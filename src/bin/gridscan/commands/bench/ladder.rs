@@ -8,7 +8,7 @@ use gridscan::{Color, Format, Grid, Input, Rule, Scanner, Selection, Simd, Table
 
 use super::by_hand::SimpleFormat;
 
-/// A step is repeated for this long, and some times in any case.
+/// A step is repeated for this long, within the limits on repeats below.
 const REPEAT_FOR: Duration = Duration::from_millis(300);
 const MIN_REPEATS: usize = 3;
 const MAX_REPEATS: usize = 20;
@@ -29,7 +29,7 @@ impl Totals {
 pub struct Step {
     pub name: &'static str,
     pub description: &'static str,
-    /// Of each repeat, the shortest first.
+    /// The time of each repeat, in ascending order.
     pub seconds: Vec<f64>,
     pub totals: Totals,
 }
@@ -65,20 +65,20 @@ impl Step {
         self.seconds[self.seconds.len() - 1]
     }
 
-    /// Whether its rounds differ by more than a fifth.
+    /// Whether the slowest repeat took over a fifth longer than the fastest.
     pub fn is_unsteady(&self) -> bool {
         self.slowest() > 1.2 * self.best()
     }
 }
 
 pub struct Ladder<'a> {
-    /// As `count` would have it.
+    /// The scanner, configured as `count` would use it.
     pub scanner: Scanner,
     pub rule: Rule,
     pub path: &'a Path,
     pub selection: Selection,
     pub format: Option<Format>,
-    /// No other characters have been named for black and white.
+    /// Whether the cells are the default ones, without `--cells`.
     pub has_usual_cells: bool,
 }
 
@@ -89,14 +89,16 @@ enum Reader {
 }
 
 impl Ladder<'_> {
-    /// Each step changes one thing in the step before, and all must agree.
+    /// Times every step, and checks that all of them give the same counts. Each step differs from
+    /// the one before in one respect.
     pub fn climb(&self) -> Result<Vec<Step>> {
         let (rule, table) = (self.rule, Table::new(self.rule));
         let engine = |scanner: Scanner| {
             let counts = scanner.count(self.input())?;
             Ok(Totals { grids: counts.grids(), trues: counts.trues() })
         };
-        // A reader hands over masks, which the naive scanner must not be charged for spelling out.
+        // The library's readers yield masks. The naive scanner needs letters, and looks them up
+        // here so that its time does not include the conversion.
         let spelled: Vec<_> = Grid::all().map(letters).collect();
         let reader = &self.ordinary_reader()?;
         let [naive, vectors] = self.descriptions(reader);
@@ -142,7 +144,7 @@ impl Ladder<'_> {
         Step::time("floor", "maps the file on all threads, and only touches each cache line", touch)
     }
 
-    /// What the first step and the engine do with this format.
+    /// Returns the descriptions of the steps `naive` and `vectors`, which depend on the format.
     fn descriptions(&self, reader: &Reader) -> [&'static str; 2] {
         match self.format.map(|format| format.names()[0]) {
             _ if matches!(reader, Reader::ByHand(SimpleFormat::Lines)) => [

@@ -40,16 +40,16 @@ pub struct Bench {
     rule: RuleOptions,
 }
 
-/// What is timed.
+/// The input that is timed.
 struct Subject {
     name: String,
-    /// It can be read again and again.
+    /// A path that can be read repeatedly, unlike a pipe.
     path: PathBuf,
     format: Option<Format>,
     bytes: u64,
-    /// Why merely touching the file says nothing of the least time that a scan takes.
+    /// The reason that this input has no floor, if touching its bytes is no lower bound for a scan.
     no_floor: Option<&'static str>,
-    /// It stands in for a pipe or for random grids.
+    /// The temporary file that holds a pipe's data or the random grids.
     _copy: Option<TemporaryFile>,
 }
 
@@ -60,7 +60,7 @@ impl Bench {
         let job = Job::new(&self.reading, paths, rule);
         job.run(app, |scanner, _, out| {
             let subject = self.prepare(app, scanner)?;
-            // Drawing it would disturb the times.
+            // Drawing the progress bar would disturb the times.
             app.console.end_bar();
             let scanner = app
                 .scanner(&self.reading, rule)
@@ -85,7 +85,7 @@ impl Bench {
         })
     }
 
-    /// Reads the input once, which tells its notes and errors, and brings it into the cache.
+    /// Reads the input once, which reports its notes and errors and brings it into the page cache.
     fn prepare(&self, app: &App, scanner: Scanner) -> Result<Subject> {
         let (name, copy) = match self.file.as_deref() {
             None => {
@@ -144,7 +144,8 @@ impl Bench {
     }
 }
 
-/// On Linux it has no name, so that nothing is left however the process ends.
+/// A temporary file that can be opened by path. On Linux it is unlinked at once and opened through
+/// `/proc`, so nothing is left behind however the process ends.
 struct TemporaryFile {
     path: PathBuf,
     _file: File,

@@ -1,4 +1,4 @@
-//! What `bench` prints, which says all that a reader needs to judge it.
+//! The report of `bench`, with the machine and the input that a reader needs to judge the times.
 
 use std::io::{self, Write};
 
@@ -12,7 +12,7 @@ use crate::style::{Paint, as_text, bar, grouped, plural};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Below this, opening the file and starting threads are much of a step's time.
+/// A step that takes less time than this mostly measures opening the file and starting threads.
 const MIN_SECONDS: f64 = 0.005;
 
 pub struct Machine {
@@ -99,7 +99,7 @@ impl Report {
                 [step.best(), step.median(), step.slowest()].map(|seconds| seconds * 1e3);
             let rate = totals.grids as f64 / step.best() / 1e6;
             let ratio = steps[0].best() / step.best();
-            // This keeps the row within 80 columns.
+            // The bar is shortened to keep the row within 80 columns.
             let bar = paint.judged(true, bar(fastest / step.best() * 3.0 / 8.0));
             lines.push(format!(
                 "{:9} {best:9.1} {median:9.1} {slowest:9.1} {rate:16.1} {ratio:8.1}×  {bar}",

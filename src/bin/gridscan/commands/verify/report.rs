@@ -1,4 +1,4 @@
-//! What `verify` prints when all is read.
+//! The report that `verify` prints after all inputs are read.
 
 use std::io::{self, Write};
 
@@ -10,7 +10,7 @@ use crate::report::{Report, Totals};
 use crate::style::{Paint, as_percent, as_text, bar, grouped, plural, side_by_side};
 use crate::table::{self, Row};
 
-/// Two rows of as many boards as fit in 80 columns.
+/// The grids that are most often wrong are drawn in two rows. Five boards fit in 80 columns.
 const BOARDS_IN_ROW: usize = 5;
 const BOARDS_SHOWN: usize = 2 * BOARDS_IN_ROW;
 
