@@ -19,19 +19,19 @@ pub(crate) const ALL_NEEDS: [Needs; 5] = [
     Needs { answers_optional: true, groups: true, ..Needs::ANSWERS },
 ];
 
-/// All that a sink learns of a record. One that was passed over has no mask.
+/// Everything that a sink learns of a record. A skipped record has no mask.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Seen {
     pub mask: Option<u16>,
     pub answer: Option<bool>,
     pub groups: [Option<Vec<u8>>; 2],
     text: Vec<u8>,
-    /// Its text, and what comes before the place for another field.
+    /// The original's text, the part of it before the insertion point, and the kind of slot.
     original: Option<(Vec<u8>, Vec<u8>, VerdictSlot)>,
     place: Option<Place>,
 }
 
-/// The records of a chunk, and the offsets of those that are not yet settled.
+/// A sink that logs every record. `unsettled` has the offsets of those that have no place yet.
 #[derive(Clone, Default)]
 struct Log {
     needs: Needs,
@@ -95,7 +95,7 @@ impl Collector<Log> for Vec<Seen> {
     }
 }
 
-/// All that comes of a run.
+/// Everything that a run produces.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Outcome {
     pub records: Vec<Seen>,
@@ -130,7 +130,7 @@ pub(crate) fn run<'a>(
     Outcome { records, notes: std::mem::take(&mut *notes.lock().unwrap()), error }
 }
 
-/// One thread, one chunk, no templates and no vectors.
+/// The plain twin of a scanner: one thread, one chunk, no templates and no vectors.
 fn plain(scanner: &Scanner) -> Scanner {
     let mut plain =
         scanner.clone().fast_paths(false).threads(1).simd(Simd::at_most("scalar").unwrap());
@@ -144,7 +144,8 @@ pub(crate) fn chunked(scanner: &Scanner, chunk: usize) -> Scanner {
     chunked
 }
 
-/// Panics unless `fast` does just what the plain twin does, from a slice or else from a reader.
+/// Panics unless `fast` gives exactly the plain twin's records, notes and error. `from_reader`
+/// makes `fast` read a stream and not a slice.
 pub(crate) fn assert_same(
     fast: &Scanner,
     needs: Needs,

@@ -1,6 +1,6 @@
 //! A growable buffer that a kernel can write into without `unsafe`.
 
-/// Like a `Vec`, but the room past its length stays initialised, so it is lent out as a slice.
+/// A vector whose spare capacity stays initialised, so that it can be lent out as a plain slice.
 #[derive(Clone, Default)]
 pub(crate) struct Buffer<T> {
     storage: Vec<T>,
@@ -8,7 +8,8 @@ pub(crate) struct Buffer<T> {
 }
 
 impl<T: Copy + Default> Buffer<T> {
-    /// The `len` items after the end. [`Self::advance`] keeps those that were written.
+    /// Lends `len` items past the end for writing. [`Self::advance`] then keeps those that were
+    /// written.
     #[inline]
     pub fn room(&mut self, len: usize) -> &mut [T] {
         let end = self.len + len;

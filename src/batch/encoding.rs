@@ -1,4 +1,4 @@
-//! An output format, in the terms that sinks write in.
+//! Describes an output format to the sinks, which know no format by name.
 
 use super::Frame;
 
@@ -7,12 +7,12 @@ pub(crate) struct Encoding {
     pub frame: Box<dyn Frame>,
 }
 
-/// The bytes of each record. In each list, the last entry is for a bad record.
+/// The bytes that are written for each record. The last entry of each list is for a bad record.
 pub(crate) enum Wording {
-    /// A phrase for each mask.
+    /// The text for each of the 512 masks.
     ByGrid(Vec<Vec<u8>>),
-    /// A word for false, and one for true.
+    /// The text for a false grid and for a true one.
     ByVerdict([&'static [u8]; 3]),
-    /// The opening, the record's index, and an ending for each mask.
+    /// `opening`, then the record's index, then the entry of `endings` for its mask.
     Numbered { opening: &'static [u8], endings: Vec<Vec<u8>> },
 }

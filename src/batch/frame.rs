@@ -1,4 +1,4 @@
-//! What stands between the records that a sink writes and the bytes of an output.
+//! The last step of writing: wraps a sink's records in a format's header, separators and footer.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -8,13 +8,16 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::exec::Pool;
 
-/// All that a format puts around its records. It writes nothing before it has a record or is
-/// finished, so that an early error leaves the output empty.
+/// Writes everything that a format puts around its records.
+///
+/// A frame writes nothing until it gets a record or is finished, so an early error leaves the
+/// output empty.
 pub(crate) trait Frame: Send {
-    /// Writes whole records, of which there is at least one.
+    /// Writes one or more whole records.
     fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()>;
 
-    /// The records that follow are of another input, which may have its rows in a store.
+    /// Announces that the following records come from another input. `store` is that input's table,
+    /// if it is Parquet or Arrow.
     fn next_input(
         &mut self,
         _store: Option<&dyn RowStore>,
@@ -23,7 +26,7 @@ pub(crate) trait Frame: Send {
         Ok(())
     }
 
-    /// Writes what is left. It is the last call, and does not come after an error.
+    /// Writes the end of the output. This is the last call, and it is not made after an error.
     fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()>;
 }
 
@@ -41,8 +44,10 @@ impl Frame for Headed {
     }
 }
 
-/// A table in a binary format. Its rows do not pass through batches: a frame reads them from the
-/// input again, and is given one byte for each.
+/// A Parquet or Arrow table, as a source of rows to copy.
+///
+/// Only the grid's column passes through batches. To write whole rows, the sink sends one byte for
+/// each row to a frame, which reads the other columns from the input itself.
 pub(crate) trait RowStore: Any + Debug + Send + Sync {
     fn container(&self) -> Container;
 
@@ -50,11 +55,12 @@ pub(crate) trait RowStore: Any + Debug + Send + Sync {
 
     fn has_column(&self, name: &str) -> bool;
 
-    /// Why its rows cannot follow those of the `first` in one file, as the rest of "found …".
+    /// Returns why this table's rows cannot follow those of `first` in one file, if they cannot.
+    /// The text completes a sentence that starts with "found".
     fn difference(&self, first: &dyn RowStore) -> Result<Option<String>>;
 
-    /// A frame that writes its rows to a file of its own format, in this container. If
-    /// `is_joined`, those of other tables may follow.
+    /// Returns a frame that writes this table's rows to the container `to`. If `is_joined`, the
+    /// rows of other tables may follow.
     fn frame(
         self: Arc<Self>,
         change: Change,
@@ -71,11 +77,11 @@ pub(crate) enum Container {
     ArrowStream,
 }
 
-/// What the byte for each row does.
+/// What a [`RowStore`]'s frame does with the byte that it gets for each row.
 #[derive(Clone, Debug)]
 pub(crate) enum Change {
-    /// It goes into a new column of this name: false for 0, true for 1, and null for 2.
+    /// Adds a column of this name, in which 0 becomes false, 1 true, and 2 null.
     Annotate(String),
-    /// The row is written if it is 1.
+    /// Writes only the rows whose byte is 1.
     Filter,
 }

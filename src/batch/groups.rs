@@ -1,11 +1,13 @@
 //! The values that the records of a batch are grouped by.
 
-/// What a null or an empty field is called. A string of these letters is the same group.
+/// The name of the group of null or empty values. The string `null` falls into the same group.
 pub(crate) const NULL_GROUP: &[u8] = b"null";
-/// While a field has no more values than this, equal ones share their id.
+/// Up to this many distinct values, a new value is searched for among the known ones, so that equal
+/// values share an id. Beyond it the linear search would cost more than it saves.
 const MAX_SHARED: usize = 32;
 
-/// The number of a value in its batch. The default is that of a record without the field.
+/// Identifies a group's name within one batch. The default id means that the record lacks the
+/// field.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct GroupId(u32);
 
@@ -30,7 +32,7 @@ impl Groups {
         self.0.get(nth).unwrap_or(ABSENT)
     }
 
-    /// With an id for each of so many records.
+    /// Returns the `nth` field, resized to hold an id for each of `records` records.
     pub(super) fn field_mut(&mut self, nth: usize, records: usize) -> &mut GroupField {
         if self.0.len() <= nth {
             self.0.resize_with(nth + 1, GroupField::default);
@@ -57,10 +59,13 @@ impl Groups {
     }
 }
 
-/// Records may share a value, which spares a sink looking it up for each. Equal values need not.
+/// The values of one grouping field in a batch.
+///
+/// Records with the same id have the same value, so a sink looks each id up only once. The reverse
+/// does not hold: equal values may have different ids.
 #[derive(Default)]
 pub(crate) struct GroupField {
-    /// One for each record, but those at the end may be left out if they lack the field.
+    /// The id of each record's value. Trailing records that lack the field may have no entry.
     pub ids: Vec<GroupId>,
     pub names: GroupNames,
 }
@@ -76,7 +81,7 @@ impl GroupField {
         self.names.get(self.id(record).index())
     }
 
-    /// Gives these records one value.
+    /// Sets the value of all these records to `name`.
     #[inline]
     pub fn set(&mut self, records: impl IntoIterator<Item = usize>, name: &[u8]) {
         let id = self.names.add(name);
@@ -92,12 +97,12 @@ pub(crate) struct GroupNames {
 }
 
 impl GroupNames {
-    /// How many ids there are, with the default one.
+    /// The number of ids, including the default id.
     pub fn id_count(&self) -> usize {
         self.ends.len() + 1
     }
 
-    /// The name whose id has this index.
+    /// Returns the name of the id with this index, or `None` for the default id.
     pub fn get(&self, index: usize) -> Option<&[u8]> {
         let ends = &self.ends[..index];
         let start = ends.iter().nth_back(1).copied().unwrap_or(0);

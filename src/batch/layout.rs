@@ -13,14 +13,15 @@ use crate::text;
 pub(crate) struct InputInfo {
     pub layout: Layout,
     pub compression: Option<Compression>,
-    /// The innermost first.
+    /// The `key=value` folders in the input's path, innermost first.
     pub partitions: Vec<Partition>,
-    /// Where its records go, if it has an output to itself.
+    /// The input's own output file, when each input has one.
     pub output: Option<PathBuf>,
 }
 
 impl InputInfo {
-    /// The group that its path gives its records in this field.
+    /// Returns the value that the input's path gives to `field`, if a partition folder has that
+    /// key.
     pub fn partition(&self, field: &str) -> Option<&[u8]> {
         let found =
             self.partitions.iter().find(|partition| text::same_name(&partition.key, field))?;
@@ -30,7 +31,7 @@ impl InputInfo {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Layout {
-    /// There are no records, and nothing that tells a format.
+    /// The input has no records, and nothing that reveals a format.
     #[default]
     Empty,
     /// A grid on each line.
@@ -38,11 +39,11 @@ pub(crate) enum Layout {
     /// A mask on each line.
     Masks,
     Json {
-        /// Each record has a line to itself.
+        /// Whether each record has a line to itself.
         by_line: bool,
-        /// The first grid is in an object.
+        /// Whether the first grid is inside an object.
         has_objects: bool,
-        /// The text starts with an array.
+        /// Whether the text starts with an array.
         is_array: bool,
     },
     Table(TableHeader),
@@ -50,7 +51,7 @@ pub(crate) enum Layout {
     Cases,
     Array {
         record_len: usize,
-        /// It is one of several in an archive.
+        /// Whether the array is one of several in an archive.
         has_other_arrays: bool,
     },
     Packed,
@@ -67,7 +68,8 @@ impl Layout {
         }
     }
 
-    /// What a copy of the records starts with. Excel needs the mark to read a table as UTF-8.
+    /// Returns the byte order mark that a copy of the records must start with, if any. Excel needs
+    /// the mark to read a table as UTF-8.
     pub fn byte_order_mark(&self) -> &'static [u8] {
         match self {
             Self::Table(TableHeader { has_byte_order_mark: true, .. }) => BYTE_ORDER_MARK,
@@ -102,22 +104,23 @@ impl Layout {
     }
 }
 
-/// The header of a table. Without one, the lines and the names are empty.
+/// The header of a text table. `lines` and `names` are empty if the table has no header.
 #[derive(Clone, Debug)]
 pub(crate) struct TableHeader {
     /// The row of names, and any Markdown rule below it.
     pub lines: Vec<u8>,
-    /// Where the last column ends in each of those lines.
+    /// The offset in `lines` at which the last column ends, for each line.
     pub ends: Vec<usize>,
     pub names: Vec<Vec<u8>>,
     pub separator: Option<u8>,
-    /// There are more columns than those of the grid.
+    /// Whether the table has columns besides those of the grid.
     pub has_other_columns: bool,
     pub has_byte_order_mark: bool,
 }
 
 impl TableHeader {
-    /// Why its rows cannot stand below the `first` header, as the rest of "found …".
+    /// Returns why this table's rows cannot go below the header `first`, if they cannot. The text
+    /// completes a sentence that starts with "found".
     pub fn difference(&self, first: &Self) -> Option<String> {
         let separators = (self.separator != first.separator)
             .then(|| "another separator than in the first file".to_owned());
@@ -125,7 +128,8 @@ impl TableHeader {
     }
 }
 
-/// The first way in which columns differ from those of the `first` file, as the rest of "found …".
+/// Describes the first difference between a file's column names and those of the `first` file. The
+/// text completes a sentence that starts with "found".
 pub(crate) fn difference_in_names(own: &[Vec<u8>], first: &[Vec<u8>]) -> Option<String> {
     let is_headless = |names: &[Vec<u8>]| names.iter().all(Vec::is_empty);
     match (is_headless(own), is_headless(first)) {

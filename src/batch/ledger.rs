@@ -1,4 +1,8 @@
-//! The account of an input: how far it has been read, and what was passed over.
+//! Bookkeeping for one input: how far it has been read, and its notes and skipped records.
+//!
+//! A thread that reads a chunk knows only offsets within that chunk, and collects them in a
+//! [`ChunkReport`]. The [`Ledger`] takes the reports in input order, so it can turn the offsets
+//! into line numbers and record indices.
 
 use std::ops::{AddAssign, Range};
 
@@ -18,60 +22,63 @@ pub struct Reject {
 }
 
 impl Reject {
-    /// What is wrong with it, and where.
+    /// What is wrong with the record, and where.
     pub fn error(&self) -> &Error {
         &self.error
     }
 
-    /// Its index among the records of its input, from 0.
+    /// The record's index among all records of its input, from 0.
     pub fn index(&self) -> u64 {
         self.index
     }
 
-    /// The record as it stood, without its line end. Of a row of columns, it is the grid's value.
+    /// The record's original text, without its line end. For a row of Parquet or Arrow, this is the
+    /// value in the grid's column.
     pub fn record(&self) -> Option<&[u8]> {
         self.record.as_deref()
     }
 }
 
-/// All that a reader found in a chunk besides the records, by offsets in that chunk.
+/// Everything that a reader found in a chunk besides the records. Offsets are relative to the
+/// chunk.
 #[derive(Default)]
 pub(crate) struct ChunkReport {
-    /// With the bad ones.
+    /// The number of records, including the bad ones.
     pub records: u64,
     pub skipped: u64,
-    /// The first few that were skipped, or all of them if rejects are needed.
+    /// The first few skipped records, or all of them if [`Needs::rejects`](super::Needs::rejects)
+    /// is set.
     pub bad: Vec<BadRecord>,
-    /// One of each kind.
+    /// At most one finding of each kind, with a count.
     pub findings: Vec<Finding>,
-    /// The key that answers are taken from, when the first is found.
+    /// The key from which the chunk's first answer was taken.
     pub answer_field: Option<String>,
-    /// An object has had a key for its answer, with whatever value.
+    /// Whether some object had the answer's key, whatever its value.
     pub has_answer_key: bool,
-    /// Why the reading ends here.
+    /// The error that ended the reading, if any.
     pub error: Option<InputError>,
     pub paths: Paths,
 }
 
 pub(crate) struct BadRecord {
-    /// Its index in the chunk.
+    /// The record's index in the chunk.
     pub index: u64,
     pub text: Range<usize>,
-    /// What to show of it if it is no text.
+    /// The value to report in place of `text`, for an input that is not text.
     pub value: Option<Vec<u8>>,
     pub error: InputError,
 }
 
-/// How many records took each path. Equal results would also come from fast paths that never run,
-/// so the tests look at these.
+/// How many records each code path handled. A fast path that never ran would give the same results,
+/// so the tests check these counts too.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Paths {
     pub templates: u64,
     pub scanned: u64,
     pub parser: u64,
-    /// Decoded in order, and not from a guessed start.
+    /// Records that the join decoded in order, and not a worker from a guessed start.
     pub serial: u64,
-    /// Decoded from a wrong guess, and thrown away.
+    /// Records that were decoded from a wrong guess, and thrown away.
     pub twice: u64,
 }
 
@@ -85,20 +92,21 @@ impl AddAssign for Paths {
     }
 }
 
-/// Passes on a result that has been settled, with all that the ledger has gained. It either clears
-/// the result, or lets it grow.
+/// Passes a settled result on to the collector, together with the ledger's new rejects and notes.
+/// The callback either clears the result, or leaves it to grow with the next chunk.
 pub(crate) type Deliver<'a, C> = dyn FnMut(&mut C, &mut Ledger) -> Result<()> + Send + 'a;
 
+/// The running account of one input. Chunks are entered in input order.
 pub(crate) struct Ledger {
     pub cursor: Cursor,
     pub skipped: u64,
-    /// Those that have not been delivered yet.
+    /// The rejects that have not been delivered yet.
     pub rejects: Vec<Reject>,
     pub rejects_told: usize,
     pub wants_all_rejects: bool,
-    /// One of each kind.
+    /// At most one note of each kind.
     pub notes: Vec<Note>,
-    /// The input is quiet, and all that is complete has been entered.
+    /// Whether the input is a pipe that has gone quiet, with all its complete records entered.
     pub is_waiting: bool,
     policy: Policy,
     pub answer_field: Option<String>,
@@ -126,7 +134,8 @@ impl Ledger {
         }
     }
 
-    /// Enters findings on `bytes[start..]`, where the cursor stands.
+    /// Adds findings as notes, or fails at the first that the policy refuses. Their offsets are in
+    /// `bytes`, and the cursor must be at `bytes[start]`.
     pub fn add_findings(
         &mut self,
         bytes: &[u8],
@@ -152,7 +161,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// Checks that an input which has ended without a record did not hide its grids.
+    /// Fails if the input ended without a record although a comment or a title held a grid.
     pub fn close(&self) -> Result<()> {
         match self.notes.iter().find(|note| note.finding.kind == FindingKind::HiddenGrid) {
             Some(note) if self.cursor.records == 0 => {
@@ -166,8 +175,10 @@ impl Ledger {
         }
     }
 
-    /// Enters what was read from `bytes[start..]`, where the cursor stands, and delivers the
-    /// result. The caller then moves the cursor over those bytes.
+    /// Enters the report on `bytes[start..]` and delivers the chunk's result. The cursor must be at
+    /// `bytes[start]`, and the caller advances it afterwards.
+    ///
+    /// If the report ends in an error, the records before the error are delivered first.
     pub fn enter<C: ChunkResult>(
         &mut self,
         bytes: &[u8],

@@ -34,7 +34,8 @@ pub(crate) use segments::{Segment, Segments};
 pub(crate) use sink::{AnswerSource, ByPosition, Collector, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
 
-/// Small enough for the first-level cache, large enough that handing it over costs nothing.
+/// The usual number of records in a batch: few enough for the first-level cache, and enough to make
+/// the cost of handing a batch over negligible.
 pub(crate) const BATCH_LEN: usize = 2048;
 
 /// What a sink wants to know of each record besides its mask. Each is independent of the others.
@@ -42,17 +43,18 @@ pub(crate) const BATCH_LEN: usize = 2048;
 pub(crate) struct Needs {
     pub spans: bool,
     pub answers: bool,
-    /// A record may lack a readable answer.
+    /// Whether a missing or unreadable answer is allowed, and becomes `None`.
     pub answers_optional: bool,
     pub groups: bool,
     pub originals: bool,
-    /// A [`Reject`] for every bad record, and not only for the first few.
+    /// Whether every bad record becomes a [`Reject`], and not only the first few.
     pub rejects: bool,
-    /// A finding for each record that has fields which the output would lack.
+    /// Whether to report a finding for a record with fields that the output would drop.
     pub finds_dropped: bool,
-    /// A record that is a whole line or row is written as it stands, and so loses nothing.
+    /// Whether a record that is a whole line or row is copied unchanged, and so drops no field.
     pub copies_lines: bool,
-    /// Results are matched with records by position, so passing over a null would shift them.
+    /// Whether the user matches results with records by position. Skipping a null would then shift
+    /// all later results.
     pub by_position: bool,
 }
 
@@ -74,11 +76,12 @@ impl Needs {
     pub const ANSWERS: Self = Self { answers: true, ..Self::SPANS };
 }
 
-/// Records in input order. What the sink does not need is empty, as is what the format lacks.
+/// Records in input order, as parallel slices. A slice is empty if the sink does not need it, or if
+/// the format does not have it.
 pub(crate) struct Batch<'a> {
-    /// A bad record has the mask 0.
+    /// The mask of each record. A bad record has the mask 0.
     pub masks: &'a [u16],
-    /// The indices of the bad records, rising.
+    /// The indices of the bad records, in ascending order.
     pub invalid: &'a [u32],
     pub answers: &'a [Option<bool>],
     pub spans: &'a Spans,
@@ -86,14 +89,14 @@ pub(crate) struct Batch<'a> {
     pub originals: &'a [Original],
     /// What the spans and the originals point into.
     pub bytes: &'a [u8],
-    /// All the bytes that this batch was read from. The next batch goes on from there.
+    /// The range of `bytes` that this batch was read from. The next batch starts at its end.
     pub covered: Range<usize>,
     /// The Markdown code fences in `covered`, in order. They are no part of the data.
     pub fences: &'a [Range<usize>],
 }
 
 impl<'a> Batch<'a> {
-    /// Sound records of which only the masks are known.
+    /// Returns a batch of valid records that has masks and nothing else.
     pub fn of(masks: &'a [u16]) -> Self {
         Self {
             masks,
@@ -108,7 +111,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Each stretch of sound records, and the bad record that follows it, if one does.
+    /// Returns each run of valid records, with the index of the bad record that ends it, if any.
     pub fn sound_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<usize>)> + use<'a> {
         let len = self.masks.len();
         let mut start = 0;
@@ -120,7 +123,7 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// The masks of the sound records, a stretch at a time.
+    /// Returns the masks of the valid records, one run at a time.
     pub fn sound_masks(&self) -> impl Iterator<Item = &'a [u16]> + use<'a> {
         let masks = self.masks;
         self.sound_runs().map(move |(sound, _)| &masks[sound])

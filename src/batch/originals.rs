@@ -1,8 +1,8 @@
-//! Records as they stand in the text.
+//! The original text of records, for sinks that write whole records back.
 
 use std::ops::Range;
 
-/// A record as it stands in the text, and where a field can be added to it.
+/// The range of a record's text, and the offset at which a new field can be inserted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Original {
     start: u32,
@@ -11,17 +11,19 @@ pub(crate) struct Original {
     pub slot: VerdictSlot,
 }
 
-/// What a record's verdict becomes in the field that is added.
+/// How a record's verdict appears in the field that `annotate` adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum VerdictSlot {
-    /// The record is a bare grid, or too broken to take a field.
+    /// No field can be added: the record is a bare grid, or too damaged.
     #[default]
     None,
-    /// The whole value.
+    /// The verdict is the field's whole value.
     Value,
-    /// An item of an array, since the object has an array of grids. It is no record by itself.
+    /// The verdict is one item of an array, because the object holds an array of grids. The grid is
+    /// not a record by itself.
     Item,
-    /// A member of an object, since the grids stand by row number. Its text is that key.
+    /// The verdict is one member of an object, because the grids are keyed by row number, as pandas
+    /// writes them. The original's text is that key.
     Row,
 }
 

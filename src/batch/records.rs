@@ -10,10 +10,10 @@ use crate::error::ParseError;
 use crate::error::{Finding, InputError, Parsed};
 use crate::text;
 
-/// A chunk ends early with this many rejects, which bounds their memory.
+/// A chunk ends early once it has this many rejects, which bounds their memory.
 const MAX_REJECTS: usize = 4096;
 
-/// A batch being filled.
+/// A batch that a reader is filling.
 #[derive(Default)]
 pub(crate) struct Records {
     pub needs: Needs,
@@ -24,13 +24,13 @@ pub(crate) struct Records {
     pub groups: Groups,
     pub originals: Vec<Original>,
     pub fences: Vec<Range<usize>>,
-    /// Those of the step under way.
+    /// The findings of the parser's current step.
     pub findings: Vec<Finding>,
-    /// Of all batches since the chunk began.
+    /// The report on all batches since the chunk began.
     pub report: ChunkReport,
 }
 
-/// A point to which [`Records::undo`] goes back.
+/// A state of [`Records`] that [`Records::undo`] can restore.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {
     pub len: usize,
@@ -71,7 +71,7 @@ impl Records {
         self.masks.extend(&[mask]);
     }
 
-    /// Adds a finding on the answer at `at`, if the output has only the grid of its record.
+    /// Reports the answer at offset `at` as dropped, if the output keeps only the record's grid.
     pub fn drop_answer(&mut self, at: usize) {
         if self.needs.finds_dropped && !self.needs.copies_lines {
             self.findings.push(Finding::dropped(at, "an answer", false));
@@ -82,7 +82,7 @@ impl Records {
         self.invalid.binary_search(&(index as u32)).is_ok()
     }
 
-    /// Says what a reject of the last record shows, if that is bad.
+    /// Sets the text that is reported for the last record, if that record is bad.
     pub fn show_last_as(&mut self, text: Range<usize>) {
         let last = self.report.records + self.len() as u64 - 1;
         if let Some(bad) = self.report.bad.last_mut().filter(|bad| bad.index == last) {
@@ -101,13 +101,13 @@ impl Records {
         self.push(0, span);
     }
 
-    /// Adds sound rows of a segment, which have no text, and as yet no answer or group.
+    /// Adds valid rows of a segment. They have no text, and their answers and groups are set later.
     pub fn push_rows(&mut self, masks: &[u16]) {
         self.masks.extend(masks);
         self.fill_up();
     }
 
-    /// Gives each record that lacks them an empty answer and original.
+    /// Pads `answers` and `originals` with empty entries, up to the number of masks.
     pub fn fill_up(&mut self) {
         let len = self.len();
         if self.needs.answers {
@@ -118,8 +118,8 @@ impl Records {
         }
     }
 
-    /// Adds a row that is no grid: as a bad record if those are skipped, or else as the error that
-    /// ends the reading. Tells whether it goes on.
+    /// Adds a row that holds no grid: as a bad record if `skip_invalid`, and otherwise as the error
+    /// that ends the reading. Returns whether reading goes on.
     pub fn push_bad_row(
         &mut self,
         error: ParseError,
@@ -145,14 +145,14 @@ impl Records {
         true
     }
 
-    /// Ends the reading before record `index`, because of an error in that row.
+    /// Drops the records from `index` on, and ends the reading with the error in that row.
     pub fn end_at_row(&mut self, index: usize, error: ParseError) {
         self.undo(Checkpoint { len: index, ..Checkpoint::default() });
         self.push_bad_row(error, None, false);
     }
 
-    /// Keeps `count` masks that a kernel wrote into their room, of records that follow each other
-    /// and are as long as the first.
+    /// Keeps `count` masks that a kernel has written past the end of `masks`. The records must be
+    /// adjacent and equally long, and `first` is the span of the first.
     #[inline]
     pub fn keep(&mut self, count: usize, first: Range<usize>) {
         if self.needs.spans {
@@ -161,12 +161,12 @@ impl Records {
         self.masks.advance(count);
     }
 
-    /// The values of the records so far in one of the fields that they are grouped by.
+    /// Returns the `nth` grouping field, with an entry for each record so far.
     pub fn group_field(&mut self, nth: usize) -> &mut GroupField {
         self.groups.field_mut(nth, self.masks.len())
     }
 
-    /// Gives the last record another span.
+    /// Replaces the span of the last record.
     pub fn respan(&mut self, span: Range<usize>) {
         if self.needs.spans {
             self.spans.truncate(self.len() - 1);
@@ -174,7 +174,8 @@ impl Records {
         }
     }
 
-    /// Reads the answer of record `index`, which stands at `at`, if answers are needed.
+    /// Parses `text`, found at offset `at`, as the answer of record `index`. Does nothing unless
+    /// answers are needed.
     #[inline]
     pub fn read_answer(&mut self, index: usize, text: &[u8], at: usize) -> Parsed<()> {
         let Some(slot) = self.answers.get_mut(index) else { return Ok(()) };
@@ -186,10 +187,10 @@ impl Records {
         Ok(())
     }
 
-    /// The first sound record from `first` on that lacks an answer which it must have.
+    /// Returns the first valid record, from `first` on, that lacks a required answer.
     #[inline]
     pub fn first_unanswered(&self, first: usize) -> Option<usize> {
-        // This has no branch, so the compiler makes vector code of it.
+        // A fold has no early exit, so the compiler can vectorise it.
         let has_all =
             self.answers.iter().skip(first).fold(true, |all, answer| all & answer.is_some());
         if has_all || self.needs.answers_optional {
@@ -213,7 +214,7 @@ impl Records {
         while self.report.bad.pop_if(|bad| bad.index >= kept).is_some() {}
     }
 
-    /// Forgets everything.
+    /// Discards all records, and the chunk's report.
     pub fn clear(&mut self) {
         self.report = ChunkReport::default();
         self.undo(Checkpoint::default());
@@ -228,7 +229,7 @@ impl Records {
         self.groups.truncate(len);
     }
 
-    /// Hands the batch over, and starts the next.
+    /// Passes the batch to `result`, and starts an empty one.
     pub fn flush(&mut self, bytes: &[u8], covered: Range<usize>, result: &mut dyn ChunkResult) {
         let Self { masks, invalid, answers, spans, groups, originals, fences, .. } = &*self;
         result.take(&Batch {

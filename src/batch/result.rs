@@ -10,11 +10,12 @@ use crate::source::Locator;
 pub(crate) trait ChunkResult: Send {
     fn clear(&mut self);
 
-    /// Adds the next records. They may come from a wrong guess, and the result is then cleared
-    /// unseen, so this must have no other effect.
+    /// Adds the next batch. The batch may come from a wrongly guessed chunk start, in which case
+    /// the result is cleared unseen. So this method must have no side effect.
     fn take(&mut self, batch: &Batch<'_>);
 
-    /// Adds the next grids of a packed file, which a sink may be able to use as they lie.
+    /// Adds the next grids of a g9 file. The default unpacks them into batches, and a sink that can
+    /// work on packed grids overrides it.
     fn take_packed(&mut self, grids: Packed<'_>) {
         let mut masks = [0; BATCH_LEN];
         for first in (0..grids.low.len()).step_by(BATCH_LEN) {
@@ -24,13 +25,15 @@ pub(crate) trait ChunkResult: Send {
         }
     }
 
-    /// Says that all taken since the last call is real, and where it lies in the input. Calls for
-    /// one input come in order. After an error the result is still collected, and the scan ends.
+    /// Confirms the batches taken since the last call, and lets the result turn its offsets into
+    /// places. Calls for one input come in order. After an error the result is still collected, and
+    /// then the scan ends.
     fn settle(&mut self, _locator: &mut Locator<'_>) -> Result<()> {
         Ok(())
     }
 
-    /// About how many bytes it holds beyond a fixed amount. Reading ahead stops when that is much.
+    /// The approximate number of bytes that the result holds. Reading ahead pauses when this is
+    /// large.
     fn size(&self) -> usize {
         0
     }

@@ -1,4 +1,5 @@
-//! Inputs that come in pieces which stand alone, such as row groups. They need no join.
+//! Inputs that divide into independent segments, such as Parquet's row groups. Unlike chunks of
+//! text, segments start at known records, so nothing is guessed.
 
 use super::Records;
 use crate::error::Result;
@@ -6,12 +7,14 @@ use crate::error::Result;
 /// The segments of an input, in order. An error is the last item.
 pub(crate) type Segments = Box<dyn Iterator<Item = Result<Box<dyn Segment>>> + Send>;
 
-/// It does little work before it is read, since segments are handed out one at a time.
+/// An independent part of an input. Segments are created one at a time, so the costly work belongs
+/// in [`Segment::read`], which runs in parallel.
 pub(crate) trait Segment: Send {
-    /// Adds its next rows to the empty `out`, and tells whether there were any. Their number is
-    /// bounded, however large the segment is. An error goes into the report, at its row.
+    /// Adds the segment's next rows to `out`, which is empty, and returns whether there were any.
+    /// One call adds a bounded number of rows, however large the segment is. An error in a row goes
+    /// into the report.
     fn read(&mut self, out: &mut Records) -> Result<bool>;
 
-    /// How far into the stored input it reaches.
+    /// The offset in the stored input at which the segment ends, for the progress bar.
     fn stored_end(&self) -> u64;
 }

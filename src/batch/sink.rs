@@ -3,7 +3,7 @@
 use super::{ChunkResult, Frame, InputInfo, Ledger, Needs, Reject};
 use crate::error::{Place, Result};
 
-/// The settings of a job, which all threads share.
+/// The part of a job that all threads share: its settings, and a plan for each input.
 pub(crate) trait Sink: Sync {
     type Chunk: ChunkResult + Clone;
 
@@ -17,7 +17,7 @@ pub(crate) trait Sink: Sync {
     }
 }
 
-/// A sink whose results the user matches with the records by their position alone.
+/// Wraps a sink whose results the user matches with the records by position alone.
 pub(crate) struct ByPosition<'a, S>(pub &'a S);
 
 impl<S: Sink> Sink for ByPosition<'_, S> {
@@ -32,7 +32,7 @@ impl<S: Sink> Sink for ByPosition<'_, S> {
 
 pub(crate) struct Plan<C> {
     pub needs: Needs,
-    /// The most that a result grows for each grid. Chunks are sized by it.
+    /// An upper bound on how much a result grows with each grid. It limits the size of chunks.
     pub bytes_per_grid: usize,
     /// An empty result, which each thread copies.
     pub blank: C,
@@ -45,37 +45,39 @@ impl<C> Plan<C> {
         MAX_RESULT_LEN.checked_div(self.bytes_per_grid).unwrap_or(usize::MAX)
     }
 
-    /// For a sink that wants only masks.
+    /// Returns the plan of a sink that needs only masks.
     pub fn of(blank: C, bytes_per_grid: usize) -> Self {
         Self { needs: Needs::MASKS, bytes_per_grid, blank }
     }
 }
 
-/// Gets the results one at a time and in input order, on any thread. An error ends the scan.
+/// Receives a sink's results one at a time and in input order, on any thread. An error from any
+/// method ends the scan.
 pub(crate) trait Collector<C>: Send {
-    /// An input starts. An error without a place gets that of the input's first record.
+    /// Called when an input starts. An error without a place is reported at the input's first
+    /// record.
     fn open(&mut self, _input: &InputInfo) -> Result<()> {
         Ok(())
     }
 
-    /// Takes a result, which is cleared afterwards. If the plan needs rejects, these are those of
-    /// its bad records.
+    /// Takes a result, which the caller then clears. If the plan needs rejects, `rejects` holds the
+    /// bad records of this result.
     fn collect(&mut self, result: &mut C, rejects: &[Reject]) -> Result<()>;
 
-    /// The input is quiet, so nothing should be held back.
+    /// Called when a pipe has gone quiet, so that buffered output reaches its reader.
     fn flush(&mut self) -> Result<()> {
         Ok(())
     }
 
-    /// The input has been read to its end without an error.
+    /// Called when an input has been read to its end without an error.
     fn close(&mut self, _ledger: &Ledger) -> Result<()> {
         Ok(())
     }
 }
 
-/// The outputs that the records of an input can go to.
+/// Creates the frames of a job's outputs, and checks which inputs can share an output.
 pub(crate) trait Framing: Sync {
-    /// The frame of an output that starts with such an input.
+    /// Returns the frame of an output whose first input is `input`.
     fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>>;
 
     /// Checks that the records of the `next` input can follow those of the `first` in one output.
@@ -85,9 +87,10 @@ pub(crate) trait Framing: Sync {
     fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
 }
 
-/// Answers that come apart from their grids.
+/// Answers that are stored apart from their grids, such as in a second file.
 pub(crate) trait AnswerSource: Send {
-    /// The next answer, which belongs to the grid at `place`. If it is `unused`, any word will do.
+    /// Returns the next answer, which belongs to the grid at `place`. If the answer is `unused`,
+    /// because its record was skipped, any word is accepted.
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>>;
 
     /// Checks that no answer is left.

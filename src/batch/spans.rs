@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-/// Each record's place in the view. A span covers the record's whole line or row, with the line
-/// end. For a record that has no line to itself it is empty, and marks the grid.
+/// The byte range of each record in the parser's view.
 ///
-/// Most spans are never looked at, so the records of a fast path share one entry.
+/// A span covers the record's whole line or row, with the line end. A record that shares its line
+/// with others has an empty span at its grid. Most spans are never looked at, so a fast path stores
+/// one entry for a whole series of records, and a span is computed on demand.
 #[derive(Clone, Default)]
 pub(crate) struct Spans {
     series: Vec<Series>,
@@ -13,7 +14,8 @@ pub(crate) struct Spans {
     marks: Vec<u16>,
 }
 
-/// The records from `index` up to the next series. A view is far shorter than 4 GiB.
+/// Describes the spans from record `index` up to the next series. Offsets fit in 32 bits, since a
+/// view is far shorter than 4 GiB.
 #[derive(Clone, Copy)]
 struct Series {
     index: u32,
@@ -22,17 +24,19 @@ struct Series {
 
 #[derive(Clone, Copy)]
 enum SeriesKind {
-    /// They follow each other, and are equally long.
+    /// The records are adjacent and equally long.
     Even { start: u32, len: u32 },
-    /// With the index of their description, and that of their first mark.
+    /// The spans are computed from marks. `description` indexes `Spans::marked`, and `first` is the
+    /// index of the first record's mark.
     Marked { description: u32, first: u32 },
 }
 
-/// Spans that start at a fixed distance from every `stride`-th mark, and end at one from a later mark.
+/// How to compute spans from the marks of the structural scan. A span starts at `start_offset` from
+/// every `stride`-th mark, and ends at `end_offset` from a later mark.
 #[derive(Clone, Copy)]
 pub(crate) struct MarkedSpans {
     pub stride: usize,
-    /// How many marks later.
+    /// The number of marks from a span's first mark to its last.
     pub reach: usize,
     pub start_offset: isize,
     pub end_offset: isize,
@@ -70,14 +74,15 @@ impl Spans {
         self.series.partition_point(|series| (series.index as usize) < index)
     }
 
-    /// Sets the span of record `index`, which any records after it repeat until the next call.
+    /// Sets the span of record `index`. Until the next call, later records are taken to be adjacent
+    /// to it and equally long.
     #[inline]
     pub fn push(&mut self, index: usize, span: Range<usize>) {
         let kind = SeriesKind::Even { start: span.start as u32, len: span.len() as u32 };
         self.series.push(Series { index: index as u32, kind });
     }
 
-    /// Sets the spans of these records, of which the first starts by the first of the `marks`.
+    /// Sets the spans of the records at `indices`. The first span is computed from `marks[0]`.
     pub fn push_marked(&mut self, indices: Range<usize>, marks: &[u16], spans: MarkedSpans) {
         let Some(last) = indices.len().checked_sub(1) else { return };
         let kind = SeriesKind::Marked {

@@ -3,15 +3,15 @@
 use super::{Color, Explanation, Grid, Rule, Window};
 use crate::error::counted;
 
-/// What a piece of a [drawing](Rule::draw) is, so that it can be given a colour. The drawing says
-/// all without any.
+/// The role of some text in a [drawing](Rule::draw), by which a caller can colour it. The drawing
+/// is complete without colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[doc(hidden)]
 pub enum Ink {
     /// The grid's name.
     Title,
-    /// The word for this verdict.
+    /// The word `true` or `false`.
     Verdict(bool),
     /// A cell, three columns wide.
     Cell(Color),
@@ -21,7 +21,7 @@ pub enum Ink {
 
 /// A row and a column.
 type At = (usize, usize);
-/// Lines that are nine columns wide.
+/// The lines of one board in a drawing, each nine columns wide.
 type Panel = Vec<String>;
 
 impl Rule {
@@ -50,8 +50,8 @@ impl Rule {
         }
     }
 
-    /// The verdict, its reason, the four windows and the best square, as `gridscan explain` prints
-    /// them. `paint` may put colour around each piece.
+    /// Draws the verdict, its reason, the four windows and the best square, as `gridscan explain`
+    /// prints them. `paint` may wrap each piece of text in colour codes.
     #[doc(hidden)]
     pub fn draw(self, grid: Grid, paint: impl Fn(Ink, &str) -> String) -> String {
         let why = self.explain(grid);

@@ -70,7 +70,7 @@ impl Rule {
 }
 
 impl Explanation {
-    /// The grid as it stands.
+    /// The grid before any change.
     pub fn grid(&self) -> Grid {
         self.window.grid
     }
@@ -106,7 +106,7 @@ impl Explanation {
         (0..9).filter(move |bit| flips >> bit & 1 == 1).map(row_and_column)
     }
 
-    /// The grid after those changes.
+    /// The grid after the cells of [`Self::flips`] have changed.
     pub fn after(&self) -> Grid {
         Grid::from_low_bits(self.grid().mask() ^ self.window.other_than(self.color))
     }

@@ -2,7 +2,8 @@
 
 use super::{Color, Grid};
 
-/// The four 2×2 windows in reading order. Each octal digit is a row, the top one last.
+/// The masks of the four 2×2 windows, in reading order. Each octal digit is one row of the grid,
+/// with the top row in the lowest digit.
 pub(crate) const WINDOWS: [u16; 4] = [0o033, 0o066, 0o330, 0o660];
 
 /// When a grid is true: how many cells may change, and which colour the square may have.

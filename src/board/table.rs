@@ -1,4 +1,4 @@
-//! Every answer, worked out beforehand.
+//! The lookup table of all 512 verdicts.
 
 use std::fmt;
 

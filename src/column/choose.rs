@@ -9,16 +9,16 @@ use crate::text;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Choice {
     pub grid: Option<String>,
-    /// The grid's field holds a mask.
+    /// Whether the grid's field holds a mask.
     pub masks: bool,
-    /// Answers are read from the records.
+    /// Whether answers are read from the records.
     pub has_answers: bool,
     pub answer: Option<String>,
     /// The fields to group by, the outermost first.
     pub groups: Vec<String>,
-    /// Those of them that the input's path gives, so that a table need not have them.
+    /// The fields in `groups` that the input's path supplies, so that a table need not have them.
     pub partitioned: Vec<String>,
-    /// The field that will be added, and so must not be there.
+    /// The name of the field that `annotate` adds. A record must not have it already.
     pub added: Option<String>,
 }
 
@@ -39,7 +39,7 @@ impl Choice {
 /// The columns of a table, among which to choose.
 #[derive(Clone, Copy)]
 pub(crate) struct Names<'a> {
-    /// Without a header, they are empty.
+    /// The name of each column. All are empty in a table without a header.
     pub names: &'a [Vec<u8>],
     pub choice: &'a Choice,
     /// Where the table starts, for errors and findings.
@@ -51,7 +51,7 @@ pub(crate) struct Names<'a> {
 pub(crate) struct Chosen {
     pub grid: Columns,
     pub answer: Option<usize>,
-    /// For each field to group by, unless only the path has it.
+    /// The column of each grouping field, or `None` if only the path supplies it.
     pub groups: Vec<Option<usize>>,
 }
 
@@ -70,7 +70,7 @@ impl Names<'_> {
         (0..self.names.len()).filter(move |&column| text::same_name(&self.names[column], &name))
     }
 
-    /// The only column of this name.
+    /// Finds the column of this name. Two such columns are an error, with `hint`.
     fn only(&self, name: &str, hint: impl Into<Option<Hint>>) -> Parsed<Option<usize>> {
         let mut named = self.named(name);
         let first = named.next();
@@ -82,12 +82,13 @@ impl Names<'_> {
         Ok(first)
     }
 
-    /// The column that a number from 1 stands for.
+    /// Reads `choice` as a column number from 1, and returns that column's index if the table has
+    /// it.
     pub fn numbered(&self, choice: Option<&str>) -> Option<usize> {
         choice?.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.names.len())
     }
 
-    /// A column as a message calls it.
+    /// How a message refers to a column: by its name, or else by its number.
     pub fn label(&self, column: usize) -> String {
         match &self.names[column][..] {
             [] => format!("column {}", column + 1),
@@ -95,7 +96,7 @@ impl Names<'_> {
         }
     }
 
-    /// The column that has the grid's name.
+    /// Finds the grid's column by its name.
     pub fn grid_by_name(&self) -> Parsed<Option<usize>> {
         let named = self.only(self.choice.grid(), Hint::CHOOSE_COLUMN_BY_NUMBER)?;
         match named {
@@ -106,7 +107,8 @@ impl Names<'_> {
         }
     }
 
-    /// The grid that starts at a column which the user has chosen.
+    /// Returns the columns of a grid that starts at `first`, which the user has chosen. The sample
+    /// shows whether there are one, three or nine.
     pub fn grid_at(&self, first: usize, sample: &Sample) -> Columns {
         if self.choice.masks {
             Columns { first, count: 1 }
@@ -115,15 +117,15 @@ impl Names<'_> {
         }
     }
 
-    /// Whether its name says that a column is no part of a grid.
+    /// Whether a column's name, such as `id` or `expected`, shows that it is not part of a grid.
     pub fn is_other(&self, column: usize) -> bool {
         let name = &self.names[column];
         text::answer_rank(name, self.choice.answer.as_deref()).is_some()
             || ["", "id", "index"].iter().any(|other| text::same_name(name, other))
     }
 
-    /// The grid where no column has its name: the one that a number stands for, or else the only
-    /// candidate, of which there is at least one.
+    /// Chooses the grid when no column has the grid's name: the column that the user numbered, or
+    /// else the only candidate. `candidates` must not be empty.
     pub fn grid_by_content(&self, candidates: &[Columns], sample: &Sample) -> Parsed<Columns> {
         if let Some(first) = self.numbered(self.choice.grid.as_deref()) {
             return Ok(self.grid_at(first, sample));
@@ -148,7 +150,8 @@ impl Names<'_> {
         ParseError::bad(self.at, message).hinting(Hint::NAME_OTHER_COLUMN)
     }
 
-    /// The finding on a grid that was found by its content, unless the user gave its number.
+    /// Returns the finding that the grid's column or the header was inferred from content, if
+    /// either was.
     pub fn inferred(&self, grid: Columns, header_is_inferred: bool) -> Option<Finding> {
         let columns = match grid.count {
             1 => self.label(grid.first),
@@ -165,7 +168,7 @@ impl Names<'_> {
         Some(Finding::new(FindingKind::Inferred, self.at, detail))
     }
 
-    /// All columns that are read, given those of the grid.
+    /// Chooses the answer's and the groups' columns, to go with the columns of the grid.
     pub fn choose(&self, grid: Columns) -> Parsed<Chosen> {
         if let Some(taken) = self.choice.added.as_deref().and_then(|name| self.named(name).next()) {
             return Err(Choice::name_taken(self.at, &self.names[taken]));
@@ -188,7 +191,7 @@ impl Names<'_> {
         Ok(Chosen { grid, answer, groups })
     }
 
-    /// The column that the user has named or numbered.
+    /// Finds the column that the user has named or numbered, and fails if there is not exactly one.
     fn required(
         &self,
         name: &str,

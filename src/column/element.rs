@@ -1,4 +1,4 @@
-//! The type of a single value in an array or a column, and what its bytes say.
+//! The type of a single value in an array or a column, and how to decode its bytes.
 
 use std::borrow::Cow;
 
@@ -11,9 +11,9 @@ pub(crate) enum ElementKind {
     Float,
     /// Text or other bytes, of any length.
     Text,
-    /// Text in bytes, filled up with zeros.
+    /// Text in bytes, padded with zeros. This is NumPy's `S`.
     PaddedBytes,
-    /// Text in code points, filled up with zeros.
+    /// Text in 32-bit code points, padded with zeros. This is NumPy's `U`.
     PaddedCharacters,
     #[cfg(feature = "columns")]
     Logical(super::logical::Logical),
@@ -22,7 +22,7 @@ pub(crate) enum ElementKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Element {
     pub kind: ElementKind,
-    /// In bytes, or 0 if values differ in length. That of a number is 1, 2, 4 or 8.
+    /// The size in bytes, or 0 if values differ in length. A number has 1, 2, 4 or 8.
     pub size: usize,
     pub big_endian: bool,
 }
@@ -44,7 +44,7 @@ impl Element {
         matches!(self.kind, ElementKind::Signed | ElementKind::Unsigned)
     }
 
-    /// The value as a table would write it.
+    /// Formats the value as a CSV field would show it.
     pub fn text(self, bytes: &[u8]) -> Cow<'_, [u8]> {
         let written = match (self.kind, self.size) {
             (ElementKind::Text, _) => return bytes.into(),
@@ -80,7 +80,8 @@ impl Element {
         }
     }
 
-    /// The bytes of the number 1, at the start, if this is a number or a boolean.
+    /// How the number 1 is stored, in the first `size` bytes. `None` unless this is a number or a
+    /// boolean.
     pub(super) fn stored_one(self) -> Option<[u8; 8]> {
         let bits = match (self.kind, self.size) {
             (ElementKind::Float, 2) => 0x3C00,

@@ -1,4 +1,4 @@
-//! Which columns of a table could hold the grid, by what they hold.
+//! Finds the columns of a table that could hold the grid, from a sample of their values.
 
 use std::ops::Range;
 
@@ -16,14 +16,14 @@ impl Columns {
         self.first..self.first + self.count
     }
 
-    /// How many cells each of them holds.
+    /// How many cells each of the columns holds.
     pub fn cells_each(self) -> usize {
         9 / self.count
     }
 }
 
-/// What a field holds. Cells that are written differently are of different kinds, so that an index
-/// or an answer does not join the cells beside it.
+/// What a field holds. Cells in digits and cells in letters are different kinds, so that an index
+/// or an answer is not taken for part of the grid beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Grid,
@@ -61,7 +61,7 @@ impl Kind {
         }
     }
 
-    /// How many such columns make a grid.
+    /// How many columns of this kind make a grid, if any number does.
     fn columns(self) -> Option<usize> {
         match self {
             Self::Grid => Some(1),
@@ -71,7 +71,8 @@ impl Kind {
         }
     }
 
-    /// As it counts when cells may be words: one column of numbers may have `1`, and the next `1.0`.
+    /// Adjusts the kind to whether cells may be spelled as words, such as `1.0` or `true`. If they
+    /// may, `1.0` is the same kind as `1`, since neighbouring columns can mix the two.
     fn with_words(self, words: bool) -> Self {
         match self {
             Self::Decimal if words => Self::Cell { digits: true },
@@ -81,18 +82,20 @@ impl Kind {
     }
 }
 
-/// The kinds of the fields of the first rows.
+/// The kind of each field in the first rows of a table, row by row.
 #[derive(Clone, Default)]
 pub(crate) struct Sample(pub Vec<Vec<Kind>>);
 
-/// Samples the first rows that can show which columns hold the grid.
+/// Collects a [`Sample`] from the first rows of a table.
 ///
-/// If the first hundred show none, and some column is null in all of them, the sample starts again
-/// at the next row that has a value in such a column.
+/// A table may start with many rows whose grid is null. If the first hundred rows show no grid, and
+/// some column is null in all of them, the sample starts again at the next row that has a value in
+/// such a column.
 #[derive(Default)]
 pub(crate) struct Sampler {
     sample: Sample,
-    /// The columns in which a value is being waited for.
+    /// The columns that were null in a whole sample. Rows are skipped until one of them has a
+    /// value.
     all_null: Vec<usize>,
 }
 
@@ -138,7 +141,7 @@ impl Sample {
         self.0.iter().map(move |row| row.get(column).copied().unwrap_or(Kind::Other))
     }
 
-    /// The kind of part of a grid that so many of a column's values are. Nulls do not count.
+    /// The kind that at least `share` of a column's non-null values have, if it is part of a grid.
     fn kind(&self, column: usize, share: Share, words: bool) -> Option<Kind> {
         let kinds = self
             .column(column)
@@ -152,7 +155,8 @@ impl Sample {
         kinds.clone().filter(|kind| kind.columns().is_some()).find(is_common)
     }
 
-    /// How many fields of a row are of the kind that the first of these columns mostly has.
+    /// Counts the fields of `row`, within `columns`, that have the usual kind of the first of those
+    /// columns.
     pub fn usual_fields(&self, columns: Columns, row: &[Kind]) -> usize {
         let usual = self.kind(columns.first, Share::Half, true);
         row.iter()
@@ -162,7 +166,8 @@ impl Sample {
             .count()
     }
 
-    /// The grid whose first column the user has chosen.
+    /// Returns the columns of a grid that starts at `first`: three or nine if the sample shows rows
+    /// or cells there, and otherwise one.
     pub fn starting_at(&self, first: usize, width: usize) -> Columns {
         let usual = |column| self.kind(column, Share::Half, true);
         let kind = usual(first);
@@ -172,9 +177,11 @@ impl Sample {
         Columns { first, count: kind.and_then(Kind::columns).filter(is_run).unwrap_or(1) }
     }
 
-    /// All that could be the grid, leaving out the `excluded` columns. Half the rows are enough,
-    /// so that a damaged row gets its own error and cannot hide a rival column. Cells that are
-    /// words count only where there are no others, since scores and flags look the same.
+    /// Returns every set of columns that could be the grid, apart from the `excluded` ones.
+    ///
+    /// A column qualifies if half of its values do, so that a damaged row gets its own error and
+    /// cannot hide a second candidate. Cells spelled as words count only if nothing else qualifies,
+    /// since scores and flags look the same.
     pub fn candidates(&self, width: usize, excluded: impl Fn(usize) -> bool) -> Vec<Columns> {
         let runs = |words| {
             [Share::All, Share::Half]
@@ -186,7 +193,8 @@ impl Sample {
             found = runs(true);
         }
         if found.is_empty() && self.0.len() > 1 {
-            // Reading such a column gives the error that explains it.
+            // A column that lost its leading zeros is chosen, so that reading it gives the error
+            // that explains this.
             let shortened = (0..width).filter(|&column| self.has_lost_zeros(column));
             found.extend(shortened.map(|first| Columns { first, count: 1 }));
         }

@@ -1,14 +1,14 @@
-//! Values that are neither numbers nor text. They are never grids, but can name a group.
+//! Dates, times, decimals and UUIDs. Such a value is never a grid, but can name a group.
 
 use arrow_array::temporal_conversions::timestamp_s_to_datetime;
 use arrow_array::types::{Decimal256Type, DecimalType};
 use arrow_buffer::i256;
 use arrow_schema::TimeUnit;
 
-/// In nanoseconds.
+/// A second, in nanoseconds.
 const SECOND: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * SECOND;
-/// The first day of 1970.
+/// The Julian day number of 1970-01-01.
 const JULIAN_EPOCH: i128 = 2_440_588;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,12 +26,12 @@ pub(crate) enum Logical {
     /// Parquet's INT96: the nanoseconds of a day, and that day's Julian number.
     JulianTimestamp,
     Uuid,
-    /// It is named by its bytes, in hex.
+    /// Any other type. A value is named by its bytes, in hex.
     Opaque,
 }
 
 impl Logical {
-    /// A value that the type cannot hold is written in hex.
+    /// Formats a value. Bytes that are not valid for the type are written in hex.
     pub(super) fn text(self, bytes: &[u8]) -> String {
         self.written(bytes).unwrap_or_else(|| hex(bytes))
     }
@@ -73,7 +73,7 @@ fn nanoseconds_in(unit: TimeUnit) -> i128 {
     }
 }
 
-/// A signed integer of 1 to 32 bytes, the lowest first.
+/// Decodes a signed little-endian integer of 1 to 32 bytes.
 fn wide_integer(bytes: &[u8]) -> Option<i256> {
     let mut wide = [if *bytes.last()? < 0x80 { 0 } else { 0xFF }; 32];
     wide.get_mut(..bytes.len())?.copy_from_slice(bytes);

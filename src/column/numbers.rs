@@ -1,17 +1,18 @@
-//! Masks from numbers that lie side by side.
+//! Vectorised loops that turn contiguous numbers into masks.
 
 use super::Element;
 use crate::board::Grid;
 use crate::simd::{Simd, Template};
 use crate::text::Cells;
 
-/// Stands for a value that is null or bad. It has bits that no mask has, also when it is shifted.
+/// The result for a null or a bad value. It is too large for a mask, even after a shift to a cell's
+/// position, so one check finds it in a combined grid.
 pub(super) const BAD: u16 = u16::MAX;
 
-/// The index of the first number that is no mask.
+/// The index of the first number above 511.
 #[inline(always)]
 pub(crate) fn first_bad_mask(masks: &[u16]) -> Option<usize> {
-    // This has no branch, so the compiler makes vector code of it.
+    // A fold has no early exit, so the compiler can vectorise it.
     let all_bits = masks.iter().fold(0, |bits, mask| bits | mask);
     if Grid::from_mask(all_bits).is_some() {
         return None;
@@ -22,7 +23,7 @@ pub(crate) fn first_bad_mask(masks: &[u16]) -> Option<usize> {
 /// Reads grids of nine bytes, each of which is a cell as a character or as a number.
 pub(crate) struct ByteCells {
     cells: Cells,
-    /// For the grids that are written like the example.
+    /// The fast path, for grids that use the same two bytes as the example.
     template: Template,
 }
 
@@ -35,7 +36,7 @@ impl ByteCells {
         Self { cells, template }
     }
 
-    /// Fills `masks` up to the first bad grid, and returns how many came before that.
+    /// Fills `masks` up to the first bad grid, and returns how many it filled.
     pub fn decode(&self, simd: Simd, grids: &[[u8; 9]], masks: &mut [u16]) -> usize {
         let fast = self.template.decode_strided(simd, grids.as_flattened(), masks);
         for (index, grid) in grids.iter().enumerate().skip(fast) {
@@ -46,9 +47,10 @@ impl ByteCells {
     }
 }
 
-/// Fills `masks` from integers, up to the first that is no mask, and returns how many came before that.
+/// Fills `masks` from stored integers, up to the first that is not a mask. Returns how many are
+/// valid.
 pub(super) fn stored_masks(simd: Simd, element: Element, bytes: &[u8], masks: &mut [u16]) -> usize {
-    /// A number that does not fit becomes one that is no mask.
+    /// Narrows with saturation, so that a large number cannot wrap round to a valid mask.
     #[inline(always)]
     fn narrow<const N: usize>(bytes: &[u8], masks: &mut [u16], value: impl Fn([u8; N]) -> u64) {
         for (mask, &stored) in masks.iter_mut().zip(bytes.as_chunks().0) {
@@ -72,8 +74,8 @@ pub(super) fn stored_masks(simd: Simd, element: Element, bytes: &[u8], masks: &m
     )
 }
 
-/// Fills `bits` from numbers, with `zero` for 0 and the other bit for 1, up to the first that is
-/// neither. Returns how many came before that.
+/// Fills `bits` from stored numbers, up to the first that is neither 0 nor 1. A 0 becomes `zero`,
+/// and a 1 the other bit. Returns how many are valid.
 pub(super) fn stored_bits(
     simd: Simd,
     element: Element,
@@ -105,7 +107,7 @@ pub(super) fn stored_bits(
     )
 }
 
-/// Fills `joined` from `count` neighbouring parts each, which is 3 or 9. A part has `each` bits.
+/// Combines every `count` consecutive parts, of `each` bits, into one value. `count` is 3 or 9.
 pub(crate) fn join_parts(simd: Simd, parts: &[u16], count: usize, each: usize, joined: &mut [u16]) {
     #[inline(always)]
     fn join<const COUNT: usize, const EACH: usize>(parts: &[u16], joined: &mut [u16]) {

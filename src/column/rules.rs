@@ -7,7 +7,8 @@ use crate::error::{Hint, ParseError, Parsed, printable};
 use crate::simd::Simd;
 use crate::text::{self, Cells, spelling};
 
-/// What a value stands for. Each is read as bits: those of its cells, or 1 for the answer true.
+/// What a value is expected to be. Cells, rows and grids are read as the bits of their cells, and
+/// an answer as 1 for true.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Wanted {
     Cell,
@@ -17,7 +18,7 @@ pub(crate) enum Wanted {
 }
 
 impl Wanted {
-    /// What each is, of 1, 3 or 9 values that make a grid.
+    /// What each value is when 1, 3 or 9 of them make a grid.
     pub fn one_of(values: usize) -> Self {
         match values {
             9 => Self::Cell,
@@ -26,7 +27,7 @@ impl Wanted {
         }
     }
 
-    /// How many bits it has.
+    /// The number of bits in such a value.
     pub fn bits(self) -> usize {
         match self {
             Self::Grid => 9,
@@ -39,9 +40,9 @@ impl Wanted {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Rules {
     pub cells: Cells,
-    /// A value that stands for a whole grid is its mask.
+    /// Whether a whole grid is stored as its mask.
     pub masks: bool,
-    /// The answer that each number stands for, if the file says so.
+    /// The answer for each integer label, if the file's metadata declares class labels.
     pub labels: Vec<bool>,
 }
 
@@ -50,7 +51,7 @@ impl Rules {
         Self { cells: cells.clone(), masks, labels: Vec::new() }
     }
 
-    /// The bits of one value. An error is at offset 0.
+    /// Converts one value to bits. An error has the offset 0.
     pub fn read(&self, element: Element, bytes: &[u8], wanted: Wanted) -> Parsed<u16> {
         if wanted == Wanted::Answer {
             return self.answer(element, bytes).map(u16::from);
@@ -92,12 +93,12 @@ impl Rules {
         label.map_or_else(|| text::answer(&element.text(bytes), 0), |&label| Ok(label))
     }
 
-    /// The bit of a cell that is the number 0.
+    /// The bit that the number 0 stands for as a cell. `--cells` can swap the two numbers.
     fn zero(&self) -> u16 {
         self.cells.swaps_numbers().into()
     }
 
-    /// What a message says was expected.
+    /// The words after "expected" in an error message.
     pub fn expected(&self, wanted: Wanted) -> &'static str {
         match wanted {
             Wanted::Cell => "a cell",
@@ -108,8 +109,8 @@ impl Rules {
         }
     }
 
-    /// The fast twin of [`Self::read`], for numbers that lie side by side. It fills `bits` up to the
-    /// first that it is not sure of, and returns how many came before that.
+    /// The fast twin of [`Self::read`], for contiguous numbers. Fills `bits` up to the first value
+    /// that it cannot judge, and returns how many it filled.
     pub fn read_numbers(
         &self,
         simd: Simd,

@@ -4,15 +4,16 @@ use std::fmt;
 
 use super::{FindingKind, Hint, ParseError, Parsed, Place, Policy, Treatment, counted};
 
-/// Something that a reader has passed over, inferred or would drop, at an offset in its view.
+/// Something that a reader has skipped, inferred or would drop, at an offset in its view. The
+/// [`Policy`] decides whether it becomes a note or an error.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub kind: FindingKind,
     pub at: usize,
     pub count: u64,
-    /// The first such line, quoted, or else a sentence on what was found.
+    /// The first such line in quotes, or a sentence about what was found.
     pub detail: String,
-    /// The advice if it is refused, where there is more to say than how to lift that.
+    /// The hint to give if the finding is refused, in place of the usual one on `--allow`.
     pub hint: Option<Hint>,
 }
 
@@ -30,7 +31,7 @@ impl Finding {
         Self { hint: Some(hint), ..Self::new(FindingKind::DroppedFields, at, detail) }
     }
 
-    /// Whether the finding becomes a note. It is an error if the policy refuses it.
+    /// Returns whether the finding becomes a note, and fails if the policy refuses it.
     pub fn is_noted(&self, policy: Policy) -> Parsed<bool> {
         let lift = match policy.treatment(self.kind) {
             Treatment::Pass => return Ok(false),
@@ -40,7 +41,7 @@ impl Finding {
         Err(ParseError::bad(self.at, self.worded("found", 1)).hinting(self.hint.unwrap_or(lift)))
     }
 
-    /// Adds the finding to a list that has one of each kind.
+    /// Adds the finding to a list, merging it with an earlier one of its kind.
     pub fn add_to(self, findings: &mut Vec<Self>) {
         match findings.iter_mut().find(|earlier| earlier.kind == self.kind) {
             Some(earlier) => earlier.count += self.count,
@@ -48,7 +49,8 @@ impl Finding {
         }
     }
 
-    /// The finding as a sentence on `count` lines, with this verb for what was done with them.
+    /// Describes `count` findings of this kind. `verb` says what happened to them, such as "passed
+    /// over".
     fn worded(&self, verb: &str, count: u64) -> String {
         let Self { detail, .. } = self;
         let so_many = |noun| counted(count as usize, noun);
@@ -70,8 +72,8 @@ impl Finding {
     }
 }
 
-/// Something harmless that was passed over or inferred, such as a title. All of one kind in an
-/// input make one note. It displays as `FILE:LINE: note: …`.
+/// A report of something harmless that was passed over or inferred, such as a title. An input gets
+/// one note for each kind, with a count. A note displays as `FILE:LINE: note: …`.
 #[derive(Clone, Debug)]
 pub struct Note {
     pub(crate) place: Place,
@@ -79,12 +81,12 @@ pub struct Note {
 }
 
 impl Note {
-    /// Where the first such thing is.
+    /// The place of the first occurrence.
     pub fn place(&self) -> &Place {
         &self.place
     }
 
-    /// How many there are.
+    /// The number of occurrences in the input.
     pub fn count(&self) -> u64 {
         self.finding.count
     }

@@ -25,11 +25,11 @@ pub enum Setting {
     Output,
     /// The output format, set to `csv`.
     CsvOutput,
-    /// That the grid's field holds a mask.
+    /// Treating the grid's field as a mask.
     Masks,
-    /// That notes are errors.
+    /// Treating notes as errors.
     Strict,
-    /// That a table has no header.
+    /// Treating a table's first row as a record.
     NoHeader,
     /// The field to group by.
     By,
@@ -86,18 +86,18 @@ impl fmt::Display for Setting {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Hint {
-    /// Has `{}` for each of the settings.
+    /// The advice, with a `{}` in the place of each setting.
     advice: &'static str,
     settings: &'static [Setting],
 }
 
 impl Hint {
-    /// The settings that the advice speaks of.
+    /// The settings that the advice mentions.
     pub fn settings(&self) -> &[Setting] {
         self.settings
     }
 
-    /// The advice, with each setting called what `name` calls it.
+    /// Formats the advice, and calls `name` for the name of each setting.
     pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
         let mut text = String::new();
         for (index, words) in self.advice.split("{}").enumerate() {
@@ -117,7 +117,7 @@ impl fmt::Display for Hint {
 }
 
 impl Hint {
-    /// Whether following it would change how sound records of the same input read.
+    /// Whether following the hint would change how the input's valid records are read.
     pub(crate) fn rereads_input(self) -> bool {
         [
             Self::NAME_CELLS,

@@ -57,7 +57,7 @@ struct Details {
     index: Option<u64>,
     message: String,
     hints: Vec<Hint>,
-    /// The input was refused because nothing in it looks like a grid.
+    /// Whether the input was refused because nothing in it looks like a grid.
     has_no_grid: bool,
     excerpt: Option<Excerpt>,
     io: Option<io::Error>,
@@ -118,7 +118,7 @@ impl Error {
         self
     }
 
-    /// Drops a hint that would spoil the sound records that came before.
+    /// Drops a hint that cannot be right, since the records before the error were valid without it.
     pub(crate) fn after_sound_records(self) -> Self {
         let hint = self.hint().filter(|hint| !hint.rereads_input());
         self.hinting(hint)
@@ -139,7 +139,7 @@ impl Error {
         self
     }
 
-    /// Gives a place to bad input that has none yet.
+    /// Sets the place of an `Invalid` error that has none yet.
     pub(crate) fn or_at(self, place: impl FnOnce() -> Place) -> Self {
         if self.kind() == ErrorKind::Invalid && self.place().is_none() {
             self.at(place())
@@ -148,7 +148,7 @@ impl Error {
         }
     }
 
-    /// Adds the text around the place, with an ellipsis if it starts after its line does.
+    /// Attaches the text around the error, with an ellipsis if the start of the line is cut off.
     pub(crate) fn showing(mut self, mut excerpt: Option<Excerpt>) -> Self {
         let column = self.place().and_then(Place::line_and_column).map_or(0, |(_, column)| column);
         if let Some(Excerpt { before, .. }) = &mut excerpt
@@ -166,12 +166,12 @@ impl Error {
         self.0.kind
     }
 
-    /// Where it went wrong, if that was in an input.
+    /// Where the error is, if it is in an input.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
 
-    /// How many records of its input came before it, if it is an error among them.
+    /// The number of records before the error in its input, if it arose while reading records.
     pub fn index(&self) -> Option<u64> {
         self.0.index
     }
@@ -186,7 +186,8 @@ impl Error {
         self.0.hints.first().copied()
     }
 
-    /// The error as it displays, but with each setting in its hint called what `name` calls it.
+    /// Formats the error as `Display` does, but calls `name` for the name of each setting in its
+    /// hints.
     pub fn worded<N: fmt::Display>(&self, name: impl Fn(Setting) -> N) -> String {
         let mut text = self.place().map(|place| format!("{place}: ")).unwrap_or_default();
         text += self.reason();

@@ -1,4 +1,5 @@
-//! What a parser reports. It knows offsets, and no lines or names.
+//! A parser's errors. They hold offsets only, and the ledger later adds the file's name and the
+//! line.
 
 use super::{Error, Excerpt, Hint, Place, printable, quoted};
 
@@ -7,7 +8,7 @@ pub(crate) type Parsed<T> = Result<T, ParseError>;
 /// Why a parser cannot go on.
 #[derive(Debug)]
 pub(crate) enum ParseError {
-    /// The view ends too soon to tell. The step is tried again with more.
+    /// The view ends before the parser can decide. The caller repeats the step with more bytes.
     Incomplete,
     Bad(Box<InputError>),
 }
@@ -19,14 +20,15 @@ pub(crate) struct InputError {
     /// What was found, and what was expected.
     pub message: String,
     pub hint: Option<Hint>,
-    /// Where the next record starts, if this one may be passed over.
+    /// Where the next record starts. `None` if that is unknown, so that the bad record cannot be
+    /// skipped.
     pub resume: Option<usize>,
     pub excerpt: Option<Excerpt>,
-    /// The text ends where more was expected.
+    /// Whether the text ended where more was expected.
     pub is_at_end: bool,
-    /// Nothing in the input looks like a grid, so it may be a stray file in a folder.
+    /// Whether nothing in the input looks like a grid, so that it may be a stray file in a folder.
     pub has_no_grid: bool,
-    /// The error is in how the whole input is read, so its record may not be passed over as bad.
+    /// Whether the error concerns the whole input, so that `--skip-invalid` must not skip it.
     pub is_fatal: bool,
 }
 
@@ -45,7 +47,8 @@ impl ParseError {
         Self::bad(at, format!("found a {what} of more than 16 MiB, which is the limit"))
     }
 
-    /// For a grid without an answer, which is in the field `named` if the user has said so.
+    /// The error for a grid without an answer. `named` is the answer's field, if the user chose
+    /// one.
     pub fn no_answer(at: usize, named: Option<&str>) -> Self {
         match named {
             None => Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS),
@@ -54,14 +57,15 @@ impl ParseError {
         }
     }
 
-    /// For a record that has two fields which could each be its answer.
+    /// The error for a record with two fields that could each be its answer.
     pub fn rival_answers(at: usize, one: &str, other: &str) -> Self {
         let [one, other] = [one, other].map(|name| printable(name.as_bytes()));
         let message = format!("found `{one}` and `{other}`, expected one field for the answer");
         Self::bad(at, message).hinting(Hint::CHOOSE_ANSWER)
     }
 
-    /// For an error in a key's or a column's value, which has no format of its own.
+    /// Adapts an error to a value inside a record: the hint becomes `--masks`, and not `--format
+    /// masks`.
     pub fn in_field(self) -> Self {
         self.edit(|error| {
             if error.hint == Some(Hint::READ_AS_MASKS) {
@@ -70,7 +74,7 @@ impl ParseError {
         })
     }
 
-    /// The error for an error in something that was seen whole, and has no offsets.
+    /// Converts to an [`Error`] at `place`, for a value that was parsed apart from its input.
     pub fn into_error(self, place: Place) -> Error {
         match self {
             Self::Bad(error) => error.into_error(Some(place)),
@@ -84,7 +88,7 @@ impl ParseError {
         self.edit(|error| error.has_no_grid = true)
     }
 
-    /// Changes the error, if this is one.
+    /// Applies `change` to the details of a `Bad` error. `Incomplete` is returned unchanged.
     pub fn edit(mut self, change: impl FnOnce(&mut InputError)) -> Self {
         if let Self::Bad(error) = &mut self {
             change(error);
@@ -96,7 +100,7 @@ impl ParseError {
         self.edit(|error| error.hint = hint.into())
     }
 
-    /// For an error in a part of the view that starts at `start`.
+    /// Adds `start` to the offset of an error that was found in a subslice of the view.
     pub fn shifted(self, start: usize) -> Self {
         self.edit(|error| error.at += start)
     }
@@ -110,7 +114,7 @@ pub(crate) const NO_ANSWER: &str = "found a grid without an answer, expected one
 
 pub(crate) const SPARE_ANSWER: &str = "found an answer without a grid, expected no more answers";
 
-/// For a file of answers, which has this name.
+/// The error for a file of answers, called `name`, that ends before the grids do.
 pub(crate) fn too_few_answers(name: &str) -> Error {
     let name = printable(name.as_bytes());
     Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
@@ -129,7 +133,8 @@ impl InputError {
             is_fatal: false,
         }
     }
-    /// The error, which has a place unless the text was no input.
+    /// Converts to an [`Error`]. `place` is `None` for text that came from no input, such as an
+    /// argument.
     pub fn into_error(self, place: Option<Place>) -> Error {
         let mut error = Error::invalid(self.message).hinting(self.hint);
         if self.has_no_grid {

@@ -2,7 +2,7 @@
 
 use super::{Allow, Error, Hint};
 
-/// Something other than a sound or a bad record that reading has come across.
+/// Something that a reader has met, other than a valid or a bad record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum FindingKind {
     /// Lines above the first record or the header.
@@ -32,8 +32,8 @@ pub(crate) enum FindingKind {
 }
 
 impl FindingKind {
-    /// The one table: `None` for a harmless kind, which gets a note, and otherwise the [`Allow`]
-    /// that lifts its refusal.
+    /// The policy table. Returns `None` for a harmless kind, which gets a note. Any other kind is
+    /// refused, and the result is the [`Allow`] that lifts the refusal.
     fn refused_without(self) -> Option<Allow> {
         match self {
             Self::Title
@@ -65,7 +65,7 @@ fn hint_for(allow: Allow) -> Hint {
 /// What a finding does to the run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Treatment {
-    /// The user has allowed it, so nothing is said.
+    /// The user has allowed this kind, so the run goes on silently.
     Pass,
     Note,
     /// The run ends, with this hint on how to lift the refusal.
@@ -75,11 +75,11 @@ pub(crate) enum Treatment {
 /// What the user tolerates in a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Policy {
-    /// Bad records are passed over.
+    /// Whether bad records are skipped.
     pub skip_invalid: bool,
-    /// Every note is an error.
+    /// Whether every note is an error.
     pub strict: bool,
-    /// Indexed by [`Allow`].
+    /// Whether each refusal is lifted, indexed by [`Allow`].
     allowed: [bool; Allow::ALL.len()],
 }
 

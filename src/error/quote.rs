@@ -37,7 +37,8 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
         for character in chunk.valid().chars() {
             match character {
                 '"' | '\'' | '\\' => text.push(character),
-                // An accent is escaped only where it has no letter to stand on.
+                // A combining accent is kept after a letter, and escaped only at the start of the
+                // text.
                 _ if !text.is_empty() && format!("a{character}").escape_debug().count() == 2 => {
                     text.push(character)
                 }
@@ -49,7 +50,7 @@ pub(crate) fn printable(bytes: &[u8]) -> String {
     text
 }
 
-/// A piece of the input, as a message quotes it.
+/// Quotes some of the input for a message: in backticks, escaped, and cut after 30 bytes.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
     match bytes.len() {
         0 => "nothing".to_owned(),
@@ -58,7 +59,7 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
     }
 }
 
-/// The first character of `bytes`, as a message quotes it.
+/// Quotes the first character of `bytes` for a message.
 pub(crate) fn quoted_character(bytes: &[u8]) -> String {
     let first = bytes[..bytes.len().min(4)].utf8_chunks().next();
     let len = first.map_or(0, |chunk| chunk.valid().chars().next().map_or(1, char::len_utf8));

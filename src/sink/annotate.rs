@@ -1,4 +1,5 @@
-//! How the records of each layout take their verdict, and what stands around them.
+//! The sink of `annotate`: chooses how each layout's records take their verdict, and writes the new
+//! header.
 
 use std::io::{self, Write};
 
@@ -15,22 +16,22 @@ pub(crate) struct Annotate<'a> {
     pub table: Table,
     pub simd: Simd,
     pub name: &'a str,
-    /// Answers and arrays that a table of bare grids would lack are reported.
+    /// Whether to report answers and arrays that a table of bare grids would drop.
     pub finds_dropped: bool,
     pub annotation: &'a (dyn Fn(&InputInfo) -> Result<Annotation> + Sync),
 }
 
-/// How the records of an input take their verdict. Text has it after this separator.
+/// How the records of an input take their verdict. The `u8` is the separator before it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Annotation {
-    /// They have no other fields, and become a table.
+    /// The records are bare grids, and become a table of two columns.
     Bare(u8),
     Row(u8),
-    /// A row of one field, which may hold the separator.
+    /// Each record is a row of one field, which needs quotes if it holds the separator.
     Field(u8),
-    /// In a JSON object.
+    /// Each JSON object gains a key.
     Key,
-    /// The frame has the rows, and takes a byte for each.
+    /// The table gains a column. Its frame copies the rows, and gets one byte for each.
     Column,
 }
 
@@ -42,7 +43,7 @@ impl Annotation {
         }
     }
 
-    /// The frame of a text with this layout, whose new field has this name.
+    /// Returns the frame for a text with this layout, whose new field is called `name`.
     pub fn frame(self, layout: &Layout, name: &str) -> Box<dyn Frame> {
         let mut header = layout.byte_order_mark().to_vec();
         if self != Self::Key {
@@ -52,7 +53,7 @@ impl Annotation {
     }
 }
 
-/// The header with one more column.
+/// Returns the header with the new column added.
 fn header(layout: &Layout, name: &str, separator: u8) -> Vec<u8> {
     let name = [&[separator], &table_field(name, separator)[..]].concat();
     let Layout::Table(TableHeader { lines, ends, .. }) = layout else {
@@ -61,7 +62,7 @@ fn header(layout: &Layout, name: &str, separator: u8) -> Vec<u8> {
     let mut header = lines.clone();
     let rule: &[u8] = if separator == b'|' { b"|---" } else { b"" };
     if let (&[_, _], false) = (&ends[..], matches!(separator, b'|' | b' ')) {
-        // A rule would be a row among commas.
+        // The rule below the header is dropped, since CSV readers would take it for a row.
         header.truncate(text::after_line_end(View::whole(lines), ends[0]).unwrap_or(lines.len()));
     }
     for (&end, added) in
@@ -72,7 +73,7 @@ fn header(layout: &Layout, name: &str, separator: u8) -> Vec<u8> {
     text::with_line_end(header)
 }
 
-/// A name as a field of a table.
+/// Quotes a column's name, if it needs quotes.
 fn table_field(name: &str, separator: u8) -> Vec<u8> {
     let is_plain = !name.is_empty()
         && name.trim() == name
@@ -123,7 +124,7 @@ impl Sink for Annotate<'_> {
     }
 }
 
-/// Each input starts on a new line, even if the one before did not end its last.
+/// A frame that starts each input on a new line, even if the previous one had no final line end.
 struct LinesApart {
     header: Headed,
     is_mid_line: bool,

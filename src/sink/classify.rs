@@ -9,14 +9,14 @@ use crate::board::Table;
 use crate::error::Result;
 use crate::simd::Simd;
 
-/// Bare verdicts, written eight at a time.
+/// The sink that writes a word for each verdict. It looks up the text for eight verdicts at a time.
 #[derive(Clone)]
 pub(crate) struct Verdicts {
     table: Table,
     simd: Simd,
     /// For false, for true, and for a bad record.
     words: [&'static [u8]; 3],
-    /// The words for each byte of verdicts.
+    /// The text for each of the 256 combinations of eight verdicts.
     eights: Arc<Phrases>,
     bits: Buffer<u8>,
     bytes: Buffer<u8>,

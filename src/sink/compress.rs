@@ -15,7 +15,7 @@ pub(super) enum Compressor {
 }
 
 impl Compressor {
-    /// With 0 threads, all happens on the calling one.
+    /// Starts compressing on `threads` threads, or on the calling thread alone for 0.
     pub fn new(file: File, compression: Option<Compression>, threads: usize) -> io::Result<Self> {
         let Some(compression) = compression else { return Ok(Self::Plain(file)) };
         Ok(match compression {
@@ -49,13 +49,14 @@ impl Write for Compressor {
         }
     }
 
-    /// A compressed stream is complete only after [`Self::finish`].
+    /// Does nothing, since a compressed stream is usable only after [`Self::finish`].
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
-/// One gzip member, of blocks that are deflated apart and end on a byte boundary.
+/// Writes one gzip member in parallel. Each block is deflated independently and ends on a byte
+/// boundary, so the blocks can be concatenated.
 pub(super) struct Gzip {
     file: File,
     pending: Vec<u8>,
@@ -65,7 +66,7 @@ pub(super) struct Gzip {
 
 impl Gzip {
     const BLOCK_LEN: usize = 1 << 20;
-    /// Deflate, with no name, no time and an unknown system.
+    /// A gzip header for deflate, with no name, no time and an unknown system.
     const HEADER: [u8; 10] = [0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
     const EMPTY_LAST_BLOCK: [u8; 2] = [3, 0];
 

@@ -1,4 +1,4 @@
-//! Writing a phrase for each grid.
+//! The sink of `convert`, which writes a ready-made phrase for each grid.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub(crate) struct Encoded {
 }
 
 impl Encoded {
-    /// With a phrase for each mask, and then one for a bad record.
+    /// `phrases` has the text for each of the 512 masks, and then that for a bad record.
     pub fn new(phrases: Vec<Vec<u8>>) -> Self {
         debug_assert_eq!(phrases.len(), Grid::COUNT + 1);
         Self { phrases: Arc::new(Phrases::new(phrases.into_iter())), bytes: Buffer::default() }

@@ -1,4 +1,4 @@
-//! Writing some of the records: as they stood, or else only their grids.
+//! Writes selected records: unchanged where that is possible, and otherwise only their grids.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,32 +8,32 @@ use crate::batch::{Batch, Buffer, InputInfo, Needs, Original, VerdictSlot};
 use crate::error::Result;
 use crate::text;
 
-/// Says how the records of each input are written.
+/// Returns the copier for an input, as the output plan decides.
 pub(crate) type CopierFor<'a> = dyn Fn(&InputInfo) -> Result<Copier> + Sync + 'a;
 
 /// What is written for a record.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Copying {
     Grids,
-    /// Its line or row.
+    /// The record's whole line or row.
     Lines,
-    /// Its row of one field, in quotes if that holds this separator.
+    /// The record's row of one field, in quotes if it holds this separator.
     Fields(u8),
-    /// Its line, or else its object on one line.
+    /// The record's line if it has one to itself, and otherwise its object joined into one line.
     Objects,
-    /// Its object on one line, for a frame that makes an array of those.
+    /// The record's object joined into one line, for a frame that makes an array of such lines.
     Items,
-    /// The frame has the rows, and takes a byte for each that says whether to write it.
+    /// One byte for each row, which tells the frame whether to copy that row.
     Rows,
 }
 
 #[derive(Clone)]
 pub(crate) struct Copier {
     pub copying: Copying,
-    /// It also writes the grid of a record that has no text to copy.
+    /// The output buffer. It also encodes the grid of a record that has no text to copy.
     pub encoded: Encoded,
     finds_dropped: bool,
-    /// How many rows have begun.
+    /// The number of rows announced by [`Self::begin`].
     begun: usize,
 }
 
@@ -69,14 +69,14 @@ impl Copier {
         line.or_else(object).unwrap_or_default()
     }
 
-    /// Says of each of the next rows of a store whether it is written.
+    /// For [`Copying::Rows`], records whether each of the next rows is kept.
     pub fn push_rows(&mut self, are_kept: &[bool]) {
         let room = self.encoded.bytes.room(are_kept.len());
         room.iter_mut().zip(are_kept).for_each(|(byte, &is_kept)| *byte = is_kept.into());
         self.encoded.bytes.advance(are_kept.len());
     }
 
-    /// Says that so many records come next, of which some may be pushed.
+    /// Announces the next `records` records, of which some may be passed to [`Self::push`].
     pub fn begin(&mut self, records: usize) {
         if self.copying == Copying::Rows {
             self.encoded.bytes.room(records).fill(0);
@@ -84,12 +84,12 @@ impl Copier {
         }
     }
 
-    /// Says that those records have gone by.
+    /// Ends the records that [`Self::begin`] announced.
     pub fn end(&mut self) {
         self.encoded.bytes.advance(std::mem::take(&mut self.begun));
     }
 
-    /// Writes record `index` of those that have begun.
+    /// Writes a record. `index` is its position among those that [`Self::begin`] announced.
     #[inline]
     pub fn push(&mut self, index: usize, mask: u16, text: &[u8]) {
         let out = &mut self.encoded.bytes;
@@ -121,7 +121,7 @@ impl Copier {
     }
 }
 
-/// The row of a table without a separator, as a field of one with this.
+/// Quotes the row of a one-column table, if it holds the separator that the table is gaining.
 pub(super) fn as_one_field(row: &[u8], separator: u8) -> Cow<'_, [u8]> {
     if !row.contains(&separator) || row.starts_with(b"\"") {
         return row.into();
@@ -133,7 +133,7 @@ pub(super) fn as_one_field(row: &[u8], separator: u8) -> Cow<'_, [u8]> {
     }
 }
 
-/// Leaves out the line ends of an object, with the indentation after them and any comment before.
+/// Writes an object on one line, without its line ends, its indentation and its comments.
 fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
     if memchr::memchr2(b'\n', b'\r', object).is_none() {
         return out.extend(object);
@@ -144,7 +144,7 @@ fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
         let line = object[start..end].trim_ascii();
         start = end + 1;
         let code = if may_have_comments { &line[..comment_start(line)] } else { line };
-        // Where commas are left out, the line end was all that stood between two words.
+        // In text without commas, the line end was all that separated two words.
         if out.last().is_some_and(u8::is_ascii_alphanumeric)
             && code.first().is_some_and(u8::is_ascii_alphanumeric)
         {

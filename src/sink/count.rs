@@ -12,7 +12,7 @@ use crate::simd::{Packed, Simd};
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     counts: Counts,
-    /// The false grids, the true ones, and the bad records.
+    /// For each group, the numbers of false grids, true grids and bad records.
     groups: GroupTotals<3>,
 }
 
@@ -22,12 +22,13 @@ impl Tally {
         self.counts
     }
 
-    /// Each value of the outermost field that records were grouped by, in order, with its counts.
+    /// Each value of the first grouping field with its counts, in sorted order.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = (&str, Counts)> {
         self.nested_groups(1).map(|(names, counts)| (names[0], counts))
     }
 
-    /// Each combination of values in the outermost `depth` fields, in order, with its counts.
+    /// Each combination of values of the first `depth` grouping fields with its counts, in sorted
+    /// order.
     pub fn nested_groups(
         &self,
         depth: usize,
@@ -53,7 +54,7 @@ impl Counter {
         Self { table, simd, group_fields, tally: Tally::default() }
     }
 
-    /// Adds records that have none of the fields to group by.
+    /// Counts records that have none of the grouping fields.
     fn add_ungrouped(&mut self, counts: Counts) {
         if self.group_fields > 0 {
             self.tally.groups.add_ungrouped(
@@ -112,9 +113,9 @@ impl ChunkResult for Counter {
 
 pub(crate) type EachTally<'a> = &'a mut (dyn FnMut(&str, &Tally) -> io::Result<()> + Send);
 
-/// Adds up the counts of each input, and those of all.
+/// The collector of `count`, which adds up the counts of each input and of all inputs.
 pub(crate) struct Tallies<'a> {
-    /// Without it, only the total is kept.
+    /// The callback for each input's counts. Without one, only the total is kept.
     pub each_input: Option<EachTally<'a>>,
     pub input: Tally,
     pub total: Tally,

@@ -1,4 +1,4 @@
-//! The file that an output is written to until it is whole.
+//! The temporary file that an output is written to until it is complete.
 
 use std::fs::File;
 use std::io;
@@ -10,12 +10,14 @@ use crate::error::printable;
 
 pub(super) struct Draft {
     target: PathBuf,
-    /// On Linux it has no name, so that nothing is left however the process ends.
+    /// The temporary name. On Linux the file has none, so nothing is left behind however the
+    /// process ends.
     name: Option<TempPath>,
 }
 
 impl Draft {
-    /// A file beside `target`, with the permissions and the owner of the one that it will replace.
+    /// Creates a file beside `target`, with the permissions and the owner of the file that it will
+    /// replace.
     pub fn create(target: PathBuf, replaced: Option<&File>) -> io::Result<(File, Self)> {
         let folder = folder_of(&target);
         let (file, name) = match create_unnamed(folder) {
@@ -32,7 +34,7 @@ impl Draft {
             #[cfg(unix)]
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
-                // Only root may give a file away, but a member may keep its group.
+                // Only root may set the owner, but a member of the group may still set that.
                 let _ = fchown(&file, Some(replaced.uid()), Some(replaced.gid()))
                     .or_else(|_| fchown(&file, None, Some(replaced.gid())));
             }
@@ -49,7 +51,8 @@ impl Draft {
         let name = match self.name {
             Some(name) => name,
             None => match link(file, &self.target) {
-                // A link cannot replace a file, so that takes a name for a moment.
+                // A link cannot replace a file, so the draft gets a temporary name and is then
+                // renamed.
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                     with_temporary_name(folder_of(&self.target), |path| link(file, path))?.1
                 }
@@ -78,7 +81,8 @@ fn with_temporary_name<T>(
     })
 }
 
-/// A new file may have taken a list from its folder, which goes if the old one had none.
+/// Copies a file's access control list. If the old file has none, any that the new one inherited
+/// from its folder is removed.
 #[cfg(target_os = "linux")]
 fn copy_access_list(from: &File, to: &File) -> io::Result<()> {
     use rustix::fs::{XattrFlags, fgetxattr, fremovexattr, fsetxattr};
@@ -91,7 +95,8 @@ fn copy_access_list(from: &File, to: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Not every file system can do this, and it takes `/proc` to name such a file afterwards.
+/// Creates a file without a name. Returns `None` if the file system cannot, or if `/proc` is
+/// missing, which is needed to name the file later.
 #[cfg(target_os = "linux")]
 fn create_unnamed(folder: &Path) -> Option<File> {
     use rustix::fs::{Mode, OFlags};

@@ -38,11 +38,11 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Starts the file, to be compressed on at most so many threads, or on all cores for 0.
+    /// Starts writing the file. Compression uses at most `threads` threads, or all cores for 0.
     ///
     /// # Errors
     ///
-    /// If it cannot be created. Each error of this type starts with the file's name.
+    /// If the file cannot be created. Every error from an `OutputFile` starts with the file's name.
     pub fn create(path: impl AsRef<Path>, threads: usize) -> io::Result<Self> {
         Self::compressed(path.as_ref(), Compression::named_by(path.as_ref()), threads)
     }
@@ -62,18 +62,18 @@ impl OutputFile {
         Ok(Self { writer: BufWriter::new(compressor), name, draft })
     }
 
-    /// The name that it has until it is finished, where the system cannot do without one. A signal
-    /// handler may want to remove that.
+    /// The file's temporary name, on systems where it needs one. A signal handler may want to
+    /// remove it.
     #[doc(hidden)]
     pub fn temporary_path(&self) -> Option<&Path> {
         self.draft.as_ref()?.temporary_path()
     }
 
-    /// Writes what is left, and gives the file its name.
+    /// Writes any buffered data, and gives the file its name.
     ///
     /// # Errors
     ///
-    /// If either fails.
+    /// If writing or renaming fails.
     pub fn finish(self) -> io::Result<()> {
         let file = self
             .writer
@@ -89,7 +89,7 @@ impl OutputFile {
     ///
     /// # Errors
     ///
-    /// With the name of the first that is.
+    /// If an output is an input or another output. The error names the first such output.
     #[doc(hidden)]
     pub fn check_apart(outputs: &[impl AsRef<Path>], inputs: &[Input<'_>]) -> Result<(), Error> {
         let outputs: Vec<_> = outputs
@@ -139,7 +139,7 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         return Ok((stdout_as_file()?, None));
     }
     let is_descriptor = links_from(path).any(|link| is_descriptor(&link));
-    // This also refuses a file that is read-only, which renaming would not.
+    // Opening the target also refuses a read-only file, which a rename would silently replace.
     let replaced = match File::options().write(true).append(is_descriptor).open(path) {
         Ok(file) if is_descriptor || Identity::of_open(&file).is_none() => return Ok((file, None)),
         Ok(file) => Some(file),
@@ -151,7 +151,8 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     Ok((file, Some(draft)))
 }
 
-/// Such a file may have been renamed or removed since it was opened, so its name means nothing.
+/// Whether a path names an open descriptor. Its file may have been renamed or removed, so it is
+/// written in place.
 fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd")
         || path.starts_with("/proc") && path.parent().is_some_and(|folder| folder.ends_with("fd"))

@@ -6,11 +6,12 @@ use crate::board::Table;
 use crate::error::Result;
 use crate::simd::Simd;
 
-/// Enough for nearly any 32 random grids, of which one is false on average.
+/// How many indices are written in each round, without a branch. That covers nearly every 32 random
+/// grids, of which one is false on average.
 const UNCONDITIONAL: usize = 4;
 
 pub(crate) struct Filter<'a> {
-    /// True for the grids to keep.
+    /// A table that is true for the grids to keep.
     pub table: Table,
     pub simd: Simd,
     pub copier: &'a CopierFor<'a>,
@@ -44,7 +45,7 @@ impl Sink for Filter<'_> {
 pub(crate) struct Kept {
     table: Table,
     simd: Simd,
-    /// The records of the batch that are kept.
+    /// The indices of the batch's records that are kept.
     indices: Buffer<u32>,
     masks: Vec<u16>,
     verdicts: Buffer<bool>,
@@ -52,7 +53,7 @@ pub(crate) struct Kept {
 }
 
 impl Kept {
-    /// Adds the indices of the masks to keep, which are counted from `first`.
+    /// Appends the indices of the masks to keep. `first` is the index of `masks[0]`.
     fn select(&mut self, masks: &[u16], mut first: u32) {
         let room = self.indices.room(masks.len() + UNCONDITIONAL);
         let mut kept = 0;
@@ -61,8 +62,8 @@ impl Kept {
             masks,
             #[inline(always)]
             |mut verdicts| {
-                // A branch on each verdict would often be mispredicted. So the first few are written
-                // whether they are there or not.
+                // A branch on each verdict would often be mispredicted. So a few indices are always
+                // written, and the next round overwrites the excess.
                 let mut at = kept;
                 kept += verdicts.count_ones() as usize;
                 loop {

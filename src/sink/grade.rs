@@ -18,7 +18,7 @@ use crate::exec;
 use crate::simd::Simd;
 use crate::source::Locator;
 
-/// So many records are compared at a time, on the stack.
+/// How many records are compared at a time, in arrays on the stack.
 const AT_ONCE: usize = 512;
 
 pub(crate) type EachMismatch<'a> = Box<dyn FnMut(Mismatch) -> io::Result<()> + Send + 'a>;
@@ -36,7 +36,7 @@ pub(crate) struct Grader<'a, 'b> {
     /// How many mismatches are wanted, with their places.
     pub listed: usize,
     pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
-    /// How wrong records are written, if they are.
+    /// How wrong records are written, if the user asked for them.
     pub copier: Option<&'a CopierFor<'a>>,
 }
 
@@ -67,19 +67,20 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
         Ok(Plan { needs, bytes_per_grid: if keeps_many { size_of::<Case>() } else { 0 }, blank })
     }
 
-    /// Separate answers are read as the chunks are settled.
+    /// Answers from a separate file are matched in order, so no input can be read ahead.
     fn reads_ahead(&self) -> bool {
         self.separate.is_none()
     }
 }
 
-/// A record that is looked at again when its chunk is settled.
+/// A record that needs more work when its chunk is settled: its place, its text or its separate
+/// answer.
 #[derive(Clone)]
 struct Case {
-    /// `None` for a bad record.
+    /// The grid, or `None` for a bad record.
     grid: Option<Grid>,
     stored: Option<bool>,
-    /// Its index among the unsettled records, and its offset if it has one.
+    /// The record's index among the unsettled ones. `start` is its offset, if it has one.
     index: u32,
     start: Option<u32>,
     text: Range<u32>,
@@ -88,12 +89,14 @@ struct Case {
 #[derive(Clone)]
 pub(crate) struct Graded<'a, 'b> {
     grader: Grader<'a, 'b>,
-    /// For each mask, how often the answer was false, true and missing. A fourth spares a product.
+    /// For each mask, how often the answer was false, true and missing. An unused fourth count
+    /// makes the index a shift and not a multiplication.
     bins: Box<[[u64; 4]; Grid::COUNT]>,
     groups: GroupTotals<CASES>,
-    /// How many records have been taken since the last settling.
+    /// How many records have been taken since the chunk was last settled.
     unsettled: usize,
-    /// The wrong ones of those, or all if their answers are yet to come.
+    /// The wrong ones among the unsettled records, or all of them if the answers come from a
+    /// separate file.
     cases: Vec<Case>,
     case_groups: Vec<GroupKey>,
     mismatches: Vec<Mismatch>,
@@ -106,7 +109,7 @@ impl Graded<'_, '_> {
         self.bins[usize::from(mask) % Grid::COUNT][usize::from(code(stored))] += 1;
     }
 
-    /// Whether the record must be looked at again, because it is wrong or an error.
+    /// Whether a record must be kept as a [`Case`], because its answer is wrong or is an error.
     #[inline]
     fn stands_out(&self, mask: u16, stored: Option<bool>) -> bool {
         let outcome = Outcome::of(self.grader.table.get(Grid::from_low_bits(mask)), stored);
@@ -127,7 +130,7 @@ impl Graded<'_, '_> {
 
     fn take_with_answers(&mut self, batch: &Batch<'_>, sound: Range<usize>) {
         let Grader { table, simd, listed, .. } = self.grader;
-        // A format without answers is an error at its first record.
+        // A format without answers fails at its first record, so that record is always kept.
         let wanted = if self.copier.is_some() {
             usize::MAX
         } else {
@@ -139,7 +142,7 @@ impl Graded<'_, '_> {
             let (masks, len) = (&batch.masks[some.clone()], some.len());
             let answers = batch.answers.get(some).unwrap_or(&[None; AT_ONCE]);
             simd.classify(table.bits(), masks, &mut verdicts[..len]);
-            // This has no branch on any record, so the compiler makes vector code of it.
+            // This loop has no branch on any record, so the compiler can vectorise it.
             let records = masks.iter().zip(answers).zip(&verdicts);
             for ((bin, differs), ((&mask, &answer), &verdict)) in
                 bins.iter_mut().zip(&mut differs).zip(records)
@@ -287,7 +290,8 @@ impl ChunkResult for Graded<'_, '_> {
     }
 }
 
-/// Adds up the grades of each input and of all, and passes on what was wrong.
+/// The collector of `verify`, which adds up the grades of each input and of all inputs, and passes
+/// on the wrong records.
 pub(crate) struct Grades<'a, 'o> {
     table: Table,
     /// How many more mismatches are wanted.
@@ -299,7 +303,7 @@ pub(crate) struct Grades<'a, 'o> {
     input: Verification,
     pub total: Verification,
     pub fallback: Fallback,
-    /// Some record has had the field of the answers, with whatever value.
+    /// Whether some record has had the answer's field, whatever its value.
     pub has_answer_field: bool,
 }
 
@@ -324,7 +328,8 @@ impl Grades<'_, '_> {
 impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
     fn open(&mut self, input: &InputInfo) -> Result<()> {
         self.fallback.open(input);
-        // One that lacks the column is refused.
+        // A table that lacks the answer's column has already been refused, so any table here has
+        // it.
         self.has_answer_field |= input.layout.has_other_columns() || input.layout.store().is_some();
         self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(input))
     }

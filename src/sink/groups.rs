@@ -13,12 +13,12 @@ const MAX_TEXT_LEN: usize = 32 << 20;
 /// A batch whose fields make more combinations than this is counted record by record.
 const MAX_COMBINATIONS: usize = 1 << 13;
 
-/// It stands between the names in a key. Names are UTF-8, which has no such byte.
+/// The byte after each name in a key. Names are UTF-8, which never has this byte.
 const SEPARATOR: u8 = 0xFF;
-/// In place of a name, for a record that lacks the field.
+/// The name in a key for a record that lacks the field. It is not valid UTF-8 either.
 const ABSENT: &[u8] = &[0xFE];
 
-/// The name of a group in each field, the outermost first.
+/// A group's name in each grouping field, outermost first, joined into one hashable key.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GroupKey(Vec<u8>);
 
@@ -46,14 +46,14 @@ fn names_in(key: &[u8]) -> impl Iterator<Item = &[u8]> {
     key.split_inclusive(|&byte| byte == SEPARATOR).map(|name| &name[..name.len() - 1])
 }
 
-/// What stands in for the fields that records lack.
+/// Supplies the grouping fields that records lack, from the partitions in the input's path.
 pub(crate) struct Fallback(Vec<FallbackField>);
 
 struct FallbackField {
     name: String,
-    /// The value that the current input's path gives it.
+    /// The value that the current input's path gives the field.
     from_path: Option<Vec<u8>>,
-    /// Some record or path has had it.
+    /// Whether some record or path has had the field.
     is_found: bool,
 }
 
@@ -79,7 +79,8 @@ impl Fallback {
     }
 }
 
-/// `N` counts for each key. A million of them must fit in memory, so the keys share one buffer.
+/// A map from group keys to `N` counts each. It may have a million entries, so the keys share one
+/// buffer.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GroupTotals<const N: usize> {
     /// Indices of `counts` and `ends`.
@@ -127,7 +128,7 @@ impl<const N: usize> GroupTotals<N> {
         }
     }
 
-    /// Adds 1 for each record of a batch, to the count that `which` names for it.
+    /// Counts a batch. For each record, `which` says which of its group's `N` counts to increment.
     pub fn count(&mut self, groups: &Groups, fields: usize, which: &[u8]) {
         let fields: Vec<_> = (0..fields).map(|nth| groups.field(nth)).collect();
         let mut key = GroupKey::default();
@@ -140,7 +141,8 @@ impl<const N: usize> GroupTotals<N> {
             }
             return;
         }
-        // A record's counter is a number with a digit for `which`, and one for each field's id.
+        // Each record gets the index of a dense counter: a mixed-radix number with one digit for
+        // `which`, and one for each field's id.
         let mut counters: Vec<u32> = which.iter().map(|&which| which.into()).collect();
         let mut weight = N;
         let mut weights = Vec::new();
@@ -164,7 +166,8 @@ impl<const N: usize> GroupTotals<N> {
         }
     }
 
-    /// Adds the counts of a part of an input, whose records get a value in each field here.
+    /// Adds the counts of part of an input, and fills in the fields that its records lack from
+    /// `fallback`.
     pub fn add(&mut self, part: &Self, fallback: &mut Fallback) -> Result<()> {
         let mut key = GroupKey::default();
         for (index, &counts) in (0..).zip(&part.counts) {
@@ -181,7 +184,7 @@ impl<const N: usize> GroupTotals<N> {
         Ok(())
     }
 
-    /// Adds the totals of a whole input, without a copy if this has none.
+    /// Adds the totals of a whole input. If `self` is empty, they are moved and not copied.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         if self.counts.is_empty() {
             *self = other;
@@ -199,7 +202,7 @@ impl<const N: usize> GroupTotals<N> {
         if self.counts.len() > MAX_GROUPS {
             return Err(Error::invalid("found more than 1,000,000 groups, which is the limit"));
         }
-        // Each key has at least one separator.
+        // The separators do not count towards the limit, and each key has at least one.
         if self.text.len() - self.counts.len() > MAX_TEXT_LEN {
             let message = "found more than 32 MiB of names of groups, which is the limit";
             return Err(Error::invalid(message));
@@ -218,8 +221,8 @@ impl<const N: usize> GroupTotals<N> {
         self.counts.len() * size_of::<([u64; N], u32, u64)>() + self.text.len()
     }
 
-    /// The totals by the outermost `depth` fields. In each field, whole numbers come first and in
-    /// their order, then other values, and `null` last.
+    /// Returns the totals by the first `depth` fields, sorted. In each field, whole numbers come
+    /// first and in numeric order, then other values, and `null` last.
     pub fn sorted(&self, depth: usize) -> impl ExactSizeIterator<Item = (Vec<&str>, [u64; N])> {
         let names = move |index| names_in(key_at(&self.text, &self.ends, index)).take(depth);
         let rank = |name: &[u8]| {

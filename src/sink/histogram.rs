@@ -4,8 +4,8 @@ use crate::batch::{Batch, ChunkResult, Collector, InputInfo, Plan, Reject, Sink}
 use crate::board::{Grid, Histogram};
 use crate::error::Result;
 
-/// Neighbours go to different sets of bins, so that a run of equal grids does not make each
-/// increment wait for the one before.
+/// The number of separate sets of bins. Consecutive grids go to different sets, so that in a run of
+/// equal grids no increment waits for the one before.
 const SETS: usize = 4;
 
 #[derive(Clone)]

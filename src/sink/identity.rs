@@ -1,4 +1,4 @@
-//! What tells one regular file from another, whatever names they go by.
+//! Identifies regular files, so that two paths to the same file compare equal.
 
 use std::fs::{self, File};
 use std::io;
@@ -16,11 +16,11 @@ pub(super) enum Identity {
         device: u64,
         number: u64,
     },
-    /// It does not exist yet.
+    /// A file that does not exist yet, by its resolved path.
     Planned(PathBuf),
 }
 
-/// A device or a pipe has none.
+/// Each constructor returns `None` for a device or a pipe.
 impl Identity {
     pub fn of_output(path: &Path) -> Option<Self> {
         if is_stdout(path) {
@@ -55,7 +55,7 @@ impl Identity {
         Self::described_by(&file.metadata().ok()?)
     }
 
-    /// It does not open the file, which for a pipe would wait for the other end.
+    /// Identifies a path without opening it, since opening a pipe would wait for its other end.
     fn at(path: &Path) -> io::Result<Option<Self>> {
         Ok(Self::described_by(&fs::metadata(path)?))
     }
@@ -79,7 +79,7 @@ impl Identity {
     }
 }
 
-/// The path, and each that it leads to as a link. The last need not exist.
+/// Yields the path, and then each target that its symbolic links lead to. The last need not exist.
 pub(super) fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
@@ -89,7 +89,7 @@ pub(super) fn is_stdout(path: &Path) -> bool {
     links_from(path).any(|link| STDOUT_NAMES.iter().any(|name| link == Path::new(name)))
 }
 
-/// It shares its offset with standard output, which a file that is opened again would not.
+/// Duplicates standard output. The copy shares its offset, which reopening the path would not.
 pub(super) fn stdout_as_file() -> io::Result<File> {
     #[cfg(unix)]
     let handle = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned();

@@ -1,4 +1,4 @@
-//! Writing every record back with its verdict.
+//! Copies every record to the output, and inserts its verdict.
 
 use std::ops::Range;
 
@@ -10,20 +10,20 @@ use crate::error::{Error, Result};
 use crate::simd::Simd;
 use crate::source::Locator;
 
-/// What stands for the verdict on a bad record, after 0 for false and 1 for true.
+/// The code for the verdict on a bad record. False is 0, and true is 1.
 pub(super) const NULL: u8 = 2;
-/// A usual row is copied at fixed widths, without a branch on its length: so much before the new
-/// field, and so much for the field and for the rest.
+/// Most rows are copied at fixed widths, without a branch on their length: `HEAD_WIDTH` bytes
+/// before the new field, and `TAIL_WIDTH` bytes each for the field and for the rest.
 const HEAD_WIDTH: usize = 64;
 const TAIL_WIDTH: usize = 16;
 const ROW_WIDTH: usize = HEAD_WIDTH + 2 * TAIL_WIDTH;
 
 #[derive(Clone)]
 pub(super) enum Writing {
-    /// No text is copied.
+    /// No text is copied, and each record is written as a ready-made phrase.
     Phrases(Encoded),
     Rows,
-    /// Rows of one field, in quotes if that holds this separator.
+    /// Rows of one field, which get quotes if they hold this separator.
     Fields(u8),
     Objects,
 }
@@ -34,12 +34,13 @@ pub(crate) struct Annotated {
     simd: Simd,
     writing: Writing,
     verdicts: Buffer<bool>,
-    /// What is inserted for each verdict.
+    /// The text that is inserted for each verdict code.
     fields: [Vec<u8>; 3],
-    /// How much of each of those comes before the value.
+    /// How many bytes of each entry in `fields` come before the value.
     opening_len: usize,
     bytes: Buffer<u8>,
-    /// The first grid that stands among objects and is in none, and the length of the output there.
+    /// The offset of the first bare grid among objects, and the output's length at that point. Such
+    /// a grid cannot take a verdict.
     outside: Option<(usize, usize)>,
 }
 
@@ -63,7 +64,8 @@ impl Annotated {
         }
     }
 
-    /// Copies each row with one more field. What stands between rows is left out.
+    /// Copies each row and adds the verdict's field. Comments and empty lines between rows are
+    /// dropped.
     fn take_rows(&mut self, batch: &Batch<'_>) {
         let fields = self.fields.each_ref().map(|text| VerdictField::new(text));
         let longest = fields.iter().map(|field| field.text.len()).fold(0, usize::max);
@@ -97,7 +99,8 @@ impl Annotated {
         }
     }
 
-    /// Copies all the text but that of broken records, with a key added to each object of grids.
+    /// Copies the text, and adds the verdict's key to each object with a grid. Records that are too
+    /// damaged for that are dropped.
     fn take_objects(&mut self, batch: &Batch<'_>) {
         let mut copied = batch.covered.start;
         let table = self.table;
@@ -140,7 +143,8 @@ impl Annotated {
         self.bytes.extend(&batch.bytes[start..end]);
     }
 
-    /// Adds a verdict to the array, or the object by row number, for an object with several grids.
+    /// Writes one item of the array of verdicts for an object with several grids, or one member if
+    /// they are keyed by row number.
     fn push_item(&mut self, batch: &Batch<'_>, index: usize, verdict: u8) {
         let original = batch.originals[index];
         let is_sibling = |other: Option<usize>| {
@@ -169,7 +173,7 @@ impl Annotated {
     }
 }
 
-/// That on each record: 0, 1 or [`NULL`].
+/// The verdict code of each record: 0, 1 or [`NULL`].
 #[inline]
 fn verdicts(table: &Table, batch: &Batch<'_>) -> impl Iterator<Item = u8> {
     let mut bad = batch.invalid.iter().peekable();
@@ -179,7 +183,7 @@ fn verdicts(table: &Table, batch: &Batch<'_>) -> impl Iterator<Item = u8> {
     })
 }
 
-/// Writes each row with the field for its verdict to the start of `room`, and returns their length.
+/// Writes each row with its verdict's field to the start of `room`, and returns the bytes written.
 #[inline(always)]
 fn insert_all(
     bytes: &[u8],

@@ -5,10 +5,10 @@ use std::io;
 use crate::batch::{Batch, Buffer, ChunkResult, Collector, InputInfo, Needs, Plan, Reject, Sink};
 use crate::error::{Error, Result};
 
-/// Chunks are cut as if a value took so many bytes, which keeps their values in the cache.
+/// Chunks are sized as if each value took this many bytes, which keeps their values in the cache.
 const PLANNED_VALUE_LEN: usize = 8;
 
-/// Makes a value of each mask, on the thread that has read it.
+/// Converts masks to values. It runs on the thread that read them.
 pub(crate) type ToValues<'a, T> = dyn Fn(&[u16], &mut [T]) + Sync + 'a;
 
 /// The values of a chunk.
@@ -68,7 +68,8 @@ impl<T: Copy + Default + Send> ChunkResult for ValueList<'_, T> {
     }
 }
 
-/// Hands over each list that is not empty: its values, the indices of the bad ones, and their rejects.
+/// A collector that passes each non-empty list to a visitor: its values, the indices of its bad
+/// records, and their rejects.
 pub(crate) struct EachList<'a, T>(pub &'a mut Visitor<'a, T>);
 
 pub(crate) type Visitor<'a, T> = dyn FnMut(&[T], &[usize], &[Reject]) -> io::Result<()> + Send + 'a;

@@ -1,7 +1,9 @@
-//! Writing rows with their index, which is known only once all before them are in.
+//! Writes rows that start with their index, which is known only once all earlier chunks are
+//! counted.
 //!
-//! So the rows go round twice. The collector numbers them and leaves them in a backlog. Workers
-//! format some of that whenever they take a batch, and the collector writes what is ready.
+//! So the rows pass through the workers twice. First the collector numbers them, and leaves them in
+//! a backlog. Workers then format some of the backlog whenever they take a batch, and the collector
+//! writes the blocks that are ready.
 
 use std::collections::VecDeque;
 use std::io::Write;
@@ -16,14 +18,14 @@ use crate::exec::lock;
 
 /// How many rows are formatted and written at a time.
 const BLOCK_LEN: usize = 4096;
-/// With more blocks than this, the collector formats the oldest itself.
+/// The longest backlog. Beyond it, the collector formats the oldest block itself.
 const MAX_BLOCKS: usize = 64;
-/// The size of a row for which chunks are cut, so that several fit the backlog.
+/// Chunks are sized as if each row took this many bytes, so that several chunks fit the backlog.
 const PLANNED_ROW_LEN: usize = 128;
 /// The opening and the digits of an index are copied at this width.
 const PREFIX_WIDTH: usize = 32;
 
-/// Rows that have their index.
+/// Consecutive rows, with the index of the first. `text` is set once they are formatted.
 struct RowBlock {
     first: u64,
     masks: Vec<u16>,
@@ -31,12 +33,12 @@ struct RowBlock {
 }
 
 pub(crate) struct Backlog {
-    /// What comes before the index.
+    /// The text before the index.
     opening: &'static [u8],
-    /// What comes after it, for each mask and then for a bad record.
+    /// The text after the index, for each mask and then for a bad record.
     endings: Phrases,
     unclaimed: Mutex<VecDeque<Arc<RowBlock>>>,
-    /// The buffers of blocks that have been written.
+    /// The buffers of written blocks, kept for reuse.
     spare: Mutex<Vec<Buffer<u8>>>,
 }
 
@@ -56,7 +58,8 @@ impl Backlog {
         })
     }
 
-    /// Ten rows share all digits but the last.
+    /// Formats rows from `index` on. Ten rows share all digits but the last, so a number is
+    /// formatted only once for every ten.
     fn format(&self, mut index: u64, mut masks: &[u16], out: &mut Buffer<u8>) {
         let row_width = PREFIX_WIDTH + self.endings.width();
         let room = out.room(masks.len() * row_width);
@@ -83,12 +86,12 @@ impl Backlog {
 }
 
 impl Backlog {
-    /// Runs `scan` with a sink that lists masks, with 512 for a bad record, and that has the threads
-    /// which fill it also write rows.
+    /// Calls `scan` with a sink that lists masks, with 512 for a bad record. Whenever a worker
+    /// feeds that sink, it also formats part of the backlog.
     pub fn with_sink<T>(&self, scan: impl FnOnce(&ValueList<'_, u16>) -> T) -> T {
         let copy_and_help = |masks: &[u16], listed: &mut [u16]| {
             listed.copy_from_slice(masks);
-            // This is at least as many rows as the batch will add.
+            // Formatting at least as many rows as this batch adds keeps the backlog from growing.
             for _ in 0..masks.len().div_ceil(BLOCK_LEN) {
                 let Some(block) = lock(&self.unclaimed).pop_front() else { break };
                 self.text_of(&block);
@@ -113,7 +116,7 @@ impl<'a, W: Write + Send> Numbered<'a, W> {
         Self { backlog, output, unwritten: VecDeque::new(), index: 0 }
     }
 
-    /// Writes the blocks that are ready, and others until at most `kept` are left.
+    /// Writes the blocks that are ready, and formats and writes more until at most `kept` are left.
     pub fn write_down_to(&mut self, kept: usize) -> Result<()> {
         loop {
             let is_due = self.unwritten.len() > kept;
@@ -123,7 +126,7 @@ impl<'a, W: Write + Send> Numbered<'a, W> {
                 return Ok(());
             };
             lock(&self.backlog.unclaimed).pop_front_if(|oldest| Arc::ptr_eq(oldest, &block));
-            // Nothing may follow a gap.
+            // After a failed write, later rows are dropped, so that the output has no gap.
             self.output
                 .write(self.backlog.text_of(&block))
                 .inspect_err(|_| self.unwritten.clear())?;

@@ -7,12 +7,12 @@ use super::file::named;
 use crate::batch::{Collector, Frame, Framing, InputInfo, Layout, Ledger, Reject};
 use crate::error::{Error, Result, printable};
 
-/// A result that is bytes to write.
+/// A chunk's result that consists of bytes to write.
 pub(crate) trait Written {
     fn bytes(&self) -> &[u8];
 }
 
-/// A writer behind the frame of a format.
+/// A writer, together with the frame of its format.
 pub(crate) struct Output<W> {
     pub frame: Box<dyn Frame>,
     pub out: W,
@@ -36,7 +36,8 @@ impl<W: Write + Send> Output<W> {
     }
 }
 
-/// A frame that reads its input again tells of an error there as an error inside.
+/// Converts a frame's error. A frame that rereads its input wraps errors about that input in an
+/// [`io::Error`], and those are unwrapped here.
 fn of_frame(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(Error::write)
 }
@@ -51,7 +52,7 @@ impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
     }
 }
 
-/// One output for the records of all inputs, framed as the first that has a format.
+/// One output for the records of all inputs. The first input that has a format decides its frame.
 pub(crate) struct Joined<'a, W> {
     framing: &'a dyn Framing,
     first: Option<InputInfo>,
@@ -67,7 +68,7 @@ impl<'a, W: Write + Send> Joined<'a, W> {
         })
     }
 
-    /// As [`Collector::open`].
+    /// Starts an input, after checking that its records can follow those of the first.
     pub fn open(&mut self, input: &InputInfo) -> Result<()> {
         if matches!(input.layout, Layout::Empty) {
             return Ok(());
@@ -113,7 +114,7 @@ impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
     }
 }
 
-/// A file for each input, with that input's compression.
+/// One output file for each input, with that input's compression.
 pub(crate) struct Separate<'a> {
     framing: &'a dyn Framing,
     threads: usize,

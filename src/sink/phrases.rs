@@ -1,14 +1,14 @@
-//! Writing output from a table of ready-made pieces.
+//! Writes output by copying ready-made byte strings, called phrases, from a table.
 
 use crate::batch::Buffer;
 
-/// The widths at which phrases are copied. The last holds a JSON grid, or eight times `false`.
+/// The widths at which phrases are copied. The widest holds a grid in JSON, or `false` eight times.
 const BYTE: usize = 1;
 const NARROW: usize = 16;
 const WIDE: usize = 48;
 
-/// Byte strings by number. Each is copied at a fixed width, and the next overwrites the excess,
-/// so there is no branch on its length.
+/// A table of byte strings. Each is copied at a fixed width, and the next overwrites the excess, so
+/// there is no branch on its length.
 pub(super) struct Phrases {
     /// Each phrase, padded to `width`.
     padded: Vec<u8>,

@@ -11,16 +11,16 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// Its index in the whole sequence of inputs, from 0.
+    /// The record's index in the whole sequence of inputs, from 0.
     pub fn index(&self) -> u64 {
         self.index
     }
 
-    /// Its grid.
+    /// The record's grid.
     ///
     /// # Errors
     ///
-    /// If it is a bad record that was passed over.
+    /// If this is a bad record that was passed over.
     pub fn grid(&self) -> Result<Grid, &'a Reject> {
         self.grid
     }

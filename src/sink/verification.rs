@@ -1,4 +1,4 @@
-//! What checking answers finds.
+//! The results of checking answers.
 
 use std::cmp::Reverse;
 
@@ -10,12 +10,12 @@ use crate::error::{Place, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Missing {
-    /// It ends the scan.
+    /// A missing answer ends the scan with an error.
     #[default]
     Error,
-    /// It is wrong.
+    /// A missing answer counts as wrong.
     Wrong,
-    /// It is counted as missing, and left out of the accuracy.
+    /// A missing answer is counted as missing, and left out of the accuracy.
     Skip,
 }
 
@@ -44,13 +44,13 @@ impl Mismatch {
         self.stored
     }
 
-    /// Whether it is wrong because it is [missing](Missing::Wrong).
+    /// Whether the answer is wrong because it is [missing](Missing::Wrong).
     pub fn is_missing(&self) -> bool {
         self.is_missing
     }
 }
 
-/// How an answer turned out.
+/// How a stored answer compares with the verdict.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Agrees,
@@ -58,7 +58,8 @@ pub(super) enum Outcome {
     IsMissing,
 }
 
-/// The counts of a [`Score`]: each outcome on false grids, then on true ones, and then the bad records.
+/// The number of counts in a [`Score`]: three outcomes on false grids, three on true grids, and the
+/// bad records.
 pub(super) const CASES: usize = 7;
 pub(super) const INVALID: usize = CASES - 1;
 
@@ -69,7 +70,7 @@ impl Outcome {
         std::hint::select_unpredictable(stored.is_none(), Self::IsMissing, judged)
     }
 
-    /// The index of its count, on a grid with this verdict.
+    /// The index of this outcome's count, for a grid with this verdict.
     #[inline]
     pub fn case(self, verdict: bool) -> usize {
         3 * usize::from(verdict) + self as usize
@@ -99,33 +100,35 @@ impl Score {
         self.count(Outcome::Agrees)
     }
 
-    /// How many are there, and wrong.
+    /// How many answers are present and wrong.
     pub fn disagree(&self) -> u64 {
         self.count(Outcome::Disagrees)
     }
 
-    /// How many are absent, null or unreadable.
+    /// How many answers are absent, null or unreadable.
     pub fn missing(&self) -> u64 {
         self.count(Outcome::IsMissing)
     }
 
-    /// How many count as wrong.
+    /// How many answers count as wrong: those that disagree, and under [`Missing::Wrong`] also the
+    /// missing ones.
     pub fn wrong(&self) -> u64 {
         self.disagree() + if self.policy == Missing::Wrong { self.missing() } else { 0 }
     }
 
-    /// The share of right answers among those that count, if any do.
+    /// The share of right answers among those that count as right or wrong. `None` if there are
+    /// none.
     pub fn accuracy(&self) -> Option<f64> {
         let counted = self.agree() + self.wrong();
         (counted > 0).then(|| self.agree() as f64 / counted as f64)
     }
 
-    /// The accuracy on the grids that are true, if any of them count.
+    /// The accuracy on the true grids alone.
     pub fn accuracy_true(&self) -> Option<f64> {
         self.on(true).accuracy()
     }
 
-    /// The accuracy on the grids that are false, if any of them count.
+    /// The accuracy on the false grids alone.
     pub fn accuracy_false(&self) -> Option<f64> {
         self.on(false).accuracy()
     }
@@ -163,12 +166,12 @@ impl Verification {
         self.score.agree()
     }
 
-    /// How many answers are there, and wrong.
+    /// How many answers are present and wrong.
     pub fn disagree(&self) -> u64 {
         self.score.disagree()
     }
 
-    /// Those two, with the missing answers and the accuracy.
+    /// All the counts, and the accuracy.
     pub fn score(&self) -> Score {
         self.score
     }
@@ -178,25 +181,26 @@ impl Verification {
         &self.checked
     }
 
-    /// Each grid that was ever wrong, and how often: the most often first, then that with the
-    /// fewest black cells.
+    /// Each grid that was answered wrongly, and how often. The most frequent come first, and ties
+    /// go to the grid with fewer black cells.
     pub fn wrong_grids(&self) -> Vec<(Grid, u64)> {
         let mut grids: Vec<_> = self.wrong.iter().collect();
         grids.sort_by_key(|&(grid, times)| (Reverse(times), grid.mask().count_ones()));
         grids
     }
 
-    /// Each value of the outermost field that records were grouped by, in order, with its score.
+    /// Each value of the first grouping field with its score, in sorted order.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = (&str, Score)> {
         self.nested_groups(1).map(|(names, score)| (names[0], score))
     }
 
-    /// Each combination of values in the outermost `depth` fields, in order, with its score.
+    /// Each combination of values of the first `depth` grouping fields with its score, in sorted
+    /// order.
     pub fn nested_groups(&self, depth: usize) -> impl ExactSizeIterator<Item = (Vec<&str>, Score)> {
         self.groups.sorted(depth).map(|(names, counts)| (names, Score { counts, ..self.score }))
     }
 
-    /// The columns, or the paths of the keys, that the answers came from. Inputs may differ in that.
+    /// The columns or key paths that the answers came from. There are several if the inputs differ.
     pub fn answer_fields(&self) -> &[String] {
         &self.answer_fields
     }
@@ -205,7 +209,7 @@ impl Verification {
         Self { score: Score { policy, ..Score::default() }, ..Self::default() }
     }
 
-    /// Adds so many answers for one grid.
+    /// Adds the counts of the answers for one grid.
     pub(super) fn record(&mut self, grid: Grid, counts: [u64; CASES]) {
         let score = Score { counts, ..self.score };
         self.checked.record(grid, score.agree() + score.wrong());

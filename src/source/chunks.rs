@@ -13,7 +13,7 @@ use super::live::is_quiet;
 
 const PAGE: usize = 4096;
 
-/// An input that any thread can reach at any offset.
+/// An input with random access, which any thread can read at any offset.
 #[derive(Clone)]
 pub(super) enum Direct<'a> {
     Bytes(&'a [u8]),
@@ -54,17 +54,18 @@ pub(crate) struct Chunks<'a> {
     pub(super) ended: bool,
 }
 
-/// A thread's place for one chunk after another.
+/// A piece of the input for one thread. It is reused, with its buffer, for one piece after another.
 #[derive(Default)]
 pub(crate) struct Chunk<'a> {
     origin: u64,
-    /// What [`Chunk::load`] has yet to reach.
+    /// The range that [`Chunk::load`] has yet to map or borrow.
     claim: Option<(Direct<'a>, Range<u64>)>,
     content: Content<'a>,
     buffer: Vec<u8>,
-    /// Why the input stops after this chunk, if that is not its end.
+    /// The error that ended the input after this chunk, if any.
     pub read_error: Option<io::Error>,
-    /// The next chunk may be long in coming.
+    /// Whether the input is a pipe that has gone quiet, so that the next chunk may be long in
+    /// coming.
     pub is_quiet: bool,
 }
 
@@ -96,7 +97,8 @@ impl<'a> Chunks<'a> {
         self.ended
     }
 
-    /// Makes `chunk` the next one, of at most `size` bytes. False if the input has ended.
+    /// Fills `chunk` with the next piece of at most `size` bytes. Returns false if the input has
+    /// ended.
     pub fn next(&mut self, chunk: &mut Chunk<'a>, size: usize) -> bool {
         if self.ended {
             return false;
@@ -142,7 +144,8 @@ impl Chunk<'_> {
         self.content = Content::Read(start..end);
     }
 
-    /// Unmaps the window before and maps this one. That is slow, so it happens outside any lock.
+    /// Unmaps the previous window and maps this one. That is slow, so it is separate from
+    /// [`Chunks::next`], which runs on one thread at a time.
     pub fn load(&mut self) {
         let Some((direct, range)) = self.claim.take() else { return };
         self.content = Content::Empty;

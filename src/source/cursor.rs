@@ -1,4 +1,4 @@
-//! The counting of lines and columns that finds a place.
+//! Turns byte offsets into lines and columns.
 
 use std::ops::{AddAssign, Range};
 use std::sync::Arc;
@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::error::{Error, InputError, Place, Position};
 use crate::simd::Simd;
 
-/// How far a stretch of text moves a cursor. Extents add up, so each thread measures its own.
+/// How far some text moves a cursor, in lines and columns. Extents add up, so each thread can
+/// measure its own chunk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extent {
     pub breaks: u64,
@@ -15,7 +16,8 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    /// Measures `text[range]`. The bytes after it tell what a CR at its end means.
+    /// Measures `text[range]`. The bytes after the range show whether a CR at its end is a line
+    /// break.
     pub fn of(text: &[u8], range: Range<usize>, simd: Simd) -> Self {
         let inside = &text[range.clone()];
         let last_line = memchr::memrchr2(b'\n', b'\r', inside).map_or(0, |at| at + 1);
@@ -31,7 +33,8 @@ impl Extent {
     }
 }
 
-/// A line may be a whole file. The compiler makes vector code of sums that fit a byte.
+/// Counts UTF-8 characters. A line may be a whole file, so this sums in blocks small enough for a
+/// `u8`, which the compiler vectorises.
 fn count_characters(text: &[u8]) -> u64 {
     let in_block =
         |block: &[u8]| block.iter().map(|byte| u8::from(byte & 0xC0 != 0x80)).sum::<u8>();
@@ -45,12 +48,12 @@ impl AddAssign for Extent {
     }
 }
 
-/// How a format names its places.
+/// How errors name a place in a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Addressing {
     Lines,
     Bytes,
-    /// By row number. An offset is a row too, counted from the cursor.
+    /// By row number. An offset is then a number of rows after the cursor.
     Rows,
     /// By grid number, for records of `size` bytes from offset `start` on.
     Grids {
@@ -59,7 +62,7 @@ pub(crate) enum Addressing {
     },
 }
 
-/// How far into an input the reading has come.
+/// The position that reading has reached in an input.
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor {
     pub name: Arc<str>,
@@ -68,7 +71,7 @@ pub(crate) struct Cursor {
     /// The bytes before the cursor, after decompression and transcoding.
     pub offset: u64,
     pub extent: Extent,
-    /// The records before the cursor, with the bad ones.
+    /// The number of records before the cursor, including the bad ones.
     pub records: u64,
 }
 
@@ -96,7 +99,7 @@ impl Cursor {
         }
     }
 
-    /// Finds places in `bytes`, given that the cursor stands at `bytes[at]`.
+    /// Returns a locator for offsets in `bytes`, given that the cursor is at `bytes[at]`.
     pub fn locator<'a>(&self, bytes: &'a [u8], at: usize) -> Locator<'a> {
         Locator { cursor: self.clone(), bytes, at }
     }
@@ -128,7 +131,7 @@ impl<'a> Locator<'a> {
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
-    /// The place of an offset, which is not before the last one asked for.
+    /// The place of an offset. Offsets must be asked for in ascending order.
     pub fn place(&mut self, at: usize) -> Place {
         if self.cursor.addressing == Addressing::Rows {
             return self.record(at as u64);
@@ -139,7 +142,7 @@ impl<'a> Locator<'a> {
         self.cursor.place()
     }
 
-    /// The place of a record that has no offset, by its index from where the cursor stood.
+    /// The place of a record that has no offset, by its index after the cursor.
     pub fn record(&self, index: u64) -> Place {
         let position =
             if self.cursor.addressing == Addressing::Rows { Position::Row } else { Position::Grid };

@@ -12,21 +12,25 @@ use super::{Input, Partition, Selection};
 use crate::error::{Error, Finding, FindingKind, Note, Place, Policy, Result, quoted};
 
 impl Input<'_> {
-    /// Has a folder stand only for some of its files. Any other input stays as it is.
+    /// Restricts a folder to the files that `selection` chooses. It has no effect on any other
+    /// input.
     pub fn select(self, selection: Selection) -> Self {
         Self { selection: Arc::new(selection), ..self }
     }
 
-    /// The inputs that this one stands for. For a folder, that is every regular file under it, in
-    /// the order of their paths, leaving out names that start with `.` or `_`, unless they are of a
-    /// folder `_key=value`, and any `README*` or `LICENSE*` that no included glob matches. Links are
-    /// followed, except back into a folder that is being listed. Any other input stands for itself.
+    /// Expands a folder into its files, in the order of their paths. Any other input is returned as
+    /// it is. A scan calls this by itself.
     ///
-    /// A scan does this by itself.
+    /// Every regular file under the folder is listed, except:
+    ///
+    /// - names that start with `.` or `_`, unless they are partition folders such as `_day=1`;
+    /// - `README*` and `LICENSE*`, unless an included glob matches them.
+    ///
+    /// Symbolic links are followed, unless they lead back into a folder that is being listed.
     ///
     /// # Errors
     ///
-    /// If a folder cannot be listed, has a broken link, or has no such file.
+    /// If a folder cannot be listed, has a broken link, or has no file to read.
     pub fn files(self) -> Result<Vec<Self>, Error> {
         let Some(folder) = self.as_path().filter(|path| path.is_dir()) else {
             return Ok(vec![self]);
@@ -62,12 +66,12 @@ impl Input<'_> {
         Ok(files)
     }
 
-    /// Whether it is a file that was found in a folder.
+    /// Whether this is a file that was found in a folder, and not named by the user.
     pub(crate) fn is_found(&self) -> bool {
         self.inside.is_some()
     }
 
-    /// The path of its output inside a folder of outputs.
+    /// The path of this input's output, relative to the folder of outputs.
     pub(crate) fn output_name(&self) -> Result<&Path> {
         let name = self.inside.as_deref().or_else(|| self.as_path()?.file_name().map(Path::new));
         name.ok_or_else(|| {
@@ -164,7 +168,8 @@ impl<'a> Listing<'a> {
         is_hidden || is_folder && is_iceberg_log(path) || self.selection.excludes(inside)
     }
 
-    /// Whether nothing is lost if this cannot be looked at, as with a broken link that is not wanted.
+    /// Whether an unreadable entry can be ignored, as a broken link can if it would be left out
+    /// anyway.
     fn may_fail(&self, path: &Path) -> bool {
         let is_folder = path.is_dir();
         self.is_left_out(path, is_folder)

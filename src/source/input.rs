@@ -16,13 +16,13 @@ use crate::error::Note;
 pub struct Input<'a> {
     pub(super) name: String,
     pub(super) origin: Origin<'a>,
-    /// For a file that was found in a folder: its path inside that.
+    /// For a file that was found in a folder, its path relative to that folder.
     pub(super) inside: Option<PathBuf>,
     /// The globs that choose among a folder's files, or that have chosen this file.
     pub(super) selection: Arc<Selection>,
-    /// For the first file of a folder: the note on the files that were left out.
+    /// For the first file of a folder, the note on the files that were left out.
     pub(crate) folder_note: Option<Note>,
-    /// Where its records go, if it has an output to itself.
+    /// The input's own output file, when each input has one.
     pub(crate) output: Option<PathBuf>,
 }
 
@@ -34,7 +34,7 @@ pub(super) enum Origin<'a> {
     Typed(Typed<'a>),
 }
 
-/// Values in memory that say what they are, so that nothing is detected.
+/// Typed values in memory, which need no detection.
 pub(crate) enum Typed<'a> {
     Array {
         bytes: &'a [u8],
@@ -58,8 +58,9 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// A file, which is opened when its turn is near, or [a folder](Self::files). A regular file is
-    /// mapped into memory; see [`Scanner::mmap`](crate::scanner::Scanner::mmap) for what that asks of you.
+    /// A file or [a folder](Self::files). It is opened only when the scan is about to read it. A
+    /// regular file is mapped into memory, so it must not change meanwhile; see
+    /// [`Scanner::mmap`](crate::scanner::Scanner::mmap).
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self::new(path.display().to_string(), Origin::Path(path.to_owned()))
@@ -121,7 +122,7 @@ impl<'a> Input<'a> {
         Self::new(name.into(), Origin::Typed(Typed::Batches(schema, batches)))
     }
 
-    /// Its path, if it was made from one.
+    /// The path, if the input was made by [`Self::path`].
     pub fn as_path(&self) -> Option<&Path> {
         match &self.origin {
             Origin::Path(path) => Some(path),
@@ -129,7 +130,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Whether it is standard input.
+    /// Whether this is standard input.
     #[doc(hidden)]
     pub fn is_stdin(&self) -> bool {
         matches!(self.origin, Origin::Stdin)
@@ -137,7 +138,8 @@ impl<'a> Input<'a> {
 }
 
 impl Input<'_> {
-    /// Its size, if it can be read at any time and without waiting for a writer.
+    /// The input's size, if it is a regular file or bytes in memory, which can be read without
+    /// waiting for a writer.
     pub(crate) fn stored_len(&self) -> Option<u64> {
         match &self.origin {
             Origin::Path(path) => {
@@ -148,7 +150,8 @@ impl Input<'_> {
         }
     }
 
-    /// Whether an input that has a [size](Self::stored_len) is compressed.
+    /// Whether the input is compressed. Call it only if there is a [size](Self::stored_len), since
+    /// it reads the first bytes.
     pub(crate) fn is_compressed(&self) -> bool {
         let mut start = [0; 4];
         let head = match &self.origin {

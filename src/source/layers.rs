@@ -13,7 +13,7 @@ pub(super) type BoxedRead<'a> = Box<dyn Read + Send + 'a>;
 const ZSTD_WINDOW_LOG: u32 = if usize::BITS > 32 { 31 } else { 30 };
 const COMPRESSED_BUFFER: usize = 128 << 10;
 
-/// How many bytes of an input, as it is stored, have been read.
+/// A shared count of the bytes read from an input, before decompression.
 #[derive(Clone, Default)]
 pub(crate) struct Meter(Arc<AtomicU64>);
 
@@ -27,7 +27,8 @@ impl Meter {
     }
 }
 
-/// The lowest layer. It also repeats interrupted reads, which not every decoder survives.
+/// The innermost reader, which counts bytes and checks for cancellation. It also retries
+/// interrupted reads, which not every decoder survives.
 pub(super) struct Metered<R> {
     pub stored: R,
     pub meter: Meter,
@@ -60,13 +61,13 @@ impl Compression {
     pub fn of(head: &[u8]) -> Option<Self> {
         match head {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
-            // The second is a skippable frame.
+            // The second pattern is a skippable zstd frame.
             [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
             _ => None,
         }
     }
 
-    /// The one that a file's extension names.
+    /// The compression that a file's extension names.
     pub fn named_by(path: &std::path::Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "gz" => Some(Self::Gzip),
@@ -75,7 +76,7 @@ impl Compression {
         }
     }
 
-    /// A reader of all the members or frames.
+    /// Returns a reader that decompresses all gzip members or zstd frames, and not only the first.
     pub(super) fn decoder(self, stored: BoxedRead<'_>) -> io::Result<BoxedRead<'_>> {
         let stored = BufReader::with_capacity(COMPRESSED_BUFFER, stored);
         Ok(match self {
@@ -91,7 +92,7 @@ impl Compression {
     }
 }
 
-/// Says of an error that it was one of decompression.
+/// Adds the name of the compression to a decompressor's errors.
 struct Decompressing<R>(&'static str, R);
 
 impl<R: Read> Read for Decompressing<R> {
@@ -114,7 +115,8 @@ pub(super) fn is_utf16(head: &[u8]) -> bool {
     matches!(head, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
 }
 
-/// UTF-8 from UTF-16 with a byte-order mark. A broken pair becomes U+FFFD, which is no cell.
+/// Transcodes UTF-16 with a byte-order mark to UTF-8. An unpaired surrogate becomes U+FFFD, which
+/// is never a cell.
 pub(super) fn from_utf16(stored: BoxedRead<'_>) -> BoxedRead<'_> {
     Box::new(encoding_rs_io::DecodeReaderBytes::new(stored))
 }
@@ -122,7 +124,7 @@ pub(super) fn from_utf16(stored: BoxedRead<'_>) -> BoxedRead<'_> {
 /// How many bytes [`foreign_kind`] looks at.
 pub(super) const FOREIGN_HEAD_LEN: usize = 262;
 
-/// What a file is and what to do with it, if it is of a well-known kind that cannot be read.
+/// Recognises well-known formats that gridscan cannot read. Returns the format's name, and advice.
 pub(super) fn foreign_kind(head: &[u8]) -> Option<(&'static str, &'static str)> {
     let kinds: [(&[u8], &str, &str); 13] = [
         (b"FEA1", "a Feather file of version 1", "save it again with a current library"),

@@ -1,7 +1,7 @@
-//! Pipes and terminals, whose bytes come when they come.
+//! Pipes and terminals, whose bytes may arrive slowly.
 //!
-//! A reader that is about to wait says so first, with an error that is no failure. It passes up
-//! through the decompressors, and has all that is complete answered. The next read then waits.
+//! Before a read blocks, it returns a special error that means "quiet". That passes up through any
+//! decompressor, and makes the scan deliver all complete records. The next read then waits.
 
 use std::io::{self, Read};
 use std::{error, fmt};
@@ -17,7 +17,7 @@ impl fmt::Display for Quiet {
 
 impl error::Error for Quiet {}
 
-/// Decompressors can go on after an error of this kind.
+/// The error that says "quiet". It has the kind `WouldBlock`, after which decompressors can resume.
 #[cfg(any(unix, test))]
 pub(crate) fn quiet() -> io::Error {
     io::Error::new(io::ErrorKind::WouldBlock, Quiet)
@@ -27,7 +27,7 @@ pub(super) fn is_quiet(error: &io::Error) -> bool {
     error.get_ref().is_some_and(|cause| cause.is::<Quiet>())
 }
 
-/// No bytes, after any error that has been put off.
+/// A reader that yields a deferred error once, if there is one, and then the end.
 pub(super) struct PutOff(pub Option<io::Error>);
 
 impl Read for PutOff {
@@ -48,20 +48,23 @@ mod pipe {
 
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-    /// How long bytes wait for others. A fast pipe is thus called quiet at most this often.
+    /// How long bytes that have arrived wait for more. A fast pipe is reported as quiet at most
+    /// this often.
     const MAX_DELAY: Duration = Duration::from_millis(5);
-    /// A longer wait is interrupted, so that a scan can be cancelled.
+    /// The longest single wait, after which the scan checks for cancellation.
     const MAX_WAIT: Duration = Duration::from_millis(100);
 
     pub struct Pipe {
         file: Arc<File>,
-        /// When the bytes that have come since it was last quiet are to be answered.
+        /// When to report the pipe as quiet. It is set by the first bytes after the previous
+        /// report.
         deadline: Option<Instant>,
     }
 
     impl Pipe {
         pub fn new(file: Arc<File>) -> Self {
-            // A larger pipe lets the writer run ahead. If this is no pipe, nothing is lost.
+            // A larger pipe lets the writer run ahead. The call fails harmlessly on anything but a
+            // pipe.
             #[cfg(target_os = "linux")]
             let _ = rustix::pipe::fcntl_setpipe_size(&file, 1 << 20);
             Self { file, deadline: None }

@@ -91,10 +91,10 @@ pub(super) fn is_iceberg_log(folder: &Path) -> bool {
         && fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_snapshot))
 }
 
-/// Looks at the files of a run, one after another, for those of tables and saved datasets.
+/// Checks the files of a run, one after another, for any that belong to a managed table or dataset.
 #[derive(Default)]
 pub(crate) struct ManagedFiles {
-    /// What each folder so far belongs to.
+    /// The table or dataset that each folder seen so far belongs to.
     folders: HashMap<PathBuf, Option<ManagedFolder>>,
     /// For the root of each table, the first of its files in the run.
     first_files: HashMap<PathBuf, PathBuf>,

@@ -41,7 +41,7 @@ use crate::exec::Cancel;
 
 /// How much is read at a time when looking ahead. A smaller file is never mapped.
 const HEAD: usize = 64 << 10;
-/// Compression inside compression is undone this many times.
+/// The most layers of nested compression that are undone.
 const MAX_LAYERS: usize = 4;
 
 pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -50,21 +50,22 @@ pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 pub(crate) struct Source<'a> {
     name: String,
     reader: BoxedRead<'a>,
-    /// `buffer[start..]` lies ahead, and begins at offset `origin`.
+    /// The bytes that have been read ahead. `buffer[start..]` is unconsumed, and begins at input
+    /// offset `origin`.
     buffer: Vec<u8>,
     start: usize,
     origin: u64,
     ended: bool,
-    /// What has stopped the reading after the buffer. It is told when more is needed, since an error
-    /// in the buffer comes first.
+    /// A read error that occurred after the buffered bytes. It is reported only when more bytes are
+    /// needed, since an error in the buffer comes first.
     put_off: Option<io::Error>,
-    /// Another way to the reader's bytes, unless a layer changes them.
+    /// Random access to the same bytes as `reader`, unless they are decompressed or transcoded.
     direct: Option<Direct<'a>>,
     meter: Meter,
     size_check: SizeCheck,
-    /// The outermost.
+    /// The outermost layer of compression.
     pub compression: Option<Compression>,
-    /// With this, there are no bytes until they are [given](Self::replace).
+    /// Typed values in memory. Such a source has no bytes until [`Self::replace`] supplies them.
     pub typed: Option<Typed<'a>>,
 }
 
@@ -73,7 +74,8 @@ pub(crate) struct Source<'a> {
 pub(crate) struct SizeCheck(Option<(Arc<File>, u64)>);
 
 impl SizeCheck {
-    /// A file that is cut while it is read would give a short count, or a page of zeros.
+    /// Fails if the file has shrunk. Reading it would otherwise have given a short count, or a page
+    /// of zeros.
     pub fn verify(&self, name: &str) -> Result<()> {
         match &self.0 {
             Some((file, len)) if file.metadata().is_ok_and(|now| now.len() < *len) => {
@@ -127,7 +129,7 @@ impl<'a> Source<'a> {
     }
 
     fn adopt(&mut self, mut file: File) -> io::Result<BoxedRead<'a>> {
-        // A Windows console has none.
+        // A Windows console has no metadata.
         let Ok(metadata) = file.metadata() else { return Ok(Box::new(file)) };
         let from_start = metadata.is_file() && file.stream_position().is_ok_and(|at| at == 0);
         let file = Arc::new(file);
@@ -160,12 +162,12 @@ impl<'a> Source<'a> {
         Error::read(&self.name, error)
     }
 
-    /// What lies ahead: at least `len` bytes, unless the input ends sooner.
+    /// Returns the unconsumed bytes: at least `len` of them, unless the input ends sooner.
     pub fn peek(&mut self, len: usize) -> Result<View<'_>> {
         self.peek_for(len, len)
     }
 
-    /// What lies ahead: at least `len` bytes, and `wanted` ones if they come without a wait or a error.
+    /// Like [`Self::peek`], but reads on to `wanted` bytes if they come without a wait or an error.
     pub fn peek_for(&mut self, len: usize, wanted: usize) -> Result<View<'_>> {
         while self.buffer.len() - self.start < len && !self.ended {
             if let Some(error) = self.put_off.take().filter(|error| !is_quiet(error)) {
@@ -182,8 +184,8 @@ impl<'a> Source<'a> {
         Ok(View { bytes: &self.buffer[self.start..], origin: self.origin, last: self.ended })
     }
 
-    /// Enough to look for a magic number in the first `len` bytes. None starts with a line of
-    /// text, so one such line is enough.
+    /// Peeks far enough to find a magic number in the first `len` bytes. No magic number starts
+    /// with a line of text, so one such line is enough, and a typed line is not held up.
     pub fn peek_head(&mut self, len: usize) -> Result<&[u8]> {
         let mut needed = 1;
         loop {
@@ -197,15 +199,15 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Moves past `len` bytes that were peeked at, and takes the cursor along.
+    /// Consumes `len` bytes that were peeked at, and advances the cursor over them.
     pub fn consume(&mut self, len: usize, cursor: &mut Cursor) {
         cursor.pass(&self.buffer, self.start..self.start + len);
         self.start += len;
         self.origin += len as u64;
     }
 
-    /// Makes what follows UTF-8 without a byte-order mark. The mark takes up no column.
-    /// Returns whether there was one.
+    /// Prepares the source as UTF-8 text: transcodes UTF-16, and skips a byte-order mark. Returns
+    /// whether there was a mark.
     pub fn expect_text(&mut self) -> Result<bool> {
         let head = self.peek_head(layers::FOREIGN_HEAD_LEN)?;
         if let Some((kind, advice)) = layers::foreign_kind(head) {
@@ -224,12 +226,12 @@ impl<'a> Source<'a> {
         Ok(has_mark || is_utf16)
     }
 
-    /// All that lies ahead, leaving the source empty.
+    /// Takes all the unconsumed bytes as a reader, and leaves the source empty.
     fn take_rest(&mut self) -> BoxedRead<'a> {
         let mut ahead = io::Cursor::new(std::mem::take(&mut self.buffer));
         ahead.set_position(std::mem::take(&mut self.start) as u64);
         let reader = std::mem::replace(&mut self.reader, Box::new(io::empty()));
-        // A terminal would wait for more after the end.
+        // Reading a terminal again after its end would wait for more input.
         if self.ended {
             Box::new(ahead)
         } else {
@@ -248,20 +250,21 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// Goes on with other bytes, such as those of an archive's member.
+    /// Replaces the rest of the source with other bytes, such as those of an archive's member.
     pub fn replace(&mut self, reader: impl Read + Send + 'a) -> Result<()> {
         self.wrap(|_| Ok(Box::new(reader)))
     }
 
-    /// Goes on with other bytes, which all threads can read where they lie.
+    /// Replaces the rest of the source with a slice, which all threads can read in place.
     pub fn replace_with_slice(&mut self, bytes: &'a [u8]) -> Result<()> {
         self.replace(bytes)?;
         self.direct = Some(Direct::Bytes(bytes));
         Ok(())
     }
 
-    /// Replaces all that lies ahead with what `reorder` makes of it. That gets a file, and the
-    /// offset and length of the bytes in it: the input itself, or a copy of at most `limit` bytes.
+    /// Replaces the rest of the source with the reader that `reorder` returns. `reorder` gets a
+    /// file, and the offset and length of the bytes in it. The file is the input itself, or a
+    /// temporary copy of at most `limit` bytes.
     pub fn reorder<R: Read + Send + 'a>(
         &mut self,
         limit: u64,
@@ -277,7 +280,7 @@ impl<'a> Source<'a> {
         self.replace(reader)
     }
 
-    /// The rest of the input in chunks. A file that cannot be mapped is read.
+    /// Returns the rest of the input as chunks. A file that cannot be mapped is read instead.
     pub fn into_chunks(mut self, mmap: bool) -> Chunks<'a> {
         let direct = self.direct.take().filter(|direct| match direct {
             Direct::Bytes(_) => true,
@@ -286,7 +289,7 @@ impl<'a> Source<'a> {
             }
         });
         if let Some(Direct::File(file, _)) = &direct {
-            // Standard input may be shared with a later reader, which expects it used up.
+            // Standard input may be shared with a later reader, which expects it to be consumed.
             let _ = (&**file).seek(io::SeekFrom::End(0));
         }
         let supply = direct.map_or_else(|| Supply::Stream(self.take_rest()), Supply::Direct);
@@ -294,7 +297,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// A named pipe is opened without waiting for its writer, since that could not be cancelled.
+/// Opens a file. A named pipe is opened without waiting for its writer, since that wait could not
+/// be cancelled.
 fn open_file(path: &std::path::Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(target_os = "linux")]
@@ -303,13 +307,13 @@ fn open_file(path: &std::path::Path) -> io::Result<File> {
         rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
     );
     match options.read(true).open(path) {
-        // Another process has a lease on it, and has been asked to give that up.
+        // Another process holds a lease on the file, and has now been asked to release it.
         Err(error) if error.kind() == io::ErrorKind::WouldBlock => File::open(path),
         opened => opened,
     }
 }
 
-/// Copies a stream to a temporary file, and tells its length.
+/// Copies a stream to a temporary file, and returns that file with its length.
 fn spool(stream: impl Read) -> io::Result<(File, u64)> {
     let mut stream = io::BufReader::with_capacity(1 << 20, stream);
     let mut file = tempfile::tempfile().map_err(in_temporary_file)?;
@@ -327,7 +331,7 @@ fn spool(stream: impl Read) -> io::Result<(File, u64)> {
     }
 }
 
-/// Blames the folder for temporary files, and not the file that is being read or written.
+/// Rewords an error to name the folder for temporary files, and not the user's file.
 pub(crate) fn in_temporary_file(error: io::Error) -> io::Error {
     let folder = printable(std::env::temp_dir().display().to_string().as_bytes());
     io::Error::new(

@@ -23,7 +23,7 @@ impl Partition {
         Some(Self { key: percent_decode(key).collect(), value })
     }
 
-    /// Those in the path of a file, the innermost first.
+    /// The partitions in a file's path, innermost first.
     pub fn all_of(file: &Path) -> Vec<Self> {
         file.iter().rev().skip(1).filter_map(Self::named).collect()
     }

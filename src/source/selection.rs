@@ -30,7 +30,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// One that chooses every file.
+    /// Returns a selection that chooses every file.
     pub fn new() -> Self {
         Self::default()
     }
@@ -39,17 +39,17 @@ impl Selection {
     ///
     /// # Errors
     ///
-    /// If it is no glob.
+    /// If `glob` is malformed.
     pub fn include(mut self, glob: &str) -> Result<Self, Error> {
         self.included.push(matcher(glob)?);
         Ok(self)
     }
 
-    /// Leaves out what matches this glob, even if it is included. Such a folder is not entered.
+    /// Leaves out what matches this glob, even if it is included. A matching folder is not entered.
     ///
     /// # Errors
     ///
-    /// If it is no glob.
+    /// If `glob` is malformed.
     pub fn exclude(mut self, glob: &str) -> Result<Self, Error> {
         self.excluded.push(matcher(glob)?);
         Ok(self)
@@ -70,7 +70,7 @@ impl Selection {
         self.included.iter().any(|glob| glob.is_match(inside))
     }
 
-    /// What to check if nothing is left of a folder.
+    /// The hint for a folder of which the globs leave no file.
     pub(super) fn hint(&self) -> Option<Hint> {
         match (self.included.is_empty(), self.excluded.is_empty()) {
             (true, true) => None,

@@ -1,4 +1,4 @@
-//! The bytes of an input at any offset, for formats that have their index at the end.
+//! Random access to an input's bytes, for formats that keep their index at the end.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -12,9 +12,10 @@ use super::chunks::{self, Direct};
 use super::{Source, in_temporary_file, spool};
 use crate::error::Result;
 
-/// So much of a pipe, or of what is written, is kept in memory. More goes to a temporary file.
+/// How much of a pipe, or of buffered output, is kept in memory. Anything larger goes to a
+/// temporary file.
 const MAX_IN_MEMORY: usize = 4 << 20;
-/// A shorter range is read even where it may be mapped.
+/// The shortest range that is mapped. Reading a shorter one is quicker.
 const MIN_MAPPED_LEN: u64 = 256 << 10;
 /// How much is copied or searched at a time.
 const STEP: u64 = 4 << 20;
@@ -32,10 +33,11 @@ enum Home {
 }
 
 impl Source<'_> {
-    /// All of an input of which nothing has been consumed, leaving the source empty.
+    /// Takes the whole input for random access, and leaves the source empty. Nothing may have been
+    /// consumed.
     pub fn take_stored(&mut self) -> Result<Stored> {
         if let Some(Direct::File(file, len)) = self.direct.take() {
-            // Standard input may be shared with a later reader, which expects it used up.
+            // Standard input may be shared with a later reader, which expects it to be consumed.
             let _ = (&*file).seek(SeekFrom::End(0));
             return Ok(Stored::new(Home::File { file, len }));
         }
@@ -64,7 +66,7 @@ impl Stored {
         }
     }
 
-    /// The range of `len` bytes from `start`, as a file claims it, if the file has it.
+    /// Validates an offset and a length that the file claims, and returns them as a range.
     pub fn range(
         &self,
         start: impl TryInto<u64>,
@@ -80,7 +82,7 @@ impl Stored {
         })
     }
 
-    /// The bytes of a range that it has. They are mapped if that pays and is allowed.
+    /// Reads a range from [`Self::range`]. A long one is mapped, if that is allowed.
     pub fn read(&self, range: Range<u64>) -> io::Result<Bytes> {
         let len = range.end - range.start;
         match &self.home {
@@ -108,7 +110,7 @@ impl Stored {
         Ok(())
     }
 
-    /// Whether these bytes start anywhere before `end`. The search goes back from there.
+    /// Whether `wanted` starts anywhere before offset `end`. The search runs backwards from there.
     pub fn has_before(&self, wanted: &[u8], mut end: u64) -> io::Result<bool> {
         while end > 0 {
             let start = end.saturating_sub(STEP);
@@ -127,7 +129,7 @@ impl Stored {
     }
 }
 
-/// Takes bytes that have to wait for what stands before them in an output.
+/// Buffers bytes that must wait for the output before them, in memory or in a temporary file.
 pub(crate) struct StoredWriter(SpooledTempFile);
 
 impl StoredWriter {

@@ -6,7 +6,7 @@ use crate::error::{ParseError, Parsed};
 pub(crate) const MAX_RECORD_LEN: usize = 16 << 20;
 /// The most that a parser may need to see at once: a record, and a little around it.
 pub(crate) const MAX_STEP_LEN: usize = MAX_RECORD_LEN + (256 << 10);
-/// A stretch of an input.
+/// The part of an input that a parser can see. It may end anywhere, even inside a record.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub bytes: &'a [u8],
@@ -17,12 +17,13 @@ pub(crate) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// A text that stands alone.
+    /// A view of a complete text.
     pub fn whole(bytes: &'a [u8]) -> Self {
         Self { bytes, origin: 0, last: true }
     }
 
-    /// The byte at `at`, or `None` at the end of the input.
+    /// Returns the byte at `at`, or `None` at the end of the input. At the end of only the view, it
+    /// fails with `Incomplete`.
     #[inline]
     pub fn get(self, at: usize) -> Parsed<Option<u8>> {
         match self.bytes.get(at) {

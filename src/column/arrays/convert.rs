@@ -1,7 +1,10 @@
-//! From a column to the bits of its grids, rows, cells or answers.
+//! Converts an Arrow column to numbers: a grid to its mask, a row to three bits, and a cell or an
+//! answer to one bit.
 //!
-//! [`Rules::read_row`] is the plain code. A [`Converter`] looks at a column's form once, and runs a
-//! loop for it: a kernel as far as that is sure, and a memo of what the rules say for the rest.
+//! [`Rules::read_row`] is the plain version, which reads one value and explains what is wrong with
+//! it. A [`Converter`] is the fast version. It picks a loop by the column's physical form, runs a
+//! vector kernel up to the first value that the kernel cannot judge, and looks the remaining values
+//! up in a memo of the plain version's results.
 
 use std::sync::Arc;
 
@@ -17,11 +20,11 @@ use crate::stream::scan::Memo;
 
 /// Learning a template costs as much as parsing this many values.
 const WORTH_LEARNING: usize = 512;
-/// No spelling is longer, unless it is padded.
+/// Slots longer than this get no template. Only a padded spelling of a grid is longer.
 const MAX_TEMPLATE_LEN: usize = 128;
 
 impl Rules {
-    /// The bits of one row of a column, or what is wrong with it.
+    /// Converts one row of a column to bits, or says what is wrong with it.
     pub(super) fn read_row(&self, column: &Column, row: usize, wanted: Wanted) -> Parsed<u16> {
         let bad = |found: &str| {
             ParseError::bad(0, format!("found {found}, expected {}", self.expected(wanted)))
@@ -46,7 +49,8 @@ impl Rules {
         }
     }
 
-    /// What each item of a list is, if so many can make what is wanted.
+    /// Returns what each item must be for a list of `items` items to spell `wanted`, if such a list
+    /// can.
     fn item_of(&self, items: usize, wanted: Wanted) -> Option<Wanted> {
         match (items, wanted) {
             (3 | 9, Wanted::Grid) if !self.masks => Some(Wanted::one_of(items)),
@@ -55,7 +59,7 @@ impl Rules {
         }
     }
 
-    /// What a value is, for choosing a column by its content.
+    /// Classifies a value, so that a column can be chosen by its content.
     pub fn kind_of(&self, column: &Column, row: usize) -> Kind {
         let is = |wanted| self.read_row(column, row, wanted).is_ok();
         match column.text(row) {
@@ -68,17 +72,19 @@ impl Rules {
     }
 }
 
-/// Converts one column, a batch at a time, and remembers what its values meant.
+/// Converts one column, a batch at a time, and caches the results for repeated values.
 pub(super) struct Converter {
     rules: Arc<Rules>,
     simd: Simd,
-    /// For each thing that may be wanted.
+    /// One memo for each variant of [`Wanted`].
     memos: [Option<Memo<u16>>; 4],
-    /// That of a grid with all that is in its slot, once there has been a try to learn it.
+    /// The template of a grid's fixed-width slot. The outer `Option` says whether learning it was
+    /// tried.
     template: Option<Option<Template>>,
-    /// The last dictionary, what was wanted of it, and its bits. Batch after batch has the same.
+    /// The last dictionary, what it was converted to, and the result. Successive batches mostly
+    /// share their dictionary, which is then converted only once.
     dictionary: Option<(ArrayData, Wanted, Vec<u16>)>,
-    /// How many values the rules have been asked about.
+    /// How many values went to the plain version. Tests use this to see that a fast path ran.
     pub asked: u64,
 }
 
@@ -95,7 +101,8 @@ impl Converter {
             .collect()
     }
 
-    /// The bits of each row. Those of a null or a bad value are no mask.
+    /// Converts every row to bits. A null or a bad value gives a number that is too large for a
+    /// mask.
     pub fn convert(&mut self, column: &Column, wanted: Wanted) -> Vec<u16> {
         let mut bits = vec![BAD; column.len()];
         match &column.form() {
@@ -111,7 +118,7 @@ impl Converter {
         bits
     }
 
-    /// Fills `bits` up to the first value that no kernel is sure of, and returns how many it took.
+    /// Fills `bits` up to the first value that no kernel can judge, and returns how many it filled.
     fn by_kernel(
         &mut self,
         element: Element,
@@ -143,7 +150,7 @@ impl Converter {
         }
     }
 
-    /// Fills `bits` from row `first` on.
+    /// Fills `bits` from row `first` on, by looking each value up in the memo.
     fn by_memo(
         &mut self,
         element: Element,
@@ -194,12 +201,12 @@ fn look_up(simd: Simd, table: &[u16], keys: &[u32], bits: &mut [u16]) {
     const USUAL_LEN: usize = 1 << 10;
     let pairs = bits.iter_mut().zip(keys);
     match *table {
-        // Cells have two values, and choosing between them is vector code.
+        // A dictionary of cells has two entries, and a choice between two values vectorises.
         [first, second] => simd.vectorized(
             #[inline(always)]
             || pairs.for_each(|(bits, &key)| *bits = if key == 0 { first } else { second }),
         ),
-        // With an entry for every number of ten bits, no key needs a check.
+        // Padding the table to a power of two replaces the bounds check with a bitwise and.
         _ if table.len() <= USUAL_LEN => {
             let mut padded = [BAD; USUAL_LEN];
             padded[..table.len()].copy_from_slice(table);

@@ -1,4 +1,5 @@
-//! A look into an Arrow array: the few forms that all its types come down to.
+//! Reduces Arrow's many array types to four physical forms, so that the converters need one loop
+//! for each form.
 
 use std::ops::Range;
 
@@ -17,7 +18,7 @@ use crate::column::{Element, ElementKind};
 use crate::simd::Simd;
 use crate::stream::scan::Memo;
 
-/// A view has its value's length in four bytes, and then the value if that is at most so long.
+/// The longest value that an Arrow view holds inline, after its four bytes of length.
 const MAX_INLINE_LEN: u32 = 12;
 /// A dictionary of at most this size is always converted whole.
 const SMALL_DICTIONARY_LEN: usize = 1 << 10;
@@ -26,11 +27,12 @@ const SMALL_DICTIONARY_LEN: usize = 1 << 10;
 #[derive(Clone)]
 pub(crate) struct Column {
     pub array: ArrayRef,
-    /// What its innermost values are, if Arrow has no type for them and holds only their bytes.
+    /// The type of the innermost values, if Arrow has no such type and holds only their bytes.
+    /// Parquet's INT96 is an example.
     pub element: Option<Element>,
 }
 
-/// How the rows of a column are stored. What stands in the place of a null is arbitrary.
+/// How the rows of a column are stored. The slot of a null holds arbitrary bytes.
 pub(super) enum Form {
     Scalars { element: Element, bytes: Buffer, extents: Extents },
     Lists { items: Column, extents: Extents },
@@ -40,7 +42,8 @@ pub(super) enum Form {
 
 /// Where each row's bytes or items are.
 pub(super) enum Extents {
-    /// Each row has a slot of `stride`, and the same part of that.
+    /// Each row has a slot of `stride` bytes or items, and its value is the range `used` of that
+    /// slot.
     Even {
         stride: usize,
         used: Range<usize>,
@@ -53,22 +56,23 @@ pub(crate) enum Value {
     Null,
     Scalar(Element, Buffer),
     List(Column),
-    /// Something of this type, which is not read.
+    /// A value of a type that gridscan does not read.
     Other(DataType),
 }
 
 impl Extents {
-    /// For rows of this length that lie side by side.
+    /// The extents of adjacent rows that all have this length.
     fn of_len(len: usize) -> Self {
         Self::Even { stride: len, used: 0..len }
     }
 
-    /// The range that these offsets span, and the extents inside that.
+    /// Converts Arrow's offsets to the range that they span, and the extents relative to that
+    /// range.
     fn between<O: OffsetSizeTrait>(offsets: &[O]) -> (Range<usize>, Self) {
         let all = offsets[0].as_usize()..offsets[offsets.len() - 1].as_usize();
         let pairs = offsets.iter().zip(&offsets[1..]);
         let len = offsets.get(1).map_or(O::zero(), |&second| second - offsets[0]);
-        // Without a branch, this is vector code.
+        // A fold has no early exit, so the compiler can vectorise it.
         if pairs.clone().fold(true, |is_even, (&start, &end)| is_even & (end - start == len)) {
             return (all, Self::of_len(len.as_usize()));
         }
@@ -77,7 +81,8 @@ impl Extents {
         (all, Self::Listed(listed))
     }
 
-    /// Fills `meanings` from row `first` on, by the memo or else by `read`.
+    /// Fills `meanings` from row `first` on. Each value is looked up in `memo`, and passed to
+    /// `read` on a miss.
     pub fn look_up<T: Copy>(
         &self,
         simd: Simd,
@@ -116,7 +121,8 @@ impl Column {
         self.array.len()
     }
 
-    /// The rows that are marked as null. A key may also lead to a null.
+    /// The rows that the validity bitmap marks as null. Keys that point to a null value are not
+    /// included.
     pub(super) fn null_rows(&self) -> Vec<usize> {
         let nulls = self.array.nulls().filter(|nulls| nulls.null_count() > 0);
         nulls.map_or(Vec::new(), |nulls| (!nulls.inner()).set_indices().collect())
@@ -137,7 +143,8 @@ impl Column {
         }
     }
 
-    /// A value as a table would write it, or `None` for a null. A list is in brackets.
+    /// Formats a value as a CSV field would show it, with a list in brackets. Returns `None` for a
+    /// null.
     pub(super) fn text(&self, row: usize) -> Option<Vec<u8>> {
         match self.value(row) {
             Value::Scalar(element, bytes) => Some(element.text(&bytes).into_owned()),
@@ -222,7 +229,7 @@ impl Column {
     fn dictionary(&self, dictionary: &dyn AnyDictionaryArray) -> Form {
         let keys = dictionary.keys().to_data();
         let keys = match keys.data_type() {
-            // Every row is null.
+            // A dictionary without values can have only null rows.
             _ if dictionary.values().is_empty() => return Form::Other,
             DataType::Int32 | DataType::UInt32 => {
                 ScalarBuffer::new(keys.buffers()[0].clone(), keys.offset(), keys.len())
@@ -232,8 +239,9 @@ impl Column {
         self.keyed(dictionary.values(), keys)
     }
 
-    /// Of far more values than keys, only those that are used are kept, so that a pass over the
-    /// values never costs much more than one over the rows.
+    /// Returns the form of a dictionary. If there are far more values than keys, only the used
+    /// values are kept, so that converting the values never costs much more than converting the
+    /// rows.
     fn keyed(&self, values: &ArrayRef, keys: ScalarBuffer<u32>) -> Form {
         if values.len() > SMALL_DICTIONARY_LEN.max(4 * keys.len())
             && let indices = UInt32Array::new(keys.clone(), self.array.nulls().cloned())
@@ -248,7 +256,8 @@ impl Column {
     }
 }
 
-/// Short values are read inside their views. If any is long, all are copied together.
+/// Returns the form of an array of views. Short values are read in place, inside their views. If
+/// any value is long, all are copied into one buffer.
 fn views<T: ByteViewType>(array: &GenericByteViewArray<T>) -> Form {
     let lens = array.views().iter().map(|&view| view as u32);
     let (shortest, longest) = lens
@@ -270,10 +279,11 @@ fn views<T: ByteViewType>(array: &GenericByteViewArray<T>) -> Form {
     Form::Scalars { element: Element::TEXT, bytes, extents }
 }
 
-/// A byte for each bit.
+/// Expands each bit to a byte of 0 or 1.
 fn unpacked(bits: &BooleanBuffer) -> Buffer {
-    // The product has a copy of the byte in each of its own. Each keeps one bit, which the sum
-    // carries to its top.
+    // The multiplication copies the byte into all eight bytes of a word, and the mask keeps bit `i`
+    // in byte `i`. Adding 0x7F carries any set bit to the top of its byte, from where it is shifted
+    // down.
     let spread = |byte: u8| {
         let own_bits = (u64::from(byte) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
         ((own_bits + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101).to_le()
@@ -282,7 +292,7 @@ fn unpacked(bits: &BooleanBuffer) -> Buffer {
     Buffer::from_vec(words).slice_with_length(0, bits.len())
 }
 
-/// The element of a type whose values all have one size.
+/// The element of a fixed-width type, or `None` for any other type.
 fn element_of(data_type: &DataType) -> Option<Element> {
     use DataType::*;
     let kind = match *data_type {

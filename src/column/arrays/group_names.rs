@@ -1,4 +1,4 @@
-//! From a column to the group of each row.
+//! Finds the group of each row of an Arrow column.
 
 use hashbrown::HashMap;
 
@@ -13,9 +13,9 @@ const MAX_REMEMBERED: usize = 1 << 14;
 /// Names the groups in one column, a batch at a time.
 #[derive(Default)]
 pub(super) struct GroupNamer {
-    /// The ids in the current batch.
+    /// The id of each value that has occurred in the current batch.
     ids: Memo<GroupId>,
-    /// The text of numbers and dates, which takes long to write.
+    /// The names of numbers and dates, which are slow to format. They are kept from batch to batch.
     written: HashMap<Vec<u8>, Vec<u8>>,
 }
 
@@ -27,7 +27,7 @@ impl GroupNamer {
         }
     }
 
-    /// Fills `ids` for the first rows.
+    /// Sets `ids` to the groups of the column's first `ids.len()` rows.
     pub fn read(
         &mut self,
         simd: Simd,

@@ -10,24 +10,26 @@ use crate::column::{Chosen, Rules, Wanted, first_bad_mask};
 use crate::error::ParseError;
 use crate::simd::Simd;
 
-/// How many masks are checked at a time, so that many bad rows do not make that quadratic.
+/// How many masks are checked at a time. Checking all the rest after each bad row would take
+/// quadratic time.
 const RUN: usize = 1024;
 
+/// Turns the chosen columns of a batch into records. Each thread has its own clone.
 pub(crate) struct ColumnReader {
     pub skip_invalid: bool,
-    /// No fast path is taken.
+    /// Whether to take the plain path for every value.
     pub is_plain: bool,
-    /// The cells of each grid are stored column after column.
+    /// Whether the cells of each grid are stored in column-major order.
     pub is_transposed: bool,
     rules: Arc<Rules>,
     simd: Simd,
     chosen: Chosen,
-    /// For each column of the grid, and then for the answer.
+    /// One converter for each column of the grid, and a last one for the answer.
     converters: Vec<Converter>,
     namers: Vec<GroupNamer>,
 }
 
-/// A clone has not seen any values.
+/// A clone has the same settings, and empty caches.
 impl Clone for ColumnReader {
     fn clone(&self) -> Self {
         let Self { skip_invalid, is_plain, is_transposed, .. } = *self;
@@ -52,8 +54,8 @@ impl ColumnReader {
         }
     }
 
-    /// Adds the rows to the empty `out`, up to the first that ends the reading. The columns are
-    /// those that [`Chosen::all`] lists.
+    /// Adds the rows to `out`, which is empty, and stops at a row that ends the reading. `columns`
+    /// are in the order of [`Chosen::all`].
     pub fn read(&mut self, columns: &[Column], out: &mut Records) {
         let (grid, others) = columns.split_at(self.chosen.grid.count);
         let (answer, groups) = others.split_at(self.chosen.answer.is_some().into());
@@ -103,7 +105,7 @@ impl ColumnReader {
         }
     }
 
-    /// Has the rules say what is wrong with the next row, and tells whether the reading goes on.
+    /// Records what is wrong with the next row, and returns whether reading goes on.
     fn push_bad_row(&self, columns: &[Column], each: Wanted, out: &mut Records) -> bool {
         let row = out.len();
         let error = columns.iter().find_map(|column| self.rules.read_row(column, row, each).err());
@@ -112,7 +114,7 @@ impl ColumnReader {
         out.push_bad_row(error, parts.map(|parts| parts.join(&b',')), self.skip_invalid)
     }
 
-    /// Ends the reading at the first record that lacks an answer which it must have.
+    /// Reads the answers, and ends the reading at the first record that lacks a required one.
     fn read_answers(&mut self, column: Option<&Column>, out: &mut Records) {
         if let Some(column) = column {
             let bits = self.convert(self.chosen.grid.count, column, Wanted::Answer);
@@ -128,7 +130,7 @@ impl ColumnReader {
     }
 }
 
-/// Swaps rows and columns. Bits that no mask has stay.
+/// Transposes a grid. The bits above the ninth are kept, so a bad value stays bad.
 fn transposed(mask: u16) -> u16 {
     let swap = |bits: u16, lower: u16, distance: u16| {
         let differing = (bits ^ bits >> distance) & lower;
