@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Runs the GNU parallel recipe of docs/commands.md, with this machine as the only one.
+# Runs the GNU parallel recipe of docs/recipes.md, with this machine as the only one.
 set -euo pipefail
-recipe=$(sed -n '/^parallel /,/^```/p' "$(dirname "$0")/../docs/commands.md" | sed '$d')
+recipe=$(sed -n '/^parallel /,/^```/p' "$(dirname "$0")/../docs/recipes.md" | sed '$d')
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
 mkdir shards
