@@ -32,7 +32,7 @@ def build_simdjson(folder: Path) -> Path:
 
 def against_the_floor(bench: Bench) -> None:
     simdjson = build_simdjson(bench.file.parent)
-    names = ("Polars", "DuckDB", "simdjson")
+    names = ("naive", "Polars", "DuckDB", "simdjson")
     rows = []
     for name, spelling in RECORDS.items():
         truth = bench.make(spelling)
@@ -43,7 +43,8 @@ def against_the_floor(bench: Bench) -> None:
         }
         counters = libraries.RECORD_COUNTERS.get(name, {})
         runs |= {peer: timed(partial(count, bench.file)) for peer, count in counters.items()}
-        runs |= {"naive": bench.naive} if name == "csv" else {}
+        if counters:
+            runs["naive"] = bench.naive
         if name.startswith("jsonl"):
             runs["simdjson"] = program(simdjson, bench.file, parse=from_json)
         times = race(runs, truth, bench.rounds)
