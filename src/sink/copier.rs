@@ -138,12 +138,13 @@ fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
     if memchr::memchr2(b'\n', b'\r', object).is_none() {
         return out.extend(object);
     }
-    let may_have_comments = memchr::memchr2(b'#', b'/', object).is_some();
+    let may_have_comments = has_comment_sign(object);
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', object).chain([object.len()]) {
         let line = object[start..end].trim_ascii();
         start = end + 1;
-        let code = if may_have_comments { &line[..comment_start(line)] } else { line };
+        let may_be_comment = may_have_comments && has_comment_sign(line);
+        let code = if may_be_comment { &line[..comment_start(line)] } else { line };
         // In text without commas, the line end was all that separated two words.
         if out.last().is_some_and(u8::is_ascii_alphanumeric)
             && code.first().is_some_and(u8::is_ascii_alphanumeric)
@@ -152,6 +153,12 @@ fn push_on_one_line(object: &[u8], out: &mut Buffer<u8>) {
         }
         out.extend(code);
     }
+}
+
+/// A quick test that rules out comments. A sign that it finds may still be inside a string.
+fn has_comment_sign(text: &[u8]) -> bool {
+    let is_sign = |at: usize| matches!(text[at..], [b'#', b' ', ..] | [b'/', b'/', ..]);
+    memchr::memchr2_iter(b'#', b'/', text).any(is_sign)
 }
 
 fn comment_start(line: &[u8]) -> usize {
