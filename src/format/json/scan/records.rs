@@ -60,7 +60,8 @@ pub(super) struct RecordFinder {
     pub gaps: Gaps,
     positions: Vec<Position>,
     position_ids: HashMap<Position, PositionId>,
-    /// The table of steps, indexed by position and then by form.
+    /// The table of steps, indexed by form and then by position. In that order, only one load
+    /// has to wait for the previous step.
     steps: Vec<Vec<Step>>,
     skeleton_ids: HashMap<Vec<u8>, u16>,
     /// The places of the values, indexed by skeleton.
@@ -109,7 +110,7 @@ impl Trail {
             // To avoid a branch, each gap is written to both lists. Where it does not belong, the
             // list's length is not advanced, and the next gap overwrites it.
             gap_marks[done.gap_marks] = 2 * done.forms as u16;
-            let known = steps[usize::from(done.position)].get(form as usize);
+            let known = steps[form as usize].get(usize::from(done.position));
             let Some(step) = known.filter(|step| step.next != 0) else { break };
             borders[done.borders] = Border { gap: done.gap_marks as u16, step: *step };
             done.forms += 1;
@@ -139,7 +140,7 @@ impl RecordFinder {
             gaps,
             positions: vec![Position::default()],
             position_ids: HashMap::new(),
-            steps: vec![Vec::new()],
+            steps: Vec::new(),
             skeleton_ids: HashMap::new(),
             gap_anchors: Vec::new(),
             width: 1,
@@ -170,6 +171,7 @@ impl RecordFinder {
         trail.borders.resize(room, Border::default());
         let known = self.gaps.read(simd, window, gaps, &mut trail.forms[first..]);
         trail.form_count += known;
+        self.steps.resize_with(self.gaps.forms.len(), Vec::new);
         loop {
             trail.follow(&self.steps);
             if trail.progress.forms == trail.form_count {
@@ -202,13 +204,12 @@ impl RecordFinder {
         let next = *self.position_ids.entry(crossing.next).or_insert_with_key(|position| {
             self.size += 2 * position.size();
             self.positions.push(position.clone());
-            self.steps.push(Vec::new());
             new_id
         });
-        let row = &mut self.steps[from];
-        self.size += size_of::<Step>() * (form + 1).saturating_sub(row.len());
-        row.resize(row.len().max(form + 1), Step::default());
-        row[form] = Step {
+        let row = &mut self.steps[form];
+        self.size += size_of::<Step>() * (from + 1).saturating_sub(row.len());
+        row.resize(row.len().max(from + 1), Step::default());
+        row[from] = Step {
             next,
             skeleton,
             matters: crossing.matters,
