@@ -3,6 +3,7 @@
 mod hazards;
 mod header;
 mod parser;
+mod reading;
 mod row;
 mod scan;
 mod table;

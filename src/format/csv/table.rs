@@ -1,8 +1,6 @@
 //! Recognising a table: its separator, its header, and its columns.
 
 use super::header::{Below, HeaderRules, RowRole, SplitRow};
-use super::parser::Csv;
-use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Kind, Names, Sample, Sampler};
 use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
@@ -76,7 +74,7 @@ pub(in crate::format) fn among_comments(
 
 /// How a table's header was identified.
 #[derive(Clone, Copy, PartialEq)]
-enum HeaderKind {
+pub(super) enum HeaderKind {
     None,
     /// The header names the grid's column.
     Named,
@@ -87,10 +85,10 @@ enum HeaderKind {
 
 /// The first row of a table, which may be its header.
 #[derive(Clone)]
-struct FirstRow<'a> {
-    text: &'a Detector<'a>,
-    separator: Separator,
-    row: SplitRow,
+pub(super) struct FirstRow<'a> {
+    pub text: &'a Detector<'a>,
+    pub separator: Separator,
+    pub row: SplitRow,
 }
 
 impl<'a> FirstRow<'a> {
@@ -119,15 +117,15 @@ impl<'a> FirstRow<'a> {
         Ok(Some(first))
     }
 
-    fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         self.row.fields.len()
     }
 
-    fn cells(&self) -> &'a Cells {
+    pub fn cells(&self) -> &'a Cells {
         &self.text.options.cells
     }
 
-    fn names(&self) -> Names<'_> {
+    pub fn names(&self) -> Names<'_> {
         Names {
             names: &self.row.fields,
             choice: &self.text.options.choice,
@@ -326,94 +324,5 @@ impl<'a> FirstRow<'a> {
             names.label(column)
         );
         Err(ParseError::bad(names.at, message).hinting(Hint::CHOOSE_COLUMN))
-    }
-
-    /// Builds the reading of the table. Without a header, some of the `comments` above may be its
-    /// first rows.
-    fn table(&self, grid: Columns, kind: HeaderKind, comments: &[Line]) -> Parsed<Detected> {
-        let Detector { view, options, titles } = self.text;
-        let line = self.row.line;
-        let header = self.header(grid, kind)?;
-        let names = Names { names: &header.names, ..self.names() };
-        let mut findings = Vec::new();
-        if matches!(kind, HeaderKind::None | HeaderKind::Inferred)
-            && self.separator != Separator::None
-        {
-            findings.extend(names.inferred(grid, kind == HeaderKind::Inferred));
-        }
-        let mut columns = names.choose(grid)?;
-        let answer_field = columns.answer.map(|column| match &header.names[column][..] {
-            [] => (column + 1).to_string(),
-            name => String::from_utf8_lossy(name).into_owned(),
-        });
-        // As in `lines`, a word after the grid is its answer.
-        let ends_with_word = grid.range().end + 1 == self.width()
-            && text::answer_word(&self.row.fields[self.width() - 1]).is_some();
-        if kind == HeaderKind::None && ends_with_word && options.choice.has_answers {
-            columns.answer.get_or_insert(self.width() - 1);
-        }
-        let mut headings = titles.clone();
-        if kind != HeaderKind::None {
-            headings.0.push(text::trimmed(line.text(*view)).to_vec());
-        }
-        let csv = Csv {
-            cells: options.cells.clone(),
-            separator: self.separator,
-            width: self.width(),
-            columns,
-            masks: options.choice.masks,
-            names: if kind == HeaderKind::None { Vec::new() } else { header.names.clone() },
-            has_comments: matches!(kind, HeaderKind::None | HeaderKind::Commented),
-            skip_invalid: options.policy.skip_invalid,
-            headings,
-        };
-        let first_row = comments
-            .iter()
-            .find(|&&comment| kind == HeaderKind::None && !csv.is_comment(*view, comment));
-        let heading = first_row.map_or(line.start, |row| row.start);
-        let start =
-            if kind == HeaderKind::None { heading } else { line.start + header.lines.len() };
-        let has_rules = self.separator.is_drawn();
-        Ok(Detected {
-            heading,
-            has_rules,
-            findings,
-            answer_field,
-            ..Detected::new(csv, Layout::Table(header), start)
-        })
-    }
-
-    fn header(&self, grid: Columns, kind: HeaderKind) -> Parsed<TableHeader> {
-        let view = self.text.view;
-        let line = self.row.line;
-        let mut header = TableHeader {
-            lines: Vec::new(),
-            ends: Vec::new(),
-            names: vec![Vec::new(); self.width()],
-            separator: self.separator.byte(),
-            has_other_columns: self.width() > grid.count,
-            has_byte_order_mark: false,
-        };
-        if kind == HeaderKind::None {
-            return Ok(header);
-        }
-        header.names.clone_from(&self.row.fields);
-        header.ends.push(self.row.end - line.start);
-        let mut end = line.next;
-        // A rule of dashes below the names is part of the header.
-        let can_have_rule = self.separator.is_drawn() || self.separator == Separator::None;
-        if can_have_rule && view.get(end)?.is_some_and(|byte| b"-=+|: ".contains(&byte)) {
-            let rule = Line::at(view, end)?;
-            if titles::is_rule(rule.text(view), self.cells()) {
-                let drawn = rule.text(view).trim_ascii_end();
-                header.ends.push(
-                    rule.start - line.start + drawn.len()
-                        - usize::from(self.separator == Separator::Bars),
-                );
-                end = rule.next;
-            }
-        }
-        header.lines = view.bytes[line.start..end].to_vec();
-        Ok(header)
     }
 }
