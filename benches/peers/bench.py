@@ -50,7 +50,11 @@ class Bench:
         return step["median"], Totals(report["grids"], report["grids"] - step["true"])
 
     def chart(self, title: str, truth: Totals, times: Mapping[str, float]) -> None:
-        self.rates[title] = {name: (truth.grids or 0) / time / 1e6 for name, time in times.items()}
+        """Adds a panel to the README's chart, which shows only programs that its reader knows."""
+        millions = (truth.grids or 0) / 1e6
+        self.rates[title] = {
+            name: millions / time for name, time in times.items() if name != "floor"
+        }
 
 
 @dataclass
