@@ -25,7 +25,7 @@ class Check:
 
     wrong: list[Explanation]
     seconds: float
-    # What each of those calls did.
+    # For each wrong grid, what the function returned or raised.
     _outcomes: list[str]
 
     def __bool__(self) -> bool:
@@ -95,7 +95,7 @@ def check(
 def _mistake(
     function: Callable[[list[list[str]]], object], rows: list[list[str]], verdict: bool
 ) -> str | None:
-    """What the call did, unless it gave the verdict."""
+    """Calls the function, and describes its mistake. Returns nothing if its answer is right."""
     try:
         answer = function(rows)
     except Exception as error:

@@ -1,4 +1,4 @@
-"""One grid."""
+"""The functions that take a single grid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._error import Error
 
-# No mask and no cell.
+# Replaces a masked number. It is neither a grid's mask nor a cell, so its record is bad.
 BAD_NUMBER = 999
 LISTED_AT_ONCE = 1 << 16
 
@@ -17,7 +17,7 @@ def is_masked(array: NDArray[Any]) -> bool:
 
 
 def readable(array: NDArray[Any], holds_masks: bool) -> object:
-    """An array or a list in which a record is bad wherever one of its values is masked."""
+    """Converts an array to data in which every record with a masked value is a bad one."""
     if array.dtype.kind in "OT" and array.ndim > 0:
         return _as_list(array)
     if not is_masked(array):
@@ -25,7 +25,8 @@ def readable(array: NDArray[Any], holds_masks: bool) -> object:
     masked = np.ma.asarray(array)
     match array.dtype.kind:
         case "S" | "U":
-            # The first of nine strings tells cells from rows, unless none has room for a row.
+            # The library tells cells from rows by the first string, which may be masked.
+            # A type that holds one character leaves no doubt.
             is_cells = array.shape == (3, 3) and all(len(cell) == 1 for cell in masked.compressed())
             return masked.filled("").astype(
                 f"{array.dtype.kind}1" if is_cells else array.dtype, copy=False
@@ -40,9 +41,9 @@ def readable(array: NDArray[Any], holds_masks: bool) -> object:
 
 
 def _as_list(array: NDArray[Any]) -> list[Any]:
-    """It has `None` for what is masked."""
+    """Converts an array of objects to a list, with `None` for each masked value."""
     items: list[Any] = []
-    # Ctrl-C is noticed between the steps.
+    # Converting in steps lets Ctrl-C interrupt a long array.
     for start in range(0, len(array), LISTED_AT_ONCE):
         items += array[start : start + LISTED_AT_ONCE].tolist()
     is_one_grid = array.shape == (3, 3) and not any(_is_row(item) for row in items for item in row)
@@ -54,7 +55,7 @@ def _is_row(item: object) -> bool:
 
 
 def blame_mask(array: NDArray[Any], error: Error) -> Error:
-    """The error in other words, if it is about a value that stands in for a masked one."""
+    """Rewords an error about a replaced masked value, which the user never wrote."""
     if error.index is None or not is_masked(array):
         return error
     mask = np.ma.getmaskarray(array)

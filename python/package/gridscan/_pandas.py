@@ -9,7 +9,7 @@ import pyarrow as pa
 from . import _native
 from ._options import Options
 
-# As many as the library looks at.
+# The library chooses the grid's column from this many rows too.
 ROWS_SAMPLED = 100
 # Objects of these kinds cannot hold others, so pyarrow converts them safely.
 FLAT_KINDS = ("string", "bytes", "boolean", "integer", "floating", "mixed-integer-float", "empty")
@@ -28,7 +28,7 @@ def readable(data: pd.DataFrame | pd.Series | pd.Index, options: Options) -> obj
 
 
 def _table(frame: pd.DataFrame, options: Options) -> object:
-    """It has all the columns, so that numbers and messages hold, but nulls in most."""
+    """Converts a frame. Columns that cannot be the grid become nulls, and keep their place."""
     names = [str(name) for name in frame.columns]
     columns = [column for _, column in frame.items()]
     wanted = (options.field or "grid").lower()
@@ -69,7 +69,7 @@ def _named(names: list[str], options: Options) -> list[int]:
 def _outside_columns(
     frame: pd.DataFrame, names: list[str], columns: list[pd.Series], wanted: str
 ) -> pd.Series | None:
-    """The level of the index that has this name, or the values that it is a path to."""
+    """Finds `wanted` as a level of the index, or as a dotted path into a column of objects."""
     for name, level in _index_levels(frame):
         if name.lower() == wanted:
             return level
@@ -119,7 +119,7 @@ def _columns_of_a_grid(column: pd.Series, options: Options) -> int:
 
 
 def _converted(column: pd.Series) -> pa.Array:
-    """An item that cannot be part of a grid becomes a string that says so."""
+    """Converts a column to Arrow. An item that cannot be part of a grid becomes a description."""
     values = column.cat.categories if isinstance(column.dtype, pd.CategoricalDtype) else column
     if values.dtype != object or pd.api.types.infer_dtype(values, skipna=True) in FLAT_KINDS:
         try:

@@ -1,4 +1,4 @@
-"""Polars' frames and series, without what it exports against the rules of Arrow."""
+"""Prepares Polars' frames and series, some of which it would export as invalid Arrow data."""
 
 import polars as pl
 from polars.datatypes import DataTypeClass
@@ -31,7 +31,7 @@ def _exportable(column: pl.Series, may_be_grid: bool) -> pl.Series:
     dtype = _without_null(column.dtype)
     column = column if dtype == column.dtype else column.cast(dtype)
     if pl.__version__.startswith("1.") and _has_null_rows(column):
-        # It would export a slice of these with its offset counted twice, but a copy has none.
+        # Polars 1 exports a slice of such a column with its offset applied twice. A copy has none.
         return column.gather(pl.int_range(len(column), eager=True))
     return column
 
@@ -46,7 +46,7 @@ def _has_null_rows(column: pl.Series) -> bool:
 
 
 def _without_null(dtype: pl.DataType | DataTypeClass) -> pl.DataType | DataTypeClass:
-    """An array of the type Null comes with a buffer, which the Arrow crates refuse."""
+    """Replaces the type Null, which Polars exports with a buffer that the Arrow crates refuse."""
     if isinstance(dtype, pl.Struct):
         return pl.Struct({field.name: _without_null(field.dtype) for field in dtype.fields})
     if isinstance(dtype, pl.List):

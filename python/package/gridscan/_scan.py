@@ -1,4 +1,4 @@
-"""Many grids."""
+"""The functions that scan many grids: files, arrays, frames and lists."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -55,7 +55,7 @@ class Counts:
 
     @property
     def grids(self) -> int:
-        """The true and the false ones."""
+        """The number of grids, true or false."""
         return self.true + self.false
 
     def __add__(self, other: "Counts") -> "Counts":
@@ -178,7 +178,7 @@ def count(
 
 
 def _scan(scan: Callable[[object, Options], Outcome], data: object, options: Options) -> Outcome:
-    """Neither pandas nor Polars is imported here unless the caller has done that."""
+    """Adapts `data` and scans it. pandas and Polars are used only if they are imported already."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if isinstance(data, np.ndarray):
         try:
