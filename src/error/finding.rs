@@ -66,7 +66,6 @@ impl Finding {
                 "{verb} {} in the table, which is how some tools write a null",
                 so_many("empty row")
             ),
-            FindingKind::OtherAnswer if count > 1 => format!("{detail}, in {}", so_many("record")),
             _ => detail.clone(),
         }
     }

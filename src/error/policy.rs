@@ -17,8 +17,6 @@ pub(crate) enum FindingKind {
     EmptyRow,
     /// A header or a grid column that was chosen by its content.
     Inferred,
-    /// A record whose only candidate for the answer has another name than that of the first record.
-    OtherAnswer,
     /// A `README*` or `LICENSE*` that was left out of a folder.
     Readme,
     /// A file of a Delta, Iceberg or Hudi table, or a cache of a Hugging Face dataset.
@@ -42,7 +40,6 @@ impl FindingKind {
             | Self::HiddenGrid
             | Self::EmptyRow
             | Self::Inferred
-            | Self::OtherAnswer
             | Self::Readme => None,
             Self::TableFile => Some(Allow::TableFiles),
             Self::EmptyFile => Some(Allow::EmptyFiles),

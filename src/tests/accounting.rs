@@ -25,7 +25,6 @@ const NOTED: &[(&str, &str)] = &[
     ("grid\tanswer\tnote\nG\t1\t\"two\nlines\"", ""),
     ("answer,board\n1,G", "in:1: note: took this line for the header, and `board` for the grid"),
     ("7,G,true", "in:1: note: took column 2 for the grid"),
-    ("{'grid':'G','answer':1}\n{'grid':'G','label':1}", "in:2: note: took the answer from `label`, but at first from `answer`"),
 ];
 
 #[test]

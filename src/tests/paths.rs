@@ -61,7 +61,6 @@ fn is_left_to_parser(spelling: &str, job: Job) -> bool {
     match spelling {
         // Each record has words that are no JSON, or a numbered heading.
         "cases" | "no header" | "lists" => true,
-        "mixed objects" => job == Job::Verify,
         "pandas" => matches!(job, Job::Annotate | Job::Filter),
         _ => false,
     }

@@ -171,7 +171,7 @@ fn bad_lines_are_passed_over_and_keep_their_index() {
 fn answers_are_found_wherever_they_may_be() {
     for text in [
         "{'expected': 'Yes', 'grid': 'BWBBWWBWB'}\n{'grid': 'BWBWBWBWB', 'expected': 0}",
-        "{'result': true, 'cases': [{'grid': 'BWBBWWBWB'}, {'in': {'grid': 'BWBWBWBWB'}, 'answer': 'no'}]}",
+        "{'answer': true, 'cases': [{'grid': 'BWBBWWBWB'}, {'in': {'grid': 'BWBWBWBWB'}, 'answer': 'no'}]}",
         "{'result': [{'grid': 'BWBBWWBWB'}], 'answer': TRUE}\n{'grid': 'BWBWBWBWB'} false",
         "{'expected': [true, false], 'grid': ['BWBBWWBWB', 'BWBWBWBWB']}",
         "[BWB,BWW,BWB]\n\nTrue\n[BWB,WBW,BWB] false",

@@ -57,8 +57,8 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("objects", "", &["{\"id\":$,\"note\":\"~\",\"grid\":[\"@@@\",\"@@@\",\"@@@\"],\"expected\":?}\n"]),
     plain("mixed objects", "", &[
         "{\"output\":?,\"tags\":[\"~\\\"~\",$],\"Grid\":\"@@@@@@@@@\"}\n",
-        "{'grid': '^^^^^^^^^', 'old': {'grid': 'BBBBBBBBB'}, 'label': '?'}\r\n",
-        "{\"args\":{\"grid\":\"[[%,%,%],[%,%,%],[%,%,%]]\"},\n \"result\":?}\n",
+        "{'grid': '^^^^^^^^^', 'old': {'grid': 'BBBBBBBBB'}, 'output': '?'}\r\n",
+        "{\"args\":{\"grid\":\"[[%,%,%],[%,%,%],[%,%,%]]\"},\n \"Output\":?}\n",
     ]),
     plain("lists", "", &["{\"seen\":[$, ~],\"grid\":\"@@@@@@@@@\"}\n", "{\"seen\":[$,$.$, -$],\"grid\":\"@@@@@@@@@\"}\n", "{\"seen\":[],\"grid\":\"@@@@@@@@@\"}\n"]),
     wrapped("nested", "{\"meta\":[{\"n\":1}],\"cases\":[\n", &[" {\"other\":[\"BBB\",\"BBB\",\"BBB\"],\"in\":{\"grid\":\"@@@@@@@@@\"},\"answer\":?}"], ",\n", "],\"é\":null}"),

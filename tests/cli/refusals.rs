@@ -177,6 +177,21 @@ fn verify_grades_one_named_field_or_nothing() {
 }
 
 #[test]
+fn a_record_without_its_output_is_not_graded_by_another_key() {
+    let sandbox = Sandbox::new();
+    let answered = format!("{{\"grid\":\"{TRUE}\",\"output\":true}}\n").repeat(5000);
+    let unanswered = format!("{{\"grid\":\"{FALSE}\",\"expected\":false}}\n");
+    sandbox.write("a.jsonl", format!("{answered}{unanswered}{answered}"));
+    let message = "a.jsonl:5001:1: found the answer in `expected`, expected it in `output`";
+    for options in ["", "-q", "--skip-invalid", "--missing skip"] {
+        sandbox.fails(&format!("gridscan verify a.jsonl {options}"), message);
+    }
+    let report = sandbox.json("gridscan verify --json --expected output --missing skip a.jsonl");
+    assert_eq!((&report["agree"], &report["missing"]), (&10000.into(), &1.into()));
+    assert_eq!(sandbox.json("gridscan count --json a.jsonl")["grids"], 10001);
+}
+
+#[test]
 fn an_empty_line_shifts_no_result() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", format!("grid\n{TRUE}\n\n\n{FALSE}\n\n"));

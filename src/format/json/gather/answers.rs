@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::batch::Records;
-use crate::error::{Finding, FindingKind, ParseError, Parsed, counted};
+use crate::error::{Hint, ParseError, Parsed, counted};
 use crate::format::json::gathered::{Answer, AnswerValue};
 use crate::format::json::nesting::Bracket;
 use crate::format::json::walk::Walk;
@@ -110,8 +110,8 @@ impl<'a> Walk<'a, '_> {
         Ok((is_inner && !is_named).then(|| self.answer_path(object, rank).into()))
     }
 
-    /// Fails if the object has a second candidate for the answer, and notes a key that differs from
-    /// the first record's.
+    /// Fails if the object has a second candidate for the answer, or another one than the first
+    /// record had. A record that lacks its `output` must not be graded by its `expected`.
     fn check_answer_key(&mut self, object: &Bracket, rank: usize) -> Parsed<()> {
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
@@ -125,8 +125,10 @@ impl<'a> Walk<'a, '_> {
         }
         if rank != first {
             let [now, before] = [rank, first].map(|rank| text::ANSWER_NAMES[rank]);
-            let detail = format!("took the answer from `{now}`, but at first from `{before}`");
-            self.out.findings.push(Finding::new(FindingKind::OtherAnswer, at, detail));
+            let message = format!(
+                "found the answer in `{now}`, expected it in `{before}` as in the earlier records"
+            );
+            return Err(ParseError::bad(at, message).hinting(Hint::CHOOSE_ANSWER));
         }
         Ok(())
     }
