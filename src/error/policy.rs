@@ -17,7 +17,7 @@ pub(crate) enum FindingKind {
     EmptyRow,
     /// A header or a grid column that was chosen by its content.
     Inferred,
-    /// A `README*` or `LICENSE*` that was left out of a folder.
+    /// A README or a licence that was left out of a folder.
     Readme,
     /// A file of a Delta, Iceberg or Hudi table, or a cache of a Hugging Face dataset.
     TableFile,

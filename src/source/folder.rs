@@ -8,6 +8,7 @@ use std::sync::Arc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::managed::is_iceberg_log;
+use super::readme::is_readme;
 use super::{Input, Partition, Selection};
 use crate::error::{Error, Finding, FindingKind, Note, Place, Policy, Result, quoted};
 
@@ -24,7 +25,8 @@ impl Input<'_> {
     /// Every regular file under the folder is listed, except:
     ///
     /// - names that start with `.` or `_`, unless they are partition folders such as `_day=1`;
-    /// - `README*` and `LICENSE*`, unless an included glob matches them.
+    /// - a README or a licence, such as `README.md` or `LICENSE-MIT`, unless an included glob
+    ///   matches it.
     ///
     /// Symbolic links are followed, unless they lead back into a folder that is being listed.
     ///
@@ -181,9 +183,7 @@ impl<'a> Listing<'a> {
         if !entry.file_type().is_file() || !self.selection.includes(inside) {
             return;
         }
-        let name = entry.file_name().as_encoded_bytes().to_ascii_uppercase();
-        let is_readme = name.starts_with(b"README") || name.starts_with(b"LICENSE");
-        if is_readme && !self.selection.asks_for(inside) {
+        if is_readme(&entry.file_name().to_string_lossy()) && !self.selection.asks_for(inside) {
             self.readmes.push(inside.to_owned());
         } else {
             self.files.push(inside.to_owned());

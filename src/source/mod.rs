@@ -8,6 +8,7 @@ mod layers;
 mod live;
 mod managed;
 mod partition;
+mod readme;
 mod selection;
 #[cfg(feature = "columns")]
 mod stored;

@@ -1,5 +1,7 @@
 //! Runs that could give a wrong result or lose data: each is refused, and its hint leads on.
 
+use gridscan::Format;
+
 use crate::Sandbox;
 
 const TRUE: &str = "WWBWWBBBW";
@@ -53,6 +55,20 @@ fn a_readme_is_left_out_unless_it_is_asked_for() {
     assert_eq!((run.stdout.as_str(), run.stderr.contains("`x/Readme.txt`")), ("false\n", true));
     sandbox.fails("gridscan count --strict in", "named README or LICENSE");
     assert_eq!(sandbox.ok("gridscan classify in --include '*.txt'"), "true\nfalse\n");
+}
+
+#[test]
+fn records_with_a_name_like_a_readme_are_counted() {
+    let prose = ["README_zh.md", "readme.1st", "License.txt", "LICENSE-MIT", "LICENSE-2.0.txt"];
+    let records = ["license_plates.txt", "license-7", "LICENSED.txt", "README_run.CSV.gz"];
+    let formats = Format::all().flat_map(Format::names).map(|name| format!("LICENSE.{name}"));
+    let records: Vec<_> = formats.chain(records.map(String::from)).collect();
+    let sandbox = Sandbox::new();
+    for name in prose.into_iter().chain(records.iter().map(String::as_str)) {
+        sandbox.write(&format!("in/{name}"), TRUE);
+    }
+    assert_eq!(sandbox.json("gridscan count -q --json in")["grids"], records.len());
+    assert!(sandbox.run("gridscan count in").stderr.contains("5 files named README or LICENSE"));
 }
 
 #[test]
