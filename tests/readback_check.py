@@ -245,6 +245,20 @@ def check_no_rows() -> None:
             assert read("none.parquet")["grid"][1] == read("out.parquet")["result"][1] == []
 
 
+def check_categories_of_emptied_batches() -> None:
+    levels = pl.Enum(["low", "high", "unused"])
+    for name, grid in (("true", "BBBBBBBBB"), ("false", "BWBWBWBWB")):
+        frame = pl.DataFrame({"grid": grid, "level": "high", "user": f"user {name}"})
+        frame.cast({"level": levels, "user": pl.Categorical}).write_ipc(f"{name}.feather")
+    for output in ("out.feather", "out.arrows"):
+        for sources, users in (([], []), (["false.feather"], ["user false"])):
+            gridscan("filter", "--keep=false", "true.feather", *sources, "-o", output)
+            kept = in_polars(output)
+            assert kept.schema["level"] == levels and kept["user"].to_list() == users, kept
+            assert in_pyarrow(output)["user"].to_pylist() == users
+            assert b"user true" not in Path(output).read_bytes()
+
+
 def check_nan_pushdown() -> None:
     table = pa.table({"grid": ["BWBWBWBWB"] * 3, "x": [1.0, float("nan"), 2.0]})
     DUCKDB.from_arrow(table).write_parquet("in.parquet")
@@ -351,6 +365,7 @@ if __name__ == "__main__":
         check_writers()
         assert len(COMPARED) == 4 and min(COMPARED.values()) >= 8, COMPARED
         check_no_rows()
+        check_categories_of_emptied_batches()
         check_nan_pushdown()
         check_fastparquet()
         check_differing_shards()

@@ -31,6 +31,9 @@ struct IpcWriter {
     output: IpcOutput,
     /// The merged dictionaries of a file. A stream has none, since it can replace a dictionary.
     merged: Option<FileDictionaries>,
+    /// Whether the next batch is written even if the filter leaves it empty. Declared categories
+    /// are part of a column's type, and reach the output only with a batch.
+    owes_dictionaries: bool,
 }
 
 /// The part of writing that can run on any thread and in any order.
@@ -55,6 +58,7 @@ pub(in crate::format::dataframe) fn row_writer(
         encoder: Encoder { rewrite, schema, has_dictionaries },
         output,
         merged: (has_dictionaries && to == Container::ArrowFile).then(FileDictionaries::default),
+        owes_dictionaries: has_dictionaries,
     }))
 }
 
@@ -74,7 +78,7 @@ impl RowWriter for IpcWriter {
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> Fallible<usize> {
-        let Self { encoder, batch_ranges, output, merged } = self;
+        let Self { encoder, batch_ranges, output, merged, owes_dictionaries } = self;
         let mut used = 0;
         let next_job = || loop {
             let lacks_verdicts =
@@ -84,7 +88,9 @@ impl RowWriter for IpcWriter {
             let Some(batch_range) = batch_range.transpose()? else { return Ok(None) };
             let own = verdicts.slice(used..used + batch_range.rows.len());
             used += own.len();
-            if !encoder.rewrite.is_filter() || encoder.rewrite.rows_written(&own) > 0 {
+            let is_emptied = encoder.rewrite.is_filter() && encoder.rewrite.rows_written(&own) == 0;
+            if !is_emptied || *owes_dictionaries {
+                *owes_dictionaries = false;
                 return Ok(Some((batch_range, own)));
             }
         };
