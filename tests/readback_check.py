@@ -259,6 +259,27 @@ def check_categories_of_emptied_batches() -> None:
             assert b"user true" not in Path(output).read_bytes()
 
 
+def check_empty_compressed_buffers() -> None:
+    table = pa.table(
+        {
+            "grid": ["BBBBBBBBB", "BWBWBWBWB"],
+            "note": ["dropped", ""],
+            "checks": [[True], []],
+            "answer": [True, False],
+            "user": pa.array(["dropped", None]).dictionary_encode(),
+        }
+    )
+    for codec in ("lz4", "zstd"):
+        for name in ("in.feather", "in.arrows"):
+            for rows in (table[:1], table):
+                as_ipc(rows, name, compression=codec)
+                gridscan("filter", "--keep=false", name, "-o", f"out-{name}")
+                kept = rows[1:].to_pylist()
+                assert in_pyarrow(f"out-{name}").to_pylist() == kept
+                assert in_polars(f"out-{name}").to_dicts() == kept
+                gridscan("annotate", f"out-{name}", "-o", f"again-{name}")
+
+
 def check_nan_pushdown() -> None:
     table = pa.table({"grid": ["BWBWBWBWB"] * 3, "x": [1.0, float("nan"), 2.0]})
     DUCKDB.from_arrow(table).write_parquet("in.parquet")
@@ -366,6 +387,7 @@ if __name__ == "__main__":
         assert len(COMPARED) == 4 and min(COMPARED.values()) >= 8, COMPARED
         check_no_rows()
         check_categories_of_emptied_batches()
+        check_empty_compressed_buffers()
         check_nan_pushdown()
         check_fastparquet()
         check_differing_shards()

@@ -143,10 +143,9 @@ impl NewMessage {
     }
 }
 
+/// Appends a buffer's length and its compressed bytes. An empty buffer gets both too, since older
+/// Polars cannot read it otherwise.
 fn compress(codec: CompressionType, plain: &[u8], out: &mut Vec<u8>) -> Fallible<()> {
-    if plain.is_empty() {
-        return Ok(());
-    }
     out.extend((plain.len() as u64).to_le_bytes());
     if codec == CompressionType::ZSTD {
         out.extend(zstd::bulk::compress(plain, 1)?);
