@@ -155,6 +155,18 @@ fn a_path_from_the_top_and_a_named_answer_beside_a_rival_are_scanned() {
 }
 
 #[test]
+fn a_list_of_one_record_does_not_stand_for_a_longer_one() {
+    let line = |tries| {
+        let tries = vec![r#"{"grid":"BBBBBBBBB"}"#; tries].join(",");
+        format!("{{\"tries\":[{tries}],\"model\":\"m\"}}\n")
+    };
+    let text = [1, 1, 1, 1, 3, 1].map(line).concat().repeat(100);
+    let scanner = Scanner::new().field(".tries[].grid").group_by("model");
+    let tally = scanner.tally(Input::bytes("in", text.as_bytes()), None).unwrap();
+    assert_eq!(tally.counts().grids(), 800);
+}
+
+#[test]
 fn a_wrong_guess_is_decoded_twice() {
     // Inside the quotes, these lines look like rows.
     let row = |lines| format!("BWBWBWBWB,\"{}\n\"\n", "\nBBBBBBBBB,x".repeat(lines));

@@ -210,10 +210,10 @@ impl<'a, 'b> Walk<'a, 'b> {
         };
         self.out.push(mask, start..start);
         self.sources.grid = start;
-        let is_searched = self.json.paths.grid.is_none();
-        let mut opened = self.nesting.brackets.iter().skip(self.first_depth);
-        self.sources.has_siblings =
-            opened.any(|open| open.role == Role::Grids || is_searched && !open.is_object);
+        let is_list = |depth: usize| {
+            self.nesting.brackets[depth].role == Role::Grids || self.lists_records(depth)
+        };
+        self.sources.has_siblings = (self.first_depth..self.nesting.brackets.len()).any(is_list);
         self.record_ended()
     }
 
