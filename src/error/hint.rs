@@ -147,6 +147,8 @@ hints! {
     NAME_OTHER_COLUMN = "name another with {}", Field;
     NAME_OTHER_KEY = "name another key with {}", Field;
     CHOOSE_PATH = "choose one of the paths with {}", Field;
+    AS_PATH = "{} takes one such as '.cases[].grid'", Field;
+    SKIP_FAILED = "to count it as a bad record, use {}", SkipInvalid;
     NAME_INNER_KEY = "name the key inside it with {}", Field;
     NAME_OTHER_VARIABLE = "choose another name with {}", Field;
     NAME_CELLS = "name other characters with {}", Cells;

@@ -106,7 +106,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether the current bracket, which is not a grid, is a list of grids and not a damaged one.
-    /// It is if it is empty, or if its first item is larger than a row.
+    /// It is if it is empty, or if its first item that is not null is larger than a row.
     pub fn opens_list(mut self) -> Parsed<bool> {
         let opener = self;
         let longer = |scalar: Scalar<'_>, than: usize| {
@@ -115,8 +115,9 @@ impl<'a> Lexer<'a> {
             opener.cells_in(scalar) > than || is_long_word
         };
         self.at += 1;
+        self.skip_nulls()?;
         match self.peek()? {
-            Some(byte) if is_closer(byte) => return Ok(true),
+            Some(byte) if is_closer(byte) => return opener.opens_nothing(),
             Some(b'{') if self.opens_object()? => return Ok(true),
             Some(byte) if closer_of(byte).is_some() => self.at += 1,
             _ => {

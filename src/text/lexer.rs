@@ -227,6 +227,25 @@ impl<'a> Lexer<'a> {
         Ok(is_flat)
     }
 
+    /// Passes over any nulls, with their commas.
+    pub fn skip_nulls(&mut self) -> Parsed<()> {
+        while matches!(self.peek()?, Some(b'n' | b'N')) {
+            let mut ahead = *self;
+            if !ahead.scalar()?.is_some_and(|word| word.is_null()) {
+                break;
+            }
+            ahead.eat(b',')?;
+            *self = ahead;
+        }
+        Ok(())
+    }
+
+    /// Whether the bracket here is empty.
+    pub fn opens_nothing(mut self) -> Parsed<bool> {
+        self.at += 1;
+        Ok(self.peek()?.is_some_and(is_closer))
+    }
+
     /// Whether the bracket here opens an object whose first key is a row number.
     pub fn opens_rows(mut self) -> Parsed<bool> {
         Ok(self.eat(b'{')?

@@ -17,6 +17,8 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("{'board':'G'}", "count", "name another key with --field", "--field board"),
     ("{'grid':{'rows':'G'}}", "count", "name the key inside it with --field", "--field rows"),
     ("{'a':{'b':{'grid':'G'}},'c':{'grid':'G'}}", "count", "choose one of the paths with --field", "--field .c.grid"),
+    ("{'a':[{'grid':'G'},null]}", "count", "to count it as a bad record, use --skip-invalid", "--skip-invalid"),
+    ("", "count --skip-invalid <(printf '{a:['; yes \"{e:'$(seq -s , 300)'},\" | head -n 9000; echo '{grid:BBBBBBBBB}]}')", "--field takes one such as '.cases[].grid'", "--field .a[].grid"),
     ("board = ['G']", "count", "choose another name with --field", "--field board"),
     ("xoxxooxox", "count", "name other characters with --cells", "--cells xo"),
     ("#.#/#../#.#", "count", "name other characters with --cells", "--cells '#.'"),

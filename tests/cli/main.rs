@@ -19,6 +19,7 @@ mod limits;
 mod live;
 mod logs;
 mod manual;
+mod once;
 mod output;
 mod refusals;
 mod stats;
@@ -123,6 +124,17 @@ impl Sandbox {
     #[track_caller]
     fn json(&self, script: &str) -> Value {
         serde_json::from_str(&self.ok(script)).unwrap()
+    }
+
+    /// Writes a file in which the word `T` stands for a true grid, and `F` for a false one.
+    fn write_grids(&self, name: &str, text: &str) -> &Self {
+        let spelled = |word: &str| match word.trim_end_matches(|end: char| !end.is_alphanumeric()) {
+            "T" => word.replace('T', "BWBBWWBWB"),
+            "F" => word.replace('F', "BWBWBWBWB"),
+            _ => word.to_owned(),
+        };
+        let words = text.split_inclusive(|end: char| !end.is_alphanumeric());
+        self.write(name, String::from_iter(words.map(spelled)))
     }
 
     /// Runs a script that must end with status 2 and this in its message, and returns its output.

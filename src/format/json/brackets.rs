@@ -1,10 +1,11 @@
 //! What happens when a bracket opens or closes, and when a value ends.
 
+use super::failed::Entry;
 use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
 use super::walk::Walk;
 use crate::batch::VerdictSlot;
 use crate::error::{Hint, ParseError, Parsed, quoted};
-use crate::text::closer_of;
+use crate::text::{Lexer, PathStep, closer_of};
 
 impl Walk<'_, '_> {
     pub fn open(&mut self, role: Role, is_object: bool) -> Parsed<()> {
@@ -24,6 +25,7 @@ impl Walk<'_, '_> {
             closer,
             role,
             is_object,
+            foreseen_holders: self.nesting.hindsight.get(&at).copied().unwrap_or(0),
             local,
             gathered,
             ..Bracket::default()
@@ -77,6 +79,9 @@ impl Walk<'_, '_> {
             self.merge_bad_items(&bracket);
         }
         self.on_close(&bracket, is_object)?;
+        if bracket.found {
+            self.count_holder(is_object)?;
+        }
         self.lexer.at += 1;
         self.value_ended(bracket.found)?;
         let is_list = bracket.role == Role::Grids && !bracket.is_object;
@@ -87,24 +92,30 @@ impl Walk<'_, '_> {
     /// Returns the error for a bracket that closes without a grid, if it should have had one.
     fn lacks_grid(&mut self, bracket: &Bracket) -> Option<ParseError> {
         let at = bracket.local.opened_at.unwrap_or(self.lexer.at);
-        let is_record = self.json.paths.record_depth() == Some(self.nesting.brackets.len());
-        match (bracket.role, self.nesting.brackets.last_mut()) {
-            (Role::Skip | Role::Answers, _) => None,
-            (Role::Search, _) if is_record => Some(self.no_grid(at, "an item")),
-            (Role::Search, None)
-                if !bracket.is_object && self.json.paths.record_depth() == Some(1) =>
-            {
-                None
+        let (paths, depth) = (&self.json.paths, self.nesting.brackets.len());
+        let is_list = |depth| paths.grid_step(depth) == Some(&PathStep::Each);
+        let has_empty_list = match bracket.role {
+            Role::Skip | Role::Answers => return None,
+            Role::Grids => paths.ends_with_each,
+            Role::Search => bracket.has_empty_list || is_list(depth),
+        };
+        if has_empty_list {
+            if let Some(parent) = self.nesting.brackets.last_mut().filter(|_| !is_list(depth - 1)) {
+                parent.has_empty_list = true;
             }
+            return None;
+        }
+        match (bracket.role, self.nesting.brackets.last().map(|parent| parent.role)) {
             (Role::Grids, None) if !self.json.by_line => None,
             (Role::Grids, _) => Some(ParseError::bad(at, "found an empty array, expected a grid")),
-            (_, Some(parent)) if !bracket.is_object || parent.is_object => None,
-            // This object is an error only if a later object in the same array has a grid.
-            (_, Some(parent)) if parent.role == Role::Search && !parent.found => {
-                parent.local.lacking_at =
-                    if parent.lacking { parent.local.lacking_at } else { Some(at) };
-                parent.lacking = true;
-                None
+            _ if paths.record_depth() == Some(depth) => Some(self.no_grid(at, "an item")),
+            (_, Some(Role::Search)) => {
+                let entry = match bracket.is_object {
+                    true => Entry::Object,
+                    false if self.nesting.last == LastValue::default() => return None,
+                    false => Entry::Other,
+                };
+                self.failed_entry(entry, bracket.key.as_deref(), bracket.local.opened_at)
             }
             _ => Some(self.no_grid(at, "an object")),
         }
@@ -115,7 +126,9 @@ impl Walk<'_, '_> {
     fn skip_empty(&mut self, bracket: &Bracket, error: ParseError) -> Parsed<()> {
         // A lone object without a grid is not skipped. It is more likely a whole document with
         // another key.
-        let is_among_records = self.json.by_line || self.nesting.seen.record;
+        let is_among_records = self.json.by_line
+            || self.nesting.seen.record
+            || Lexer { at: self.lexer.at + 1, ..self.lexer }.peek()?.is_some();
         let may_skip =
             self.may_skip() || self.json.skip_invalid && bracket.is_object && is_among_records;
         match (error, bracket.local.opened_at) {
@@ -142,11 +155,7 @@ impl Walk<'_, '_> {
         if parent.role == Role::Grids {
             parent.count = (parent.count + 1).min(MAX_COUNTED);
         }
-        match (parent.lacking, parent.local.lacking_at) {
-            (false, _) => Ok(()),
-            (true, Some(at)) => Err(self.no_grid(at, "an object")),
-            (true, None) => Err(self.no_grid(self.lexer.at - 1, "earlier objects in this array")),
-        }
+        Ok(())
     }
 
     pub fn no_grid(&self, at: usize, what: &str) -> ParseError {

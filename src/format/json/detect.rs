@@ -49,7 +49,7 @@ pub(super) fn opens_like_json(
     let is_mostly_cells =
         cells.count_in(word.raw) * 4 >= String::from_utf8_lossy(word.raw).chars().count() * 3;
     let is_mask = masks && text::is_number(word.raw);
-    Ok(is_mostly_cells || is_mask || cells.word(word.raw).is_some())
+    Ok(is_mostly_cells || is_mask || word.is_null() || cells.word(word.raw).is_some())
 }
 
 /// Whether the first grid is in an object, as far as the brackets before it tell.
@@ -57,6 +57,7 @@ pub(super) fn has_objects(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bo
     let mut lexer = Lexer { view, at, cells };
     lexer.declaration()?;
     for _ in 0..super::nesting::MAX_DEPTH {
+        lexer.skip_nulls()?;
         match lexer.opens_object() {
             Ok(false) if lexer.eat(b'[')? || lexer.eat(b'(')? => {}
             Err(ParseError::Bad(_)) => return Ok(true),

@@ -53,21 +53,21 @@ impl<'a> Walk<'a, '_> {
     pub fn searched_item(&mut self) -> Parsed<()> {
         let depth = self.nesting.brackets.len() - 1;
         let Some(path) = &self.json.paths.grid else {
-            return self.other_value(Role::Search, false);
+            return self.other_value(Role::Search, None);
         };
         let index = self.nesting.brackets[depth].items;
         match path.get(depth..).and_then(<[_]>::split_first) {
             Some((step, [])) if step.leads_to_item(index) => self.grids(true),
-            Some((step, _)) if step.leads_to_item(index) => self.inner_value(false),
-            _ => self.other_value(Role::Skip, false),
+            Some((step, _)) if step.leads_to_item(index) => self.inner_value(None),
+            _ => self.other_value(Role::Skip, None),
         }
     }
 
     /// Reads a value that may hold grids. It must hold one if a path from the top makes it a
     /// record.
-    pub fn inner_value(&mut self, under_key: bool) -> Parsed<()> {
+    pub fn inner_value(&mut self, key: Option<&[u8]>) -> Parsed<()> {
         if self.json.paths.grid.is_none() {
-            return self.other_value(Role::Search, under_key);
+            return self.other_value(Role::Search, key);
         }
         if self.lexer.peek()?.and_then(closer_of).is_some() {
             return self.open(Role::Search, self.lexer.opens_object()?);
@@ -76,8 +76,9 @@ impl<'a> Walk<'a, '_> {
         if depth == 0 || self.json.paths.record_depth() == Some(depth) {
             return self.skip_bad_grid(self.lexer, self.no_grid(self.lexer.at, "a value"));
         }
-        self.other_value(Role::Skip, under_key)
+        self.other_value(Role::Search, key)
     }
+
     fn key(&mut self) -> Parsed<Scalar<'a>> {
         let key = self.lexer.expect_scalar("a key")?;
         if !self.lexer.eat(b':')? {
@@ -110,7 +111,7 @@ impl<'a> Walk<'a, '_> {
         let depth = self.nesting.brackets.len();
         let object = &self.nesting.brackets[depth - 1];
         if object.role == Role::Skip {
-            return self.other_value(Role::Skip, true);
+            return self.other_value(Role::Skip, Some(&name));
         }
         let route = self.route(&name);
         if route == Route::Grid && object.holds.is_some() {
@@ -129,9 +130,9 @@ impl<'a> Walk<'a, '_> {
         self.on_key(&name, route == Route::Grid)?;
         match route {
             Route::Grid => return self.grids(true),
-            Route::Skip => return self.other_value(Role::Skip, true),
-            Route::Dotted(rest) => self.follow_path(rest)?,
-            Route::Item | Route::Search => self.inner_value(true)?,
+            Route::Skip => return self.other_value(Role::Skip, Some(&name)),
+            Route::Dotted(rest) => self.follow_path(&name, rest)?,
+            Route::Item | Route::Search => self.inner_value(Some(&name))?,
         }
         if let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..) {
             opened.key = Some(name.into());
@@ -142,17 +143,17 @@ impl<'a> Walk<'a, '_> {
 
     /// Reads a value in which `rest` of the dotted name leads to the grid. The value is skipped if
     /// a later key of the same object has the whole dotted name, since that wins.
-    fn follow_path(&mut self, rest: &str) -> Parsed<()> {
+    fn follow_path(&mut self, key: &[u8], rest: &str) -> Parsed<()> {
         let name = self.json.choice.grid();
         let mut after = self.lexer;
         let is_indexed = text::first_index(rest).is_some() && after.peek()? == Some(b'[');
         if !is_indexed && !after.opens_object()? {
-            return self.other_value(Role::Search, true);
+            return self.other_value(Role::Search, Some(key));
         }
         after.skip_value()?;
         after.eat(b',')?;
         if path::in_members(name, after)?.is_some_and(|target| target.is_exact) {
-            return self.other_value(Role::Skip, true);
+            return self.other_value(Role::Skip, Some(key));
         }
         if is_indexed
             && text::first_index(rest).is_some_and(|(_, rest)| rest.is_none())
@@ -169,7 +170,7 @@ impl<'a> Walk<'a, '_> {
         let items_before = match self.lexer.peek()? {
             Some(b'[') if index.is_some() => index,
             _ if self.lexer.opens_object()? => None,
-            _ => return self.other_value(Role::Skip, false),
+            _ => return self.other_value(Role::Skip, None),
         };
         self.open(
             if items_before.is_some() { Role::Skip } else { Role::Search },
@@ -191,7 +192,7 @@ impl<'a> Walk<'a, '_> {
         match text::first_index(name).filter(|_| is_on_path) {
             Some((_, Some(rest))) => self.enter_path(rest),
             Some((_, None)) => self.grids(true),
-            None => self.other_value(Role::Skip, false),
+            None => self.other_value(Role::Skip, None),
         }
     }
 }

@@ -4,6 +4,7 @@ mod answers;
 mod brackets;
 mod by_line;
 mod detect;
+mod failed;
 mod gather;
 mod gathered;
 mod members;
@@ -106,6 +107,42 @@ impl Json {
         }
         scalar.parse(|text| spelling::any(text, &self.cells)).map_err(ParseError::in_field)
     }
+
+    fn step_once(
+        &self,
+        view: View<'_>,
+        at: usize,
+        nesting: &mut Nesting,
+        out: &mut Records,
+    ) -> Parsed<usize> {
+        if self.by_line && nesting.brackets.is_empty() && !nesting.mid_line {
+            return self.line_step(view, at, nesting, out);
+        }
+        let mut walk = Walk::new(self, view, at, nesting, out);
+        walk.step().map(|()| walk.lexer.at)
+    }
+
+    /// Repeats a step until it has shown no further list to have [failed](failed) entries before
+    /// its records.
+    fn step_with_hindsight(
+        &self,
+        view: View<'_>,
+        at: usize,
+        nesting: &mut Nesting,
+        out: &mut Records,
+    ) -> Parsed<usize> {
+        let (mut before, checkpoint) = (nesting.clone(), out.checkpoint());
+        loop {
+            let step = self.step_once(view, at, nesting, out);
+            let hindsight = std::mem::take(&mut nesting.hindsight);
+            if hindsight == before.hindsight {
+                return step;
+            }
+            before.hindsight = hindsight;
+            *nesting = before.clone();
+            out.undo(checkpoint);
+        }
+    }
 }
 
 impl Parser for Json {
@@ -119,11 +156,9 @@ impl Parser for Json {
         out: &mut Records,
     ) -> Parsed<usize> {
         debug_assert!(nesting.brackets.iter().all(|open| open.local == Default::default()));
-        let step = if self.by_line && nesting.brackets.is_empty() && !nesting.mid_line {
-            self.line_step(view, at, nesting, out)
-        } else {
-            let mut walk = Walk::new(self, view, at, nesting, out);
-            walk.step().map(|()| walk.lexer.at)
+        let step = match self.skip_invalid {
+            true => self.step_with_hindsight(view, at, nesting, out),
+            false => self.step_once(view, at, nesting, out),
         };
         // The error of a text that ends too soon points at its last token, which may lie before
         // this step.

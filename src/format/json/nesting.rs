@@ -1,5 +1,6 @@
 //! The JSON parser's state between steps: the open brackets, and what it has seen so far.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::gathered::Gathered;
@@ -47,8 +48,14 @@ pub(super) struct Bracket {
     pub found: bool,
     /// How many items have held a grid, up to [`MAX_COUNTED`].
     pub count: u8,
-    /// Whether an object in this array has held no grid.
-    pub lacking: bool,
+    /// How many values have held a record, as far as [failed entries](super::failed) depend on it.
+    pub holders: u8,
+    /// How many will, by [`Nesting::hindsight`].
+    pub foreseen_holders: u8,
+    /// The number of holders that would make an earlier value a failed entry.
+    pub doubted: Option<u8>,
+    /// Whether the grid's path leads through this bracket to a `[]` that has no items.
+    pub has_empty_list: bool,
     pub local: Local,
     pub gathered: Gathered,
 }
@@ -76,7 +83,7 @@ pub(super) struct FirstKey {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Local {
     pub opened_at: Option<usize>,
-    pub lacking_at: Option<usize>,
+    pub doubted_at: Option<usize>,
     /// Whether an earlier member of the enclosing object has held a grid.
     pub follows_grid: bool,
 }
@@ -91,6 +98,9 @@ pub(super) struct Nesting {
     pub mid_line: bool,
     /// The paths of the first two grids, if the input is read as one object of records by id.
     pub paths_by_id: Option<Arc<[String; 2]>>,
+    /// While a step is read again, the holders that a bracket turned out to have, by the offset at
+    /// which it opens. It is empty between steps.
+    pub hindsight: BTreeMap<usize, u8>,
 }
 
 /// What the previous value allows to follow it.
@@ -113,13 +123,16 @@ impl LastValue {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Seen {
     pub record: bool,
+    pub grid_key: bool,
     /// The rank of the key that the first answer came from.
     pub answer_rank: Option<usize>,
 }
 
 impl Clone for Nesting {
     fn clone(&self) -> Self {
-        Self { brackets: self.brackets.clone(), paths_by_id: self.paths_by_id.clone(), ..*self }
+        let mut copy = Self { hindsight: self.hindsight.clone(), ..Self::default() };
+        copy.clone_from(self);
+        copy
     }
 
     /// Reuses the allocation, since the driver saves the state before every step.

@@ -34,6 +34,7 @@ impl Walk<'_, '_> {
     /// of them would be counted twice.
     pub fn check_not_repeated(&mut self, key: &[u8], at: usize) -> Parsed<()> {
         let depth = self.nesting.brackets.len();
+        let is_first = !std::mem::replace(&mut self.nesting.seen.grid_key, true);
         let mut is_direct = true;
         for record in (0..depth).rev() {
             if record > 0 && !self.lists_records(record - 1) {
@@ -46,7 +47,7 @@ impl Walk<'_, '_> {
                 None if record + 1 == depth => {}
                 None => {
                     let path = text::write_top_path(&self.path_to(key)).into();
-                    let starts_input = record == 0 && !self.nesting.seen.record;
+                    let starts_input = record == 0 && is_first;
                     self.nesting.brackets[record].first_key =
                         Some(FirstKey { path, depth, is_direct, starts_input });
                 }

@@ -8,6 +8,8 @@ use crate::text::{self, PathStep};
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct TopPaths {
     pub grid: Option<Vec<PathStep>>,
+    /// Whether the grid's path was given with a final `[]`, so that it may lead to no grid.
+    pub ends_with_each: bool,
     pub answer: Option<FieldPath>,
     pub groups: Vec<Option<FieldPath>>,
     /// How many items of an array have to be counted to follow any of the paths.
@@ -31,7 +33,8 @@ impl TopPaths {
         };
         let answer = choice.answer.as_ref().map(field).transpose()?.flatten();
         let groups = choice.groups.iter().map(field).collect::<Parsed<_>>()?;
-        let mut paths = Self { grid, answer, groups, counted_items: 0 };
+        let ends_with_each = grid.is_some() && choice.grid().ends_with("[]");
+        let mut paths = Self { grid, ends_with_each, answer, groups, counted_items: 0 };
         let items = |step: &PathStep| match step {
             PathStep::Index(index) => index.saturating_add(1),
             _ => 0,

@@ -1,6 +1,7 @@
 //! The plain JSON parser: walks a document of any size to its grids, a step at a time.
 
 use super::Json;
+use super::failed::{ENOUGH_HOLDERS, Entry, describes_document};
 use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Records, VerdictSlot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
@@ -10,8 +11,9 @@ use crate::text::{self, Lexer, Line, Scalar, closer_of, is_closer};
 
 /// A step that has found nothing ends after this many bytes, which keeps memory bounded.
 const BUDGET: usize = 64 << 10;
-/// The same limit for a sink that needs the whole text of each record.
-const BUDGET_FOR_ORIGINALS: usize = MAX_RECORD_LEN / 2;
+/// The same limit where a step may need to go back: for the whole text of a record, or to skip a
+/// failed entry.
+const LARGE_BUDGET: usize = MAX_RECORD_LEN / 2;
 
 /// The state of one step of the parser. What must outlast the step is in [`Nesting`].
 pub(super) struct Walk<'a, 'b> {
@@ -82,10 +84,19 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// Walks to the end of the next array item or top-level value that holds a grid.
     pub fn step(&mut self) -> Parsed<()> {
         let start = self.lexer.at;
-        let budget = if self.out.needs.originals { BUDGET_FOR_ORIGINALS } else { BUDGET };
+        let may_go_back = self.out.needs.originals || self.json.skip_invalid;
+        let budget = if may_go_back { LARGE_BUDGET } else { BUDGET };
+        let patience = if self.json.skip_invalid { LARGE_BUDGET / 2 } else { BUDGET };
+        let mut record_end = start;
         loop {
             let walked = self.lexer.at - start;
-            if (walked > budget || self.has_whole_record()) && !self.must_hold() {
+            let may_end = if self.has_whole_record() {
+                record_end = self.lexer.at;
+                walked > patience || !self.is_in_doubt()
+            } else {
+                self.lexer.at - record_end > budget
+            };
+            if may_end && !self.must_hold() {
                 break;
             }
             if walked > MAX_RECORD_LEN && self.is_waiting() {
@@ -98,9 +109,10 @@ impl<'a, 'b> Walk<'a, 'b> {
                 break;
             }
         }
-        self.on_step_end();
+        self.on_step_end()?;
         for bracket in &mut self.nesting.brackets {
-            bracket.key.take_if(|key| bracket.local.follows_grid && !self.json.paths.has_key(key));
+            let matters = |key: &[u8]| self.json.paths.has_key(key) || describes_document(key);
+            bracket.key.take_if(|key| bracket.local.follows_grid && !matters(key));
             bracket.local = Local::default();
         }
         Ok(())
@@ -113,8 +125,8 @@ impl<'a, 'b> Walk<'a, 'b> {
                 // An object with two records inside is none itself, so its text is not needed.
                 let has_several =
                     self.out.needs.originals && found > 1 && self.nesting.last.held_grid;
-                // Nor is an object that began in an earlier step, as when records are keyed by id.
-                let is_wide = top.local.opened_at.is_none()
+                // Nor is an object that is keyed by id, or began in an earlier step.
+                let is_wide = (top.holders == ENOUGH_HOLDERS || top.local.opened_at.is_none())
                     && top.holds.is_none()
                     && self.nesting.last.held_grid;
                 // The items of a short list may yet turn out to be the rows of one bad grid.
@@ -186,7 +198,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         let start = self.lexer.at;
         self.check_not_after_ids()?;
         if self.json.paths.grid_step(0).is_some() {
-            return self.inner_value(false);
+            return self.inner_value(None);
         }
         let field = self.json.choice.grid();
         match self.lexer.declaration()? {
@@ -230,6 +242,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             match under_key {
                 false => self.open(Role::Search, true)?,
                 true if opener.opens_rows()? => self.open_list(VerdictSlot::Row)?,
+                true if self.json.paths.ends_with_each && opener.opens_nothing()? => {
+                    self.open_list(VerdictSlot::Row)?
+                }
                 true => {
                     return Err(ParseError::bad(opener.at, "found an object, expected a grid")
                         .hinting(Hint::NAME_INNER_KEY));
@@ -265,9 +280,10 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// is skipped instead.
     pub fn may_skip(&self) -> bool {
         let brackets = &self.nesting.brackets;
-        self.json.skip_invalid
-            && (brackets.iter().any(|bracket| bracket.is_object)
-                || !self.json.by_line && !brackets.is_empty())
+        let is_item = !brackets.is_empty() && (!self.json.by_line || self.json.has_objects);
+        let is_among_objects = !self.json.by_line && self.json.has_objects
+            || brackets.iter().any(|open| open.is_object);
+        self.json.skip_invalid && (is_item || is_among_objects)
     }
 
     /// Skips the value after `lexer` as a bad record. Fails with `error` if the value is malformed,
@@ -299,24 +315,33 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.value_ended(true)
     }
 
-    /// Reads a value that is not a grid, or opens its bracket with this role.
-    pub fn other_value(&mut self, role: Role, under_key: bool) -> Parsed<()> {
-        if self.lexer.flat_list()? {
-            return self.value_ended(false);
-        }
-        let scalar = self.lexer.other_scalar()?;
-        match (scalar, self.lexer.view.get(self.lexer.at)?) {
-            // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
-            (Some(Scalar { quote: None, .. }), Some(b'(')) => self.open(role, false),
-            (Some(Scalar { quote: None, .. }), Some(b'=')) if !under_key => {
-                self.lexer.at += 1;
-                Ok(())
+    /// Reads a value that is not a grid, or opens its bracket with this role. `key` is the value's
+    /// key, if it is a member.
+    pub fn other_value(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<()> {
+        self.lexer.peek()?;
+        let value = self.lexer;
+        let entry = if self.lexer.flat_list()? {
+            (!value.opens_nothing()?).then_some(Entry::Other)
+        } else {
+            match (self.lexer.other_scalar()?, self.lexer.view.get(self.lexer.at)?) {
+                // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
+                (Some(Scalar { quote: None, .. }), Some(b'(')) => return self.open(role, false),
+                (Some(Scalar { quote: None, .. }), Some(b'=')) if key.is_none() => {
+                    self.lexer.at += 1;
+                    return Ok(());
+                }
+                (Some(scalar), _) if scalar.is_null() => Some(Entry::Null),
+                (Some(_), _) => Some(Entry::Other),
+                (None, byte) if byte.and_then(closer_of).is_some() => {
+                    return self.open(role, self.lexer.opens_object()?);
+                }
+                (None, _) => return Err(self.lexer.unexpected("a value")),
             }
-            (Some(_), _) => self.value_ended(false),
-            (None, byte) if byte.and_then(closer_of).is_some() => {
-                self.open(role, self.lexer.opens_object()?)
-            }
-            (None, _) => Err(self.lexer.unexpected("a value")),
+        };
+        let entry = entry.filter(|_| role == Role::Search);
+        match entry.and_then(|entry| self.failed_entry(entry, key, Some(value.at))) {
+            Some(error) => self.skip_bad_grid(value, error),
+            None => self.value_ended(false),
         }
     }
 }

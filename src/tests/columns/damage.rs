@@ -63,9 +63,8 @@ fn no_cut_and_no_changed_byte_causes_a_short_count() {
 
 #[test]
 fn no_damage_to_any_type_causes_a_panic() {
-    let seeds = std::env::var("GRIDSCAN_SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
-    let mut refused = 0;
-    for seed in 0..seeds {
+    let (mut files, mut refused) = (0, 0);
+    for seed in crate::tests::seeds(60) {
         let rng = &mut Rng::with_seed(seed);
         let container = rng.choice(CONTAINERS).unwrap();
         let grids: Vec<_> = random_grids(rng, 20).into_iter().map(Some).collect();
@@ -75,6 +74,7 @@ fn no_damage_to_any_type_causes_a_panic() {
         let table =
             table_of([("grid", grid[0].clone()), ("other", any_column(rng, 20, container, 2))]);
         let file = file_of(rng, &table, container);
+        files += 1;
         let scanner = Scanner::new().threads(1).skip_invalid(true).group_by("other");
         for _ in 0..100 {
             let mut damaged = file.clone();
@@ -94,7 +94,7 @@ fn no_damage_to_any_type_causes_a_panic() {
             }
         }
     }
-    assert!(refused > 30 * seeds);
+    assert!(refused > 30 * files);
 }
 
 fn reason(file: &[u8]) -> String {

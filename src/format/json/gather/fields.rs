@@ -7,10 +7,12 @@ use crate::batch::{NULL_GROUP, Original, Records, VerdictSlot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
-use crate::format::json::nesting::Bracket;
+use crate::format::json::nesting::{Bracket, Role};
 use crate::format::json::walk::Walk;
 use crate::source::View;
-use crate::text::{Lexer, Scalar};
+use crate::text::{Lexer, Scalar, closer_of};
+
+const TO_GROUP: &str = "distance from a grid to its group";
 
 impl Walk<'_, '_> {
     /// Remembers the next value if `key` is the `nth` grouping field, or leads to it.
@@ -23,6 +25,9 @@ impl Walk<'_, '_> {
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         target.value.peek()?;
         let start = target.value.at;
+        if object.gathered.is_too_long {
+            return Err(ParseError::too_long(start, TO_GROUP));
+        }
         let has_exact = object.gathered.group(nth).is_some_and(|known| known.is_exact);
         if has_exact && target.is_exact {
             return Err(ParseError::bad(
@@ -40,30 +45,49 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Gives the grids in a closing object their value of the `nth` grouping field. An array item
-    /// that lacks the field inherits it from the nearest enclosing object, if that key came
-    /// earlier.
+    /// Gives the grids in a closing object their value of the `nth` grouping field.
     pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
-        if object.gathered.is_too_long && object.gathered.group(nth).is_some() {
-            return Err(ParseError::too_long(self.lexer.at, "distance from a grid to its group"));
-        }
-        let around = &self.nesting.brackets;
-        let is_item = around.len().checked_sub(1).is_some_and(|parent| self.lists_records(parent));
-        let value_of = |owner: &Bracket| Some((owner.gathered.group(nth)?.clone(), owner.holds));
-        let found = match value_of(object) {
-            None if is_item => around.iter().rev().find_map(value_of),
-            own => own,
-        };
-        let outside =
-            self.ungrouped[nth].partition_point(|&index| index < object.gathered.places.first_grid);
-        let Some((GroupValue { text: value, at, .. }, holds)) =
-            found.filter(|_| outside < self.ungrouped[nth].len())
-        else {
-            return Ok(());
-        };
+        let Some(value) = object.gathered.group(nth) else { return Ok(()) };
+        self.give_group(nth, value, object.holds, object.gathered.places.first_grid)
+    }
 
-        self.sources.groups.push((nth, at));
-        let mut lexer = Lexer { view: View::whole(&value), at: 0, cells: &self.json.cells };
+    /// Gives the waiting grids the groups that an open object has had so far, so that they need not
+    /// wait for its end. A nearer object that may yet have the field keeps them waiting.
+    pub fn inherit_groups(&mut self) -> Parsed<()> {
+        for nth in 0..self.ungrouped.len() {
+            let may_have_it = |object: &&Bracket| {
+                let is_searched = self.json.paths.groups[nth].is_none() && object.is_object;
+                object.gathered.group(nth).is_some()
+                    || is_searched && object.role == Role::Search && !object.gathered.is_too_long
+            };
+            let Some(owner) = self.nesting.brackets.iter().rfind(may_have_it) else { continue };
+            let Some(value) = owner.gathered.group(nth).cloned() else { continue };
+            let is_for_each = matches!(owner.holds, Some(VerdictSlot::Item | VerdictSlot::Row))
+                && closer_of(value.text[0]).is_some();
+            if !is_for_each {
+                self.give_group(nth, &value, None, owner.gathered.places.first_grid)?;
+            } else if owner.gathered.is_too_long {
+                return Err(ParseError::too_long(self.lexer.at, TO_GROUP));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a value to the grids from `first_grid` on that lack the `nth` grouping field. If their
+    /// object `holds` a list of grids, a list has an item for each.
+    fn give_group(
+        &mut self,
+        nth: usize,
+        GroupValue { text: value, at, .. }: &GroupValue,
+        holds: Option<VerdictSlot>,
+        first_grid: usize,
+    ) -> Parsed<()> {
+        let outside = self.ungrouped[nth].partition_point(|&index| index < first_grid);
+        if outside == self.ungrouped[nth].len() {
+            return Ok(());
+        }
+        self.sources.groups.push((nth, *at));
+        let mut lexer = Lexer { view: View::whole(value), at: 0, cells: &self.json.cells };
         let mut waiting = std::mem::take(&mut self.ungrouped[nth]);
         let inside = waiting[outside..].iter().copied();
         match lexer.scalar()? {
@@ -79,7 +103,7 @@ impl Walk<'_, '_> {
                 self.for_each_item(lexer, &waiting[outside..], "group", each)
                     .map_err(|error| error.edit(|error| error.at = at))?;
             }
-            _ => self.out.group_field(nth).set(inside, &value),
+            _ => self.out.group_field(nth).set(inside, value),
         }
         waiting.truncate(outside);
         self.ungrouped[nth] = waiting;

@@ -8,6 +8,7 @@ mod fields;
 
 pub(super) use fields::group_name;
 
+use super::failed::ENOUGH_HOLDERS;
 use super::gathered::{AnswerValue, Gathered, Places};
 use super::nesting::{Bracket, Role};
 use super::walk::Walk;
@@ -39,13 +40,15 @@ impl Walk<'_, '_> {
     /// Called after a value.
     #[inline]
     pub fn on_value(&mut self, held_grid: bool) -> Parsed<()> {
-        let Some(Bracket { is_object, gathered, .. }) = self.nesting.brackets.last_mut() else {
+        let Some(Bracket { is_object, holders, gathered, .. }) = self.nesting.brackets.last_mut()
+        else {
             return Ok(());
         };
         gathered.places.value_end = self.lexer.at;
         let candidate = gathered.pending.take();
         if held_grid {
-            return Ok(());
+            let is_in_list = !*is_object || *holders == ENOUGH_HOLDERS;
+            return if is_in_list { self.inherit_groups() } else { Ok(()) };
         }
         gathered.has_other_fields |= *is_object;
         self.has_other_fields |= *is_object;
@@ -131,7 +134,8 @@ impl Walk<'_, '_> {
 
     /// Called at the end of a step. Offsets into this view are cleared, since the next view
     /// differs.
-    pub fn on_step_end(&mut self) {
+    pub fn on_step_end(&mut self) -> Parsed<()> {
+        self.inherit_groups()?;
         self.report();
         for bracket in &mut self.nesting.brackets {
             bracket.gathered.places = Places::default();
@@ -139,6 +143,7 @@ impl Walk<'_, '_> {
                 group.at = None;
             }
         }
+        Ok(())
     }
 
     /// Marks the open objects as too long, so that their grids stop waiting for them to close.
