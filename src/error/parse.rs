@@ -30,6 +30,8 @@ pub(crate) struct InputError {
     pub has_no_grid: bool,
     /// Whether the error concerns the whole input, so that `--skip-invalid` must not skip it.
     pub is_fatal: bool,
+    /// Whether the text is well formed, and only the choice of a value is in doubt.
+    pub is_ambiguous: bool,
 }
 
 impl ParseError {
@@ -131,6 +133,7 @@ impl InputError {
             is_at_end: false,
             has_no_grid: false,
             is_fatal: false,
+            is_ambiguous: false,
         }
     }
     /// Converts to an [`Error`]. `place` is `None` for text that came from no input, such as an

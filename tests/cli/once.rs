@@ -54,3 +54,17 @@ fn a_group_comes_from_the_nearest_object_even_if_it_comes_last() {
     sandbox.write_grids("in", "{'m':'outer','runs':[{'tries':[{'grid':'T'}],'m':'inner'}]}");
     assert_eq!(sandbox.json("gridscan count --json --by m in")["groups"]["inner"]["true"], 1);
 }
+
+#[test]
+fn keys_that_differ_only_in_case_are_not_both_taken() {
+    let sandbox = Sandbox::new();
+    sandbox.write_grids("in", "{'a':{'grid':'T'},'A':{'grid':'F'}}");
+    for field in [".a.grid", "a.grid"] {
+        sandbox.fails(&format!("gridscan count --field {field} in"), "`A` twice");
+    }
+    sandbox.write_grids("in", "{'grid':'T','out':{'Text':'no','text':'yes'}}");
+    sandbox.ok("gridscan verify --expected .out.text in");
+    for name in [".out.TEXT", "out.text"] {
+        sandbox.fails(&format!("gridscan verify --expected {name} in"), "`text` twice");
+    }
+}

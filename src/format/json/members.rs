@@ -4,7 +4,7 @@ use super::nesting::Role;
 use super::path;
 use super::walk::Walk;
 use crate::batch::{Original, VerdictSlot};
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::Parsed;
 use crate::text::{self, PathStep, Scalar, closer_of};
 
 /// What the search for grids does with the value under a key.
@@ -114,12 +114,20 @@ impl<'a> Walk<'a, '_> {
             return self.other_value(Role::Skip, Some(&name));
         }
         let route = self.route(&name);
-        if route == Route::Grid && object.holds.is_some() {
-            let message = format!(
-                "found {} twice in an object, expected it once: which holds the grid is ambiguous",
-                quoted(&name)
-            );
-            return Err(ParseError::bad(key.token_start(), message));
+        let is_step = match route {
+            Route::Dotted(_) => true,
+            Route::Item | Route::Search => {
+                matches!(self.json.paths.grid_step(depth - 1), Some(PathStep::Key(_)))
+            }
+            Route::Grid | Route::Skip => false,
+        };
+        if route == Route::Grid && object.holds.is_some()
+            || is_step && object.step_len == Some(name.len())
+        {
+            return Err(path::key_twice(key));
+        }
+        if is_step {
+            self.nesting.brackets[depth - 1].step_len = Some(name.len());
         }
         if route == Route::Grid {
             self.check_not_repeated(&name, key.token_start())?;

@@ -42,6 +42,8 @@ pub(super) struct Bracket {
     pub path_len: usize,
     /// For an array on that path, how many more items come before the one that the name selects.
     pub items_before_path: Option<usize>,
+    /// The length of a key of this object that was a step of the grid's name.
+    pub step_len: Option<usize>,
     /// For an object that has had the grid's key, the form that its verdict takes.
     pub holds: Option<VerdictSlot>,
     /// Whether some item or member has held a grid.

@@ -2,8 +2,8 @@
 
 use super::top_paths::FieldPath;
 use super::walk::Walk;
-use crate::error::{ParseError, Parsed};
-use crate::text::{self, Lexer, PathStep};
+use crate::error::{ParseError, Parsed, quoted};
+use crate::text::{self, Lexer, PathStep, Scalar};
 
 /// A value that a name leads to.
 #[derive(Clone, Copy)]
@@ -58,28 +58,48 @@ fn enter_item(lexer: &mut Lexer<'_>, index: usize) -> Parsed<bool> {
     Ok(lexer.peek()?.is_some_and(|byte| !text::is_closer(byte)))
 }
 
-/// Advances to the value of the first member that matches `step`. Returns false unless the next
-/// value is an object that has one.
+/// Advances to the value of the member that matches `step`, by preference in letter case too.
+/// Returns false unless the next value is an object that has one.
 fn enter_member(lexer: &mut Lexer<'_>, step: &PathStep) -> Parsed<bool> {
+    let PathStep::Key(name) = step else { return Ok(false) };
     if !lexer.eat(b'{')? {
         return Ok(false);
     }
+    let (mut first, mut second) = (None, None);
     while let Some(key) = lexer.scalar()?
         && lexer.eat(b':')?
     {
-        if step.leads_to_key(&key.text()) {
+        if *key.text() == *name.as_bytes() {
             return Ok(true);
+        }
+        if text::same_name(&key.text(), name) && first.replace(*lexer).is_some() {
+            second = Some(key);
         }
         lexer.skip_value()?;
         lexer.eat(b',')?;
     }
-    Ok(false)
+    if let Some(key) = second {
+        return Err(key_twice(key));
+    }
+    *lexer = first.unwrap_or(*lexer);
+    Ok(first.is_some())
+}
+
+/// The error for a key that a name matches, in an object that has had such a key.
+pub(super) fn key_twice(key: Scalar<'_>) -> ParseError {
+    let message = format!(
+        "found {} twice in an object, expected it once in any letter case: which to take is \
+         ambiguous; rename one",
+        quoted(&key.text())
+    );
+    ParseError::bad(key.token_start(), message).edit(|error| error.is_ambiguous = true)
 }
 
 /// Turns a syntax error into "not found". The parser reports the error when it gets there.
+/// [`key_twice`] is passed on, since only the search can see it.
 fn unless_bad<T: Default>(found: Parsed<T>) -> Parsed<T> {
     match found {
-        Err(ParseError::Bad(_)) => Ok(T::default()),
+        Err(ParseError::Bad(error)) if !error.is_ambiguous => Ok(T::default()),
         found => found,
     }
 }
@@ -115,6 +135,9 @@ pub(super) fn in_members<'a>(name: &str, mut lexer: Lexer<'a>) -> Parsed<Option<
             && lexer.eat(b':')?
         {
             let found = in_member(name, &key.text(), lexer)?;
+            if best.zip(found).is_some_and(|(best, found)| best.is_exact == found.is_exact) {
+                return Err(key_twice(key));
+            }
             best = best.filter(|best| best.is_exact || found.is_none()).or(found);
             lexer.skip_value()?;
             lexer.eat(b',')?;

@@ -28,15 +28,15 @@ impl Walk<'_, '_> {
         if object.gathered.is_too_long {
             return Err(ParseError::too_long(start, TO_GROUP));
         }
-        let has_exact = object.gathered.group(nth).is_some_and(|known| known.is_exact);
-        if has_exact && target.is_exact {
+        let has_exact = object.gathered.group(nth).map(|known| known.is_exact);
+        if has_exact == Some(target.is_exact) {
             return Err(ParseError::bad(
                 start,
                 format!("found {} twice in an object, expected it once", quoted(key)),
             ));
         }
         target.value.skip_value()?;
-        if !has_exact {
+        if has_exact != Some(true) {
             let text = self.lexer.view.bytes[start..target.value.at].into();
             object.gathered.groups.resize(object.gathered.groups.len().max(nth + 1), None);
             object.gathered.groups[nth] =
