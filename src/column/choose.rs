@@ -210,11 +210,18 @@ impl Names<'_> {
 
     fn usual_answer(&self, grid: Columns) -> Parsed<Option<usize>> {
         let is_there = |name: &&str| self.named(name).any(|column| !grid.range().contains(&column));
-        let mut present = text::answer_names(None).filter(is_there);
-        let Some(best) = present.next() else { return Ok(None) };
-        if let Some(rival) = present.next() {
-            return Err(ParseError::rival_answers(self.at, best, rival));
+        let Some(best) = text::answer_names(None).find(is_there) else { return Ok(None) };
+        let answer = self.only(best, Hint::CHOOSE_ANSWER_BY_NUMBER)?;
+        let is_rival = |&column: &usize| {
+            let is_other = Some(column) != answer && !grid.range().contains(&column);
+            is_other && text::suggested_answer(&self.names[column]).is_some()
+        };
+        match (0..self.names.len()).find(is_rival) {
+            Some(rival) => {
+                let rival = String::from_utf8_lossy(&self.names[rival]);
+                Err(ParseError::rival_answers(self.at, best, &rival))
+            }
+            None => Ok(answer),
         }
-        self.only(best, Hint::CHOOSE_ANSWER_BY_NUMBER)
     }
 }

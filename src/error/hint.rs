@@ -21,6 +21,8 @@ pub enum Setting {
     Expected,
     /// A separate input of answers.
     Answers,
+    /// What a missing answer counts as.
+    Missing,
     /// The output format.
     Output,
     /// The output format, set to `csv`.
@@ -57,6 +59,7 @@ impl fmt::Display for Setting {
             Self::SkipInvalid => "--skip-invalid",
             Self::Expected => "--expected",
             Self::Answers => "--answers",
+            Self::Missing => "--missing",
             Self::Output => "--to",
             Self::CsvOutput => "--to csv",
             Self::Masks => "--masks",
@@ -163,10 +166,14 @@ hints! {
     CHECK_BY = "check {}", By;
     CHOOSE_NAME = "choose another with {}", Name;
     CHOOSE_ANSWER_BY_NUMBER = "choose by number with {}", Expected;
-    ANSWERS_APART = "to take the answers from a file, use {}", Answers;
+    ANSWERS_APART = "to take the answers from a file, use {}; {} says what a missing one counts as", Answers, Missing;
+    COUNT_MISSING = "{} says what a missing or unreadable answer counts as", Missing;
     CHOOSE_ANSWER = "choose the one to grade with {}", Expected;
     KEEP_NULL = "delete the line, or make it a bad record with {}", SkipInvalid;
     CHECK_EXPECTED = "check {}", Expected;
+    CHECK_EXPECTED_OR_COUNT = "check {}; {} says what a missing answer counts as", Expected, Missing;
+    FIND_ANSWERS_OR_COUNT = "name the answers' key or column with {}, or their file with {}; {} says what a missing one counts as",
+        Expected, Answers, Missing;
     FIND_ANSWERS = "name the answers' key or column with {}, or their file with {}", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
     KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;

@@ -53,9 +53,9 @@ impl ParseError {
     /// one.
     pub fn no_answer(at: usize, named: Option<&str>) -> Self {
         match named {
-            None => Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS),
+            None => Self::bad(at, NO_ANSWER).hinting(Hint::FIND_ANSWERS_OR_COUNT),
             Some(name) => Self::bad(at, format!("{NO_ANSWER}, in {}", quoted(name.as_bytes())))
-                .hinting(Hint::CHECK_EXPECTED),
+                .hinting(Hint::CHECK_EXPECTED_OR_COUNT),
         }
     }
 
@@ -120,6 +120,7 @@ pub(crate) const SPARE_ANSWER: &str = "found an answer without a grid, expected 
 pub(crate) fn too_few_answers(name: &str) -> Error {
     let name = printable(name.as_bytes());
     Error::invalid(format!("found a grid without an answer, expected more answers in {name}"))
+        .hinting(Hint::COUNT_MISSING)
 }
 
 impl InputError {

@@ -1,10 +1,38 @@
 //! The names that answers go by, and the words that they are written in.
 
 use super::{trimmed, zero_or_one};
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::{Hint, ParseError, Parsed, quoted};
 
 /// The keys and columns that may hold an answer, the likeliest first.
 pub(crate) const ANSWER_NAMES: [&str; 5] = ["expected", "output", "answer", "result", "label"];
+
+/// The last words of names under which a model's reply is often stored. Such a field is never taken
+/// for the answer unless the user names it, since it may as well be prose.
+const REPLY_NAMES: [&str; 7] =
+    ["prediction", "predicted", "pred", "response", "resps", "completion", "guess"];
+
+/// What the last word of a field's name suggests that it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Suggestion {
+    Answer,
+    Reply,
+}
+
+/// Whether a field could hold the answer, as `y_pred` and `modelAnswer` could, and `response_ms`
+/// could not.
+pub(crate) fn suggested_answer(name: &[u8]) -> Option<Suggestion> {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let name = &name[..=name.iter().rposition(is_letter)?];
+    let starts_word = |&at: &usize| match name[at - 1..] {
+        [before, ..] if !is_letter(&before) => true,
+        [b'a'..=b'z', b'A'..=b'Z', ..] | [_, b'A'..=b'Z', b'a'..=b'z', ..] => true,
+        _ => false,
+    };
+    let word = &name[(1..name.len()).rfind(starts_word).unwrap_or(0)..];
+    let is_among = |names: &[&str]| names.iter().any(|name| same_name(word, name));
+    let answer = is_among(&ANSWER_NAMES).then_some(Suggestion::Answer);
+    answer.or(is_among(&REPLY_NAMES).then_some(Suggestion::Reply))
+}
 
 /// The names that an answer may have: the one that the user has chosen, or else the usual ones.
 pub(crate) fn answer_names(chosen: Option<&str>) -> impl Iterator<Item = &str> {
@@ -51,10 +79,8 @@ pub(crate) fn is_named_like(variable: &[u8], name: &str) -> bool {
 pub(crate) fn answer(text: &[u8], at: usize) -> Parsed<bool> {
     parse_answer(text).ok_or_else(|| {
         let found = quoted(trimmed(text));
-        ParseError::bad(
-            at,
-            format!("found {found}, expected an answer: true, false, yes, no, 1 or 0"),
-        )
+        let message = format!("found {found}, expected an answer: true, false, yes, no, 1 or 0");
+        ParseError::bad(at, message).hinting(Hint::COUNT_MISSING)
     })
 }
 
@@ -74,7 +100,15 @@ pub(crate) fn answer_word(text: &[u8]) -> Option<bool> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse_answer;
+    use super::{parse_answer, suggested_answer};
+
+    #[test]
+    fn the_last_word_of_a_name_may_suggest_an_answer() {
+        let suggests = |name: &str| suggested_answer(name.as_bytes()).is_some();
+        let rivals = "y_pred modelAnswer LLMAnswer filtered_resps GUESS gold.label pred_2 yPRED";
+        assert!(rivals.split(' ').all(suggests));
+        assert!(!"response_ms output_tokens relabel unexpected 17 _ ".split(' ').any(suggests));
+    }
 
     #[test]
     fn answers_are_read_as_other_tools_write_them() {

@@ -13,8 +13,8 @@ pub(crate) mod titles;
 mod top_path;
 
 pub(crate) use answer::{
-    ANSWER_NAMES, after_key, answer, answer_names, answer_rank, answer_word, first_index,
-    is_named_like, parse_answer, same_name,
+    ANSWER_NAMES, Suggestion, after_key, answer, answer_names, answer_rank, answer_word,
+    first_index, is_named_like, parse_answer, same_name, suggested_answer,
 };
 pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;

@@ -68,3 +68,31 @@ fn keys_that_differ_only_in_case_are_not_both_taken() {
         sandbox.fails(&format!("gridscan verify --expected {name} in"), "`text` twice");
     }
 }
+
+#[test]
+fn the_right_answer_is_not_graded_in_place_of_the_models() {
+    let sandbox = Sandbox::new();
+    for (text, rival) in [
+        ("grid,label,y_pred\nF,0,1", "y_pred"),
+        ("{'grid':'F','label':0,'modelAnswer':1}", "modelAnswer"),
+        ("{'doc':{'grid':'F','answer':0},'filtered_resps':'yes'}", "filtered_resps"),
+        ("{'task':{'grid':'F','guess':1},'label':0}", "task.guess"),
+        ("{'grid':'F','label':0,'runs':[{},{'output':'yes'}]}", "runs.1.output"),
+    ] {
+        sandbox.write_grids("in", text);
+        sandbox.fails("gridscan verify in", &format!("and `{rival}`, expected one"));
+        let run = sandbox.run(&format!("gridscan verify --expected {rival} in"));
+        assert_eq!(run.code, Some(1), "{run:?}");
+    }
+    for text in [
+        "grid,label,response_ms\nF,0,1",
+        "{'grid':'F','label':0,'usage':{'output':1},'tags':[{'label':'easy'}]}",
+        "{'response':{'grid':'F','label':0}}",
+        "{'result':true,'cases':[{'grid':'F','label':0}]}",
+    ] {
+        sandbox.write_grids("in", text);
+        let run = sandbox.run("gridscan verify --strict in -o grades.csv");
+        assert!(run.code == Some(0) && run.stderr.contains("label`"), "{run:?}");
+        sandbox.ok("gridscan verify -q in -o grades.csv");
+    }
+}

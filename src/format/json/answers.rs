@@ -73,7 +73,7 @@ impl Walk<'_, '_> {
     pub fn unused_answer(&mut self) -> Parsed<()> {
         let word = self.lexer.expect_scalar("an answer: true or false")?;
         if !titles::is_null(word.raw) {
-            text::answer(word.raw, word.token_start())?;
+            text::answer(word.raw, word.token_start()).map_err(|error| error.hinting(None))?;
         }
         self.value_ended(false)
     }

@@ -145,8 +145,14 @@ impl Walk<'_, '_> {
     pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
         self.on_value(held_grid)?;
+        // A rival is reported by its path, so any item's index may be needed.
+        let counted = if self.looks_for_rivals() && !held_grid {
+            usize::MAX
+        } else {
+            self.json.paths.counted_items
+        };
         if let Some(array) = self.nesting.brackets.last_mut().filter(|open| !open.is_object) {
-            array.items = self.json.paths.counted_items.min(array.items + 1);
+            array.items = counted.min(array.items + 1);
         }
         let Some(parent) = self.nesting.brackets.last_mut().filter(|_| held_grid) else {
             return Ok(());

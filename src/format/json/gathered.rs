@@ -10,8 +10,14 @@ pub(super) struct Gathered {
     /// Whether the object already has the key that `annotate` adds.
     pub has_added_key: bool,
     pub answer: Option<Answer>,
-    /// The rank of another key that could be the answer.
-    pub rival: Option<usize>,
+    /// The rank of another key that could be picked as the answer.
+    pub runner_up: Option<usize>,
+    /// The path to a field that could be the answer too, but is never picked.
+    pub rival: Option<Arc<str>>,
+    /// The path to a rival that counts even if this bracket holds no grid.
+    pub strong_rival: Option<Arc<str>>,
+    /// The rival whose value is being read. Like `pending`, it is dropped if that holds grids.
+    pub pending_rival: Option<Rival>,
     /// The candidate for the answer whose value is being read. It is dropped if that value holds
     /// grids, as a key such as `result` may.
     pub pending: Option<Answer>,
@@ -33,6 +39,24 @@ impl Gathered {
     pub fn group(&self, nth: usize) -> Option<&GroupValue> {
         self.groups.get(nth)?.as_ref()
     }
+
+    pub fn add_rival(&mut self, Rival { path, is_strong, may_be_picked }: Rival) {
+        if is_strong {
+            self.strong_rival.get_or_insert_with(|| path.clone());
+        }
+        if !may_be_picked {
+            self.rival.get_or_insert(path);
+        }
+    }
+}
+
+/// A field whose name suggests that it holds the answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Rival {
+    pub path: Arc<str>,
+    pub is_strong: bool,
+    /// Whether the name is one that `verify` picks by itself, so that it is no rival of itself.
+    pub may_be_picked: bool,
 }
 
 /// Offsets and indices that are valid for one step only, since they refer to its view and its

@@ -109,11 +109,29 @@ impl<'a> Walk<'a, '_> {
         let key = self.key()?;
         let name = key.text();
         let depth = self.nesting.brackets.len();
-        let object = &self.nesting.brackets[depth - 1];
-        if object.role == Role::Skip {
-            return self.other_value(Role::Skip, Some(&name));
+        let looks_for_rivals = self.looks_for_rivals();
+        if looks_for_rivals {
+            self.note_rival(&name)?;
         }
-        let route = self.route(&name);
+        let is_searched = match self.nesting.brackets[depth - 1].role {
+            Role::Skip => self.other_value(Role::Skip, Some(&name)).map(|()| false)?,
+            _ => self.searched_member(key, &name)?,
+        };
+        if (is_searched || looks_for_rivals)
+            && let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..)
+        {
+            opened.key = Some(name.into());
+            opened.local.follows_grid = object.found;
+        }
+        Ok(())
+    }
+
+    /// Reads the start of a member's value in an object that is searched for grids. Returns whether
+    /// the search goes on inside that value.
+    fn searched_member(&mut self, key: Scalar<'a>, name: &[u8]) -> Parsed<bool> {
+        let depth = self.nesting.brackets.len();
+        let object = &self.nesting.brackets[depth - 1];
+        let route = self.route(name);
         let is_step = match route {
             Route::Dotted(_) => true,
             Route::Item | Route::Search => {
@@ -130,23 +148,19 @@ impl<'a> Walk<'a, '_> {
             self.nesting.brackets[depth - 1].step_len = Some(name.len());
         }
         if route == Route::Grid {
-            self.check_not_repeated(&name, key.token_start())?;
+            self.check_not_repeated(name, key.token_start())?;
         }
         if matches!(route, Route::Grid | Route::Item) {
             self.nesting.brackets[depth - 1].holds = Some(VerdictSlot::Value);
         }
-        self.on_key(&name, route == Route::Grid)?;
+        self.on_key(name, route == Route::Grid)?;
         match route {
-            Route::Grid => return self.grids(true),
-            Route::Skip => return self.other_value(Role::Skip, Some(&name)),
-            Route::Dotted(rest) => self.follow_path(&name, rest)?,
-            Route::Item | Route::Search => self.inner_value(Some(&name))?,
+            Route::Grid => self.grids(true)?,
+            Route::Skip => self.other_value(Role::Skip, Some(name))?,
+            Route::Dotted(rest) => self.follow_path(name, rest)?,
+            Route::Item | Route::Search => self.inner_value(Some(name))?,
         }
-        if let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..) {
-            opened.key = Some(name.into());
-            opened.local.follows_grid = object.found;
-        }
-        Ok(())
+        Ok(!matches!(route, Route::Grid | Route::Skip))
     }
 
     /// Reads a value in which `rest` of the dotted name leads to the grid. The value is skipped if

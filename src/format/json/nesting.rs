@@ -121,10 +121,12 @@ impl LastValue {
     pub const GRID: Self = Self { allows_comma: true, held_grid: true, listed: 0 };
 }
 
-/// Facts about the input that never change once they are set.
+/// Facts about the input that are settled by its first records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Seen {
     pub record: bool,
+    /// How many records have been searched for rivals of the answer. It stops at a limit.
+    pub searched_records: u8,
     pub grid_key: bool,
     /// The rank of the key that the first answer came from.
     pub answer_rank: Option<usize>,

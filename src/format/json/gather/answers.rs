@@ -42,13 +42,13 @@ impl<'a> Walk<'a, '_> {
             return Ok(());
         };
         match gathered.answer {
-            Some(best) if best.rank < candidate.rank => gathered.rival = Some(candidate.rank),
+            Some(best) if best.rank < candidate.rank => gathered.runner_up = Some(candidate.rank),
             Some(best) if best.rank == candidate.rank => {
                 let message = "found a second answer under the same key, expected one";
                 return Err(ParseError::bad(at.unwrap_or(self.lexer.at), message));
             }
             worse => {
-                gathered.rival = worse.map(|worse| worse.rank).or(gathered.rival);
+                gathered.runner_up = worse.map(|worse| worse.rank).or(gathered.runner_up);
                 gathered.answer = Some(candidate);
                 gathered.places.answer_at = at;
             }
@@ -59,12 +59,17 @@ impl<'a> Walk<'a, '_> {
     /// Gives a closing object's answer to the grids inside it that have none. Returns the answer's
     /// path if an enclosing object of the same record could still have a rival.
     pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<Option<Arc<str>>> {
+        let is_one_record = !object.gathered.via_array && self.nesting.paths_by_id.is_none();
+        let inner_answer = object.gathered.inner_answer.as_ref().filter(|_| is_one_record);
+        if let (Some(inner), Some(rival)) = (inner_answer, &object.gathered.rival) {
+            let at = object.local.opened_at.unwrap_or(self.lexer.at);
+            return Err(ParseError::rival_answers(at, inner, &self.path_to_field(object, rival)));
+        }
         let Some(Answer { rank, value }) = object.gathered.answer.filter(|_| object.found) else {
             return Ok(None);
         };
         let is_named = self.json.choice.answer.is_some();
-        let is_one_record = !object.gathered.via_array && self.nesting.paths_by_id.is_none();
-        if is_one_record && let Some(inner) = &object.gathered.inner_answer {
+        if let Some(inner) = inner_answer {
             let at = object.gathered.places.answer_at.unwrap_or(self.lexer.at);
             return Err(ParseError::rival_answers(at, inner, &self.answer_path(object, rank)));
         }
@@ -118,7 +123,11 @@ impl<'a> Walk<'a, '_> {
             self.answer_field = Some(self.answer_path(object, rank));
         }
         let first = *self.nesting.seen.answer_rank.get_or_insert(rank);
-        if let Some(rival) = object.gathered.rival {
+        if let Some(rival) = &object.gathered.rival {
+            let rival = self.path_to_field(object, rival);
+            return Err(ParseError::rival_answers(at, &self.answer_path(object, rank), &rival));
+        }
+        if let Some(rival) = object.gathered.runner_up {
             let [one, other] =
                 [rank.min(rival), rank.max(rival)].map(|rank| self.answer_path(object, rank));
             return Err(ParseError::rival_answers(at, &one, &other));
@@ -133,10 +142,13 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// The dotted path from the record to the answer key of this rank, in an object that is
-    /// closing.
     fn answer_path(&self, object: &Bracket, rank: usize) -> String {
-        let mut path = text::ANSWER_NAMES[rank].to_owned();
+        self.path_to_field(object, text::ANSWER_NAMES[rank])
+    }
+
+    /// The dotted path from the record to a field of an object that is closing.
+    fn path_to_field(&self, object: &Bracket, field: &str) -> String {
+        let mut path = field.to_owned();
         let mut inner = object;
         for (depth, outer) in self.nesting.brackets.iter().enumerate().rev() {
             let step = match &inner.key {

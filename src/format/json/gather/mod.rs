@@ -5,6 +5,7 @@
 
 mod answers;
 mod fields;
+mod rivals;
 
 pub(super) use fields::group_name;
 
@@ -46,6 +47,9 @@ impl Walk<'_, '_> {
         };
         gathered.places.value_end = self.lexer.at;
         let candidate = gathered.pending.take();
+        if let Some(rival) = gathered.pending_rival.take().filter(|_| !held_grid) {
+            gathered.add_rival(rival);
+        }
         if held_grid {
             let is_in_list = !*is_object || *holders == ENOUGH_HOLDERS;
             return if is_in_list { self.inherit_groups() } else { Ok(()) };
@@ -65,6 +69,7 @@ impl Walk<'_, '_> {
         }
         self.ungrouped.iter_mut().for_each(|waiting| waiting.push(index));
         self.nesting.seen.record = true;
+        self.nesting.seen.searched_records += u8::from(self.looks_for_rivals());
     }
 
     pub fn forget_records_from(&mut self, index: usize) {
@@ -83,6 +88,7 @@ impl Walk<'_, '_> {
             answer_path = self.assign_answers(bracket)?.or(answer_path);
             (0..self.ungrouped.len()).try_for_each(|nth| self.assign_group(bracket, nth))?;
         }
+        self.pass_rival_on(bracket);
         if is_object && bracket.found {
             self.assign_originals(bracket, bracket.holds)?;
         }

@@ -156,6 +156,12 @@ impl Verify {
         if let Some(file) = wrong_file {
             file.finish()?;
         }
+        if self.expected.is_none()
+            && app.global.output_path().is_some()
+            && let Some(fields) = report::graded_fields(&totals)
+        {
+            app.console.note(format_args!("graded the answers in {fields}"));
+        }
         report.write_header(out)?;
         match (format, self.breakdown.per_file) {
             (ReportFormat::Text, _) => grades.write_text(out, &files, &totals)?,

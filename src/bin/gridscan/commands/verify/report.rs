@@ -143,11 +143,9 @@ impl Grades<'_> {
         if score.missing() > 0 {
             outcome += &format!(", {} missing", grouped(score.missing()));
         }
-        let fields: Vec<_> =
-            totals.answer_fields().iter().map(|field| format!("`{}`", as_text(field))).collect();
         let mut text = String::new();
-        if !fields.is_empty() {
-            text += &format!("Graded the answers in {}.\n", fields.join(" and "));
+        if let Some(fields) = graded_fields(totals) {
+            text += &format!("Graded the answers in {fields}.\n");
         }
         text += &paint.judged(score.wrong() == 0, outcome + ".");
         if is_terminal || score.missing() > 0 {
@@ -167,6 +165,13 @@ impl Grades<'_> {
         }
         text
     }
+}
+
+/// The fields that the answers came from, as words for a sentence.
+pub fn graded_fields(totals: &Verification) -> Option<String> {
+    let fields: Vec<_> =
+        totals.answer_fields().iter().map(|field| format!("`{}`", as_text(field))).collect();
+    (!fields.is_empty()).then(|| fields.join(" and "))
 }
 
 fn counts(score: Score) -> [u64; 4] {
