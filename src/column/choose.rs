@@ -51,7 +51,7 @@ pub(crate) struct Names<'a> {
 pub(crate) struct Chosen {
     pub grid: Columns,
     pub answer: Option<usize>,
-    /// The column of each grouping field, or `None` if only the path supplies it.
+    /// The column of each grouping field, or `None` if the table lacks it.
     pub groups: Vec<Option<usize>>,
 }
 
@@ -183,8 +183,12 @@ impl Names<'_> {
             None if self.choice.has_answers => self.usual_answer(grid)?,
             None => None,
         };
+        // Other files of the run may have a column that this one lacks. But without a header there
+        // is no telling whether this one has it.
+        let has_header = self.names.iter().any(|name| !name.is_empty());
         let group = |name: &String| match self.choice.partitioned.contains(name) {
             true => self.only(name, None),
+            false if has_header => Ok(self.only(name, None)?.or(self.numbered(Some(name)))),
             false => self.required(name, "groups", Hint::CHECK_BY, None).map(Some),
         };
         let groups = self.choice.groups.iter().map(group).collect::<Parsed<_>>()?;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::look_ahead;
 use crate::batch::AnswerSource;
 use crate::error::{
-    Error, ParseError, Parsed, Place, Result, SPARE_ANSWER, quoted_character, too_few_answers,
+    Error, ParseError, Parsed, Place, Result, SPARE_ANSWER, quoted, quoted_character,
+    too_few_answers,
 };
 use crate::simd::Simd;
 use crate::source::{Cursor, Source, View};
@@ -53,6 +54,8 @@ pub(crate) fn open_answers<'a>(
         words,
         read: 0,
         has_gap: false,
+        odd_line: None,
+        is_odd_line_followed: false,
     }))
 }
 
@@ -68,6 +71,10 @@ struct AnswerFile<'a> {
     read: usize,
     /// Whether an empty line has come before some answer.
     has_gap: bool,
+    /// The error for the first line that is neither an answer nor a null. Such a line may be a
+    /// banner and not a failed answer, which would shift all answers after it.
+    odd_line: Option<Error>,
+    is_odd_line_followed: bool,
 }
 
 impl AnswerFile<'_> {
@@ -108,12 +115,31 @@ impl AnswerFile<'_> {
         }
         Ok(self.words.next())
     }
+
+    fn note_if_odd(&mut self, word: Range<usize>) {
+        let is_line = matches!(self.shape, Shape::Lines { .. });
+        let check = |view: View<'_>| match &view.bytes[word.clone()] {
+            b"null" | b"None" => Ok(()),
+            line => {
+                let message = format!(
+                    "found too few answers, and {} among them, which may or may not stand for \
+                     one; delete the line, or write `null` there",
+                    quoted(line)
+                );
+                Err(ParseError::bad(word.start, message))
+            }
+        };
+        if is_line && self.odd_line.is_none() {
+            self.odd_line = look_ahead(&mut self.source, &self.cursor, check).err();
+        }
+    }
 }
 
 impl AnswerSource for AnswerFile<'_> {
     fn next(&mut self, unused: bool, place: &mut dyn FnMut() -> Place) -> Result<Option<bool>> {
         let (word, answer) = match self.next_word()? {
             Some(found) => found,
+            None if self.is_odd_line_followed => return self.odd_line.take().map_or(Ok(None), Err),
             None if self.is_optional && self.has_gap => {
                 let message = "found too few answers, and an empty line among them that may be a missing one; write a word such as `null` there";
                 return Err(Error::invalid(message).at(Place::whole(&self.cursor.name)));
@@ -121,6 +147,10 @@ impl AnswerSource for AnswerFile<'_> {
             None if self.is_optional => return Ok(None),
             None => return Err(too_few_answers(&self.cursor.name).at(place())),
         };
+        match answer {
+            Some(_) => self.is_odd_line_followed = self.odd_line.is_some(),
+            None => self.note_if_odd(word.clone()),
+        }
         if unused || self.is_optional || answer.is_some() {
             return Ok(answer);
         }

@@ -60,7 +60,7 @@ impl Detector<'_> {
             let line = Line::at(self.view, at)?;
             next = text::next_content(self.view, line.next, &self.options.cells)?;
             if damaged.is_none() && self.is_title(line, next)? {
-                self.titles.0.push(text::trimmed(line.text(self.view)).to_vec());
+                self.headings.titles.push(text::trimmed(line.text(self.view)).to_vec());
             } else {
                 damaged.get_or_insert(at);
             }
@@ -74,7 +74,7 @@ impl Detector<'_> {
             return Err(error);
         }
         if damaged.is_none() {
-            self.titles.0.clear();
+            self.headings.titles.clear();
         }
         self.fallback(damaged.unwrap_or(first), damaged.is_some(), next)
     }

@@ -52,12 +52,12 @@ pub(super) struct Detector<'a> {
     pub view: View<'a>,
     pub options: &'a Options,
     /// The title lines that detection has skipped so far.
-    pub titles: Headings,
+    pub headings: Headings,
 }
 
 impl<'a> Detector<'a> {
     pub fn new(view: View<'a>, options: &'a Options) -> Self {
-        Self { view, options, titles: Headings::default() }
+        Self { view, options, headings: Headings::default() }
     }
 
     pub fn allows(&self, format: Format) -> bool {

@@ -94,7 +94,7 @@ pub(super) struct OnePerLine {
 
 impl OnePerLine {
     pub fn new(text: &Detector<'_>) -> Self {
-        Self { cells: text.options.cells.clone(), headings: text.titles.clone() }
+        Self { cells: text.options.cells.clone(), headings: text.headings.clone() }
     }
 
     #[inline]
@@ -111,7 +111,7 @@ impl OnePerLine {
         let line = Line::at(view, at)?;
         match parse(&view.bytes[line.start..line.end]) {
             Ok(mask) => out.push(mask, at..line.next),
-            Err(error) => match self.headings.excuse(line, view, &self.cells) {
+            Err(error) => match self.headings.excuse(line, view, &self.cells, out.needs)? {
                 Some(finding) => out.findings.push(finding),
                 None => return Err(error.shifted(at).resuming_at(line.next)),
             },

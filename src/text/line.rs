@@ -7,6 +7,8 @@ use crate::source::{MAX_RECORD_LEN, View};
 /// A Markdown code fence, which comes along when text is pasted. It counts as a comment.
 pub(crate) const FENCE: &[u8] = b"```";
 
+const MAX_FORMULA_ERROR_LEN: usize = 20;
+
 /// A line of a view.
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
@@ -71,20 +73,36 @@ pub(crate) fn without_line_end(line: &[u8]) -> &[u8] {
 #[inline]
 pub(crate) fn comment_sign(view: View<'_>, at: usize, cells: &Cells) -> Parsed<Option<usize>> {
     let len = match view.get(at)? {
-        // `#N/A` is a spreadsheet's missing value, and not a comment.
-        Some(b'#')
-            if view.get(at + 1)? == Some(b'N')
-                && view.get(at + 3)?.is_some()
-                && view.bytes[at..].starts_with(b"#N/A") =>
-        {
-            return Ok(None);
-        }
+        Some(b'#') if starts_with_formula_error(view, at)? => return Ok(None),
         Some(b'#') => 1,
         Some(b'/') if view.get(at + 1)? == Some(b'/') => 2,
         Some(b'`') if view.get(at + 2)?.is_some() && view.bytes[at..].starts_with(FENCE) => 3,
         _ => return Ok(None),
     };
     Ok(cells.first(&view.bytes[at..]).is_none().then_some(len))
+}
+
+/// Whether the field at `at` is what a spreadsheet shows for a formula that has failed.
+fn starts_with_formula_error(view: View<'_>, at: usize) -> Parsed<bool> {
+    let mut end = at;
+    while end - at <= MAX_FORMULA_ERROR_LEN
+        && view.get(end)?.is_some_and(|byte| !b" \t\r\n,;|]})".contains(&byte))
+    {
+        end += 1;
+    }
+    Ok(is_formula_error(&view.bytes[at..end]))
+}
+
+/// Whether a word is such as `#VALUE!`, `#NAME?` or `#N/A`. Spreadsheets translate these, so they
+/// are known by their shape: a word in capitals, with a mark after it.
+pub(crate) fn is_formula_error(word: &[u8]) -> bool {
+    const UNMARKED: [&[u8]; 6] = [b"#N/A", b"#N/D", b"#N/B", b"#NV", b"#GETTING_DATA", b"#ERROR"];
+    let in_name = |byte: &u8| matches!(byte, b'A'..=b'Z' | b'0' | b'/' | b'_' | b'.' | 0x80..);
+    match word {
+        _ if word.len() > MAX_FORMULA_ERROR_LEN => false,
+        [b'#', name @ .., b'!' | b'?'] => name.len() >= 3 && name.iter().all(in_name),
+        _ => UNMARKED.contains(&word),
+    }
 }
 
 /// A line that holds no record.

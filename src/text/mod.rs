@@ -20,8 +20,8 @@ pub(crate) use bracketed::embedded_grid;
 pub use cells::Cells;
 pub(crate) use lexer::{Lexer, PLAIN_WORD, Scalar, closer_of, is_closer};
 pub(crate) use line::{
-    FENCE, Filler, Line, after_line_end, comment_sign, line_opening, next_content, with_line_end,
-    without_line_end,
+    FENCE, Filler, Line, after_line_end, comment_sign, is_formula_error, line_opening,
+    next_content, with_line_end, without_line_end,
 };
 pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};
 pub(crate) use space::{space_len, trim, trimmed};

@@ -1,7 +1,7 @@
 //! The rules, shared by all text formats, for lines that are not valid records. They tell titles,
 //! footers and ruled lines from damaged or hidden records.
 
-use super::{Cells, is_number, trimmed};
+use super::{Cells, is_formula_error, is_number, trimmed};
 
 /// How many bytes of a line are examined.
 const EXAMINED: usize = 4096;
@@ -77,7 +77,7 @@ pub(crate) fn is_suspect(line: &[u8], cells: &Cells) -> bool {
 pub(crate) fn is_null(text: &[u8]) -> bool {
     let text = trimmed(text);
     let nulls = ["", "\"\"", "null", "NA", "N/A", "#N/A", "NaN", "None", "<NA>", "\\N"];
-    nulls.iter().any(|null| text.eq_ignore_ascii_case(null.as_bytes()))
+    nulls.iter().any(|null| text.eq_ignore_ascii_case(null.as_bytes())) || is_formula_error(text)
 }
 
 /// Whether a valid grid occurs anywhere in the text: as one word, as three, or as nine.

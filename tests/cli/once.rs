@@ -96,3 +96,58 @@ fn the_right_answer_is_not_graded_in_place_of_the_models() {
         sandbox.ok("gridscan verify -q in -o grades.csv");
     }
 }
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    let sandbox = Sandbox::new();
+    let text = "#VALUE!\nT\n#DIV/0!\n#NAME?\n#TODO: more\n# REF!\n#¡VALOR!\nF";
+    assert_eq!(verdicts(&sandbox, text, ""), "itiiif");
+    assert_eq!(verdicts(&sandbox, "T,1\n#REF!,#REF!\nF,2", ""), "tif");
+    sandbox.write_grids("in", "T\nF").write("said", "#REF!\nno");
+    assert_eq!(sandbox.json("gridscan verify --json in --answers said --missing skip")["agree"], 1);
+}
+
+#[test]
+fn a_header_may_start_with_a_number_sign() {
+    let sandbox = Sandbox::new();
+    for separator in [",", "\t", ";"] {
+        sandbox.write_grids("in", &"#,board\n7,T\n# checked\n".replace(',', separator));
+        let expected = "#,board,result\n7,BWBBWWBWB,true\n".replace(',', separator);
+        assert_eq!(sandbox.ok("gridscan annotate -q in"), expected);
+        assert_eq!(sandbox.json("gridscan count -q --json --by '#' in")["groups"]["7"]["true"], 1);
+    }
+}
+
+#[test]
+fn a_line_that_may_stand_for_a_failure_shifts_no_result() {
+    let sandbox = Sandbox::new();
+    assert_eq!(verdicts(&sandbox, "Run\nid,grid\n1,T\nRun\nid,grid\n2,F", ""), "tf");
+    for text in ["Failed\nT\nFailed\nF", "Failed\nid,grid\n1,T\nFailed\n2,F"] {
+        sandbox.write_grids("in", text);
+        sandbox.fails("gridscan classify --skip-invalid in", "the title `Failed` again");
+        assert_eq!(sandbox.json("gridscan count -q --json in")["grids"], 2);
+        assert_eq!(sandbox.ok("grep -v Failed in | gridscan classify"), "true\nfalse\n");
+    }
+    let verify = "gridscan verify --json in --answers said --missing skip";
+    sandbox.write_grids("in", "T\nF\nT\nF").write("said", "Starting\nyes\nno");
+    sandbox.fails(verify, "said:1:1: found too few answers, and `Starting`");
+    for said in ["yes\nno", "null\nno\nyes", "yes\nno\nSegmentation fault"] {
+        assert_eq!(sandbox.write("said", said).json(verify)["agree"], 2);
+    }
+}
+
+#[test]
+fn a_quote_between_tabs_may_be_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write_grids("in", &format!("remark\tgrid\n{}", "\"Yes\" it is\tT\n".repeat(50)));
+    let counts = sandbox.json("gridscan count --json --by remark in");
+    assert_eq!(counts["groups"]["\"Yes\" it is"]["true"], 50);
+}
+
+#[test]
+fn a_file_without_the_column_is_the_group_null() {
+    let sandbox = Sandbox::new();
+    sandbox.write_grids("a", "day,grid\n1,T").write_grids("b", "id,grid\n1,F");
+    assert_eq!(sandbox.json("gridscan count --json --by day a b")["groups"]["null"]["false"], 1);
+    sandbox.write_grids("c", "1,F").fails("gridscan count --by day a c", "no column named `day`");
+}

@@ -75,7 +75,7 @@ impl Parser for Csv {
                 if self.is_rule(view, line) {
                     return Ok(line.next);
                 }
-                if let Some(finding) = self.headings.excuse(line, view, &self.cells) {
+                if let Some(finding) = self.headings.excuse(line, view, &self.cells, out.needs)? {
                     out.findings.push(finding);
                     return Ok(line.next);
                 }

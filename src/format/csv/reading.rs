@@ -6,6 +6,7 @@ use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Names};
 use crate::error::Parsed;
 use crate::format::detector::{Detected, Detector};
+use crate::format::filler::Headings;
 use crate::simd::Separator;
 use crate::text::{self, Line, titles};
 
@@ -13,7 +14,7 @@ impl FirstRow<'_> {
     /// Builds the reading of the table. Without a header, some of the `comments` above may be its
     /// first rows.
     pub fn table(&self, grid: Columns, kind: HeaderKind, comments: &[Line]) -> Parsed<Detected> {
-        let Detector { view, options, titles } = self.text;
+        let Detector { view, options, headings } = self.text;
         let line = self.row.line;
         let header = self.header(grid, kind)?;
         let names = Names { names: &header.names, ..self.names() };
@@ -34,10 +35,11 @@ impl FirstRow<'_> {
         if kind == HeaderKind::None && ends_with_word && options.choice.has_answers {
             columns.answer.get_or_insert(self.width() - 1);
         }
-        let mut headings = titles.clone();
-        if kind != HeaderKind::None {
-            headings.0.push(text::trimmed(line.text(*view)).to_vec());
-        }
+        let header_line = text::trimmed(line.text(*view));
+        let headings = Headings {
+            header: (kind != HeaderKind::None).then(|| header_line.to_vec()),
+            ..headings.clone()
+        };
         let csv = Csv {
             cells: options.cells.clone(),
             separator: self.separator,
@@ -45,7 +47,9 @@ impl FirstRow<'_> {
             columns,
             masks: options.choice.masks,
             names: if kind == HeaderKind::None { Vec::new() } else { header.names.clone() },
-            has_comments: matches!(kind, HeaderKind::None | HeaderKind::Commented),
+            has_comments: kind == HeaderKind::None
+                || kind == HeaderKind::Commented
+                || header_line.starts_with(b"#"),
             skip_invalid: options.policy.skip_invalid,
             headings,
         };

@@ -45,20 +45,10 @@ impl Separator {
         }
         loop {
             let first = self.after_padding(bytes, at);
-            let field = if bytes.get(first) == Some(&b'"') {
-                let Some(close) = closing_quote(bytes, first + 1) else {
-                    return Err(never_closed(view, start, first));
-                };
-                let end = if self == Self::Spaces {
-                    close + 1
-                } else {
-                    self.after_padding(bytes, close + 1)
-                };
-                RawField { range: first + 1..close, quoted: true, end }
-            } else {
+            let field = self.quoted_field(view, start, first)?.unwrap_or_else(|| {
                 let end = self.end_of_field(bytes, first);
                 RawField { range: at..end, quoted: false, end }
-            };
+            });
             let end = field.end;
             at = if self == Self::Spaces { self.after_padding(bytes, end) } else { end };
             if at - start > MAX_RECORD_LEN {
@@ -82,6 +72,25 @@ impl Separator {
                 return Err(ParseError::bad(at, message));
             }
         }
+    }
+
+    /// Returns the field at `first` if it is in quotes. Its row starts at `row`.
+    ///
+    /// jq and sqlite3 never quote between tabs, so there a field that goes on after its closing
+    /// quote is plain text.
+    #[inline]
+    fn quoted_field(self, view: View<'_>, row: usize, first: usize) -> Parsed<Option<RawField>> {
+        let bytes = &view.bytes[..view.bytes.len().min(row + MAX_RECORD_LEN + 1)];
+        if bytes.get(first) != Some(&b'"') {
+            return Ok(None);
+        }
+        let close =
+            closing_quote(bytes, first + 1).ok_or_else(|| never_closed(view, row, first))?;
+        let end =
+            if self == Self::Spaces { close + 1 } else { self.after_padding(bytes, close + 1) };
+        let is_text = self == Self::Byte(b'\t')
+            && view.get(end)?.is_some_and(|byte| !b"\t\r\n".contains(&byte));
+        Ok((!is_text).then_some(RawField { range: first + 1..close, quoted: true, end }))
     }
 
     #[inline]

@@ -22,7 +22,14 @@ const DRAWN: [Separator; 3] = [Separator::Bars, Separator::Byte(b'|'), Separator
 /// The line is split at each separator. A column that the user numbered is tried first, then a
 /// header that names the grid's column, and only then the content of the rows.
 pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detected>> {
-    let comments = text.comments_above(at)?;
+    let mut comments = text.comments_above(at)?;
+    let at = match comments.last() {
+        Some(&above) if is_numbered_header(text, above, at)? => {
+            comments.pop();
+            above.start
+        }
+        _ => at,
+    };
     for separators in [&WRITTEN[..], &DRAWN] {
         let mut readings = Vec::new();
         for &separator in separators {
@@ -42,6 +49,25 @@ pub(super) fn recognize(text: &Detector<'_>, at: usize) -> Parsed<Option<Detecte
         }
     }
     Ok(None)
+}
+
+/// Whether a line that looks like a comment is a header whose first column is named `#`. It must
+/// have as many fields as the row at `below`, which must hold a grid or a mask.
+fn is_numbered_header(text: &Detector<'_>, line: Line, below: usize) -> Parsed<bool> {
+    let Options { cells, choice, no_header, .. } = text.options;
+    let separator = match text::trimmed(line.text(text.view)) {
+        [b'#', b'\t', ..] => b'\t',
+        [b'#', rest @ ..] => text::trimmed(rest).first().copied().unwrap_or_default(),
+        _ => return Ok(false),
+    };
+    if *no_header || !b",;|\t".contains(&separator) {
+        return Ok(false);
+    }
+    let row = |at| SplitRow::at(text.view, at, Separator::Byte(separator));
+    let (Some(header), Some(first)) = (row(line.start)?, row(below)?) else { return Ok(false) };
+    let is_record = titles::holds_grid(first.line.text(text.view), cells) || choice.masks;
+    let is_rule = titles::is_rule(first.line.text(text.view), cells);
+    Ok(is_rule || is_record && header.fields.len() == first.fields.len())
 }
 
 /// The error for a text whose line at `at` looks like a header, but lacks the grid's column.

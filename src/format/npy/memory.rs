@@ -4,7 +4,7 @@
 use std::io::{self, Read};
 
 use super::header::{NpyHeader, element_of};
-use super::parser::Npy;
+use super::parser::{ELEMENTS_SAMPLED, Npy};
 use crate::batch::Ledger;
 use crate::error::{Error, Place, Result};
 use crate::format::{Opened, Options};
@@ -45,7 +45,7 @@ impl<'a> InMemory<'a, '_> {
         }
         let shape = self.shape.iter().map(|&len| len as u64).collect();
         let header = NpyHeader { element, fortran_order: false, shape, len: 0 };
-        let view = source.peek(MAX_ROW_ELEMENTS * element.size)?;
+        let view = source.peek(ELEMENTS_SAMPLED * element.size)?;
         let npy = Npy::new(&header, view, options).map_err(|error| error.into_error(whole))?;
         ledger.cursor.addressing = Addressing::Grids { start: 0, size: npy.record_len() as u64 };
         Ok(super::opened(npy))

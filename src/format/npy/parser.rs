@@ -3,12 +3,15 @@
 use super::header::NpyHeader;
 use crate::batch::{BATCH_LEN, Records};
 use crate::column::{Element, ElementKind, Rules, Wanted, join_parts};
-use crate::error::{ParseError, Parsed};
+use crate::error::{Hint, ParseError, Parsed};
 use crate::format::Options;
 use crate::simd::Simd;
 use crate::source::View;
 use crate::stream::{Parser, Taken};
 use crate::text::{Cells, spelling};
+
+/// How many elements show whether an array of integers holds masks.
+pub(super) const ELEMENTS_SAMPLED: usize = 1000;
 
 /// The parser of an array whose records are nine cells, three rows, or one grid or mask.
 #[derive(Clone, PartialEq)]
@@ -43,9 +46,20 @@ impl Npy {
             }
             [3, 3] => (1, 9),
             [3] if fits(3) => (1, 3),
-            [9] if !options.choice.masks && (!holds_masks || is_only_bits(view, len, element)?) => {
+            [9] if !options.choice.masks && (!holds_masks || is_only_bits(view, header, 9)?) => {
                 let message = "found the shape (9,), which is ambiguous: one grid or nine masks; expected (1, 9), or (3, 3)";
                 return Err(ParseError::bad(0, message));
+            }
+            [grids]
+                if grids > 0
+                    && element.is_integer()
+                    && !options.choice.masks
+                    && is_only_bits(view, header, grids)? =>
+            {
+                let message = "found integers that are all 0 or 1, which are probably labels or \
+                               cells; expected grids";
+                let error = ParseError::bad(0, message).hinting(Hint::FIELD_OF_MASKS);
+                return Err(error.for_lack_of_grids());
             }
             [grids] if holds_masks => (grids, 1),
             _ => {
@@ -98,9 +112,10 @@ impl Npy {
     }
 }
 
-/// Whether the nine elements from `start` on are all 0 or 1.
-fn is_only_bits(view: View<'_>, start: usize, element: Element) -> Parsed<bool> {
-    let end = start + 9 * element.size;
+/// Whether the first of an array's `count` elements are all 0 or 1.
+fn is_only_bits(view: View<'_>, header: &NpyHeader, count: u64) -> Parsed<bool> {
+    let NpyHeader { element, len: start, .. } = *header;
+    let end = start + count.min(ELEMENTS_SAMPLED as u64) as usize * element.size;
     let is_bit = |bytes| matches!(element.number(bytes), Some(0.0 | 1.0));
     Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
 }
