@@ -36,7 +36,7 @@ const ORDINARY: &[(&str, usize)] = &[
     ("\"BWBBWWBWB\"\n\"\\u0042WB\\nBWW\\nBWB\"", 2),
     ("{grid: [101100101, 101100101], when: date(2024, 4, 27), set: {1, 2}}", 2),
     ("{\"gr\\u0069d\": \"BWBBWWBWB\", \"next\": {\"grid\": 7}}", 1),
-    ("{\"a\": {\"grid\": \"BWBBWWBWB\"}, \"b\": {}, \"c\": {\"grid\": \"BWBBWWBWB\"}}", 2),
+    ("{\"a\": {\"grid\": \"BWBBWWBWB\"}, \"meta\": {}, \"c\": {\"grid\": \"BWBBWWBWB\"}}", 2),
     ("[[[\"BWB\",\"BWW\",\"BWB\"], true], [[\"BWB\",\"BWW\",\"BWB\"], False]]", 2),
     ("3127. Make a Square\n\nB W B\nB W W\nB W B\n\n**Input:** `grid = [BWB,BWW,BWB]`\n**Output:** true", 1),
     ("$ input: [BWB,BWW,BWB], output: true\n3. Example 2: Input:\n```\ngrid =\n[BWB,BWW,BWB]\n```", 2),

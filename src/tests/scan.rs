@@ -45,8 +45,6 @@ fn usual_records_are_scanned_whatever_is_needed_of_them() {
     for round in 0..100 {
         let (scanner, text) = [objects, table][round % 2](&mut rng, u32::MAX, RECORDS as usize);
         let scanner = scanner.simd(levels[round % levels.len()]).threads(1 + round % 3);
-        // The parser takes the start of an object of records in one step.
-        let first_step = if text.starts_with("{\"first") { 1000 } else { 0 };
         for needs in ALL_NEEDS {
             let paths = paths_of(&chunked(&scanner, text.len() / 3), |scanner| {
                 assert_eq!(
@@ -57,7 +55,7 @@ fn usual_records_are_scanned_whatever_is_needed_of_them() {
                 );
             });
             assert!(
-                paths.scanned + first_step > RECORDS * 95 / 100,
+                paths.scanned + searched_for_rivals(needs) > RECORDS * 95 / 100,
                 "{paths:?} with {needs:?} on {}",
                 &text[..300]
             );
@@ -135,8 +133,13 @@ fn records_are_scanned_whatever_kinds_of_value_they_have() {
         let paths = paths_of(&Scanner::new().field(field), |scanner| {
             assert_eq!(assert_same(scanner, needs, text.as_bytes(), false).records.len(), 3000);
         });
-        assert!(paths.scanned > 2900, "{paths:?} on {form}");
+        assert!(paths.scanned + searched_for_rivals(needs) > 2900, "{paths:?} on {form}");
     }
+}
+
+/// How many records of JSON are left to the parser, since the answer's field is not named.
+fn searched_for_rivals(needs: Needs) -> u64 {
+    if needs.answers { 100 } else { 0 }
 }
 
 /// Each of these records looks to the scan like those around it.

@@ -25,7 +25,6 @@ impl Walk<'_, '_> {
             closer,
             role,
             is_object,
-            foreseen_holders: self.nesting.hindsight.get(&at).copied().unwrap_or(0),
             local,
             gathered,
             ..Bracket::default()

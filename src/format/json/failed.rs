@@ -53,6 +53,9 @@ impl Walk<'_, '_> {
             (Entry::Object, _) | (Entry::Null, b']') if !list.is_object => 1,
             _ => ENOUGH_HOLDERS,
         };
+        if let Some(&holders) = at.and_then(|at| self.nesting.hindsight.get(&at)) {
+            list.foreseen_holders = holders.max(list.foreseen_holders);
+        }
         let is_failed = match step {
             Some(step) => *step == PathStep::Each,
             None => list.holders.max(list.foreseen_holders) >= needed,
@@ -74,18 +77,20 @@ impl Walk<'_, '_> {
         if list.doubted.is_none_or(|needed| list.holders < needed) {
             return Ok(());
         }
-        match (list.local.opened_at, list.local.doubted_at) {
-            (Some(opened_at), _) if self.json.skip_invalid => {
-                self.nesting.hindsight.insert(opened_at, list.holders);
+        match (list.local.doubted_at, self.json.skip_invalid) {
+            (Some(at), true) => {
+                self.nesting.hindsight.insert(at, list.holders);
                 Ok(())
             }
-            (_, Some(at)) if !self.json.skip_invalid => Err(self.failure_at(at)),
-            _ if self.json.skip_invalid => {
+            (Some(at), false) => Err(self.failure_at(at)),
+            (None, true) => {
                 let message = "found entries without a grid more than 4 MiB before the first \
                                records, which is the limit; give the path to the grid";
                 Err(ParseError::bad(self.lexer.at, message).hinting(Hint::AS_PATH))
             }
-            _ => Err(self.no_grid(self.lexer.at, "earlier entries").hinting(Hint::SKIP_FAILED)),
+            (None, false) => {
+                Err(self.no_grid(self.lexer.at, "earlier entries").hinting(Hint::SKIP_FAILED))
+            }
         }
     }
 
@@ -95,7 +100,7 @@ impl Walk<'_, '_> {
         brackets.iter().enumerate().any(|(depth, list)| {
             let may_be_holder =
                 |inner: &Bracket| !list.is_object || inner.is_object && inner.role == Role::Search;
-            list.local.opened_at.is_some()
+            list.local.doubted_at.is_some()
                 && list.doubted.is_some_and(|needed| list.holders < needed)
                 && (list.holders > 0 || brackets.get(depth + 1).is_some_and(may_be_holder))
         })

@@ -100,8 +100,8 @@ pub(super) struct Nesting {
     pub mid_line: bool,
     /// The paths of the first two grids, if the input is read as one object of records by id.
     pub paths_by_id: Option<Arc<[String; 2]>>,
-    /// While a step is read again, the holders that a bracket turned out to have, by the offset at
-    /// which it opens. It is empty between steps.
+    /// While a step is read again, the holders that a bracket turned out to have, by the offset of
+    /// a value that was doubted in it. It is empty between steps.
     pub hindsight: BTreeMap<usize, u8>,
 }
 
