@@ -16,9 +16,25 @@
 //! {"answer": true, "t": {"grid": "BBBBBBBBB"}}      answer, {grid}     asked: the second, the first
 //! ```
 //!
-//! This is right because the parser's choice depends on nothing but the skeleton: it passes over
-//! every other member, and checks only its syntax. Anything unusual ends the scan before its record,
-//! which the parser then takes.
+//! # Why it is right
+//!
+//! One parsed record may stand for another only if they agree in all that the parser goes by.
+//! Whatever the scan declines, the parser reads.
+//!
+//! | the parser goes by | the scan |
+//! | --- | --- |
+//! | its state before the record | keeps skeletons for one state, which the example must leave as it was |
+//! | keys that a name could match, with their spelling, order, repeats and depth | has them in the skeleton |
+//! | whether such a key has a scalar or a bracket, and an item's index where a name has one | has that in the skeleton |
+//! | the text of the grid, the answer and the groups | reads those in every record |
+//! | the other items of a list around the grid, or under a `[]`: more records, or failed entries | declines such a record |
+//! | a second grid in an object | has its key in the skeleton, and declines an example with two records |
+//! | an answer or a group that a later object may give | declines, since the example does not end with its record |
+//! | other fields that the output would drop | declines objects where only their grids are written |
+//! | rivals of the answer under other names | declines, since searching for those changes the state |
+//! | the syntax and the depth of all else | checks those in every record, and declines all but strict JSON and Python's |
+//!
+//! # Records that are alike
 //!
 //! Most files are written by one loop, so that all their records have the very same gaps. Stages 2
 //! and 3 are then run only at the start of each window, and the later gaps are compared with those.
