@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+import datasets
 import deltalake
 import duckdb
 import polars as pl
@@ -130,6 +131,20 @@ def check_iceberg() -> None:
     check_table("warehouse", "table.scan().to_arrow()", lambda: table.scan().to_arrow())
 
 
+def check_saved_dataset() -> None:
+    """A dataset with splits and a cache, saved over a larger one with more shards and splits."""
+    datasets.disable_progress_bars()
+    whole = datasets.Dataset(TABLE)
+    older = datasets.DatasetDict(train=whole, test=whole, spare=whole)
+    older.save_to_disk("saved", num_shards={"train": 3})
+    splits = {"train": whole.select(range(7)), "test": whole.select(range(3))}
+    datasets.DatasetDict(splits).save_to_disk("saved")
+    datasets.load_from_disk("saved").map(lambda row: {"shard": 0})
+    assert len(list(Path("saved/train").glob("*.arrow"))) == 5
+    done = gridscan("count", "--json", "--strict", "saved")
+    assert (json.loads(done.stdout)["grids"], done.stderr) == (10, "")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -140,4 +155,5 @@ if __name__ == "__main__":
         check_delta("rewritten", has_deletion_vectors=False)
         check_delta("with-vectors", has_deletion_vectors=True)
         check_iceberg()
+        check_saved_dataset()
     print("DuckDB and gridscan find the same groups, and tables are refused")

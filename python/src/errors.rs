@@ -29,7 +29,6 @@ pub fn bad_grid(message: &str, index: Option<usize>) -> PyErr {
 pub fn keyword(setting: Setting) -> String {
     let keyword = match setting {
         Setting::Allow(refusal) => return format!("allow=\"{refusal}\""),
-        Setting::IncludeData => "include=\"data-*\"",
         Setting::Field => "field=",
         Setting::Cells => "cells=",
         Setting::Masks | Setting::MasksFormat => "masks=True",

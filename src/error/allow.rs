@@ -10,8 +10,8 @@ use super::{Error, quoted};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Allow {
-    /// Read the files of a Delta, Iceberg or Hudi table, including any that its log has removed, and
-    /// the caches of a saved Hugging Face dataset.
+    /// Read the files of a Delta, Iceberg or Hudi table or of a Spark stream, including any that its
+    /// log has removed, and the caches of a Hugging Face dataset.
     TableFiles,
     /// Read an empty file that has a binary format's extension as zero records.
     EmptyFiles,
@@ -19,13 +19,15 @@ pub enum Allow {
     StaleOutputs,
     /// Write records without fields, answers, arrays or partitions that the output has no place for.
     DroppedFields,
+    /// Read a file of a folder although it is a link to another, or is named as a copy of one.
+    Copies,
 }
 
 impl Allow {
     /// Every refusal that can be lifted.
     #[doc(hidden)]
-    pub const ALL: [Self; 4] =
-        [Self::TableFiles, Self::EmptyFiles, Self::StaleOutputs, Self::DroppedFields];
+    pub const ALL: [Self; 5] =
+        [Self::TableFiles, Self::EmptyFiles, Self::StaleOutputs, Self::DroppedFields, Self::Copies];
 
     /// The name that it displays as.
     #[doc(hidden)]
@@ -35,6 +37,7 @@ impl Allow {
             Self::EmptyFiles => "empty-files",
             Self::StaleOutputs => "stale-outputs",
             Self::DroppedFields => "dropped-fields",
+            Self::Copies => "copies",
         }
     }
 }

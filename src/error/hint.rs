@@ -43,8 +43,6 @@ pub enum Setting {
     Include,
     /// A glob for the files of a folder to leave out.
     Exclude,
-    /// The glob of the files to read, set to `data-*`.
-    IncludeData,
     /// Lifting this refusal.
     Allow(Allow),
 }
@@ -70,7 +68,6 @@ impl fmt::Display for Setting {
             Self::OutDir => "--out-dir",
             Self::Include => "--include",
             Self::Exclude => "--exclude",
-            Self::IncludeData => "--include 'data-*'",
             Self::Allow(refusal) => return write!(f, "--allow {refusal}"),
         })
     }
@@ -177,7 +174,10 @@ hints! {
     FIND_ANSWERS = "name the answers' key or column with {}, or their file with {}", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
     KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;
-    INCLUDE_DATA = "read only the dataset with {}", IncludeData;
+    LEAVE_ONE_OUT = "leave one out with {}", Exclude;
+    SAVE_AGAIN = "save the dataset again, or go without that part with {}", Exclude;
+    CHOOSE_UNDERSCORE = "leave it out with {} '_*', or read it too with {} '*' and {} '_*'", Exclude, Include, Include;
+    ALLOW_COPIES = "{} reads both", Allow(Copies);
     NAME_PARENT = "give the folder above the partitions, with {}", OutDir;
     ALLOW_TABLE_FILES = "{} reads the files anyway, and may count too many rows", Allow(TableFiles);
     ALLOW_EMPTY_FILES = "{} reads it as zero records", Allow(EmptyFiles);

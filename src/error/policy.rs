@@ -27,6 +27,8 @@ pub(crate) enum FindingKind {
     StaleOutput,
     /// Fields, answers, arrays or partitions that the output would lack.
     DroppedFields,
+    /// A file of a folder that is a link to another, or is named as a copy of one.
+    Copy,
 }
 
 impl FindingKind {
@@ -45,6 +47,7 @@ impl FindingKind {
             Self::EmptyFile => Some(Allow::EmptyFiles),
             Self::StaleOutput => Some(Allow::StaleOutputs),
             Self::DroppedFields => Some(Allow::DroppedFields),
+            Self::Copy => Some(Allow::Copies),
         }
     }
 }
@@ -56,6 +59,7 @@ fn hint_for(allow: Allow) -> Hint {
         Allow::EmptyFiles => Hint::ALLOW_EMPTY_FILES,
         Allow::StaleOutputs => Hint::ALLOW_STALE_OUTPUTS,
         Allow::DroppedFields => Hint::ALLOW_DROPPED_FIELDS,
+        Allow::Copies => Hint::ALLOW_COPIES,
     }
 }
 

@@ -10,7 +10,7 @@ use super::{blocks, cases, csv, dataframe, g9, json, lines, masks, npy};
 use crate::batch::{Container, Encoding, Frame};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Result, quoted};
-use crate::source::Compression;
+use crate::source::extension;
 
 /// A format, its names with the main one first, and its reader or writer.
 pub(super) type Registered<F, Code> = (F, &'static [&'static str], Code);
@@ -118,13 +118,6 @@ registered!(Format, Reader, READERS);
 registered!(OutputFormat, GridWriter, GRID_WRITERS);
 registered!(VerdictFormat, VerdictWriter, VERDICT_WRITERS);
 
-/// Returns a file's extension, ignoring a final `.gz` or `.zst`.
-fn extension(path: &Path) -> Option<&str> {
-    let name =
-        if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
-    name.extension()?.to_str()
-}
-
 impl Format {
     pub(crate) fn named_by(path: &Path) -> Option<Self> {
         extension(path)?.parse().ok()
@@ -145,8 +138,8 @@ impl OutputFormat {
     /// assert_eq!(OutputFormat::for_path("boards"), None);
     /// ```
     pub fn for_path(path: impl AsRef<Path>) -> Option<Self> {
-        match extension(path.as_ref())? {
-            name if name.eq_ignore_ascii_case("feather") => "arrow-file".parse().ok(),
+        match &*extension(path.as_ref())? {
+            "feather" => "arrow-file".parse().ok(),
             name => name.parse().ok(),
         }
     }

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use super::Scanner;
 use super::plan::{FilterFormat, Payload, Planner, Target};
+use super::run::SeenFiles;
 use crate::batch::{Collector, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Policy, Result};
 use crate::format::{self, OutputFormat};
 use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
-use crate::source::{Compression, Cursor, Input, ManagedFiles, Source, check_for_stale_outputs};
+use crate::source::{Compression, Cursor, Input, Source, check_for_stale_outputs};
 
 impl Scanner {
     /// Writes every record back with its verdict in a new field `name`, and flushes `out`.
@@ -187,9 +188,9 @@ impl Scanner {
         new_extension: &dyn Fn(&Input<'_>, &str) -> Option<&'static str>,
     ) -> Result<Vec<Input<'a>>> {
         let mut files = Vec::new();
-        let mut managed = ManagedFiles::default();
+        let mut seen = SeenFiles::default();
         for input in inputs {
-            files.extend(self.files_of(input, &mut managed)?);
+            files.extend(self.files_of(input, &mut seen)?);
         }
         for file in &mut files {
             let path = folder.join(file.output_name()?);

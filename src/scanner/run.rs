@@ -7,7 +7,7 @@ use super::reading::{Reading, Tools};
 use crate::batch::{Collector, InputInfo, Sink};
 use crate::error::Result;
 use crate::exec::{Pool, pipeline};
-use crate::source::{Chunk, Input, ManagedFiles};
+use crate::source::{Chunk, Copies, Input, ManagedFiles};
 use crate::stream::Scratch;
 
 /// An input of at most this size is not worth cutting if there are others to read.
@@ -39,17 +39,27 @@ impl Scanner {
         outcome.map_err(|error| self.cancel.check().err().unwrap_or(error))
     }
 
-    /// Expands an input into files, and refuses those that belong to a managed table such as
-    /// Delta's.
+    /// Expands an input into files, and refuses those that would spoil a count: copies, and the
+    /// files of a managed table such as Delta's.
     pub(super) fn files_of<'a>(
         &self,
         input: Input<'a>,
-        managed: &mut ManagedFiles,
+        seen: &mut SeenFiles,
     ) -> Result<Vec<Input<'a>>> {
         let files = input.files()?;
-        files.iter().try_for_each(|file| managed.check(file, self.options.policy))?;
+        for file in &files {
+            seen.managed.check(file, self.options.policy)?;
+            seen.copies.check(file, self.options.policy)?;
+        }
         Ok(files)
     }
+}
+
+/// What the earlier files of a run mean for the later ones.
+#[derive(Default)]
+pub(super) struct SeenFiles {
+    managed: ManagedFiles,
+    copies: Copies,
 }
 
 struct Scan<'s, S: Sink> {
@@ -71,9 +81,9 @@ struct Slot<'a, C> {
 impl<S: Sink> Scan<'_, S> {
     fn read_all<'a>(&mut self, inputs: &mut dyn Iterator<Item = Input<'a>>) -> Result<()> {
         let mut gathered = Vec::new();
-        let mut managed = ManagedFiles::default();
+        let mut seen = SeenFiles::default();
         for input in inputs {
-            match self.scanner.files_of(input, &mut managed) {
+            match self.scanner.files_of(input, &mut seen) {
                 Ok(files) => files
                     .into_iter()
                     .try_for_each(|file| self.read_or_gather(file, &mut gathered))?,

@@ -1,15 +1,11 @@
 //! The files of a folder.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::{DirEntry, WalkDir};
-
-use super::managed::is_iceberg_log;
-use super::readme::is_readme;
-use super::{Input, Partition, Selection};
+use super::listing::{Found, Listing};
+use super::{Input, Selection};
 use crate::error::{Error, Finding, FindingKind, Note, Place, Policy, Result, quoted};
 
 impl Input<'_> {
@@ -24,7 +20,8 @@ impl Input<'_> {
     ///
     /// Every regular file under the folder is listed, except:
     ///
-    /// - names that start with `.` or `_`, unless they are partition folders such as `_day=1`;
+    /// - names that start with `.`, tables' logs, `_temporary`, and markers such as `_SUCCESS`;
+    /// - what a saved Hugging Face dataset does not list as its data;
     /// - a README or a licence, such as `README.md` or `LICENSE-MIT`, unless an included glob
     ///   matches it.
     ///
@@ -32,12 +29,17 @@ impl Input<'_> {
     ///
     /// # Errors
     ///
-    /// If a folder cannot be listed, has a broken link, or has no file to read.
+    /// If a folder cannot be listed, has a broken link, lacks a file that its dataset lists, or has
+    /// no file to read. Also if a file with a format's extension has a name or a folder that starts
+    /// with `_`, and no included glob with such a part matches it.
     pub fn files(self) -> Result<Vec<Self>, Error> {
         let Some(folder) = self.as_path().filter(|path| path.is_dir()) else {
             return Ok(vec![self]);
         };
-        let Listing { files, readmes, .. } = Listing::of(folder, &self.selection)?;
+        let Listing { files, readmes, refusal, .. } = Listing::of(folder, &self.selection)?;
+        if let Some(refusal) = refusal {
+            return Err(refusal);
+        }
         if files.is_empty() {
             let message = match self.selection.hint() {
                 None if !readmes.is_empty() => {
@@ -52,9 +54,9 @@ impl Input<'_> {
                 .hinting(self.selection.hint())
                 .at(Place::whole(&self.name)));
         }
-        let found = |inside: PathBuf| {
+        let found = |Found { inside, is_link }| {
             let file = Input::path(folder.join(&inside));
-            Self { inside: Some(inside), selection: self.selection.clone(), ..file }
+            Self { inside: Some(inside), is_link, selection: self.selection.clone(), ..file }
         };
         let mut files: Vec<_> = files.into_iter().map(found).collect();
         files[0].folder_note = readmes.first().map(|first| {
@@ -102,7 +104,7 @@ pub(crate) fn check_for_stale_outputs(
         outputs.chain(reserved).filter_map(|path| path.canonicalize().ok()).collect();
     for selection in selections {
         let present = Listing::of(folder, selection)?.files;
-        let mut paths = present.iter().map(|inside| folder.join(inside));
+        let mut paths = present.iter().map(|found| folder.join(&found.inside));
         if let Some(stale) =
             paths.find(|path| !path.canonicalize().is_ok_and(|path| written.contains(&path)))
         {
@@ -113,84 +115,4 @@ pub(crate) fn check_for_stale_outputs(
         }
     }
     Ok(())
-}
-
-/// The files under a folder, by their paths inside it.
-struct Listing<'a> {
-    folder: &'a Path,
-    selection: &'a Selection,
-    files: Vec<PathBuf>,
-    /// The files that are left out because they describe the data.
-    readmes: Vec<PathBuf>,
-}
-
-impl<'a> Listing<'a> {
-    fn of(folder: &'a Path, selection: &'a Selection) -> Result<Self> {
-        let mut listing = Self { folder, selection, files: Vec::new(), readmes: Vec::new() };
-        listing.walk()?;
-        Ok(listing)
-    }
-
-    fn walk(&mut self) -> Result<()> {
-        let mut entries =
-            WalkDir::new(self.folder).follow_links(true).sort_by_file_name().into_iter();
-        while let Some(entry) = entries.next() {
-            match entry {
-                Ok(entry) if self.is_left_out(entry.path(), entry.file_type().is_dir()) => {
-                    if entry.file_type().is_dir() {
-                        entries.skip_current_dir();
-                    }
-                }
-                Ok(entry) => self.add(&entry),
-                Err(error) if error.loop_ancestor().is_some() => {}
-                Err(error) if error.path().is_some_and(|path| self.may_fail(path)) => {}
-                Err(error) => {
-                    let name = error.path().unwrap_or(self.folder).display().to_string();
-                    let cause =
-                        error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into());
-                    return Err(Error::read(&name, cause));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn inside<'p>(&self, path: &'p Path) -> &'p Path {
-        path.strip_prefix(self.folder).unwrap_or(path)
-    }
-
-    fn is_left_out(&self, path: &Path, is_folder: bool) -> bool {
-        let inside = self.inside(path);
-        let Some(name) = inside.file_name() else { return false };
-        let is_hidden = match name.as_encoded_bytes() {
-            [b'.', ..] => true,
-            [b'_', ..] => !(is_folder && is_partition(path)),
-            _ => false,
-        };
-        is_hidden || is_folder && is_iceberg_log(path) || self.selection.excludes(inside)
-    }
-
-    /// Whether an unreadable entry can be ignored, as a broken link can if it would be left out
-    /// anyway.
-    fn may_fail(&self, path: &Path) -> bool {
-        let is_folder = path.is_dir();
-        self.is_left_out(path, is_folder)
-            || !is_folder && !self.selection.includes(self.inside(path))
-    }
-
-    fn add(&mut self, entry: &DirEntry) {
-        let inside = self.inside(entry.path());
-        if !entry.file_type().is_file() || !self.selection.includes(inside) {
-            return;
-        }
-        if is_readme(&entry.file_name().to_string_lossy()) && !self.selection.asks_for(inside) {
-            self.readmes.push(inside.to_owned());
-        } else {
-            self.files.push(inside.to_owned());
-        }
-    }
-}
-
-fn is_partition(folder: &Path) -> bool {
-    folder.file_name().and_then(Partition::named).is_some()
 }

@@ -18,6 +18,8 @@ pub struct Input<'a> {
     pub(super) origin: Origin<'a>,
     /// For a file that was found in a folder, its path relative to that folder.
     pub(super) inside: Option<PathBuf>,
+    /// Whether such a file is a symbolic link.
+    pub(super) is_link: bool,
     /// The globs that choose among a folder's files, or that have chosen this file.
     pub(super) selection: Arc<Selection>,
     /// For the first file of a folder, the note on the files that were left out.
@@ -52,6 +54,7 @@ impl<'a> Input<'a> {
             name,
             origin,
             inside: None,
+            is_link: false,
             selection: Arc::default(),
             folder_note: None,
             output: None,

@@ -1,21 +1,23 @@
 //! Folders in which a library keeps files that are no longer, or never were, part of the data.
 //!
-//! A Delta, Iceberg or Hudi table keeps replaced files, and marks deleted rows elsewhere. Only the
-//! table's own library can tell which rows are live, so these files are recognised and refused.
+//! A Delta, Iceberg or Hudi table keeps replaced files, and marks deleted rows elsewhere. The output
+//! of a Spark stream keeps the files of batches that failed. Only the table's own library can tell
+//! which rows are live, so these files are recognised and refused.
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Input;
-use crate::error::{Error, FindingKind, Hint, Place, Policy, Result, printable};
+use super::{Input, saved_dataset};
+use crate::error::{Error, FindingKind, Place, Policy, Result, printable};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Manager {
     Delta,
     Hudi,
     Iceberg,
-    /// A dataset that was written with `save_to_disk`.
+    SparkStream,
+    /// A saved or a cached dataset.
     HuggingFace,
 }
 
@@ -31,7 +33,9 @@ impl ManagedFolder {
         let folder = Path::new(".").join(folder).canonicalize().ok()?;
         let table = |root: &Path| Some(Self { manager: table_at(root)?, root: root.to_owned() });
         folder.ancestors().find_map(table).or_else(|| {
-            let is_dataset = folder.join("state.json").is_file();
+            let is_dataset = [saved_dataset::STATE, saved_dataset::INFO]
+                .iter()
+                .any(|name| folder.join(name).is_file());
             is_dataset.then(|| Self { manager: Manager::HuggingFace, root: folder.clone() })
         })
     }
@@ -51,10 +55,12 @@ impl ManagedFolder {
             Manager::Iceberg => {
                 ("an Iceberg", "`table.scan().to_arrow()` of the package `pyiceberg`")
             }
+            Manager::SparkStream => ("a streamed Spark", "`spark.read`"),
             Manager::HuggingFace => {
-                let message = "found a cache of a saved Hugging Face dataset, which repeats its \
-                               rows; expected only the dataset's own files";
-                return Error::invalid(message).hinting(Hint::INCLUDE_DATA).at(place);
+                let message = "found a cache of a Hugging Face dataset, which repeats its rows; \
+                               name only the dataset's own files, or the folder that \
+                               `save_to_disk` writes";
+                return Error::invalid(message).at(place);
             }
         };
         let root = printable(self.root.as_os_str().as_encoded_bytes());
@@ -72,6 +78,8 @@ fn table_at(folder: &Path) -> Option<Manager> {
         Some(Manager::Delta)
     } else if folder.join(".hoodie").is_dir() {
         Some(Manager::Hudi)
+    } else if folder.join("_spark_metadata").is_dir() {
+        Some(Manager::SparkStream)
     } else if is_iceberg_log(&folder.join("metadata")) {
         Some(Manager::Iceberg)
     } else {
@@ -79,13 +87,24 @@ fn table_at(folder: &Path) -> Option<Manager> {
     }
 }
 
-/// Whether this is the `metadata` folder of an Iceberg table, which holds no records.
-pub(super) fn is_iceberg_log(folder: &Path) -> bool {
+/// Whether this folder holds a table's history, and none of its rows.
+pub(super) fn is_table_log(folder: &Path) -> bool {
+    ["_delta_log", "_change_data", "_spark_metadata"].iter().any(|log| folder.ends_with(log))
+        || is_iceberg_log(folder)
+}
+
+/// Whether this is the `metadata` folder of an Iceberg table. Its specification names each version
+/// `v<number>.metadata.json` or `<number>-<uuid>.metadata.json`.
+fn is_iceberg_log(folder: &Path) -> bool {
+    let is_number = |text: &str| text.parse::<u64>().is_ok();
+    let is_uuid = |text: &str| {
+        text.len() == 36 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    };
     let is_snapshot = |entry: fs::DirEntry| {
-        let name = entry.file_name();
-        [".metadata.json", ".metadata.json.gz"]
-            .iter()
-            .any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
+        let name = entry.file_name().to_string_lossy().replace(".gz", "");
+        let version = name.strip_suffix(".metadata.json").unwrap_or_default();
+        version.strip_prefix('v').is_some_and(is_number)
+            || version.split_once('-').is_some_and(|(nth, id)| is_number(nth) && is_uuid(id))
     };
     folder.ends_with("metadata")
         && fs::read_dir(folder).is_ok_and(|entries| entries.flatten().any(is_snapshot))

@@ -1,14 +1,17 @@
 //! From an input to bytes: opening, looking ahead, decompressing, and cutting into chunks.
 
 mod chunks;
+mod copies;
 mod cursor;
 mod folder;
 mod input;
 mod layers;
+mod listing;
 mod live;
 mod managed;
+mod names;
 mod partition;
-mod readme;
+mod saved_dataset;
 mod selection;
 #[cfg(feature = "columns")]
 mod stored;
@@ -20,6 +23,7 @@ use std::sync::Arc;
 
 pub(crate) use chunks::{Chunk, Chunks, map};
 use chunks::{Direct, Supply};
+pub(crate) use copies::Copies;
 pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub(crate) use folder::check_for_stale_outputs;
 pub use input::Input;
@@ -31,6 +35,7 @@ pub(crate) use layers::{Compression, Meter};
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
 pub(crate) use managed::ManagedFiles;
+pub(crate) use names::extension;
 pub(crate) use partition::Partition;
 pub use selection::Selection;
 #[cfg(feature = "columns")]

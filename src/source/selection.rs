@@ -60,9 +60,14 @@ impl Selection {
     }
 
     pub(super) fn includes(&self, inside: &Path) -> bool {
-        let matches = |path: &Path| self.included.iter().any(|glob| glob.is_match(path));
-        let mut folders = inside.ancestors().filter(|path| !path.as_os_str().is_empty());
-        self.included.is_empty() || folders.any(matches)
+        self.included.is_empty() || self.included.iter().any(|glob| covers(glob, inside))
+    }
+
+    /// Whether an included glob that has a part with `_` in front matches this file.
+    pub(super) fn asks_for_underscore(&self, inside: &Path) -> bool {
+        let has_underscore =
+            |glob: &&GlobMatcher| glob.glob().glob().split('/').any(|part| part.starts_with('_'));
+        self.included.iter().filter(has_underscore).any(|glob| covers(glob, inside))
     }
 
     /// Whether an included glob matches this very file, and not only a folder above it.
@@ -79,6 +84,11 @@ impl Selection {
             (false, false) => Some(Hint::CHECK_GLOBS),
         }
     }
+}
+
+/// Whether a glob matches a file, or a folder above it.
+fn covers(glob: &GlobMatcher, inside: &Path) -> bool {
+    inside.ancestors().any(|path| !path.as_os_str().is_empty() && glob.is_match(path))
 }
 
 fn matcher(glob: &str) -> Result<GlobMatcher, Error> {

@@ -8,6 +8,8 @@ mod equality;
 mod events;
 mod io_errors;
 mod kernels;
+#[cfg(unix)]
+mod lakes;
 mod live;
 mod many;
 mod memory;

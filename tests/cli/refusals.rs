@@ -17,7 +17,8 @@ fn the_files_of_a_table_are_read_only_one_at_a_time_or_on_request() {
     for (log, kind) in [
         ("_delta_log/0.json", "Delta"),
         (".hoodie/x", "Hudi"),
-        ("metadata/1.metadata.json", "Iceberg"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+        ("_spark_metadata/0", "Spark"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(&format!("lake/t/{log}"), "{}");
@@ -39,12 +40,16 @@ fn the_files_of_a_table_are_read_only_one_at_a_time_or_on_request() {
 #[test]
 fn the_cache_of_a_saved_dataset_is_not_counted() {
     let sandbox = Sandbox::new();
-    sandbox.write("ds/state.json", "{}").write("ds/data-0.arrow", table(&[TRUE]));
+    sandbox.write("ds/dataset_info.json", "{}").write("ds/data-0.arrow", table(&[TRUE]));
     sandbox.write("ds/cache-1f.arrow", table(&[TRUE]));
     for inputs in ["ds", "ds/*.arrow", "ds/data-0.arrow ds/cache-1f.arrow"] {
-        sandbox.fails(&format!("gridscan count {inputs}"), "--include 'data-*'");
+        sandbox.fails(&format!("gridscan count {inputs}"), "name only the dataset's own files");
     }
-    assert_eq!(sandbox.json("gridscan count --json ds --include 'data-*'")["grids"], 1);
+    assert_eq!(sandbox.json("gridscan count --json ds/data-*")["grids"], 1);
+    sandbox.write("ds/state.json", r#"{"_data_files": [{"filename": "data-0.arrow"}]}"#);
+    assert_eq!(sandbox.json("gridscan count --json --strict ds")["grids"], 1);
+    sandbox.write("ds/dataset_dict.json", r#"{"splits": []}"#);
+    sandbox.fails("gridscan count ds", "name the splits or the files");
 }
 
 #[test]
