@@ -2,8 +2,8 @@
 
 use super::detector::{Detected, Detector};
 use super::{Opened, Options};
-use crate::batch::{Encoding, Frame, Headed, Ledger};
-use crate::board::{Grid, Table};
+use crate::batch::{Frame, Headed, Ledger};
+use crate::board::Grid;
 use crate::error::{Parsed, Result};
 use crate::source::Source;
 
@@ -36,5 +36,3 @@ impl GridWriter {
         Self { record, frame: |_| Box::new(Headed(Vec::new())) }
     }
 }
-
-pub(super) type VerdictWriter = fn(&Table) -> Encoding;

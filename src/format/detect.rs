@@ -106,7 +106,7 @@ impl Detector<'_> {
     /// Finds the first format that takes the line at `at` for a record or a header. Reading will
     /// begin at `start`.
     fn recognize(&self, at: usize, start: usize) -> Parsed<Option<Detected>> {
-        for (format, _, reader) in READERS {
+        for (format, reader) in READERS {
             if let Reader::Text { recognize, .. } = reader
                 && self.allows(*format)
                 && let Some(found) = recognize(self, at, start)?
@@ -138,7 +138,7 @@ impl Detector<'_> {
         let Options { format, policy, choice, cells, .. } = self.options;
         let has_bad_lines = damaged && policy.skip_invalid && !choice.masks;
         if let Some(format) = format.or(has_bad_lines.then_some(Format::Lines))
-            && let Reader::Text { assume: Some(assume), .. } = format.entry().2
+            && let Reader::Text { assume: Some(assume), .. } = format.reader()
         {
             return assume(self, start);
         }

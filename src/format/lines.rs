@@ -5,7 +5,7 @@ use super::contract::{GridWriter, Reader};
 use super::detector::{Detected, Detector};
 use super::filler::{self, Headings};
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
-use crate::board::{Grid, Table};
+use crate::board::Grid;
 use crate::error::Parsed;
 use crate::source::View;
 use crate::stream::Parser;
@@ -36,7 +36,7 @@ pub(super) fn record(grid: Grid) -> Vec<u8> {
     [&grid.letters()[..], b"\n"].concat()
 }
 
-pub(super) fn verdicts(_: &Table) -> Encoding {
+pub(super) fn verdicts() -> Encoding {
     let wording = Wording::ByVerdict([b"false\n", b"true\n", b"invalid\n"]);
     Encoding { wording, frame: Box::new(Headed(Vec::new())) }
 }

@@ -12,16 +12,15 @@ mod detector;
 mod filler;
 mod g9;
 mod json;
-mod kinds;
 mod lines;
 mod masks;
 mod npy;
 mod preamble;
 mod registry;
 
+pub use crate::source::{Format, OutputFormat, VerdictFormat};
 pub(crate) use answers::open_answers;
 use contract::Reader;
-pub use kinds::{Format, OutputFormat, VerdictFormat};
 use registry::READERS;
 
 use crate::batch::{Layout, Ledger, Segments};
@@ -81,7 +80,7 @@ pub(crate) fn open(
         }
         None => {}
     }
-    for (format, _, reader) in READERS {
+    for (format, reader) in READERS {
         let Reader::Binary { magic, open } = reader else { continue };
         let is_this = match options.format {
             Some(chosen) => chosen == *format,

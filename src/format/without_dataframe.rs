@@ -10,9 +10,6 @@ use crate::error::Error;
 
 const MESSAGE: &str = "this format needs gridscan's feature `columns`";
 
-/// The names of the formats that this build lacks.
-pub(super) const ABSENT: &[&str] = &["parquet", "arrow", "arrows", "arrow-file", "npz"];
-
 pub(super) const PARQUET: Reader =
     Reader::Binary { magic: &[], open: |_, _, _| Err(Error::invalid(MESSAGE)) };
 pub(super) const PARQUET_GRIDS: GridWriter =

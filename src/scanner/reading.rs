@@ -63,7 +63,7 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
             folder_note = None;
         }
         let has_binary_name = input.as_path().is_some_and(|path| {
-            Format::named_by(path).is_some_and(Format::is_binary)
+            Format::for_path(path).is_some_and(Format::is_binary)
                 || Compression::named_by(path).is_some() && input.stored_len() == Some(0)
         });
         let is_found = input.is_found();

@@ -10,7 +10,7 @@ use super::run::SeenFiles;
 use crate::batch::{Collector, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Policy, Result};
-use crate::format::{self, OutputFormat};
+use crate::format::{self, Format, OutputFormat};
 use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
 use crate::source::{Compression, Cursor, Input, Source, check_for_stale_outputs};
 
@@ -67,10 +67,10 @@ impl Scanner {
         name: &str,
         folder: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let new_extension = |file: &Input<'_>, extension: &str| {
-            let is_json = ["json", "jsonl", "ndjson"].contains(&extension);
-            (["npy", "npz", "g9"].contains(&extension) || is_json && self.has_bare_grids(file))
-                .then_some("csv")
+        let new_extension = |file: &Input<'_>, named| {
+            let is_bare = matches!(named, Format::Npy | Format::Npz | Format::G9)
+                || named == Format::Json && self.has_bare_grids(file);
+            is_bare.then_some(OutputFormat::Csv)
         };
         let files = self.with_outputs(inputs, folder.as_ref(), &new_extension)?;
         let planner = Planner::new(self, Payload::Annotated(name), Target::Own);
@@ -157,8 +157,8 @@ impl Scanner {
         keep: bool,
         folder: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let files = self.with_outputs(inputs, folder.as_ref(), &|_, extension| {
-            (extension == "npz").then_some("npy")
+        let files = self.with_outputs(inputs, folder.as_ref(), &|_, named| {
+            (named == Format::Npz).then_some(OutputFormat::Npy)
         })?;
         let planner =
             Planner::new(self, Payload::Selected { as_lines: self.whole_records }, Target::Own);
@@ -185,7 +185,7 @@ impl Scanner {
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
         folder: &Path,
-        new_extension: &dyn Fn(&Input<'_>, &str) -> Option<&'static str>,
+        new_extension: &dyn Fn(&Input<'_>, Format) -> Option<OutputFormat>,
     ) -> Result<Vec<Input<'a>>> {
         let mut files = Vec::new();
         let mut seen = SeenFiles::default();
@@ -196,9 +196,8 @@ impl Scanner {
             let path = folder.join(file.output_name()?);
             let compressor = path.extension().filter(|_| Compression::named_by(&path).is_some());
             let stem = if compressor.is_some() { path.with_extension("") } else { path.clone() };
-            let extension =
-                stem.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-            let renamed = new_extension(file, &extension).map(|new| stem.with_extension(new));
+            let new = Format::for_path(&path).and_then(|named| new_extension(file, named));
+            let renamed = new.map(|new| stem.with_extension(new.to_string()));
             let renamed =
                 renamed.map(|stem| stem.with_added_extension(compressor.unwrap_or_default()));
             file.output = Some(renamed.unwrap_or(path));

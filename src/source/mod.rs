@@ -5,6 +5,7 @@ mod copies;
 mod cursor;
 mod folder;
 mod input;
+mod kinds;
 mod layers;
 mod listing;
 mod live;
@@ -29,13 +30,14 @@ pub(crate) use folder::check_for_stale_outputs;
 pub use input::Input;
 use input::Origin;
 pub(crate) use input::{Typed, stdin_as_file};
+use kinds::extension;
+pub use kinds::{Format, OutputFormat, VerdictFormat};
 use layers::{BoxedRead, Metered};
 pub(crate) use layers::{Compression, Meter};
 #[cfg(test)]
 pub(crate) use live::quiet;
 use live::{PutOff, is_quiet};
 pub(crate) use managed::ManagedFiles;
-pub(crate) use names::extension;
 pub(crate) use partition::Partition;
 pub use selection::Selection;
 #[cfg(feature = "columns")]

@@ -2,25 +2,12 @@
 
 use std::path::Path;
 
-use super::Compression;
-
-/// The extensions of the formats that hold records. `txt` is absent, since it is also that of prose.
-const RECORD_EXTENSIONS: [&str; 18] = [
-    "arrow", "arrows", "blocks", "cases", "csv", "feather", "g9", "ipc", "json", "jsonl", "lines",
-    "masks", "ndjson", "npy", "npz", "parquet", "pq", "tsv",
-];
-
-/// A file's extension in lower case, apart from a final `.gz` or `.zst`.
-pub(crate) fn extension(path: &Path) -> Option<String> {
-    let is_compressed = Compression::named_by(path).is_some();
-    let name = if is_compressed { Path::new(path.file_stem()?) } else { path };
-    Some(name.extension()?.to_str()?.to_ascii_lowercase())
-}
+use super::{Compression, Format, extension};
 
 /// Whether a file's extension is that of a format which may hold records, or of a compressor.
 pub(super) fn may_hold_records(path: &Path) -> bool {
     match extension(path) {
-        Some(extension) => extension == "txt" || RECORD_EXTENSIONS.contains(&&*extension),
+        Some(extension) => extension == "txt" || Format::for_extension(&extension).is_some(),
         None => Compression::named_by(path).is_some(),
     }
 }
@@ -34,6 +21,6 @@ pub(super) fn is_readme(name: &str) -> bool {
     let (stem, extensions) = lowercase.split_once('.').unwrap_or((&lowercase, ""));
     // "License" is an ordinary word, as in `license-plates.txt`, so a longer name needs capitals.
     let is_licence = stem == "license" || name.starts_with("LICENSE-");
-    let holds_records = extensions.split('.').any(|part| RECORD_EXTENSIONS.contains(&part));
+    let holds_records = extensions.split('.').any(|part| Format::for_extension(part).is_some());
     (stem.starts_with("readme") || is_licence) && !holds_records
 }

@@ -10,7 +10,8 @@ use gridscan::{Allow, Cells, Color, Format, Input, OutputFormat, Rule, Scanner, 
 
 use crate::report::ReportFormat;
 
-const BINARY_EXTENSIONS: &str = "g9 npy npz parquet pq arrow arrows feather ipc orc avro h5 hdf5 pkl pickle \
+/// The extensions of binary files that gridscan neither reads nor writes.
+const FOREIGN_EXTENSIONS: &str = "orc avro h5 hdf5 pkl pickle \
     xlsx xls xlsm ods sqlite duckdb pdf zip 7z rar tar tgz xz lzma bz2 lz4 br sz zstd";
 
 #[derive(Args)]
@@ -70,7 +71,9 @@ pub fn extension(path: &Path) -> Option<String> {
 pub fn check_extension(path: Option<&Path>, takes_grids: bool) -> Result<()> {
     let Some(name) = path.and_then(extension) else { return Ok(()) };
     let is_written = takes_grids && name.parse::<OutputFormat>().is_ok();
-    if !is_written && BINARY_EXTENSIONS.split(' ').any(|binary| binary == name) {
+    let is_binary = path.and_then(Format::for_path).is_some_and(Format::is_binary)
+        || FOREIGN_EXTENSIONS.split(' ').any(|foreign| foreign == name);
+    if is_binary && !is_written {
         bail!("this command cannot write a .{name} file; choose another name");
     }
     Ok(())

@@ -33,8 +33,8 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
     }))
 }
 
-pub(super) fn verdicts<const SEPARATOR: char>(table: &Table) -> Encoding {
-    let row = |text: String| text.replace(',', SEPARATOR.encode_utf8(&mut [0; 4])).into_bytes();
+pub(super) fn verdicts(separator: &str, table: &Table) -> Encoding {
+    let row = |text: String| text.replace(',', separator).into_bytes();
     let rows = Grid::all().map(|grid| format!(",{grid},{}\n", table.get(grid)));
     let endings = rows.chain([",,invalid\n".to_owned()]).map(row).collect();
     let frame = Box::new(Headed(row("index,grid,result\n".to_owned())));

@@ -33,9 +33,6 @@ use crate::board::{Grid, Table};
 use crate::error::Result;
 use crate::source::{Source, Stored};
 
-/// The names of the formats that this build lacks.
-pub(super) const ABSENT: &[&str] = &[];
-
 pub(super) const NPZ: Reader = super::npy::archive::READER;
 
 pub(super) const PARQUET: Reader = Reader::Binary {

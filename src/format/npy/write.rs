@@ -6,7 +6,6 @@ use tempfile::SpooledTempFile;
 
 use super::header::bool_header;
 use crate::batch::{Encoding, Frame, Headed, Wording};
-use crate::board::Table;
 use crate::format::contract::GridWriter;
 use crate::source;
 
@@ -21,7 +20,7 @@ pub(in crate::format) const GRIDS: GridWriter = GridWriter {
     },
 };
 
-pub(in crate::format) fn verdicts(_: &Table) -> Encoding {
+pub(in crate::format) fn verdicts() -> Encoding {
     Encoding {
         wording: Wording::ByVerdict([&[0], &[1], &[]]),
         frame: Spooled::boxed(|len| format!("({len},)")),
