@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{NULL_GROUP, RowStore};
+use super::NULL_GROUP;
 use crate::error::quoted;
-use crate::source::{BYTE_ORDER_MARK, Compression, Partition};
+use crate::source::{BYTE_ORDER_MARK, Compression, Partition, TableData};
 use crate::text;
 
 /// What is known of an input when it has been opened.
@@ -55,7 +55,7 @@ pub(crate) enum Layout {
         has_other_arrays: bool,
     },
     Packed,
-    Columns(Arc<dyn RowStore>),
+    Columns(Arc<ColumnTable>),
 }
 
 impl Layout {
@@ -63,7 +63,7 @@ impl Layout {
         match self {
             Self::Table(header) => header.has_other_columns,
             Self::Array { has_other_arrays, .. } => *has_other_arrays,
-            Self::Columns(store) => store.has_other_columns(),
+            Self::Columns(table) => table.has_other_columns,
             _ => false,
         }
     }
@@ -77,20 +77,14 @@ impl Layout {
         }
     }
 
-    pub fn store(&self) -> Option<&dyn RowStore> {
-        match self {
-            Self::Columns(store) => Some(&**store),
-            _ => None,
-        }
-    }
-
     pub fn has_column(&self, name: &[u8]) -> bool {
+        let names = match self {
+            Self::Table(header) => &header.names,
+            Self::Columns(table) => &table.names,
+            _ => return false,
+        };
         let name = String::from_utf8_lossy(name);
-        match self {
-            Self::Table(header) => header.names.iter().any(|own| text::same_name(own, &name)),
-            Self::Columns(store) => store.has_column(&name),
-            _ => false,
-        }
+        names.iter().any(|own| text::same_name(own, &name))
     }
 
     /// The fewest bytes that a grid takes.
@@ -102,6 +96,24 @@ impl Layout {
             _ => 10,
         }
     }
+}
+
+/// A Parquet or Arrow table. Only the grid's column passes through batches, so a frame that writes
+/// whole rows opens `data` itself.
+#[derive(Debug)]
+pub(crate) struct ColumnTable {
+    pub name: Arc<str>,
+    pub container: Container,
+    pub names: Vec<Vec<u8>>,
+    pub has_other_columns: bool,
+    pub data: TableData,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Container {
+    Parquet,
+    ArrowFile,
+    ArrowStream,
 }
 
 /// The header of a text table. `lines` and `names` are empty if the table has no header.

@@ -15,24 +15,26 @@ mod result;
 mod segments;
 mod sink;
 mod spans;
+mod writer;
 
 use std::ops::Range;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use encoding::{Encoding, Wording};
-pub(crate) use frame::{Change, Container, Frame, Headed, RowStore};
+pub(crate) use frame::{Frame, Headed, Out};
 pub(crate) use groups::GroupNames;
 pub(crate) use groups::{GroupField, GroupId, Groups, NULL_GROUP};
 pub(crate) use layout::difference_in_names;
-pub(crate) use layout::{InputInfo, Layout, TableHeader};
+pub(crate) use layout::{ColumnTable, Container, InputInfo, Layout, TableHeader};
 pub use ledger::Reject;
 pub(crate) use ledger::{ChunkReport, Deliver, Ledger, Paths};
 pub(crate) use originals::{Original, VerdictSlot};
-pub(crate) use records::Records;
+pub(crate) use records::{HeldBatch, Records};
 pub(crate) use result::ChunkResult;
 pub(crate) use segments::{Segment, Segments};
 pub(crate) use sink::{AnswerSource, ByPosition, Collector, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
+pub(crate) use writer::{Added, Picked, Piece, RecordWriter, Verdict, VerdictField};
 
 /// The usual number of records in a batch: few enough for the first-level cache, and enough to make
 /// the cost of handing a batch over negligible.
@@ -121,6 +123,12 @@ impl<'a> Batch<'a> {
             start = sound.end + 1;
             (sound, bad)
         })
+    }
+
+    /// The whole line or row of a record. It is empty if the record shares its line with others.
+    #[inline]
+    pub fn line(&self, index: usize) -> &'a [u8] {
+        &self.bytes[self.spans.get(index).unwrap_or_default()]
     }
 
     /// Returns the masks of the valid records, one run at a time.

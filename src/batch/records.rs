@@ -30,6 +30,30 @@ pub(crate) struct Records {
     pub report: ChunkReport,
 }
 
+/// A copy of what a writer needs of a batch, for a sink that picks records only later.
+#[derive(Clone)]
+pub(crate) struct HeldBatch {
+    pub masks: Vec<u16>,
+    spans: Spans,
+    originals: Vec<Original>,
+}
+
+impl HeldBatch {
+    pub fn of(batch: &Batch<'_>) -> Self {
+        Self {
+            masks: batch.masks.to_vec(),
+            spans: batch.spans.clone(),
+            originals: batch.originals.to_vec(),
+        }
+    }
+
+    /// The batch again, given the `bytes` that it was read from.
+    pub fn over<'a>(&'a self, bytes: &'a [u8]) -> Batch<'a> {
+        let Self { masks, spans, originals } = self;
+        Batch { spans, originals, bytes, ..Batch::of(masks) }
+    }
+}
+
 /// A state of [`Records`] that [`Records::undo`] can restore.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Checkpoint {

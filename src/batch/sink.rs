@@ -1,6 +1,8 @@
 //! What a sink must do, and what it may assume.
 
-use super::{ChunkResult, Frame, InputInfo, Ledger, Needs, Reject};
+use std::sync::Arc;
+
+use super::{Added, ChunkResult, Frame, InputInfo, Ledger, Needs, RecordWriter, Reject};
 use crate::error::{Place, Result};
 
 /// The part of a job that all threads share: its settings, and a plan for each input.
@@ -75,13 +77,17 @@ pub(crate) trait Collector<C>: Send {
     }
 }
 
-/// Creates the frames of a job's outputs, and checks which inputs can share an output.
+/// Creates the writers and the frames of a job's outputs, and checks which inputs can share one.
 pub(crate) trait Framing: Sync {
+    /// Returns the writer of an input's records, and what the reader must supply for it.
+    fn writer(&self, input: &InputInfo) -> Result<(Arc<dyn RecordWriter>, Needs)>;
+
     /// Returns the frame of an output whose first input is `input`.
     fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>>;
 
     /// Checks that the records of the `next` input can follow those of the `first` in one output.
-    fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
+    /// Returns the fields that they gain.
+    fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<Added>;
 
     /// Checks that the outputs still tell the partitions of these two inputs apart.
     fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;

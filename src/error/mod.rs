@@ -112,6 +112,12 @@ impl Error {
         self
     }
 
+    /// Swaps a hint for the one that suits a command with other options.
+    pub(crate) fn swapping_hint(mut self, general: Hint, own: Hint) -> Self {
+        self.0.hints.iter_mut().filter(|hint| **hint == general).for_each(|hint| *hint = own);
+        self
+    }
+
     /// Marks the error as one about an input in which nothing looks like a grid.
     pub(crate) fn for_lack_of_grids(mut self) -> Self {
         self.0.has_no_grid = true;

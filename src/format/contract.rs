@@ -33,6 +33,6 @@ pub(super) struct GridWriter {
 impl GridWriter {
     /// Returns the writer of a format that has no header or footer.
     pub const fn bare(record: fn(Grid) -> Vec<u8>) -> Self {
-        Self { record, frame: |_| Box::new(Headed(Vec::new())) }
+        Self { record, frame: |_| Headed::boxed("") }
     }
 }

@@ -1,12 +1,11 @@
 //! `g9`: the packed format. `docs/g9.md` is its specification.
 
-use std::io::{self, Write};
 use std::ops::Range;
 
 use super::look_ahead;
 use super::{Body, Opened, Options};
-use crate::batch::{ChunkResult, Frame, Layout, Ledger, Needs};
-use crate::error::{ParseError, Parsed, Result};
+use crate::batch::{ChunkResult, Frame, Layout, Ledger, Needs, Out};
+use crate::error::{Error, ParseError, Parsed, Result};
 use crate::simd::Packed;
 use crate::source::{Addressing, Source, View};
 use crate::stream::{Boundary, Decoded, Decoder, Opaque, Scratch};
@@ -172,7 +171,7 @@ struct Packer {
 }
 
 impl Frame for Packer {
-    fn write(&mut self, mut masks: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn write(&mut self, mut masks: &[u8], out: Out<'_>) -> Result<()> {
         while !masks.is_empty() {
             let (now, later) = masks.split_at(masks.len().min(2 * FULL - self.pending.len()));
             self.pending.extend_from_slice(now);
@@ -181,7 +180,7 @@ impl Frame for Packer {
                 self.end_block();
             }
             if self.blocks.len() >= WRITE_LEN {
-                out.write_all(&self.blocks)?;
+                out.write_all(&self.blocks).map_err(Error::write)?;
                 self.blocks.clear();
             }
         }
@@ -189,12 +188,12 @@ impl Frame for Packer {
     }
 
     /// Writes the last block and the end marker, which is a block without grids.
-    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn finish(&mut self, out: Out<'_>) -> Result<()> {
         if !self.pending.is_empty() {
             self.end_block();
         }
         self.end_block();
-        out.write_all(&self.blocks)
+        out.write_all(&self.blocks).map_err(Error::write)
     }
 }
 

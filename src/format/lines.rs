@@ -38,7 +38,7 @@ pub(super) fn record(grid: Grid) -> Vec<u8> {
 
 pub(super) fn verdicts() -> Encoding {
     let wording = Wording::ByVerdict([b"false\n", b"true\n", b"invalid\n"]);
-    Encoding { wording, frame: Box::new(Headed(Vec::new())) }
+    Encoding { wording, frame: Headed::boxed("") }
 }
 
 /// Splits a line before its last word, if that word is an answer.

@@ -4,9 +4,9 @@ mod answers;
 mod blocks;
 mod cases;
 mod contract;
-mod csv;
+pub(crate) mod csv;
 #[cfg_attr(not(feature = "columns"), path = "without_dataframe.rs")]
-mod dataframe;
+pub(crate) mod dataframe;
 mod detect;
 mod detector;
 mod filler;
@@ -17,11 +17,14 @@ mod masks;
 mod npy;
 mod preamble;
 mod registry;
+mod whole_lines;
 
 pub use crate::source::{Format, OutputFormat, VerdictFormat};
 pub(crate) use answers::open_answers;
 use contract::Reader;
+pub(crate) use json::ObjectWriter;
 use registry::READERS;
+pub(crate) use whole_lines::LineWriter;
 
 use crate::batch::{Layout, Ledger, Segments};
 use crate::column::Choice;
@@ -72,11 +75,8 @@ pub(crate) fn open(
             return Ok((array.open(source, ledger, options)?, Some(Format::Npy)));
         }
         #[cfg(feature = "columns")]
-        Some(Typed::Batches(schema, batches)) => {
-            return Ok((
-                dataframe::open_batches(schema, batches, ledger, options)?,
-                Some(Format::Arrow),
-            ));
+        Some(Typed::Table(data)) => {
+            return Ok((dataframe::open_batches(data, ledger, options)?, Some(Format::Arrow)));
         }
         None => {}
     }

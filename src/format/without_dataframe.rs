@@ -1,12 +1,13 @@
 //! Stands in for the module `dataframe` in a build without the feature `columns`. No name leads to
 //! its formats then, and a caller who chooses one by its variant gets an error.
 
-use std::io::{self, Write};
+use std::sync::Arc;
 
 use super::contract::{GridWriter, Reader};
-use crate::batch::{Container, Encoding, Frame, Wording};
+use crate::batch::{Added, ColumnTable, Container, Encoding, Frame, Out, RecordWriter, Wording};
 use crate::board::Table;
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::exec::Pool;
 
 const MESSAGE: &str = "this format needs gridscan's feature `columns`";
 
@@ -23,14 +24,28 @@ pub(super) fn verdicts(_: Container, _: &Table) -> Encoding {
     Encoding { wording: Wording::ByVerdict([b""; 3]), frame: Box::new(Refusal) }
 }
 
+pub(crate) fn row_marker(table: &ColumnTable, _: Added) -> Arc<dyn RecordWriter> {
+    match table.data {}
+}
+
+pub(crate) fn row_copier(
+    table: &ColumnTable,
+    _: &Added,
+    _: bool,
+    _: Container,
+    _: Arc<Pool>,
+) -> Result<Box<dyn Frame>> {
+    match table.data {}
+}
+
 struct Refusal;
 
 impl Frame for Refusal {
-    fn write(&mut self, _: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn write(&mut self, _: &[u8], out: Out<'_>) -> Result<()> {
         self.finish(out)
     }
 
-    fn finish(&mut self, _: &mut (dyn Write + Send)) -> io::Result<()> {
-        Err(io::Error::other(Error::invalid(MESSAGE)))
+    fn finish(&mut self, _: Out<'_>) -> Result<()> {
+        Err(Error::write(std::io::Error::other(MESSAGE)))
     }
 }

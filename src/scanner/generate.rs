@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use crate::batch::ChunkResult;
+use crate::batch::Buffer;
 use crate::board::{Grid, Table};
 use crate::error::Error;
 use crate::exec::{Pool, pipeline};
 use crate::format::OutputFormat;
-use crate::sink::{Encoded, Output, Written};
+use crate::sink::{Output, Phrases};
 
 /// How many grids a thread makes at a time.
 const CHUNK_GRIDS: u64 = 1 << 15;
@@ -93,12 +93,12 @@ impl Generator {
     /// If `out` fails.
     pub fn write(&self, to: OutputFormat, out: impl Write + Send) -> Result<(), Error> {
         let mut output = Output { frame: to.frame(Some(self.count)), out };
-        let blank = Encoded::new(to.phrases());
+        let phrases = Phrases::new(to.phrases());
         let mut next = 0;
         pipeline::run(
             &Pool::new(self.threads),
             if self.count > CHUNK_GRIDS { usize::MAX } else { 1 },
-            || (0..0, Vec::new(), blank.clone()),
+            || (0..0, Vec::new(), Buffer::default()),
             |(indices, _, _)| {
                 *indices = next..next + CHUNK_GRIDS.min(self.count - next);
                 next = indices.end;
@@ -107,10 +107,10 @@ impl Generator {
             |(indices, masks, encoded), _| {
                 masks.clear();
                 masks.extend(indices.map(|index| self.mask(index)));
-                encoded.clear();
-                encoded.push(masks);
+                encoded.truncate(0);
+                phrases.append(masks, encoded);
             },
-            |(_, _, encoded)| output.write(encoded.bytes()),
+            |(_, _, encoded)| output.write(encoded),
         )?;
         output.finish()
     }

@@ -8,6 +8,7 @@ mod flow;
 mod generate;
 mod memory;
 mod plan;
+mod planner;
 mod reading;
 mod records;
 mod run;

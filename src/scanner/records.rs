@@ -5,13 +5,14 @@ use std::iter::Peekable;
 use std::path::Path;
 
 use super::Scanner;
-use super::plan::{FilterFormat, Payload, Planner, Target};
+use super::plan::{FilterFormat, Payload, Target};
+use super::planner::Planner;
 use super::run::SeenFiles;
-use crate::batch::{Collector, Layout, Ledger};
+use crate::batch::{Collector, Framing, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Policy, Result};
 use crate::format::{self, Format, OutputFormat};
-use crate::sink::{Annotate, Annotated, Filter, Joined, Kept, OutputFile, Separate};
+use crate::sink::{Joined, OutputFile, Separate, Which, Writing, Written};
 use crate::source::{Compression, Cursor, Input, Source, check_for_stale_outputs};
 
 impl Scanner {
@@ -45,12 +46,7 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let target = expected.map_or(Target::Any, Target::Named);
-        let mut inputs = inputs.into_iter().peekable();
-        let mut planner = Planner::new(self, Payload::Annotated(name), target);
-        planner.is_joined = may_be_several(&mut inputs);
-        let mut output = Joined::new(&planner, out)?;
-        self.annotate_with(inputs, name, &planner, &mut output)?;
-        output.finish()
+        self.write_joined(inputs, Which::All, Payload::Annotated(name), target, out)
     }
 
     /// Annotates each file into one of its own in `folder`: under its path inside the folder that it
@@ -73,27 +69,7 @@ impl Scanner {
             is_bare.then_some(OutputFormat::Csv)
         };
         let files = self.with_outputs(inputs, folder.as_ref(), &new_extension)?;
-        let planner = Planner::new(self, Payload::Annotated(name), Target::Own);
-        self.annotate_with(files, name, &planner, &mut Separate::new(&planner, self.threads))
-    }
-
-    fn annotate_with<'a>(
-        &self,
-        inputs: impl IntoIterator<Item = Input<'a>>,
-        name: &str,
-        planner: &Planner<'_>,
-        output: &mut dyn Collector<Annotated>,
-    ) -> Result<()> {
-        let mut scanner = self.clone();
-        scanner.options.choice.added = Some(name.to_owned());
-        let sink = Annotate {
-            table: self.table,
-            simd: self.simd,
-            name,
-            finds_dropped: planner.finds_dropped(),
-            annotation: &|input| planner.annotation(input),
-        };
-        scanner.scan(inputs, &sink, output)
+        self.write_apart(files, Which::All, Payload::Annotated(name))
     }
 
     /// Whether a regular file holds bare grids, judging by its start. An error is ignored here, and
@@ -135,14 +111,9 @@ impl Scanner {
         to: FilterFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let mut planner =
-            Planner::new(self, Payload::Selected { as_lines: self.whole_records }, to.into());
-        let mut inputs = inputs.into_iter().peekable();
-        planner.hint_on_mixing = Some(Hint::KEEP_ONLY_GRIDS);
-        planner.is_joined = may_be_several(&mut inputs);
-        let mut output = Joined::new(&planner, out)?;
-        self.filter_with(inputs, keep, &planner, &mut output)?;
-        output.finish()
+        let payload = Payload::Selected { as_lines: self.whole_records };
+        self.write_joined(inputs, self.those_with(keep), payload, to.into(), out)
+            .map_err(|error| error.swapping_hint(Hint::WRITE_APART, Hint::KEEP_ONLY_GRIDS))
     }
 
     /// Filters each file into one of its own, in its own format, as [`Self::annotate_into`] does.
@@ -160,24 +131,49 @@ impl Scanner {
         let files = self.with_outputs(inputs, folder.as_ref(), &|_, named| {
             (named == Format::Npz).then_some(OutputFormat::Npy)
         })?;
-        let planner =
-            Planner::new(self, Payload::Selected { as_lines: self.whole_records }, Target::Own);
-        self.filter_with(files, keep, &planner, &mut Separate::new(&planner, self.threads))
+        let payload = Payload::Selected { as_lines: self.whole_records };
+        self.write_apart(files, self.those_with(keep), payload)
     }
 
-    fn filter_with<'a>(
+    fn those_with(&self, verdict: bool) -> Which {
+        Which::Matching(Table::from_fn(|grid| self.table.get(grid) == verdict))
+    }
+
+    /// Writes the records of all inputs to one output.
+    pub(super) fn write_joined<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        keep: bool,
-        planner: &Planner<'_>,
-        output: &mut dyn Collector<Kept>,
+        which: Which,
+        payload: Payload<'_>,
+        target: Target,
+        out: impl Write + Send,
     ) -> Result<()> {
-        let table = Table::from_fn(|grid| self.table.get(grid) == keep);
-        self.scan(
-            inputs,
-            &Filter { table, simd: self.simd, copier: &|input| planner.copier(input) },
-            output,
-        )
+        let mut inputs = inputs.into_iter().peekable();
+        let mut planner = Planner::new(self, payload, target);
+        planner.is_joined = may_be_several(&mut inputs);
+        let mut output = Joined::new(&planner, out)?;
+        self.write_with(&mut inputs, which, &planner, &mut output)?;
+        output.finish()
+    }
+
+    /// Writes the records of each file to its own output.
+    fn write_apart(&self, files: Vec<Input<'_>>, which: Which, payload: Payload<'_>) -> Result<()> {
+        let planner = Planner::new(self, payload, Target::Own);
+        let mut outputs = Separate::new(&planner, self.threads);
+        self.write_with(&mut files.into_iter(), which, &planner, &mut outputs)
+    }
+
+    fn write_with(
+        &self,
+        inputs: &mut dyn Iterator<Item = Input<'_>>,
+        which: Which,
+        planner: &Planner<'_>,
+        output: &mut dyn Collector<Written>,
+    ) -> Result<()> {
+        let mut scanner = self.clone();
+        planner.tell_readers(&mut scanner.options.choice);
+        let sink = Writing { which, simd: self.simd, writer: &|input| planner.writer(input) };
+        scanner.scan(inputs, &sink, output)
     }
 
     /// The files of the inputs, each with the path of its output in `folder`.

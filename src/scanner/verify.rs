@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use super::plan::{Payload, Planner, Target};
+use super::plan::{Payload, Target};
+use super::planner::Planner;
 use super::{FilterFormat, Scanner};
-use crate::batch::InputInfo;
 use crate::error::{Error, Hint};
 use crate::exec::lock;
 use crate::format::{self, OutputFormat};
@@ -167,7 +167,6 @@ impl Scanner {
             Payload::Selected { as_lines: !matches!(target, Target::Named(OutputFormat::Json)) },
             target,
         );
-        let copier = |input: &InputInfo| planner.copier(input);
         let grader = Grader {
             table: self.table,
             simd: self.simd,
@@ -175,7 +174,7 @@ impl Scanner {
             group_fields: self.groups.len(),
             listed,
             separate: separate.as_ref(),
-            copier: wrong.is_some().then_some(&copier),
+            wrong: wrong.is_some().then_some(&planner),
         };
         let mut grades = Grades::new(&grader, &self.groups);
         grades.each_mismatch = each_mismatch;

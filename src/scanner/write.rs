@@ -1,13 +1,14 @@
 //! The methods that write only verdicts or grids.
 
 use std::io::Write;
+use std::sync::Arc;
 
 use super::Scanner;
-use super::plan::{Payload, Planner, Target};
-use crate::batch::{ByPosition, Encoding, Wording};
+use super::plan::{Payload, Target};
+use crate::batch::{ByPosition, Encoding, Needs, RecordWriter, Wording};
 use crate::error::{Error, Hint, Result};
 use crate::format::{OutputFormat, VerdictFormat};
-use crate::sink::{Backlog, Encoded, Joined, Numbered, Output, Verdicts};
+use crate::sink::{Backlog, Numbered, Output, Phrases, Verdicts, Which, Writing};
 use crate::source::Input;
 
 impl Scanner {
@@ -62,10 +63,8 @@ impl Scanner {
         to: OutputFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let planner = Planner::new(self, Payload::Selected { as_lines: false }, Target::Grids(to));
-        let mut output = Joined::new(&planner, out)?;
-        self.scan(inputs, &Encoded::new(to.phrases()), &mut output)?;
-        output.finish()
+        let payload = Payload::Selected { as_lines: false };
+        self.write_joined(inputs, Which::All, payload, Target::Grids(to), out)
     }
 
     fn write_verdicts(
@@ -77,7 +76,10 @@ impl Scanner {
         let mut output = Output { frame, out };
         match wording {
             Wording::ByGrid(phrases) => {
-                self.scan(inputs, &ByPosition(&Encoded::new(phrases)), &mut output)?
+                let phrases: Arc<dyn RecordWriter> = Arc::new(Phrases::new(phrases));
+                let writer = &|_: &_| Ok((phrases.clone(), Needs::MASKS));
+                let sink = Writing { which: Which::All, simd: self.simd, writer };
+                self.scan(inputs, &ByPosition(&sink), &mut output)?
             }
             Wording::ByVerdict(words) => self.scan(
                 inputs,

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Written;
 use super::phrases::Phrases;
-use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Plan, Sink};
+use crate::batch::{Batch, Buffer, ChunkResult, InputInfo, Piece, Plan, Sink};
 use crate::board::Table;
 use crate::error::Result;
 use crate::simd::Simd;
@@ -19,7 +18,7 @@ pub(crate) struct Verdicts {
     /// The text for each of the 256 combinations of eight verdicts.
     eights: Arc<Phrases>,
     bits: Buffer<u8>,
-    bytes: Buffer<u8>,
+    piece: Piece,
 }
 
 impl Verdicts {
@@ -27,7 +26,7 @@ impl Verdicts {
         let eight =
             |bits: usize| std::array::from_fn::<_, 8, _>(|index| words[bits >> index & 1]).concat();
         let eights = Arc::new(Phrases::new((0..256).map(eight)));
-        Self { table, simd, words, eights, bits: Buffer::default(), bytes: Buffer::default() }
+        Self { table, simd, words, eights, bits: Buffer::default(), piece: Piece::default() }
     }
 
     fn push(&mut self, masks: &[u16]) {
@@ -39,9 +38,9 @@ impl Verdicts {
             }
         });
         let whole_bytes = masks.len() / 8;
-        self.eights.append(&bits[..whole_bytes], &mut self.bytes);
+        self.eights.append(&bits[..whole_bytes], &mut self.piece.bytes);
         for index in 0..masks.len() % 8 {
-            self.bytes.extend(self.words[usize::from(bits[whole_bytes] >> index & 1)]);
+            self.piece.bytes.extend(self.words[usize::from(bits[whole_bytes] >> index & 1)]);
         }
     }
 }
@@ -56,25 +55,25 @@ impl Sink for Verdicts {
 
 impl ChunkResult for Verdicts {
     fn clear(&mut self) {
-        self.bytes.truncate(0);
+        self.piece.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
         for (sound, bad) in batch.sound_runs() {
             self.push(&batch.masks[sound]);
             if bad.is_some() {
-                self.bytes.extend(self.words[2]);
+                self.piece.bytes.extend(self.words[2]);
             }
         }
     }
 
     fn size(&self) -> usize {
-        self.bytes.len()
+        self.piece.bytes.len()
     }
 }
 
-impl Written for Verdicts {
-    fn bytes(&self) -> &[u8] {
-        &self.bytes
+impl AsRef<Piece> for Verdicts {
+    fn as_ref(&self) -> &Piece {
+        &self.piece
     }
 }

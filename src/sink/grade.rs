@@ -2,15 +2,13 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::verification::{CASES, INVALID, Outcome};
-use super::{
-    Copier, CopierFor, Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification,
-    Written,
-};
+use super::{Fallback, GroupKey, GroupTotals, Joined, Mismatch, Missing, Verification};
 use crate::batch::{
-    AnswerSource, Batch, ChunkResult, Collector, InputInfo, Ledger, Needs, Plan, Reject, Sink,
+    AnswerSource, Batch, ChunkResult, Collector, Framing, HeldBatch, InputInfo, Layout, Ledger,
+    Needs, Picked, Piece, Plan, RecordWriter, Reject, Sink,
 };
 use crate::board::{Grid, Table};
 use crate::error::{Error, Hint, NO_ANSWER, Result};
@@ -37,23 +35,23 @@ pub(crate) struct Grader<'a, 'b> {
     pub listed: usize,
     pub separate: Option<&'a Mutex<Box<dyn AnswerSource + 'b>>>,
     /// How wrong records are written, if the user asked for them.
-    pub copier: Option<&'a CopierFor<'a>>,
+    pub wrong: Option<&'a dyn Framing>,
 }
 
 impl<'a, 'b> Sink for Grader<'a, 'b> {
     type Chunk = Graded<'a, 'b>;
 
     fn plan(&self, input: &InputInfo) -> Result<Plan<Self::Chunk>> {
-        let copier = self.copier.map(|copier| copier(input)).transpose()?;
+        let (writer, to_write) = self.wrong.map(|wrong| wrong.writer(input)).transpose()?.unzip();
         let needs = Needs {
             spans: true,
             answers: self.separate.is_none(),
             answers_optional: self.policy != Missing::Error,
             groups: self.group_fields > 0,
             by_position: self.separate.is_some(),
-            ..copier.as_ref().map_or(Needs::MASKS, Copier::needs)
+            ..to_write.unwrap_or(Needs::MASKS)
         };
-        let keeps_many = self.listed == usize::MAX || self.separate.is_some() || copier.is_some();
+        let keeps_many = self.listed == usize::MAX || self.separate.is_some() || writer.is_some();
         let blank = Graded {
             grader: *self,
             bins: Box::new([[0; 4]; Grid::COUNT]),
@@ -62,7 +60,9 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
             cases: Vec::new(),
             case_groups: Vec::new(),
             mismatches: Vec::new(),
-            copier,
+            writer,
+            held: Vec::new(),
+            wrong: Piece::default(),
         };
         Ok(Plan { needs, bytes_per_grid: if keeps_many { size_of::<Case>() } else { 0 }, blank })
     }
@@ -73,8 +73,7 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
     }
 }
 
-/// A record that needs more work when its chunk is settled: its place, its text or its separate
-/// answer.
+/// A record that needs more work when its chunk is settled: its place, or its separate answer.
 #[derive(Clone)]
 struct Case {
     /// The grid, or `None` for a bad record.
@@ -83,7 +82,6 @@ struct Case {
     /// The record's index among the unsettled ones. `start` is its offset, if it has one.
     index: u32,
     start: Option<u32>,
-    text: Range<u32>,
 }
 
 #[derive(Clone)]
@@ -100,7 +98,10 @@ pub(crate) struct Graded<'a, 'b> {
     cases: Vec<Case>,
     case_groups: Vec<GroupKey>,
     mismatches: Vec<Mismatch>,
-    copier: Option<Copier>,
+    writer: Option<Arc<dyn RecordWriter>>,
+    /// The unsettled batches, if the wrong records are written and the answers are not known yet.
+    held: Vec<HeldBatch>,
+    wrong: Piece,
 }
 
 impl Graded<'_, '_> {
@@ -118,20 +119,18 @@ impl Graded<'_, '_> {
     }
 
     fn keep(&mut self, batch: &Batch<'_>, index: usize, is_sound: bool) {
-        let text = self.copier.as_ref().map_or(0..0, |copier| copier.text_of(batch, index));
         self.cases.push(Case {
             grid: Grid::from_mask(batch.masks[index]).filter(|_| is_sound),
             stored: batch.answers.get(index).copied().flatten(),
             index: (self.unsettled + index) as u32,
             start: batch.spans.get(index).map(|span| span.start as u32),
-            text: text.start as u32..text.end as u32,
         });
     }
 
     fn take_with_answers(&mut self, batch: &Batch<'_>, sound: Range<usize>) {
         let Grader { table, simd, listed, .. } = self.grader;
         // A format without answers fails at its first record, so that record is always kept.
-        let wanted = if self.copier.is_some() {
+        let wanted = if self.writer.is_some() {
             usize::MAX
         } else {
             listed.max(batch.answers.is_empty().into())
@@ -159,6 +158,20 @@ impl Graded<'_, '_> {
                     self.keep(batch, start + at, true);
                 }
             }
+        }
+    }
+
+    /// Writes the wrong records of the held batches, given their indices among the unsettled ones.
+    fn write_held(&mut self, mut wrong: &[u32], bytes: &[u8]) {
+        let Some(writer) = &self.writer else { return };
+        let mut first = 0;
+        for held in self.held.drain(..) {
+            let end = first + held.masks.len() as u32;
+            let own;
+            (own, wrong) = wrong.split_at(wrong.partition_point(|&index| index < end));
+            let indices = Vec::from_iter(own.iter().map(|index| index - first));
+            writer.write(&held.over(bytes), Picked::Only(&indices), &mut self.wrong);
+            first = end;
         }
     }
 
@@ -198,12 +211,12 @@ impl ChunkResult for Graded<'_, '_> {
         self.cases.clear();
         self.case_groups.clear();
         self.mismatches.clear();
-        if let Some(copier) = &mut self.copier {
-            copier.encoded.clear();
-        }
+        self.held.clear();
+        self.wrong.clear();
     }
 
     fn take(&mut self, batch: &Batch<'_>) {
+        let first_case = self.cases.len();
         for (sound, bad) in batch.sound_runs() {
             if self.grader.separate.is_none() {
                 self.take_with_answers(batch, sound);
@@ -222,6 +235,15 @@ impl ChunkResult for Graded<'_, '_> {
         } else if fields > 0 {
             self.count_groups(batch);
         }
+        match &self.writer {
+            Some(_) if self.grader.separate.is_some() => self.held.push(HeldBatch::of(batch)),
+            Some(writer) => {
+                let in_batch = |case: &Case| case.index - self.unsettled as u32;
+                let indices = Vec::from_iter(self.cases[first_case..].iter().map(in_batch));
+                writer.write(batch, Picked::Only(&indices), &mut self.wrong);
+            }
+            None => {}
+        }
         self.unsettled += batch.masks.len();
     }
 
@@ -229,12 +251,9 @@ impl ChunkResult for Graded<'_, '_> {
         let mut separate = self.grader.separate.map(exec::lock);
         let mut cases = std::mem::take(&mut self.cases);
         let groups = std::mem::take(&mut self.case_groups);
-        let bytes = locator.bytes();
-        let records = std::mem::take(&mut self.unsettled);
-        if let Some(copier) = &mut self.copier {
-            copier.begin(records);
-        }
-        for Case { grid, mut stored, index, start, text } in cases.drain(..) {
+        self.unsettled = 0;
+        let mut wrong = Vec::new();
+        for Case { grid, mut stored, index, start } in cases.drain(..) {
             let mut place = || match start {
                 Some(start) => locator.place(start as usize),
                 None => locator.record(index.into()),
@@ -266,27 +285,18 @@ impl ChunkResult for Graded<'_, '_> {
                     is_missing,
                 });
             }
-            if let Some(copier) = &mut self.copier {
-                copier.push(
-                    index as usize,
-                    grid.mask(),
-                    &bytes[text.start as usize..text.end as usize],
-                );
-            }
-        }
-        if let Some(copier) = &mut self.copier {
-            copier.end();
+            wrong.push(index);
         }
         self.cases = cases;
-        Ok(())
+        self.write_held(&wrong, locator.bytes());
+        self.wrong.settle(locator)
     }
 
     fn size(&self) -> usize {
-        let copied = self.copier.as_ref().map_or(0, |copier| copier.encoded.size());
         size_of_val(&self.cases[..])
             + size_of_val(&self.mismatches[..])
             + self.groups.size()
-            + copied
+            + self.wrong.bytes.len()
     }
 }
 
@@ -330,7 +340,8 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
         self.fallback.open(input);
         // A table that lacks the answer's column has already been refused, so any table here has
         // it.
-        self.has_answer_field |= input.layout.has_other_columns() || input.layout.store().is_some();
+        self.has_answer_field |=
+            input.layout.has_other_columns() || matches!(input.layout, Layout::Columns(_));
         self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.open(input))
     }
 
@@ -352,10 +363,7 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
         if let Some(each) = &mut self.each_mismatch {
             graded.mismatches.drain(..).try_for_each(each).map_err(Error::write)?;
         }
-        match (&mut self.wrong, &graded.copier) {
-            (Some(wrong), Some(copier)) => wrong.write(copier.encoded.bytes()),
-            _ => Ok(()),
-        }
+        self.wrong.as_mut().map_or(Ok(()), |wrong| wrong.write(&graded.wrong))
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -1,40 +1,34 @@
-//! What is done with batches. A sink knows no format, and no thread.
+//! What is done with batches. A sink knows no format's syntax: it is given a writer, or the words
+//! to write.
 
-mod annotate;
 mod classify;
 mod compress;
-mod convert;
-mod copier;
 mod count;
 mod draft;
 mod file;
-mod filter;
 mod grade;
 mod groups;
 mod histogram;
 mod identity;
-mod insert_verdicts;
 mod list;
 mod numbered;
 mod output;
 mod phrases;
 mod record;
 mod verification;
+mod write;
 
-pub(crate) use annotate::{Annotate, Annotation};
 pub(crate) use classify::Verdicts;
-pub(crate) use convert::Encoded;
-pub(crate) use copier::{Copier, CopierFor, Copying};
 pub use count::Tally;
 pub(crate) use count::{Counter, EachTally, Tallies};
 pub use file::OutputFile;
-pub(crate) use filter::{Filter, Kept};
 pub(crate) use grade::{EachMismatch, EachVerification, EachWait, Grader, Grades};
 pub(crate) use groups::{Fallback, GroupKey, GroupTotals};
 pub(crate) use histogram::Bins;
-pub(crate) use insert_verdicts::Annotated;
 pub(crate) use list::{EachList, ValueList};
 pub(crate) use numbered::{Backlog, Numbered};
-pub(crate) use output::{Joined, Output, Separate, Written};
+pub(crate) use output::{Joined, Output, Separate};
+pub(crate) use phrases::Phrases;
 pub use record::Record;
 pub use verification::{Mismatch, Missing, Score, Verification};
+pub(crate) use write::{Which, Writing, Written};

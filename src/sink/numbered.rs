@@ -44,7 +44,7 @@ pub(crate) struct Backlog {
 
 impl Backlog {
     pub fn new(opening: &'static [u8], endings: Vec<Vec<u8>>) -> Self {
-        let endings = Phrases::new(endings.into_iter());
+        let endings = Phrases::new(endings);
         Self { opening, endings, unclaimed: Mutex::default(), spare: Mutex::default() }
     }
 
@@ -76,7 +76,7 @@ impl Backlog {
                 room[at..at + PREFIX_WIDTH].copy_from_slice(&prefix);
                 at += prefix_len;
                 room[at - 1] = last_digit;
-                at += self.endings.write(&[mask], &mut room[at..]);
+                at += self.endings.fill(&[mask], &mut room[at..]);
             }
             index += now.len() as u64;
             masks = later;

@@ -1,16 +1,11 @@
 //! Where written records go.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use super::OutputFile;
 use super::file::named;
-use crate::batch::{Collector, Frame, Framing, InputInfo, Layout, Ledger, Reject};
+use crate::batch::{Collector, Frame, Framing, InputInfo, Layout, Ledger, Piece, Reject};
 use crate::error::{Error, Result, printable};
-
-/// A chunk's result that consists of bytes to write.
-pub(crate) trait Written {
-    fn bytes(&self) -> &[u8];
-}
 
 /// A writer, together with the frame of its format.
 pub(crate) struct Output<W> {
@@ -23,11 +18,11 @@ impl<W: Write + Send> Output<W> {
         if records.is_empty() {
             return Ok(());
         }
-        self.frame.write(records, &mut self.out).map_err(of_frame)
+        self.frame.write(records, &mut self.out)
     }
 
     pub fn finish(&mut self) -> Result<()> {
-        self.frame.finish(&mut self.out).map_err(of_frame)?;
+        self.frame.finish(&mut self.out)?;
         self.flush()
     }
 
@@ -36,15 +31,9 @@ impl<W: Write + Send> Output<W> {
     }
 }
 
-/// Converts a frame's error. A frame that rereads its input wraps errors about that input in an
-/// [`io::Error`], and those are unwrapped here.
-fn of_frame(error: io::Error) -> Error {
-    error.downcast().unwrap_or_else(Error::write)
-}
-
-impl<C: Written, W: Write + Send> Collector<C> for Output<W> {
+impl<C: AsRef<Piece>, W: Write + Send> Collector<C> for Output<W> {
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
-        self.write(result.bytes())
+        self.write(&result.as_ref().bytes)
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -75,11 +64,8 @@ impl<'a, W: Write + Send> Joined<'a, W> {
         }
         if let Some(first) = &self.first {
             self.framing.check_partitions(first, input)?;
-            self.framing.check_next(first, input)?;
-            self.output
-                .frame
-                .next_input(input.layout.store(), &mut self.output.out)
-                .map_err(of_frame)?;
+            let added = self.framing.check_next(first, input)?;
+            self.output.frame.next_input(&input.layout, &added, &mut self.output.out)?;
         } else {
             self.output.frame = self.framing.frame(input)?;
             self.first = Some(input.clone());
@@ -87,8 +73,8 @@ impl<'a, W: Write + Send> Joined<'a, W> {
         Ok(())
     }
 
-    pub fn write(&mut self, records: &[u8]) -> Result<()> {
-        self.output.write(records)
+    pub fn write(&mut self, piece: &Piece) -> Result<()> {
+        self.output.write(&piece.bytes)
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -100,13 +86,13 @@ impl<'a, W: Write + Send> Joined<'a, W> {
     }
 }
 
-impl<C: Written, W: Write + Send> Collector<C> for Joined<'_, W> {
+impl<C: AsRef<Piece>, W: Write + Send> Collector<C> for Joined<'_, W> {
     fn open(&mut self, input: &InputInfo) -> Result<()> {
         Self::open(self, input)
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
-        self.write(result.bytes())
+        self.write(result.as_ref())
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -129,7 +115,7 @@ impl<'a> Separate<'a> {
     }
 }
 
-impl<C: Written> Collector<C> for Separate<'_> {
+impl<C: AsRef<Piece>> Collector<C> for Separate<'_> {
     fn open(&mut self, input: &InputInfo) -> Result<()> {
         if !matches!(input.layout, Layout::Empty) {
             self.framing
@@ -150,7 +136,7 @@ impl<C: Written> Collector<C> for Separate<'_> {
     }
 
     fn collect(&mut self, result: &mut C, _: &[Reject]) -> Result<()> {
-        self.current.as_mut().map_or(Ok(()), |output| output.write(result.bytes()))
+        self.current.as_mut().map_or(Ok(()), |output| output.write(&result.as_ref().bytes))
     }
 
     fn close(&mut self, _: &Ledger) -> Result<()> {

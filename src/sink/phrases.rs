@@ -1,6 +1,7 @@
 //! Writes output by copying ready-made byte strings, called phrases, from a table.
 
-use crate::batch::Buffer;
+use crate::batch::{Batch, Buffer, Needs, Picked, Piece, RecordWriter};
+use crate::board::Grid;
 
 /// The widths at which phrases are copied. The widest holds a grid in JSON, or `false` eight times.
 const BYTE: usize = 1;
@@ -9,7 +10,7 @@ const WIDE: usize = 48;
 
 /// A table of byte strings. Each is copied at a fixed width, and the next overwrites the excess, so
 /// there is no branch on its length.
-pub(super) struct Phrases {
+pub(crate) struct Phrases {
     /// Each phrase, padded to `width`.
     padded: Vec<u8>,
     lens: Vec<usize>,
@@ -18,8 +19,8 @@ pub(super) struct Phrases {
 }
 
 impl Phrases {
-    pub fn new(phrases: impl Iterator<Item = Vec<u8>>) -> Self {
-        let phrases: Vec<_> = phrases.collect();
+    pub fn new(phrases: impl IntoIterator<Item = Vec<u8>>) -> Self {
+        let phrases = Vec::from_iter(phrases);
         let lens: Vec<_> = phrases.iter().map(Vec::len).collect();
         let longest = lens.iter().copied().max().unwrap_or(0);
         let width = match longest {
@@ -48,13 +49,13 @@ impl Phrases {
     #[inline(always)]
     pub fn append<N: Copy + Into<usize>>(&self, numbers: &[N], out: &mut Buffer<u8>) {
         let room = out.room(numbers.len() * self.longest + self.width);
-        let len = self.write(numbers, room);
+        let len = self.fill(numbers, room);
         out.advance(len);
     }
 
     /// Writes the phrases of these numbers to the start of `room`. Returns their length.
     #[inline(always)]
-    pub fn write<N: Copy + Into<usize>>(&self, numbers: &[N], room: &mut [u8]) -> usize {
+    pub fn fill<N: Copy + Into<usize>>(&self, numbers: &[N], room: &mut [u8]) -> usize {
         // A constant width makes each copy a few moves.
         match self.width {
             BYTE => {
@@ -77,5 +78,29 @@ impl Phrases {
             at += self.lens[number.into()];
         }
         at
+    }
+}
+
+/// A table with a phrase for each of the 512 masks, and then one for a bad record, writes grids.
+impl RecordWriter for Phrases {
+    fn needs(&self) -> Needs {
+        Needs::MASKS
+    }
+
+    fn bytes_per_grid(&self) -> usize {
+        self.longest
+    }
+
+    fn write(&self, batch: &Batch<'_>, picked: Picked<'_>, out: &mut Piece) {
+        if let Picked::Only(indices) = picked {
+            let masks = Vec::from_iter(indices.iter().map(|&index| batch.masks[index as usize]));
+            return self.append(&masks, &mut out.bytes);
+        }
+        for (sound, bad) in batch.sound_runs() {
+            self.append(&batch.masks[sound], &mut out.bytes);
+            if bad.is_some() {
+                self.append(&[Grid::COUNT], &mut out.bytes);
+            }
+        }
     }
 }

@@ -45,6 +45,15 @@ pub(crate) enum Typed<'a> {
         strides: Vec<isize>,
     },
     #[cfg(feature = "columns")]
+    Table(TableData),
+}
+
+/// Where the rows of a Parquet or Arrow table are.
+#[derive(Clone, Debug)]
+pub(crate) enum TableData {
+    #[cfg(feature = "columns")]
+    Stored(super::stored::Stored),
+    #[cfg(feature = "columns")]
     Batches(arrow_schema::SchemaRef, Vec<arrow_array::RecordBatch>),
 }
 
@@ -122,7 +131,7 @@ impl<'a> Input<'a> {
         schema: arrow_schema::SchemaRef,
         batches: Vec<arrow_array::RecordBatch>,
     ) -> Self {
-        Self::new(name.into(), Origin::Typed(Typed::Batches(schema, batches)))
+        Self::new(name.into(), Origin::Typed(Typed::Table(TableData::Batches(schema, batches))))
     }
 
     /// The path, if the input was made by [`Self::path`].

@@ -29,7 +29,7 @@ pub(crate) use cursor::{Addressing, Cursor, Extent, Locator};
 pub(crate) use folder::check_for_stale_outputs;
 pub use input::Input;
 use input::Origin;
-pub(crate) use input::{Typed, stdin_as_file};
+pub(crate) use input::{TableData, Typed, stdin_as_file};
 use kinds::extension;
 pub use kinds::{Format, OutputFormat, VerdictFormat};
 use layers::{BoxedRead, Metered};

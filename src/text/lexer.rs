@@ -158,6 +158,15 @@ impl<'a> Lexer<'a> {
         }))
     }
 
+    /// Takes the next token of any kind, and returns its first byte.
+    pub fn token(&mut self) -> Parsed<Option<u8>> {
+        let first = self.peek()?;
+        if first.is_some() && self.scalar()?.is_none() {
+            self.at += 1;
+        }
+        Ok(first)
+    }
+
     /// Takes a scalar, which must be there.
     #[inline(always)]
     pub fn expect_scalar(&mut self, expected: &str) -> Parsed<Scalar<'a>> {

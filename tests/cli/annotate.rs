@@ -51,5 +51,5 @@ fn objects_come_out_whole_with_records() {
     let out = Sandbox::new()
         .write("a", "[{'id': 1, // why\n  'in': {'grid': 'BWBWBWBWB'},\n  'url': '//x'}]")
         .ok("gridscan filter --keep false --records a");
-    assert_eq!(out, "{'id': 1, 'in': {'grid': 'BWBWBWBWB'},'url': '//x'}\n");
+    assert_eq!(out, "{'id': 1,'in': {'grid': 'BWBWBWBWB'},'url': '//x'}\n");
 }

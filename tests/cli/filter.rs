@@ -44,7 +44,7 @@ fn csv_files_must_share_a_header() {
     );
     sandbox.write("other.csv", "grid,id\nBWBWBWBWB,1\n");
     sandbox.fails("gridscan filter --keep false data/boards.csv other.csv", "other.csv:");
-    sandbox.fails("gridscan filter --keep false data/grids.txt other.csv", "header");
+    sandbox.fails("gridscan filter --keep false data/grids.txt other.csv", "another format");
     assert_eq!(
         sandbox.ok("gridscan filter --keep false --to masks data/boards.csv other.csv"),
         "341\n56\n341\n"

@@ -5,6 +5,7 @@
 //! values and types.
 
 mod arrow;
+mod copy;
 mod error;
 mod in_order;
 mod metadata;
@@ -13,35 +14,37 @@ mod parquet;
 mod path;
 mod read;
 mod rewrite;
-mod row_store;
 mod shards;
 mod table;
 mod types;
 mod writer;
+
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-use error::{Fallible, guarded, unreadable};
+use arrow::{ArrowTable, IpcWriter};
+use copy::{CopiedRows, RowMarker};
+use error::{guarded, unreadable};
 use new_table::NewTable;
+use parquet::{ParquetFile, ParquetWriter};
 use table::ColumnFile;
 
 use super::contract::{GridWriter, Reader};
 use super::{Opened, Options};
-use crate::batch::{Container, Encoding, Frame, Ledger, Wording};
+use crate::batch::{Added, ColumnTable, Container, Encoding, Frame, Ledger, RecordWriter, Wording};
 use crate::board::{Grid, Table};
 use crate::error::Result;
-use crate::source::{Source, Stored};
+use crate::exec::Pool;
+use crate::source::{Source, TableData};
 
 pub(super) const NPZ: Reader = super::npy::archive::READER;
 
 pub(super) const PARQUET: Reader = Reader::Binary {
     magic: &[b"PAR1\x15", b"PAR1\x16", parquet::ENCRYPTED_MAGIC],
-    open: |source, ledger, options| open(parquet::open, source, ledger, options),
+    open: open_stored::<ParquetFile>,
 };
 pub(super) const ARROW: Reader = Reader::Binary {
     magic: &[arrow::FILE_MAGIC, &arrow::CONTINUATION],
-    open: |source, ledger, options| open(arrow::open, source, ledger, options),
+    open: open_stored::<ArrowTable>,
 };
 
 pub(super) const PARQUET_GRIDS: GridWriter =
@@ -67,25 +70,46 @@ fn new_table(to: Container, table: Option<Table>) -> Box<dyn Frame> {
     Box::new(NewTable::new(to, table))
 }
 
-fn open(
-    open_file: fn(Stored) -> Fallible<Arc<dyn ColumnFile>>,
+/// Returns the writer of a table's rows, which only marks them for [`row_copier`].
+pub(crate) fn row_marker(_: &ColumnTable, added: Added) -> Arc<dyn RecordWriter> {
+    Arc::new(RowMarker(added))
+}
+
+/// Returns the frame that copies the marked rows of a table to the container `to`. If `is_joined`,
+/// the rows of other tables may follow.
+pub(crate) fn row_copier(
+    table: &ColumnTable,
+    added: &Added,
+    is_joined: bool,
+    to: Container,
+    pool: Arc<Pool>,
+) -> Result<Box<dyn Frame>> {
+    match to {
+        Container::Parquet => CopiedRows::<ParquetWriter>::boxed(table, added, is_joined, to, pool),
+        _ => CopiedRows::<IpcWriter>::boxed(table, added, is_joined, to, pool),
+    }
+}
+
+fn open_stored<F: ColumnFile>(
     source: &mut Source<'_>,
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
     let mut stored = source.take_stored()?;
     stored.may_map = options.may_map;
-    let file = guarded(|| open_file(stored)).map_err(|error| unreadable(source.name(), error))?;
-    read::open(file, ledger, options)
+    open::<F>(TableData::Stored(stored), ledger, options)
 }
 
 pub(super) fn open_batches(
-    schema: SchemaRef,
-    batches: Vec<RecordBatch>,
+    batches: TableData,
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
-    let file = guarded(|| arrow::in_memory(schema, batches))
-        .map_err(|error| unreadable(&ledger.cursor.name, error))?;
-    read::open(file, ledger, options)
+    open::<ArrowTable>(batches, ledger, options)
+}
+
+fn open<F: ColumnFile>(data: TableData, ledger: &mut Ledger, options: &Options) -> Result<Opened> {
+    let file =
+        guarded(|| F::open(&data)).map_err(|error| unreadable(&ledger.cursor.name, error))?;
+    read::open(Arc::new(file), data, ledger, options)
 }

@@ -1,6 +1,6 @@
 //! Writing grids, or verdicts with their grids, as a table of their own.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::{
@@ -11,8 +11,9 @@ use arrow_select::take::take;
 use super::error::{Fallible, guarded};
 use super::writer::BatchWriter;
 use super::{arrow, parquet};
-use crate::batch::{Container, Frame};
+use crate::batch::{Container, Frame, Out};
 use crate::board::{Grid, Table};
+use crate::error::{Error, Result};
 
 const GROUP_ROWS: usize = 1 << 20;
 const BATCH_ROWS: usize = 1 << 16;
@@ -81,18 +82,18 @@ impl NewTable {
 }
 
 impl Frame for NewTable {
-    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], out: Out<'_>) -> Result<()> {
         let at_once = if self.to == Container::Parquet { GROUP_ROWS } else { BATCH_ROWS };
         for &mask in records.as_chunks().0 {
             self.grids.push(Grid::from_mask(u16::from_le_bytes(mask)));
             if self.grids.len() == at_once {
-                guarded(|| self.write_gathered(out).map(drop))?;
+                guarded(|| self.write_gathered(out).map(drop)).map_err(Error::write)?;
             }
         }
         Ok(())
     }
 
-    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        guarded(|| self.write_gathered(out)?.finish(out))
+    fn finish(&mut self, out: Out<'_>) -> Result<()> {
+        guarded(|| self.write_gathered(out)?.finish(out)).map_err(Error::write)
     }
 }

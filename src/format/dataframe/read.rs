@@ -6,15 +6,14 @@ use std::sync::Arc;
 use super::error::{Fallible, guarded, unreadable};
 use super::metadata;
 use super::path::{ColumnPath, Paths};
-use super::row_store::Store;
 use super::table::{ColumnFile, SegmentBatches};
 use super::types::type_name;
-use crate::batch::{Layout, Ledger, Records, Segment};
+use crate::batch::{ColumnTable, Layout, Ledger, Records, Segment};
 use crate::column::arrays::ColumnReader;
 use crate::column::{Choice, Chosen, Columns, Kind, Names, Rules, Sample, Sampler};
 use crate::error::{Finding, ParseError, Parsed, Place, Result, printable};
 use crate::format::{Body, Opened, Options};
-use crate::source::Addressing;
+use crate::source::{Addressing, TableData};
 use crate::text;
 
 /// How many columns are sampled at once. Each holds a decoded page in memory.
@@ -22,6 +21,7 @@ const COLUMNS_SAMPLED_AT_ONCE: usize = 64;
 
 pub(super) fn open(
     file: Arc<dyn ColumnFile>,
+    data: TableData,
     ledger: &mut Ledger,
     options: &Options,
 ) -> Result<Opened> {
@@ -48,7 +48,9 @@ pub(super) fn open(
         Some(declared) if paths[0].is_whole_column() => declared.field(paths[0].column),
         _ => &paths[0].field,
     });
-    let store = Store { name: name.clone(), file: file.clone(), has_other_columns };
+    let names = table.names[..file.schema().fields().len()].to_vec();
+    let container = file.container();
+    let table = ColumnTable { name: name.clone(), container, names, has_other_columns, data };
     let (paths, projection) = Paths::new(&*file, &paths);
     let (paths, mut segments) = (Arc::new(paths), file.segments(projection));
     let segments = std::iter::from_fn(move || guarded(|| segments.next().transpose()).transpose());
@@ -64,7 +66,7 @@ pub(super) fn open(
     });
     Ok(Opened {
         body: Body::Segments(Box::new(segments)),
-        layout: Layout::Columns(Arc::new(store)),
+        layout: Layout::Columns(Arc::new(table)),
     })
 }
 

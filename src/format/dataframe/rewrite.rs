@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::error::Fallible;
 use super::metadata::{Categories, GEO, PANDAS, RangeIndex};
 use super::table::ColumnFile;
-use crate::batch::Change;
+use crate::batch::Added;
 
 const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
 const AVRO: &str = "parquet.avro.schema";
@@ -40,7 +40,8 @@ impl RowVerdicts {
 }
 
 pub(super) struct Rewrite {
-    change: Change,
+    /// The name of the verdicts' column. Without one, rows are filtered.
+    verdicts: Option<String>,
     is_joined: bool,
     /// The column name and the index name for a range index that must be stored as a column,
     /// because filtering or joining breaks the range.
@@ -49,21 +50,21 @@ pub(super) struct Rewrite {
 }
 
 impl Rewrite {
-    pub fn new(first: &dyn ColumnFile, change: Change, is_joined: bool) -> Fallible<Self> {
-        let moves_rows = is_joined || matches!(change, Change::Filter);
+    pub fn new(first: &dyn ColumnFile, added: &Added, is_joined: bool) -> Fallible<Self> {
+        let verdicts = added.verdicts.as_ref().map(|field| field.name.clone());
+        let moves_rows = is_joined || verdicts.is_none();
         let is_taken = |name: &&str| {
-            first.schema().column_with_name(name).is_some()
-                || matches!(&change, Change::Annotate(added) if added == name)
+            first.schema().column_with_name(name).is_some() || added.names().any(|own| own == *name)
         };
         let stored_index = RangeIndex::of(first)?.filter(|_| moves_rows).map(|index| {
             let column = index.name.as_str().filter(|name| !is_taken(name));
             (column.unwrap_or(UNNAMED_INDEX).to_owned(), index.name.clone())
         });
-        Ok(Self { change, is_joined, stored_index, categories: Categories::of(first) })
+        Ok(Self { verdicts, is_joined, stored_index, categories: Categories::of(first) })
     }
 
     pub fn is_filter(&self) -> bool {
-        matches!(self.change, Change::Filter)
+        self.verdicts.is_none()
     }
 
     /// How many of these rows are written.
@@ -74,7 +75,7 @@ impl Rewrite {
     /// The columns that follow those of the input.
     pub fn added_fields(&self) -> Vec<FieldRef> {
         let index = self.stored_index.iter().map(|(column, _)| (column.as_str(), DataType::Int64));
-        let verdict = self.verdict_name().map(|name| (name, DataType::Boolean));
+        let verdict = self.verdicts.as_deref().map(|name| (name, DataType::Boolean));
         index.chain(verdict).map(|(name, kind)| Arc::new(Field::new(name, kind, true))).collect()
     }
 
@@ -91,13 +92,6 @@ impl Rewrite {
             columns.push(Arc::new(BooleanArray::new(is_true.clone(), nulls)));
         }
         columns
-    }
-
-    fn verdict_name(&self) -> Option<&str> {
-        match &self.change {
-            Change::Annotate(name) => Some(name),
-            Change::Filter => None,
-        }
     }
 
     /// The schema of the output, from that of the input.
@@ -125,7 +119,7 @@ impl Rewrite {
             after["index_columns"] = json!([column]);
             push(&mut after["columns"], pandas_column(name, column, "int64"));
         }
-        if let Some(name) = self.verdict_name() {
+        if let Some(name) = &self.verdicts {
             add_verdicts(key, &mut after, name);
         }
         if key == GEO && (self.is_joined || self.is_filter()) {

@@ -1,6 +1,5 @@
 //! The interface that Parquet and Arrow tables share: a schema, and segments to read.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -9,6 +8,7 @@ use arrow_schema::Schema;
 use super::error::Fallible;
 use crate::batch::Container;
 use crate::column::Element;
+use crate::source::TableData;
 
 /// How many rows are converted at a time, at most.
 pub(super) const ROWS_AT_ONCE: usize = 8192;
@@ -26,7 +26,11 @@ pub(super) fn lazily<T: Send + 'static>(
 }
 
 /// An open Parquet or Arrow table.
-pub(super) trait ColumnFile: Any + Send + Sync {
+pub(super) trait ColumnFile: Send + Sync + 'static {
+    fn open(data: &TableData) -> Fallible<Self>
+    where
+        Self: Sized;
+
     fn container(&self) -> Container;
 
     /// The schema that the format's own types give, with the table's metadata.

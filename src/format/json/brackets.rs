@@ -1,6 +1,6 @@
 //! What happens when a bracket opens or closes, and when a value ends.
 
-use super::failed::Entry;
+use super::entry::Entry;
 use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
 use super::walk::Walk;
 use crate::batch::VerdictSlot;

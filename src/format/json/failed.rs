@@ -13,28 +13,11 @@
 //! Where bad records are skipped it has to take its place among the others, so the step is read
 //! again, with [hindsight](super::nesting::Nesting::hindsight).
 
+use super::entry::{ENOUGH_HOLDERS, Entry, describes_document};
 use super::nesting::{Bracket, Role};
 use super::walk::Walk;
 use crate::error::{Hint, ParseError, Parsed};
-use crate::text::{self, PathStep};
-
-/// The number of holders that leaves no doubt about any value.
-pub(super) const ENOUGH_HOLDERS: u8 = 2;
-
-/// A value that holds no grid.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Entry {
-    Null,
-    Object,
-    /// Any other scalar, or a list that is not empty.
-    Other,
-}
-
-/// Whether a member of a document that is keyed by id describes the document, by its name.
-pub(super) fn describes_document(key: &[u8]) -> bool {
-    matches!(key, [b'_' | b'$', ..])
-        || ["meta", "metadata", "info", "config"].iter().any(|name| text::same_name(key, name))
-}
+use crate::text::PathStep;
 
 impl Walk<'_, '_> {
     /// Returns the error for a value of the innermost bracket, if it is a failed entry. It starts

@@ -1,7 +1,7 @@
 //! The plain JSON parser: walks a document of any size to its grids, a step at a time.
 
 use super::Json;
-use super::failed::{ENOUGH_HOLDERS, Entry, describes_document};
+use super::entry::{ENOUGH_HOLDERS, Entry, describes_document};
 use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Records, VerdictSlot};
 use crate::error::{Hint, ParseError, Parsed, quoted};

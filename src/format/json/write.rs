@@ -1,9 +1,8 @@
 //! Writing grids and verdicts as JSON.
 
-use std::io::{self, Write};
-
-use crate::batch::{Encoding, Frame, Headed, Wording};
+use crate::batch::{Encoding, Frame, Headed, Out, Wording};
 use crate::board::{Grid, Table};
+use crate::error::{Error, Result};
 use crate::format::contract::GridWriter;
 
 pub(in crate::format) const LINES_OF_GRIDS: GridWriter =
@@ -25,7 +24,7 @@ pub(in crate::format) fn verdicts(table: &Table) -> Encoding {
     let invalid = b",\"grid\":null,\"result\":\"invalid\"}\n".to_vec();
     let endings = Grid::all().map(ending).chain([invalid]).collect();
     let wording = Wording::Numbered { opening: b"{\"index\":", endings };
-    Encoding { wording, frame: Box::new(Headed(Vec::new())) }
+    Encoding { wording, frame: Headed::boxed("") }
 }
 
 /// Wraps records of one line each into a JSON array.
@@ -34,7 +33,7 @@ struct ArrayFrame {
 }
 
 impl Frame for ArrayFrame {
-    fn write(&mut self, records: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn write(&mut self, records: &[u8], out: Out<'_>) -> Result<()> {
         let mut items = Vec::with_capacity(records.len() + records.len() / 8);
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', records) {
@@ -47,10 +46,10 @@ impl Frame for ArrayFrame {
                 self.is_open = true;
             }
         }
-        out.write_all(&items)
+        out.write_all(&items).map_err(Error::write)
     }
 
-    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        out.write_all(if self.is_open { b"\n]\n" } else { b"[]\n" })
+    fn finish(&mut self, out: Out<'_>) -> Result<()> {
+        out.write_all(if self.is_open { b"\n]\n" } else { b"[]\n" }).map_err(Error::write)
     }
 }

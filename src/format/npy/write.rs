@@ -5,7 +5,8 @@ use std::io::{self, Seek, Write};
 use tempfile::SpooledTempFile;
 
 use super::header::bool_header;
-use crate::batch::{Encoding, Frame, Headed, Wording};
+use crate::batch::{Encoding, Frame, Headed, Out, Wording};
+use crate::error::{Error, Result};
 use crate::format::contract::GridWriter;
 use crate::source;
 
@@ -15,7 +16,7 @@ const MAX_SPOOL_IN_MEMORY: usize = 1 << 20;
 pub(in crate::format) const GRIDS: GridWriter = GridWriter {
     record: |grid| grid.letters().map(|letter| u8::from(letter == b'B')).to_vec(),
     frame: |grids| match grids {
-        Some(grids) => Box::new(Headed(bool_header(&format!("({grids}, 3, 3)")))),
+        Some(grids) => Headed::boxed(bool_header(&format!("({grids}, 3, 3)"))),
         None => Spooled::boxed(|len| format!("({}, 3, 3)", len / 9)),
     },
 };
@@ -41,15 +42,17 @@ impl Spooled {
 }
 
 impl Frame for Spooled {
-    fn write(&mut self, records: &[u8], _: &mut (dyn Write + Send)) -> io::Result<()> {
-        self.spool.write_all(records).map_err(source::in_temporary_file)
+    fn write(&mut self, records: &[u8], _: Out<'_>) -> Result<()> {
+        self.spool.write_all(records).map_err(source::in_temporary_file).map_err(Error::write)
     }
 
-    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let len = self.spool.stream_position()?;
-        self.spool.rewind()?;
-        out.write_all(&bool_header(&(self.shape)(len)))?;
-        io::copy(&mut io::BufReader::with_capacity(MAX_SPOOL_IN_MEMORY, &mut self.spool), out)?;
-        Ok(())
+    fn finish(&mut self, out: Out<'_>) -> Result<()> {
+        let mut write = || {
+            let len = self.spool.stream_position()?;
+            self.spool.rewind()?;
+            out.write_all(&bool_header(&(self.shape)(len)))?;
+            io::copy(&mut io::BufReader::with_capacity(MAX_SPOOL_IN_MEMORY, &mut self.spool), out)
+        };
+        write().map(drop).map_err(Error::write)
     }
 }

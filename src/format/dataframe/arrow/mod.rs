@@ -14,5 +14,5 @@ mod write;
 
 pub(super) use message::{CONTINUATION, FILE_MAGIC};
 pub(super) use output::batch_writer;
-pub(super) use table::{in_memory, open};
-pub(super) use write::row_writer;
+pub(super) use table::ArrowTable;
+pub(super) use write::IpcWriter;

@@ -14,12 +14,12 @@ use crate::format::dataframe::table::{
     ColumnFile, Lazy, Projection, ROWS_AT_ONCE, SegmentBatches, lazily,
 };
 use crate::format::dataframe::types::{descendants, is_dictionary, map_leaves, with_leaf_types};
-use crate::source::Stored;
+use crate::source::TableData;
 
 /// The approximate memory that a batch's header takes for each column.
 const COLUMN_HEADER_LEN: u64 = 64;
 
-pub(super) struct ArrowTable {
+pub(in crate::format::dataframe) struct ArrowTable {
     schema: SchemaRef,
     home: Home,
 }
@@ -29,27 +29,10 @@ enum Home {
     InMemory(Vec<RecordBatch>),
 }
 
-pub(in crate::format::dataframe) fn open(stored: Stored) -> Fallible<Arc<dyn ColumnFile>> {
-    let (file, schema) = IpcFile::open(stored)?;
-    Ok(Arc::new(ArrowTable { schema: Arc::new(schema), home: Home::Stored(file) }))
-}
-
-pub(in crate::format::dataframe) fn in_memory(
-    schema: SchemaRef,
-    batches: Vec<RecordBatch>,
-) -> Fallible<Arc<dyn ColumnFile>> {
-    let differs = |batch: &RecordBatch| batch.schema_ref().fields() != schema.fields();
-    if let Some(index) = batches.iter().position(differs) {
-        let message = format!("found other columns in batch {index}, expected those of the schema");
-        return Err(refused(message).into());
-    }
-    Ok(Arc::new(ArrowTable { schema, home: Home::InMemory(batches) }))
-}
-
 impl ArrowTable {
     /// Returns each batch as one range, with the given columns or all. A file's strings are
     /// declared as binary, which has the same layout and skips the check for UTF-8.
-    pub fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<BatchRange> {
+    pub(super) fn batches(&self, columns: Option<Vec<usize>>) -> Lazy<BatchRange> {
         match &self.home {
             Home::Stored(file) => {
                 let fields =
@@ -77,6 +60,23 @@ impl ArrowTable {
 }
 
 impl ColumnFile for ArrowTable {
+    fn open(data: &TableData) -> Fallible<Self> {
+        let (schema, batches) = match data {
+            TableData::Stored(stored) => {
+                let (file, schema) = IpcFile::open(stored.clone())?;
+                return Ok(Self { schema: Arc::new(schema), home: Home::Stored(file) });
+            }
+            TableData::Batches(schema, batches) => (schema, batches),
+        };
+        let differs = |batch: &RecordBatch| batch.schema_ref().fields() != schema.fields();
+        if let Some(index) = batches.iter().position(differs) {
+            let message =
+                format!("found other columns in batch {index}, expected those of the schema");
+            return Err(refused(message).into());
+        }
+        Ok(Self { schema: schema.clone(), home: Home::InMemory(batches.clone()) })
+    }
+
     fn container(&self) -> Container {
         match &self.home {
             Home::Stored(file) => file.container(),

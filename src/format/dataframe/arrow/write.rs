@@ -1,6 +1,5 @@
 //! Writes annotated or filtered rows of Arrow tables to one file or stream.
 
-use std::any::Any;
 use std::io::Write;
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -17,14 +16,14 @@ use super::output::{IpcOutput, NewMessage, encoded};
 use super::table::ArrowTable;
 use crate::batch::Container;
 use crate::exec::Pool;
-use crate::format::dataframe::error::{Fallible, damaged, refused};
+use crate::format::dataframe::error::{Fallible, damaged};
 use crate::format::dataframe::in_order::in_order;
 use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
 use crate::format::dataframe::table::{ColumnFile, Lazy};
 use crate::format::dataframe::types::{batch_of, retyped};
 use crate::format::dataframe::writer::{BatchWriter, RowWriter};
 
-struct IpcWriter {
+pub(in crate::format::dataframe) struct IpcWriter {
     encoder: Encoder,
     /// The ranges of the current input that are not written yet.
     batch_ranges: Peekable<Lazy<BatchRange>>,
@@ -43,35 +42,29 @@ struct Encoder {
     has_dictionaries: bool,
 }
 
-pub(in crate::format::dataframe) fn row_writer(
-    first: &dyn ColumnFile,
-    rewrite: Rewrite,
-    to: Container,
-) -> Fallible<Box<dyn RowWriter>> {
-    let first = as_arrow(first)?;
-    let schema = Arc::new(rewrite.schema(first.schema()));
-    let has_dictionaries = has_dictionaries(&schema);
-    let mut output = IpcOutput::new(schema.clone(), to);
-    output.footer_metadata = first.footer_metadata();
-    Ok(Box::new(IpcWriter {
-        batch_ranges: batch_ranges_of(first, &rewrite),
-        encoder: Encoder { rewrite, schema, has_dictionaries },
-        output,
-        merged: (has_dictionaries && to == Container::ArrowFile).then(FileDictionaries::default),
-        owes_dictionaries: has_dictionaries,
-    }))
-}
-
-fn as_arrow(table: &dyn ColumnFile) -> Fallible<&ArrowTable> {
-    Ok((table as &dyn Any).downcast_ref().ok_or_else(|| refused("found no Arrow data"))?)
-}
-
 fn batch_ranges_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<BatchRange>> {
     let batches = table.batches(None);
     if rewrite.is_filter() { cut(batches) } else { batches }.peekable()
 }
 
 impl RowWriter for IpcWriter {
+    type Table = ArrowTable;
+
+    fn new(first: Arc<ArrowTable>, rewrite: Rewrite, to: Container) -> Fallible<Self> {
+        let schema = Arc::new(rewrite.schema(first.schema()));
+        let has_dictionaries = has_dictionaries(&schema);
+        let mut output = IpcOutput::new(schema.clone(), to);
+        output.footer_metadata = first.footer_metadata();
+        let merges = has_dictionaries && to == Container::ArrowFile;
+        Ok(Self {
+            batch_ranges: batch_ranges_of(&first, &rewrite),
+            encoder: Encoder { rewrite, schema, has_dictionaries },
+            output,
+            merged: merges.then(FileDictionaries::default),
+            owes_dictionaries: has_dictionaries,
+        })
+    }
+
     fn write(
         &mut self,
         verdicts: &RowVerdicts,
@@ -109,12 +102,10 @@ impl RowWriter for IpcWriter {
         Ok(used)
     }
 
-    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
-        let table = as_arrow(&*table)?;
-        self.batch_ranges = batch_ranges_of(table, &self.encoder.rewrite);
+    fn next_table(&mut self, table: Arc<ArrowTable>) {
+        self.batch_ranges = batch_ranges_of(&table, &self.encoder.rewrite);
         let own = table.footer_metadata();
         self.output.footer_metadata.retain(|key, value| own.get(key) == Some(&*value));
-        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Fallible<()> {

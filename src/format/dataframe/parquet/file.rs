@@ -28,7 +28,7 @@ const MAX_RANGE_ROWS: u64 = 1 << 20;
 /// again.
 const MAX_DICTIONARY_LEN: i64 = 4 << 20;
 
-pub(super) struct ParquetFile {
+pub(in crate::format::dataframe) struct ParquetFile {
     pub stored: Stored,
     pub metadata: ParquetMetaData,
     /// The schema that Parquet's own types give, with one field for each top-level column.
@@ -47,7 +47,7 @@ pub(super) struct GroupRange {
 }
 
 impl ParquetFile {
-    pub fn open(stored: Stored) -> Fallible<Self> {
+    pub fn new(stored: Stored) -> Fallible<Self> {
         let (metadata, footer_start) = read_footer(&stored)?;
         let about = metadata.file_metadata();
         let mut rows: u64 = 0;
@@ -124,7 +124,7 @@ impl ParquetFile {
         Ok(chunk.clone().into_builder().set_dictionary_page_offset(dictionary).build()?)
     }
 
-    pub fn pages(&self, group: usize, leaf: usize) -> Fallible<CheckedPages> {
+    pub(super) fn pages(&self, group: usize, leaf: usize) -> Fallible<CheckedPages> {
         let chunk = self.chunk(group, leaf)?;
         let open = || CheckedPages::new(&self.stored, &chunk, self.group_rows(group));
         let name = || quoted(chunk.column_path().string().as_bytes());
@@ -160,7 +160,7 @@ impl ParquetFile {
     /// Divides the file into ranges, splitting a large row group into ranges of at least
     /// `min_rows`. The ranges depend only on the file, so no output depends on the number of
     /// threads.
-    pub fn group_ranges(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> GroupRanges {
+    pub(super) fn group_ranges(self: &Arc<Self>, leaves: &[usize], min_rows: u64) -> GroupRanges {
         let range_rows = (self.rows / 8).clamp(min_rows, MAX_RANGE_ROWS) as usize;
         let (file, leaves) = (self.clone(), leaves.to_vec());
         Box::new((0..self.metadata.num_row_groups()).flat_map(move |group| {

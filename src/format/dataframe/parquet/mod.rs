@@ -20,6 +20,5 @@ mod table;
 mod write;
 
 pub(super) use encode::batch_writer;
-pub(super) use file::ENCRYPTED_MAGIC;
-pub(super) use table::open;
-pub(super) use write::row_writer;
+pub(super) use file::{ENCRYPTED_MAGIC, ParquetFile};
+pub(super) use write::ParquetWriter;

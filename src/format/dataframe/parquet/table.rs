@@ -11,18 +11,21 @@ use super::pages::dictionary_page;
 use super::schema::{as_bytes, element_of, storage_of};
 use crate::batch::Container;
 use crate::column::Element;
-use crate::format::dataframe::error::Fallible;
+use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::metadata::{Categories, is_polars_enum};
 use crate::format::dataframe::table::{ColumnFile, Lazy, Projection, SegmentBatches, lazily};
-use crate::source::Stored;
+use crate::source::TableData;
 
 const MIN_SEGMENT_ROWS: u64 = 1 << 17;
 
-pub(in crate::format::dataframe) fn open(stored: Stored) -> Fallible<Arc<dyn ColumnFile>> {
-    Ok(Arc::new(ParquetFile::open(stored)?))
-}
-
 impl ColumnFile for ParquetFile {
+    fn open(data: &TableData) -> Fallible<Self> {
+        match data {
+            TableData::Stored(stored) => Self::new(stored.clone()),
+            TableData::Batches(..) => Err(refused("found no Parquet file").into()),
+        }
+    }
+
     fn container(&self) -> Container {
         Container::Parquet
     }

@@ -1,6 +1,5 @@
 //! Writes annotated or filtered rows of Parquet files to one file with the same schema.
 
-use std::any::Any;
 use std::io::Write;
 use std::iter::Peekable;
 use std::sync::Arc;
@@ -21,12 +20,13 @@ use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
 use super::output::ParquetOutput;
 use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
+use crate::batch::Container;
 use crate::error::quoted;
 use crate::exec::Pool;
 use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::in_order::in_order;
 use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
-use crate::format::dataframe::table::{ColumnFile, Projection, ROWS_AT_ONCE};
+use crate::format::dataframe::table::{Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::is_dictionary;
 use crate::format::dataframe::writer::RowWriter;
 
@@ -36,7 +36,7 @@ const MIN_RANGE_ROWS: u64 = 1 << 18;
 /// in memory.
 const MAX_HELD_LEN: u64 = 32 << 20;
 
-struct ParquetWriter {
+pub(in crate::format::dataframe) struct ParquetWriter {
     rewrite: Rewrite,
     /// Parquet's types for the columns that are added.
     added: Vec<TypePtr>,
@@ -56,38 +56,6 @@ struct Job {
     group_range: GroupRange,
     column: usize,
     verdicts: Arc<RowVerdicts>,
-}
-
-pub(in crate::format::dataframe) fn row_writer(
-    first: Arc<dyn ColumnFile>,
-    rewrite: Rewrite,
-) -> Fallible<Box<dyn RowWriter>> {
-    let first = as_parquet(first)?;
-    let root = first.descriptor().root_schema();
-    if let Some(name) = with_unknown_type(root) {
-        let name = quoted(name.as_bytes());
-        let message = format!(
-            "found the column {name} with a logical type that is newer than this program, and cannot be written back"
-        );
-        return Err(refused(message).into());
-    }
-    let added = columns_for(&Schema::new(rewrite.added_fields()))?;
-    let schema = schema_of(root.name(), [root.get_fields(), &added].concat())?;
-    Ok(Box::new(ParquetWriter {
-        added,
-        entries: first.metadata.file_metadata().key_value_metadata().cloned().unwrap_or_default(),
-        group_ranges: group_ranges(&first, &rewrite),
-        input: first.clone(),
-        output: ParquetOutput::new(Arc::new(schema)),
-        first,
-        rewrite,
-    }))
-}
-
-fn as_parquet(table: Arc<dyn ColumnFile>) -> Fallible<Arc<ParquetFile>> {
-    Ok((table as Arc<dyn Any + Send + Sync>)
-        .downcast()
-        .map_err(|_| refused("found no Parquet file"))?)
 }
 
 impl ParquetWriter {
@@ -124,6 +92,31 @@ fn group_ranges(file: &Arc<ParquetFile>, rewrite: &Rewrite) -> Peekable<GroupRan
 }
 
 impl RowWriter for ParquetWriter {
+    type Table = ParquetFile;
+
+    fn new(first: Arc<ParquetFile>, rewrite: Rewrite, _: Container) -> Fallible<Self> {
+        let root = first.descriptor().root_schema();
+        if let Some(name) = with_unknown_type(root) {
+            let name = quoted(name.as_bytes());
+            let message = format!(
+                "found the column {name} with a logical type that is newer than this program, and cannot be written back"
+            );
+            return Err(refused(message).into());
+        }
+        let added = columns_for(&Schema::new(rewrite.added_fields()))?;
+        let schema = schema_of(root.name(), [root.get_fields(), &added].concat())?;
+        let entries = first.metadata.file_metadata().key_value_metadata();
+        Ok(Self {
+            added,
+            entries: entries.cloned().unwrap_or_default(),
+            group_ranges: group_ranges(&first, &rewrite),
+            input: first.clone(),
+            output: ParquetOutput::new(Arc::new(schema)),
+            first,
+            rewrite,
+        })
+    }
+
     fn write(
         &mut self,
         verdicts: &RowVerdicts,
@@ -170,8 +163,8 @@ impl RowWriter for ParquetWriter {
         Ok(used)
     }
 
-    fn next_table(&mut self, table: Arc<dyn ColumnFile>) -> Fallible<()> {
-        self.input = as_parquet(table)?;
+    fn next_table(&mut self, table: Arc<ParquetFile>) {
+        self.input = table;
         self.group_ranges = group_ranges(&self.input, &self.rewrite);
         let own = self.input.metadata.file_metadata().key_value_metadata();
         self.entries.retain(|entry| {
@@ -179,7 +172,6 @@ impl RowWriter for ParquetWriter {
                 || Rewrite::describes_columns(&entry.key)
                 || own.is_some_and(|own| own.contains(entry))
         });
-        Ok(())
     }
 
     fn finish(&mut self, out: &mut dyn Write) -> Fallible<()> {

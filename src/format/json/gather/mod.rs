@@ -9,7 +9,7 @@ mod rivals;
 
 pub(super) use fields::group_name;
 
-use super::failed::ENOUGH_HOLDERS;
+use super::entry::ENOUGH_HOLDERS;
 use super::gathered::{AnswerValue, Gathered, Places};
 use super::nesting::{Bracket, Role};
 use super::walk::Walk;

@@ -1,24 +1,26 @@
-//! The [`RowStore`] of a Parquet or Arrow table, and the frame that copies its rows as their
-//! verdicts arrive.
+//! Writes the rows of Parquet or Arrow tables, in two steps.
+//!
+//! Only the grid's column passes through batches, so the other columns are not decoded for a job
+//! that copies them. [`RowMarker`] gives each row a mark, on any thread. [`CopiedRows`] gets the
+//! marks in order, and takes the rows from the input.
 
-use std::any::Any;
-use std::fmt;
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 
 use arrow_buffer::BooleanBufferBuilder;
 
-use super::error::{Fallible, guarded, is_about_content, miscounted, refused, unreadable};
+use super::error::{Fallible, guarded, is_about_content, miscounted, unreadable};
 use super::metadata::RangeIndex;
 use super::rewrite::{Rewrite, RowVerdicts};
 use super::shards::difference;
 use super::table::ColumnFile;
 use super::writer::RowWriter;
-use super::{arrow, parquet};
-use crate::batch::{Change, Container, Frame, RowStore};
-use crate::error::{Hint, Result};
+use crate::batch::{
+    Added, Batch, ColumnTable, Container, Frame, Layout, Needs, Out, Picked, Piece, RecordWriter,
+    Verdict,
+};
+use crate::error::{Error, Hint, Place, Result};
 use crate::exec::Pool;
-use crate::text;
 
 /// How many verdicts are collected before `annotate` writes. Writing is mostly copying, which is
 /// best done early, while other threads go on reading.
@@ -27,85 +29,43 @@ const ROWS_ANNOTATED_AT_ONCE: usize = 1 << 16;
 /// this many rows to keep them busy.
 const ROWS_FILTERED_AT_ONCE: usize = 1 << 24;
 
-pub(super) struct Store {
-    pub name: Arc<str>,
-    pub file: Arc<dyn ColumnFile>,
-    pub has_other_columns: bool,
-}
+/// Writes a byte for each row: its [`Verdict`], or for a filter whether it is kept.
+pub(super) struct RowMarker(pub Added);
 
-impl fmt::Debug for Store {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Store").field(&self.name).finish()
+impl RecordWriter for RowMarker {
+    fn needs(&self) -> Needs {
+        Needs { copies_lines: true, ..Needs::MASKS }
+    }
+
+    fn bytes_per_grid(&self) -> usize {
+        1
+    }
+
+    fn write(&self, batch: &Batch<'_>, picked: Picked<'_>, out: &mut Piece) {
+        let marks = out.bytes.room(batch.masks.len());
+        if let Picked::Only(indices) = picked {
+            marks.fill(Verdict::False as u8);
+            indices.iter().for_each(|&index| marks[index as usize] = Verdict::True as u8);
+        } else {
+            let verdicts = self.0.verdicts_on(batch);
+            marks.iter_mut().zip(verdicts).for_each(|(mark, verdict)| *mark = verdict as u8);
+        }
+        out.bytes.advance(batch.masks.len());
     }
 }
 
-impl RowStore for Store {
-    fn container(&self) -> Container {
-        self.file.container()
-    }
-
-    fn has_other_columns(&self) -> bool {
-        self.has_other_columns
-    }
-
-    fn has_column(&self, name: &str) -> bool {
-        self.file
-            .schema()
-            .fields()
-            .iter()
-            .any(|field| text::same_name(field.name().as_bytes(), name))
-    }
-
-    fn difference(&self, first: &dyn RowStore) -> Result<Option<String>> {
-        let Some(first) = (first as &dyn Any).downcast_ref::<Self>() else { return Ok(None) };
-        guarded(|| difference(&*self.file, &*first.file))
-            .map_err(|error| unreadable(&self.name, error))
-    }
-
-    fn frame(
-        self: Arc<Self>,
-        change: Change,
-        is_joined: bool,
-        to: Container,
-        pool: Arc<Pool>,
-    ) -> Result<Box<dyn Frame>> {
-        let at_once = match change {
-            Change::Annotate(_) => ROWS_ANNOTATED_AT_ONCE,
-            Change::Filter => ROWS_FILTERED_AT_ONCE,
-        };
-        let frame = guarded(|| {
-            let rewrite = Rewrite::new(&*self.file, change, is_joined)?;
-            Ok(CopiedRows {
-                name: self.name.clone(),
-                last_with_rows: self.file.clone(),
-                stores_index: rewrite.stored_index.is_some(),
-                labels: RangeIndex::of(&*self.file)?.unwrap_or(RangeIndex::counting_from(0)),
-                writer: match to {
-                    Container::Parquet => parquet::row_writer(self.file.clone(), rewrite)?,
-                    _ => arrow::row_writer(&*self.file, rewrite, to)?,
-                },
-                pool,
-                is_true: BooleanBufferBuilder::new(0),
-                is_null: BooleanBufferBuilder::new(0),
-                at_once,
-                due: at_once,
-            })
-        });
-        Ok(Box::new(frame.map_err(|error| unreadable(&self.name, error))?))
-    }
-}
-
-struct CopiedRows {
+pub(super) struct CopiedRows<W: RowWriter> {
     /// The name of the current input.
     name: Arc<str>,
+    first: Arc<W::Table>,
     /// The latest input that had rows. Each input is compared with this one too, since the first
     /// may be empty and so have no categories.
-    last_with_rows: Arc<dyn ColumnFile>,
+    last_with_rows: Arc<W::Table>,
     /// Whether the output has a column for `labels`, the pandas labels of the rows still to be
     /// written.
     stores_index: bool,
     labels: RangeIndex,
-    writer: Box<dyn RowWriter>,
+    writer: W,
     pool: Arc<Pool>,
     /// The verdicts on the rows that have not been written.
     is_true: BooleanBufferBuilder,
@@ -115,8 +75,37 @@ struct CopiedRows {
     due: usize,
 }
 
-impl CopiedRows {
-    fn write_waiting(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+impl<W: RowWriter> CopiedRows<W> {
+    pub fn boxed(
+        table: &ColumnTable,
+        added: &Added,
+        is_joined: bool,
+        to: Container,
+        pool: Arc<Pool>,
+    ) -> Result<Box<dyn Frame>> {
+        let at_once =
+            if added.verdicts.is_some() { ROWS_ANNOTATED_AT_ONCE } else { ROWS_FILTERED_AT_ONCE };
+        let frame = guarded(|| {
+            let first = Arc::new(W::Table::open(&table.data)?);
+            let rewrite = Rewrite::new(&*first, added, is_joined)?;
+            Ok(Self {
+                name: table.name.clone(),
+                last_with_rows: first.clone(),
+                stores_index: rewrite.stored_index.is_some(),
+                labels: RangeIndex::of(&*first)?.unwrap_or(RangeIndex::counting_from(0)),
+                writer: W::new(first.clone(), rewrite, to)?,
+                first,
+                pool,
+                is_true: BooleanBufferBuilder::new(0),
+                is_null: BooleanBufferBuilder::new(0),
+                at_once,
+                due: at_once,
+            })
+        });
+        Ok(Box::new(frame.map_err(|error| unreadable(&table.name, error))?))
+    }
+
+    fn write_waiting(&mut self, out: Out<'_>) -> Result<()> {
         let (is_true, is_null) = (self.is_true.finish(), self.is_null.finish());
         let verdicts = RowVerdicts { is_true, is_null, labels: self.labels.clone() };
         let written = guarded(|| self.writer.write(&verdicts, &self.pool, out));
@@ -130,15 +119,21 @@ impl CopiedRows {
         Ok(())
     }
 
-    fn end_input(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn end_input(&mut self, out: Out<'_>) -> Result<()> {
         self.write_waiting(out)?;
         if self.is_true.is_empty() { Ok(()) } else { Err(self.blame(miscounted())) }
     }
 
     /// Moves on to the next table. Returns the reason if its rows cannot be joined to the earlier
     /// ones.
-    fn go_on_with(&mut self, file: &Arc<dyn ColumnFile>) -> Fallible<Option<String>> {
-        let labels = RangeIndex::of(&**file)?;
+    fn go_on_with(&mut self, table: &ColumnTable) -> Fallible<Option<String>> {
+        let file = Arc::new(W::Table::open(&table.data)?);
+        for earlier in [&self.first, &self.last_with_rows] {
+            if let Some(difference) = difference(&*file, &**earlier)? {
+                return Ok(Some(difference));
+            }
+        }
+        let labels = RangeIndex::of(&*file)?;
         if self.stores_index {
             let labels = labels.unwrap_or(RangeIndex::counting_from(0));
             if labels.name != self.labels.name {
@@ -150,52 +145,44 @@ impl CopiedRows {
                 "a pandas RangeIndex that does not go on from the rows before".to_owned(),
             ));
         }
-        let difference = difference(&**file, &*self.last_with_rows)?;
         if file.rows()? > 0 {
             self.last_with_rows = file.clone();
         }
-        self.writer.next_table(file.clone())?;
-        Ok(difference)
+        self.writer.next_table(file);
+        Ok(None)
     }
 
     /// Attributes an error to the input if it is about content. Damage in a column that is only
     /// copied first shows while writing.
-    fn blame(&self, error: io::Error) -> io::Error {
+    fn blame(&self, error: io::Error) -> Error {
         if is_about_content(&error) || error.kind() == io::ErrorKind::OutOfMemory {
-            io::Error::other(unreadable(&self.name, error))
+            unreadable(&self.name, error)
         } else {
-            error
+            Error::write(error)
         }
     }
 }
 
-impl Frame for CopiedRows {
-    fn write(&mut self, verdicts: &[u8], out: &mut (dyn Write + Send)) -> io::Result<()> {
+impl<W: RowWriter> Frame for CopiedRows<W> {
+    fn write(&mut self, verdicts: &[u8], out: Out<'_>) -> Result<()> {
         self.is_true.append_packed_range(0..verdicts.len(), &packed(verdicts, 0));
         self.is_null.append_packed_range(0..verdicts.len(), &packed(verdicts, 1));
         if self.is_true.len() < self.due { Ok(()) } else { self.write_waiting(out) }
     }
 
-    fn next_input(
-        &mut self,
-        store: Option<&dyn RowStore>,
-        out: &mut (dyn Write + Send),
-    ) -> io::Result<()> {
+    fn next_input(&mut self, layout: &Layout, _: &Added, out: Out<'_>) -> Result<()> {
         self.end_input(out)?;
-        let Some(store) = store.and_then(|store| (store as &dyn Any).downcast_ref::<Store>())
-        else {
-            return Ok(());
-        };
-        self.name = store.name.clone();
-        let difference = guarded(|| self.go_on_with(&store.file));
+        let Layout::Columns(table) = layout else { return Ok(()) };
+        self.name = table.name.clone();
+        let difference = guarded(|| self.go_on_with(table));
         let Some(difference) = difference.map_err(|error| self.blame(error))? else {
             return Ok(());
         };
-        let refusal = refused(format!("found {difference}, expected one schema for all"));
-        Err(io::Error::other(unreadable(&self.name, refusal).hinting(Hint::WRITE_APART)))
+        let message = format!("found {difference}, expected one format and schema for all");
+        Err(Error::invalid(message).hinting(Hint::WRITE_APART).at(Place::whole(&self.name)))
     }
 
-    fn finish(&mut self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    fn finish(&mut self, out: Out<'_>) -> Result<()> {
         self.end_input(out)?;
         guarded(|| self.writer.finish(out)).map_err(|error| self.blame(error))
     }

@@ -1,0 +1,132 @@
+//! The contract between the sinks that write records and the formats that spell them.
+//!
+//! `annotate`, `filter`, `convert` and `verify --wrong` all do one thing. The sink says which
+//! records are [`Picked`], the output plan says which fields are [`Added`], and the format's
+//! [`RecordWriter`] copies each record and appends those fields.
+
+use super::{Batch, Buffer, Needs};
+use crate::board::{Grid, Table};
+use crate::error::{Error, Result};
+use crate::simd::Simd;
+use crate::source::Locator;
+
+/// Writes the records of one input, on any thread.
+pub(crate) trait RecordWriter: Send + Sync {
+    /// What the reader must supply besides the masks.
+    fn needs(&self) -> Needs;
+
+    /// About how much a piece grows with each record, if the records are short.
+    fn bytes_per_grid(&self) -> usize;
+
+    fn write(&self, batch: &Batch<'_>, picked: Picked<'_>, out: &mut Piece);
+}
+
+/// Which records of a batch are written.
+#[derive(Clone, Copy)]
+pub(crate) enum Picked<'a> {
+    All,
+    /// Those with these indices, in ascending order. They gain no verdict.
+    Only(&'a [u32]),
+}
+
+impl Picked<'_> {
+    /// Calls `each` with the index of every picked record.
+    #[inline]
+    pub fn for_each(self, batch: &Batch<'_>, each: impl FnMut(usize)) {
+        match self {
+            Self::All => (0..batch.masks.len()).for_each(each),
+            Self::Only(indices) => indices.iter().map(|&index| index as usize).for_each(each),
+        }
+    }
+}
+
+/// The fields that each written record gains.
+#[derive(Clone)]
+pub(crate) struct Added {
+    pub verdicts: Option<VerdictField>,
+    pub simd: Simd,
+}
+
+#[derive(Clone)]
+pub(crate) struct VerdictField {
+    pub name: String,
+    pub table: Table,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    False,
+    True,
+    /// The verdict on a bad record.
+    Null,
+}
+
+impl From<bool> for Verdict {
+    #[inline]
+    fn from(is_true: bool) -> Self {
+        if is_true { Self::True } else { Self::False }
+    }
+}
+
+impl Added {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.verdicts.iter().map(|field| &*field.name)
+    }
+
+    pub fn verdict_on(&self, grid: Grid) -> Verdict {
+        self.verdicts.as_ref().is_some_and(|field| field.table.get(grid)).into()
+    }
+
+    /// The verdict on each record of a batch.
+    pub fn verdicts_on(&self, batch: &Batch<'_>) -> Vec<Verdict> {
+        let mut are_true = vec![false; batch.masks.len()];
+        if let Some(field) = &self.verdicts {
+            self.simd.classify(field.table.bits(), batch.masks, &mut are_true);
+        }
+        let mut verdicts: Vec<_> = are_true.into_iter().map(Verdict::from).collect();
+        batch.invalid.iter().for_each(|&index| verdicts[index as usize] = Verdict::Null);
+        verdicts
+    }
+}
+
+/// What has been written for a chunk, on its way to the [`Frame`](super::Frame).
+#[derive(Clone, Default)]
+pub(crate) struct Piece {
+    pub bytes: Buffer<u8>,
+    refusal: Option<Refusal>,
+}
+
+/// A record that cannot be written.
+#[derive(Clone)]
+struct Refusal {
+    /// The record's offset in the input, and the length of the piece before it.
+    at: usize,
+    len: usize,
+    message: &'static str,
+}
+
+impl Piece {
+    pub fn clear(&mut self) {
+        self.bytes.truncate(0);
+        self.refusal = None;
+    }
+
+    /// Adds a line end if the text lacks one, as the last line of an input may.
+    #[inline]
+    pub fn end_line(&mut self) {
+        if !matches!(self.bytes.last(), None | Some(b'\n' | b'\r')) {
+            self.bytes.extend(b"\n");
+        }
+    }
+
+    /// Ends the output before the record at offset `at`, once the piece is settled.
+    pub fn refuse(&mut self, at: usize, message: &'static str) {
+        self.refusal.get_or_insert(Refusal { at, len: self.bytes.len(), message });
+    }
+
+    pub fn settle(&mut self, locator: &mut Locator<'_>) -> Result<()> {
+        let Some(Refusal { at, len, message }) = self.refusal else { return Ok(()) };
+        self.bytes.truncate(len);
+        Err(Error::invalid(message).at(locator.place(at)))
+    }
+}
