@@ -88,9 +88,6 @@ pub(crate) trait Framing: Sync {
     /// Checks that the records of the `next` input can follow those of the `first` in one output.
     /// Returns the fields that they gain.
     fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<Added>;
-
-    /// Checks that the outputs still tell the partitions of these two inputs apart.
-    fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()>;
 }
 
 /// Answers that are stored apart from their grids, such as in a second file.

@@ -178,7 +178,6 @@ hints! {
     SAVE_AGAIN = "save the dataset again, or go without that part with {}", Exclude;
     CHOOSE_UNDERSCORE = "leave it out with {} '_*', or read it too with {} '*' and {} '_*'", Exclude, Include, Include;
     ALLOW_COPIES = "{} reads both", Allow(Copies);
-    NAME_PARENT = "give the folder above the partitions, with {}", OutDir;
     ALLOW_TABLE_FILES = "{} reads the files anyway, and may count too many rows", Allow(TableFiles);
     ALLOW_EMPTY_FILES = "{} reads it as zero records", Allow(EmptyFiles);
     ALLOW_STALE_OUTPUTS = "{} leaves the file in place", Allow(StaleOutputs);

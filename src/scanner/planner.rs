@@ -64,13 +64,9 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The partitions in an input's path that neither its columns nor the path of its output keep.
+/// The partitions in an input's path that its columns do not keep.
 fn lost_partitions(input: &InputInfo) -> Vec<&Partition> {
-    let kept = input.output.as_deref().map(Partition::all_of).unwrap_or_default();
-    let is_lost = |partition: &&Partition| {
-        !kept.contains(partition) && !input.layout.has_column(&partition.key)
-    };
-    input.partitions.iter().filter(is_lost).collect()
+    input.partitions.iter().filter(|partition| !input.layout.has_column(&partition.key)).collect()
 }
 
 impl Framing for Planner<'_> {
@@ -115,6 +111,7 @@ impl Framing for Planner<'_> {
     }
 
     fn check_next(&self, first: &InputInfo, next: &InputInfo) -> Result<Added> {
+        self.check_partitions(first, next)?;
         let is_document = |input: &InputInfo| {
             !matches!(input.layout, Layout::Json { by_line: true, is_array: false, .. })
         };
@@ -132,7 +129,9 @@ impl Framing for Planner<'_> {
         };
         Err(Error::invalid(message).hinting(Hint::WRITE_APART))
     }
+}
 
+impl Planner<'_> {
     fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()> {
         let (lost_first, lost_next) = (lost_partitions(first), lost_partitions(next));
         let differs = |partition: &&&Partition| {
@@ -144,8 +143,7 @@ impl Framing for Planner<'_> {
                     "found another {} than in the first file, which only the path has and the output would drop",
                     quoted(key)
                 );
-                let hint =
-                    if self.target == Target::Own { Hint::NAME_PARENT } else { Hint::WRITE_APART };
+                let hint = Hint::WRITE_APART;
                 let policy = self.scanner.options.policy;
                 policy.check(FindingKind::DroppedFields, || Error::invalid(message).hinting(hint))
             }

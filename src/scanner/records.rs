@@ -50,8 +50,9 @@ impl Scanner {
     }
 
     /// Annotates each file into one of its own in `folder`: under its path inside the folder that it
-    /// was found in, or else under its name. Each has its input's compression, and is whole or
-    /// absent. An `.npy`, `.npz` or `.g9` file becomes a `.csv` one, as does JSON of bare grids.
+    /// was found in, or else under its name. The `key=value` folders of its path are kept too. Each
+    /// has its input's compression, and is whole or absent. An `.npy`, `.npz` or `.g9` file becomes
+    /// a `.csv` one, as does JSON of bare grids.
     ///
     /// # Errors
     ///
@@ -189,7 +190,7 @@ impl Scanner {
             files.extend(self.files_of(input, &mut seen)?);
         }
         for file in &mut files {
-            let path = folder.join(file.output_name()?);
+            let path = file.output_in(folder)?;
             let compressor = path.extension().filter(|_| Compression::named_by(&path).is_some());
             let stem = if compressor.is_some() { path.with_extension("") } else { path.clone() };
             let new = Format::for_path(&path).and_then(|named| new_extension(file, named));

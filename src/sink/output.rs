@@ -63,7 +63,6 @@ impl<'a, W: Write + Send> Joined<'a, W> {
             return Ok(());
         }
         if let Some(first) = &self.first {
-            self.framing.check_partitions(first, input)?;
             let added = self.framing.check_next(first, input)?;
             self.output.frame.next_input(&input.layout, &added, &mut self.output.out)?;
         } else {
@@ -105,22 +104,16 @@ pub(crate) struct Separate<'a> {
     framing: &'a dyn Framing,
     threads: usize,
     current: Option<Output<OutputFile>>,
-    /// The first input that has records.
-    first: Option<InputInfo>,
 }
 
 impl<'a> Separate<'a> {
     pub fn new(framing: &'a dyn Framing, threads: usize) -> Self {
-        Self { framing, threads, current: None, first: None }
+        Self { framing, threads, current: None }
     }
 }
 
 impl<C: AsRef<Piece>> Collector<C> for Separate<'_> {
     fn open(&mut self, input: &InputInfo) -> Result<()> {
-        if !matches!(input.layout, Layout::Empty) {
-            self.framing
-                .check_partitions(self.first.get_or_insert_with(|| input.clone()), input)?;
-        }
         let frame = self.framing.frame(input)?;
         let path = input.output.as_ref().ok_or_else(|| {
             Error::invalid("found a folder, expected the file that was there at the start")

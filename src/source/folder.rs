@@ -1,12 +1,10 @@
 //! The files of a folder.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::listing::{Found, Listing};
 use super::{Input, Selection};
-use crate::error::{Error, Finding, FindingKind, Note, Place, Policy, Result, quoted};
+use crate::error::{Error, Finding, FindingKind, Note, Place, Result, quoted};
 
 impl Input<'_> {
     /// Restricts a folder to the files that `selection` chooses. It has no effect on any other
@@ -74,45 +72,4 @@ impl Input<'_> {
     pub(crate) fn is_found(&self) -> bool {
         self.inside.is_some()
     }
-
-    /// The path of this input's output, relative to the folder of outputs.
-    pub(crate) fn output_name(&self) -> Result<&Path> {
-        let name = self.inside.as_deref().or_else(|| self.as_path()?.file_name().map(Path::new));
-        name.ok_or_else(|| {
-            Error::invalid("found an input without a file name, expected one for its output")
-                .at(Place::whole(&self.name))
-        })
-    }
-}
-
-/// Refuses a file in the folder of outputs that this run neither writes nor has `reserved`. Whoever
-/// reads that folder next would count it along with the new outputs.
-pub(crate) fn check_for_stale_outputs(
-    folder: &Path,
-    inputs: &[Input<'_>],
-    reserved: &[PathBuf],
-    policy: Policy,
-) -> Result<()> {
-    let mut selections: Vec<_> =
-        inputs.iter().filter(|input| input.is_found()).map(|input| &input.selection).collect();
-    selections.dedup_by(|one, other| Arc::ptr_eq(one, other));
-    if selections.is_empty() || !folder.is_dir() {
-        return Ok(());
-    }
-    let outputs = inputs.iter().filter_map(|input| input.output.as_ref());
-    let written: HashSet<_> =
-        outputs.chain(reserved).filter_map(|path| path.canonicalize().ok()).collect();
-    for selection in selections {
-        let present = Listing::of(folder, selection)?.files;
-        let mut paths = present.iter().map(|found| folder.join(&found.inside));
-        if let Some(stale) =
-            paths.find(|path| !path.canonicalize().is_ok_and(|path| written.contains(&path)))
-        {
-            let message = "found a file that no input accounts for, expected only this run's \
-                           outputs in the folder; delete it, or write to a new folder";
-            let place = Place::whole(&stale.display().to_string());
-            return policy.check(FindingKind::StaleOutput, || Error::invalid(message).at(place));
-        }
-    }
-    Ok(())
 }

@@ -73,6 +73,6 @@ fn a_partition_is_a_group_unless_a_record_has_that_field() {
         printf '{"grid":"BBBBBBBBB","_day":"own"}\n{"grid":"BBBBBBBBB"}\n' > in/_day=a%2Fb/y"#);
     let table = sandbox.ok("gridscan count in --by _day -o r.csv; cat r.csv");
     assert_eq!(table, "_day,grids,true,false\na/b,2,2,0\nown,1,1,0\n,1,1,0\n");
-    sandbox.fails("gridscan filter --keep true in", "found another `_day`");
+    sandbox.fails("gridscan filter --keep true in --exclude y", "found another `_day`");
     sandbox.ok("gridscan annotate --strict in --out-dir out; gridscan filter --keep true --strict in/_day=a%2Fb/x");
 }

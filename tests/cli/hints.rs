@@ -54,7 +54,6 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("G", "count $(mkdir -p t/.hoodie; cp in t; echo t)", "--allow table-files reads the files anyway, and may count too many rows", "--allow table-files"),
     ("G", "count $(touch e.npy; echo e.npy)", "--allow empty-files reads it as zero records", "--allow empty-files"),
     ("G", "annotate $(mkdir -p i o; cp in i/a; touch o/b; echo i) --out-dir o", "--allow stale-outputs leaves the file in place", "--allow stale-outputs"),
-    ("G", "annotate $(mkdir -p p/k=1; cp in p/k=1/a; echo p/k=1) --out-dir flat", "give the folder above the partitions, with --out-dir; --allow dropped-fields accepts the loss", "--allow dropped-fields"),
     ("id,grid\n1,G", "filter --keep true -o x.g9", "keep the input's format, as --out-dir does, or write the grids alone with filter --to, or pass --allow dropped-fields", "--to g9"),
     ("G true", "annotate", "write the grids alone with filter --to, or pass --allow dropped-fields", "--allow dropped-fields"),
 ];

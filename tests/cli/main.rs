@@ -6,6 +6,7 @@ mod annotate;
 mod bench;
 mod classify;
 mod columns;
+mod context;
 mod convert;
 mod count;
 mod docs;

@@ -1,9 +1,10 @@
 //! A run that reads files: its inputs, its scanner, and the file of its rejects.
 
+use std::fs;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, absolute};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use gridscan::{Event, Input, Rule, Scanner};
 
 use crate::app::App;
@@ -21,14 +22,15 @@ pub struct Job<'a> {
     pub paths: Vec<&'a Path>,
     pub also_reads: Option<&'a Path>,
     pub also_writes: Option<&'a Path>,
-    /// Whether each input has its own output, which is kept even if a later input fails.
-    pub has_out_dir: bool,
+    /// The folder in which each input has its own output, which is kept even if a later input
+    /// fails.
+    pub out_dir: Option<&'a Path>,
 }
 
 impl<'a> Job<'a> {
     /// A job that reads only these paths, and writes only its results.
     pub fn new(reading: &'a Reading, paths: Vec<&'a Path>, rule: Rule) -> Self {
-        Self { reading, rule, paths, also_reads: None, also_writes: None, has_out_dir: false }
+        Self { reading, rule, paths, also_reads: None, also_writes: None, out_dir: None }
     }
 
     pub fn of_files(files: &'a Files, rule: Rule) -> Self {
@@ -60,10 +62,11 @@ impl<'a> Job<'a> {
         let mut scanner = app.scanner(self.reading, self.rule);
         let mut rejects = None;
         if let Some(path) = &self.reading.rejects {
+            self.make_room_for(path)?;
             let file = Rejects::new(
                 app.create_side_file(path)?,
                 ReportFormat::named_by(path),
-                self.has_out_dir,
+                self.out_dir.is_some(),
             )?;
             let (writer, marker, console) = (file.clone(), file.clone(), app.console.clone());
             scanner = scanner
@@ -86,6 +89,16 @@ impl<'a> Job<'a> {
             finished?;
             anyhow::Ok(outcome)
         })
+    }
+
+    /// Creates the folder of a file that lies inside the folder of outputs.
+    fn make_room_for(&self, file: &Path) -> Result<()> {
+        if let (Some(out_dir), Some(folder)) = (self.out_dir, file.parent())
+            && absolute(file)?.starts_with(absolute(out_dir)?)
+        {
+            fs::create_dir_all(folder).with_context(|| as_text(&folder.to_string_lossy()))?;
+        }
+        Ok(())
     }
 
     /// Expands the arguments, which may be folders or wildcards, into files.

@@ -26,8 +26,7 @@ pub struct Annotate {
 impl Annotate {
     pub fn run(self, app: &App) -> Result<()> {
         let out_dir = self.out_dir.get(&app.global)?;
-        let job =
-            Job { has_out_dir: out_dir.is_some(), ..Job::of_files(&self.files, self.rule.get()) };
+        let job = Job { out_dir, ..Job::of_files(&self.files, self.rule.get()) };
         job.run(app, |scanner, inputs, out| match out_dir {
             Some(folder) => scanner.annotate_into(inputs, &self.name, folder),
             None => scanner.annotate(inputs, &self.name, app.global.output_format(), out),

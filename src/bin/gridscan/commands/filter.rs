@@ -38,8 +38,7 @@ impl Filter {
             (None, None) => FilterFormat::Original,
         };
         let out_dir = self.out_dir.get(&app.global)?;
-        let job =
-            Job { has_out_dir: out_dir.is_some(), ..Job::of_files(&self.files, self.rule.get()) };
+        let job = Job { out_dir, ..Job::of_files(&self.files, self.rule.get()) };
         job.run(app, |scanner, inputs, out| {
             let scanner = scanner.whole_records(self.records);
             match out_dir {
