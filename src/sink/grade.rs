@@ -259,7 +259,13 @@ impl ChunkResult for Graded<'_, '_> {
                 None => locator.record(index.into()),
             };
             if let Some(answers) = &mut separate {
-                stored = answers.next(grid.is_none(), &mut place)?;
+                let next = answers.next(grid.is_none(), &mut place);
+                // Where answers may be missing, only a possible shift is an error. It puts the
+                // mismatches before it in doubt.
+                if next.is_err() && self.grader.policy != Missing::Error {
+                    self.mismatches.clear();
+                }
+                stored = next?;
                 if let Some(grid) = grid {
                     self.add_to_bins(grid.mask(), stored);
                 }
