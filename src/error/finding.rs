@@ -27,8 +27,8 @@ impl Finding {
     pub fn dropped(at: usize, what: &str, fits_own_format: bool) -> Self {
         let detail =
             format!("found {what} that the output would drop, expected to keep each record whole");
-        let hint = if fits_own_format { Hint::KEEP_FORMAT_OR_DROP } else { Hint::DROP_ON_PURPOSE };
-        Self { hint: Some(hint), ..Self::new(FindingKind::DroppedFields, at, detail) }
+        let hint = fits_own_format.then_some(Hint::KEEP_FORMAT_OR_DROP);
+        Self { hint, ..Self::new(FindingKind::DroppedFields, at, detail) }
     }
 
     /// Returns whether the finding becomes a note, and fails if the policy refuses it.

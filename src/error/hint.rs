@@ -156,6 +156,7 @@ hints! {
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
     ALLOW_NOTES = "without {} that is only a note", Strict;
     WRITE_APART = "{} writes a file for each input", OutDir;
+    RUN_APART = "give the files that differ a run of their own";
     CHECK_INCLUDE = "check {}", Include;
     CHECK_EXCLUDE = "check {}", Exclude;
     CHECK_GLOBS = "check {} and {}", Include, Exclude;
@@ -182,7 +183,5 @@ hints! {
     ALLOW_EMPTY_FILES = "{} reads it as zero records", Allow(EmptyFiles);
     ALLOW_STALE_OUTPUTS = "{} leaves the file in place", Allow(StaleOutputs);
     ALLOW_DROPPED_FIELDS = "{} accepts the loss", Allow(DroppedFields);
-    KEEP_FORMAT_OR_DROP = "keep the input's format, as {} does, or write the grids alone with filter {}, or pass {}",
-        OutDir, Output, Allow(DroppedFields);
-    DROP_ON_PURPOSE = "write the grids alone with filter {}, or pass {}", Output, Allow(DroppedFields);
+    KEEP_FORMAT_OR_DROP = "write to a file in the input's format, or pass {}", Allow(DroppedFields);
 }

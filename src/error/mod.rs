@@ -112,6 +112,12 @@ impl Error {
         self
     }
 
+    /// Whether the error is about fields or formats that one output cannot keep.
+    pub(crate) fn is_about_keeping_records(&self) -> bool {
+        let hints = [Hint::WRITE_APART, Hint::KEEP_FORMAT_OR_DROP, Hint::ALLOW_DROPPED_FIELDS];
+        self.0.hints.iter().any(|hint| hints.contains(hint))
+    }
+
     /// Swaps a hint for the one that suits a command with other options.
     pub(crate) fn swapping_hint(mut self, general: Hint, own: Hint) -> Self {
         self.0.hints.iter_mut().filter(|hint| **hint == general).for_each(|hint| *hint = own);

@@ -113,8 +113,11 @@ impl Scanner {
         out: impl Write + Send,
     ) -> Result<(), Error> {
         let payload = Payload::Selected { as_lines: self.whole_records };
-        self.write_joined(inputs, self.those_with(keep), payload, to.into(), out)
-            .map_err(|error| error.swapping_hint(Hint::WRITE_APART, Hint::KEEP_ONLY_GRIDS))
+        let written = self.write_joined(inputs, self.those_with(keep), payload, to.into(), out);
+        written.map_err(|error| match error.is_about_keeping_records() {
+            true => error.also_hinting(Hint::KEEP_ONLY_GRIDS),
+            false => error,
+        })
     }
 
     /// Filters each file into one of its own, in its own format, as [`Self::annotate_into`] does.

@@ -181,7 +181,8 @@ impl Scanner {
         grades.each_input = each_input;
         grades.each_wait = each_wait;
         grades.wrong = wrong.map(|(_, out)| Joined::new(&planner, out)).transpose()?;
-        scanner.scan(inputs, &grader, &mut grades)?;
+        let scanned = scanner.scan(inputs, &grader, &mut grades);
+        scanned.map_err(|error| error.swapping_hint(Hint::WRITE_APART, Hint::RUN_APART))?;
         if let Some(answers) = &separate {
             lock(answers).finish()?;
         }

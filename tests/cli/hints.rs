@@ -54,8 +54,10 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("G", "count $(mkdir -p t/.hoodie; cp in t; echo t)", "--allow table-files reads the files anyway, and may count too many rows", "--allow table-files"),
     ("G", "count $(touch e.npy; echo e.npy)", "--allow empty-files reads it as zero records", "--allow empty-files"),
     ("G", "annotate $(mkdir -p i o; cp in i/a; touch o/b; echo i) --out-dir o", "--allow stale-outputs leaves the file in place", "--allow stale-outputs"),
-    ("id,grid\n1,G", "filter --keep true -o x.g9", "keep the input's format, as --out-dir does, or write the grids alone with filter --to, or pass --allow dropped-fields", "--to g9"),
-    ("G true", "annotate", "write the grids alone with filter --to, or pass --allow dropped-fields", "--allow dropped-fields"),
+    ("id,grid\n1,G", "filter --keep true -o x.g9", "write to a file in the input's format, or pass --allow dropped-fields; --to keeps only the grids", "--to g9"),
+    ("id,grid,label\n1,G,1", "verify --wrong x.g9", "write to a file in the input's format, or pass --allow dropped-fields", "--wrong x.csv"),
+    ("G true", "annotate", "--allow dropped-fields accepts the loss", "--allow dropped-fields"),
+    ("grid,label\nG,1", "verify --wrong w --include x <(echo BBBBBBBBB true)", "give the files that differ a run of their own", "--include x"),
 ];
 
 #[test]
@@ -71,6 +73,47 @@ fn a_hint_that_is_followed_works() {
         let (name, rest) = kept.split_once(' ').unwrap_or((kept, ""));
         sandbox.ok(&format!("gridscan {name} -q {} {rest} in", remedy.trim_end_matches('-')));
     }
+}
+
+#[test]
+fn a_hint_names_only_options_of_its_command() {
+    const COMMANDS: [&str; 8] = [
+        "count",
+        "stats",
+        "classify",
+        "convert --to g9",
+        "annotate -o x.csv",
+        "filter --keep true -o x.g9",
+        "verify",
+        "verify --wrong x.g9",
+    ];
+    let sandbox = Sandbox::new();
+    for (nth, (text, ..)) in HINTS.iter().enumerate() {
+        sandbox.write(&format!("in/{nth}"), text.replace('G', "BWBBWWBWB"));
+    }
+    for command in COMMANDS {
+        let help = sandbox.ok(&format!("gridscan {command} --help"));
+        let each = format!("gridscan {command} $file; gridscan {command} data/cases.jsonl $file");
+        let errors = sandbox.run(&format!("set +e; for file in in/*; do {each}; done")).stderr;
+        let words = errors.split([' ', ',', ';', '\n', '`']);
+        let options: Vec<_> = words.filter(|word| word.starts_with("--")).collect();
+        assert!(options.len() > 10, "{command}: {errors}");
+        for option in options {
+            assert!(
+                help.contains(&format!("{option} ")) || help.contains(&format!("{option}\n")),
+                "{command}: {option}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_inspect_log_in_a_zip_names_its_converter() {
+    let sandbox = Sandbox::new();
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("_journal/start.json", zip::write::SimpleFileOptions::default()).unwrap();
+    sandbox.write("run.eval", zip.finish().unwrap().into_inner());
+    sandbox.fails("gridscan count run.eval", "`inspect log convert --to json`");
 }
 
 #[test]

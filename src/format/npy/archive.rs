@@ -61,6 +61,8 @@ impl<'a> Archive<'a> {
             zip.file_names().map(|member| Some(member.strip_suffix(".npy")?.into())).collect();
         let is_spreadsheet =
             zip.file_names().any(|member| member.starts_with("xl/") || member == "content.xml");
+        let is_inspect_log = zip.file_names().any(|member| member.starts_with("_journal/"))
+            || name.ends_with(".eval");
         let error = match names {
             // Data before the archive's start means concatenated files, of which only the last
             // would be read.
@@ -72,6 +74,10 @@ impl<'a> Archive<'a> {
                 Error::invalid("found a spreadsheet, which is not read; save it as CSV")
                     .for_lack_of_grids()
             }
+            None if is_inspect_log => Error::invalid(
+                "found an Inspect log in its zip format, which is not read; convert it with \
+                 `inspect log convert --to json`",
+            ),
             None => {
                 Error::invalid("found a zip archive that is no npz; unzip it, and give its folder")
                     .for_lack_of_grids()
