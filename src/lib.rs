@@ -95,6 +95,8 @@ pub use simd::Simd;
 pub use sink::{Mismatch, Missing, OutputFile, Record, Score, Tally, Verification};
 pub use source::{Input, Selection};
 pub use text::Cells;
+#[doc(hidden)]
+pub use text::as_no_formula;
 
 /// Runs the README's Rust example as a test.
 #[cfg(doctest)]

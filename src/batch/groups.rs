@@ -18,7 +18,7 @@ impl GroupId {
 }
 
 /// The values of each field that records are grouped by.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Groups(Vec<GroupField>);
 
 impl Groups {
@@ -63,7 +63,7 @@ impl Groups {
 ///
 /// Records with the same id have the same value, so a sink looks each id up only once. The reverse
 /// does not hold: equal values may have different ids.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct GroupField {
     /// The id of each record's value. Trailing records that lack the field may have no entry.
     pub ids: Vec<GroupId>,
@@ -90,7 +90,7 @@ impl GroupField {
 }
 
 /// The text of each value.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct GroupNames {
     ends: Vec<usize>,
     text: Vec<u8>,

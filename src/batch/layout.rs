@@ -23,9 +23,11 @@ impl InputInfo {
     /// Returns the value that the input's path gives to `field`, if a partition folder has that
     /// key.
     pub fn partition(&self, field: &str) -> Option<&[u8]> {
-        let found =
-            self.partitions.iter().find(|partition| text::same_name(&partition.key, field))?;
-        Some(found.value.as_deref().unwrap_or(NULL_GROUP))
+        Some(self.partition_named(field)?.value.as_deref().unwrap_or(NULL_GROUP))
+    }
+
+    pub fn partition_named(&self, field: &str) -> Option<&Partition> {
+        self.partitions.iter().find(|partition| text::same_name(&partition.key, field))
     }
 }
 
@@ -131,6 +133,10 @@ pub(crate) struct TableHeader {
 }
 
 impl TableHeader {
+    pub fn is_markdown(&self) -> bool {
+        self.separator == Some(b'|') && self.ends.len() == 2
+    }
+
     /// Returns why this table's rows cannot go below the header `first`, if they cannot. The text
     /// completes a sentence that starts with "found".
     pub fn difference(&self, first: &Self) -> Option<String> {

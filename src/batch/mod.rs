@@ -34,7 +34,7 @@ pub(crate) use result::ChunkResult;
 pub(crate) use segments::{Segment, Segments};
 pub(crate) use sink::{AnswerSource, ByPosition, Collector, Framing, Plan, Sink};
 pub(crate) use spans::{MarkedSpans, Spans};
-pub(crate) use writer::{Added, Picked, Piece, RecordWriter, Verdict, VerdictField};
+pub(crate) use writer::{Added, ContextField, Picked, Piece, RecordWriter, Verdict, VerdictField};
 
 /// The usual number of records in a batch: few enough for the first-level cache, and enough to make
 /// the cost of handing a batch over negligible.
@@ -88,6 +88,8 @@ pub(crate) struct Batch<'a> {
     pub answers: &'a [Option<bool>],
     pub spans: &'a Spans,
     pub groups: &'a Groups,
+    /// The JSON text of each group that a record takes from outside its original.
+    pub inherited: &'a Groups,
     pub originals: &'a [Original],
     /// What the spans and the originals point into.
     pub bytes: &'a [u8],
@@ -106,6 +108,7 @@ impl<'a> Batch<'a> {
             answers: &[],
             spans: Spans::NONE,
             groups: Groups::NONE,
+            inherited: Groups::NONE,
             originals: &[],
             bytes: &[],
             covered: 0..0,

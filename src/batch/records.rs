@@ -22,6 +22,7 @@ pub(crate) struct Records {
     pub spans: Spans,
     pub answers: Vec<Option<bool>>,
     pub groups: Groups,
+    inherited: Groups,
     pub originals: Vec<Original>,
     pub fences: Vec<Range<usize>>,
     /// The findings of the parser's current step.
@@ -35,6 +36,8 @@ pub(crate) struct Records {
 pub(crate) struct HeldBatch {
     pub masks: Vec<u16>,
     spans: Spans,
+    groups: Groups,
+    inherited: Groups,
     originals: Vec<Original>,
 }
 
@@ -43,14 +46,16 @@ impl HeldBatch {
         Self {
             masks: batch.masks.to_vec(),
             spans: batch.spans.clone(),
+            groups: batch.groups.clone(),
+            inherited: batch.inherited.clone(),
             originals: batch.originals.to_vec(),
         }
     }
 
     /// The batch again, given the `bytes` that it was read from.
     pub fn over<'a>(&'a self, bytes: &'a [u8]) -> Batch<'a> {
-        let Self { masks, spans, originals } = self;
-        Batch { spans, originals, bytes, ..Batch::of(masks) }
+        let Self { masks, spans, groups, inherited, originals } = self;
+        Batch { spans, groups, inherited, originals, bytes, ..Batch::of(masks) }
     }
 }
 
@@ -185,6 +190,11 @@ impl Records {
         self.masks.advance(count);
     }
 
+    /// The same as [`Self::group_field`], for [`Batch::inherited`].
+    pub fn inherited_field(&mut self, nth: usize) -> &mut GroupField {
+        self.inherited.field_mut(nth, self.masks.len())
+    }
+
     /// Returns the `nth` grouping field, with an entry for each record so far.
     pub fn group_field(&mut self, nth: usize) -> &mut GroupField {
         self.groups.field_mut(nth, self.masks.len())
@@ -251,6 +261,7 @@ impl Records {
         self.answers.truncate(len);
         self.originals.truncate(len);
         self.groups.truncate(len);
+        self.inherited.truncate(len);
     }
 
     /// Passes the batch to `result`, and starts an empty one.
@@ -262,6 +273,7 @@ impl Records {
             answers,
             spans,
             groups,
+            inherited: &self.inherited,
             originals,
             bytes,
             covered,

@@ -40,11 +40,25 @@ impl Picked<'_> {
     }
 }
 
-/// The fields that each written record gains.
+/// The fields that each written record gains, in this order.
 #[derive(Clone)]
 pub(crate) struct Added {
+    pub context: Vec<ContextField>,
     pub verdicts: Option<VerdictField>,
     pub simd: Simd,
+}
+
+/// A field that tells where a record came from: a partition, or a group from outside the record.
+#[derive(Clone)]
+pub(crate) struct ContextField {
+    pub name: String,
+    /// Whether the path of some input has the field. Otherwise only the objects around a JSON
+    /// record can supply it.
+    pub is_partition: bool,
+    /// Whether the inputs' paths differ in it, so that a record must not go without it.
+    pub tells_inputs_apart: bool,
+    /// The value in this input's path.
+    pub value: Option<String>,
 }
 
 #[derive(Clone)]
@@ -70,7 +84,8 @@ impl From<bool> for Verdict {
 
 impl Added {
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.verdicts.iter().map(|field| &*field.name)
+        let context = self.context.iter().map(|field| &*field.name);
+        context.chain(self.verdicts.iter().map(|field| &*field.name))
     }
 
     pub fn verdict_on(&self, grid: Grid) -> Verdict {

@@ -18,6 +18,8 @@ pub(crate) struct Choice {
     pub groups: Vec<String>,
     /// The fields in `groups` that the input's path supplies, so that a table need not have them.
     pub partitioned: Vec<String>,
+    /// The partitions that a written record gains, unless it has such a field.
+    pub gained: Vec<String>,
     /// The name of the field that `annotate` adds. A record must not have it already.
     pub added: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! The public methods, and the wiring of sources, formats and sinks.
 
 mod chunked;
+mod context;
 mod delivery;
 mod event;
 mod floor;

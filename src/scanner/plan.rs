@@ -205,6 +205,11 @@ impl<'a> OutputPlan<'a> {
         }
     }
 
+    /// Whether the records that are written can gain fields.
+    pub fn has_fields(self) -> bool {
+        !matches!(self, Self::Grids(_) | Self::Lines(_) | Self::Blank(_))
+    }
+
     /// Returns why these records cannot follow those of the `first` plan in one output, if they
     /// cannot. The text completes a sentence that starts with "found".
     pub fn difference(self, first: Self) -> Option<String> {

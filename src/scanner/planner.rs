@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use super::Scanner;
 use super::plan::{OutputPlan, Payload, Target};
+use super::{Scanner, context};
 use crate::batch::{
-    Added, Frame, Framing, Headed, InputInfo, Layout, Needs, RecordWriter, VerdictField,
+    Added, ContextField, Frame, Framing, Headed, InputInfo, Layout, Needs, RecordWriter,
+    VerdictField,
 };
 use crate::column::Choice;
 use crate::error::{Error, FindingKind, Hint, Result, quoted};
@@ -14,6 +15,7 @@ use crate::exec::{Pool, lock};
 use crate::format::{LineWriter, ObjectWriter, OutputFormat, csv, dataframe};
 use crate::sink::Phrases;
 use crate::source::Partition;
+use crate::text;
 
 pub(super) struct Planner<'a> {
     scanner: &'a Scanner,
@@ -21,6 +23,8 @@ pub(super) struct Planner<'a> {
     target: Target,
     /// Whether several files may go into the one output.
     pub is_joined: bool,
+    /// The fields that tell where a record came from, without their values.
+    context: Vec<ContextField>,
     /// The pool on which a frame encodes. The scan's own threads are occupied while a frame writes.
     pool: Arc<Pool>,
     phrases: Mutex<HashMap<OutputFormat, Arc<Phrases>>>,
@@ -29,12 +33,27 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(scanner: &'a Scanner, payload: Payload<'a>, target: Target) -> Self {
         let pool = Arc::new(Pool::new(scanner.threads));
-        Self { scanner, payload, target, is_joined: false, pool, phrases: Mutex::default() }
+        let (context, phrases) = Default::default();
+        Self { scanner, payload, target, is_joined: false, context, pool, phrases }
+    }
+
+    /// Lets records gain the partitions in which these `paths` differ, and these `groups`.
+    pub fn keep_context(&mut self, paths: &[InputInfo], groups: &[String]) {
+        self.context = context::fields(groups, paths, !self.finds_dropped());
     }
 
     /// Names the fields that records gain, for a reader to look out for.
     pub fn tell_readers(&self, choice: &mut Choice) {
-        choice.added = self.added().verdicts.map(|field| field.name);
+        choice.added = self.verdict_name().map(str::to_owned);
+        let partitions = self.context.iter().skip(choice.groups.len());
+        choice.gained = partitions.map(|field| field.name.clone()).collect();
+    }
+
+    fn verdict_name(&self) -> Option<&str> {
+        match self.payload {
+            Payload::Annotated(name) => Some(name),
+            Payload::Selected { .. } => None,
+        }
     }
 
     fn plan<'i>(&self, input: &'i InputInfo) -> Result<OutputPlan<'i>> {
@@ -48,14 +67,47 @@ impl<'a> Planner<'a> {
             && self.scanner.options.policy.refuses(FindingKind::DroppedFields)
     }
 
-    fn added(&self) -> Added {
-        let verdicts = match self.payload {
-            Payload::Annotated(name) => {
-                Some(VerdictField { name: name.to_owned(), table: self.scanner.table })
-            }
-            Payload::Selected { .. } => None,
+    /// The fields that the records of an input gain under this plan.
+    fn added(&self, plan: OutputPlan<'_>, input: &InputInfo) -> Result<Added> {
+        let is_gained = |field: &&ContextField| match plan {
+            // Only the reader can tell whether an object has the field.
+            OutputPlan::Objects | OutputPlan::Items => true,
+            _ => field.is_partition && !input.layout.has_column(field.name.as_bytes()),
         };
-        Added { verdicts, simd: self.scanner.simd }
+        let gained = self.context.iter().filter(is_gained);
+        let context: Vec<_> = gained.map(|field| context::valued(field, input)).collect();
+        let name = self.verdict_name();
+        let is_new_table = matches!(plan, OutputPlan::NewTable(_));
+        for field in &context {
+            let is_named = |name| text::same_name(field.name.as_bytes(), name);
+            if name.is_some_and(is_named) {
+                let name = quoted(field.name.as_bytes());
+                let message =
+                    format!("found the partition {name}, expected a new name for the verdicts");
+                return Err(Error::invalid(message).hinting(Hint::CHOOSE_NAME));
+            } else if is_new_table && is_named("grid") {
+                return Err(lost(field.name.as_bytes()));
+            }
+        }
+        let verdicts =
+            name.map(|name| VerdictField { name: name.to_owned(), table: self.scanner.table });
+        Ok(Added { context, verdicts, simd: self.scanner.simd })
+    }
+
+    /// Refuses two inputs whose paths differ in a partition that their records would not keep.
+    fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()> {
+        let has_fields = self.plan(next)?.has_fields();
+        let is_lost = |Partition { key, .. }: &&Partition| {
+            let name = String::from_utf8_lossy(key);
+            let is_gained =
+                self.context.iter().any(|field| text::same_name(name.as_bytes(), &field.name));
+            first.partition(&name) != next.partition(&name)
+                && !(has_fields && is_gained || next.layout.has_column(key))
+        };
+        match next.partitions.iter().chain(&first.partitions).find(is_lost) {
+            Some(partition) if self.finds_dropped() => Err(lost(&partition.key)),
+            _ => Ok(()),
+        }
     }
 
     fn phrases(&self, format: OutputFormat) -> Arc<Phrases> {
@@ -64,14 +116,19 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The partitions in an input's path that its columns do not keep.
-fn lost_partitions(input: &InputInfo) -> Vec<&Partition> {
-    input.partitions.iter().filter(|partition| !input.layout.has_column(&partition.key)).collect()
+/// The error for a partition that the output has no place for.
+fn lost(key: &[u8]) -> Error {
+    let message = format!(
+        "found another {} than in the first file, which only the path has and the output would drop",
+        quoted(key)
+    );
+    Error::invalid(message).hinting(Hint::WRITE_APART).also_hinting(Hint::ALLOW_DROPPED_FIELDS)
 }
 
 impl Framing for Planner<'_> {
     fn writer(&self, input: &InputInfo) -> Result<(Arc<dyn RecordWriter>, Needs)> {
-        let (plan, added) = (self.plan(input)?, self.added());
+        let plan = self.plan(input)?;
+        let added = self.added(plan, input)?;
         let keeps_all = added.verdicts.is_some() && matches!(plan, OutputPlan::Objects);
         let writer: Arc<dyn RecordWriter> = match plan {
             OutputPlan::Grids(format) => self.phrases(format),
@@ -81,7 +138,6 @@ impl Framing for Planner<'_> {
             OutputPlan::Objects | OutputPlan::Items => Arc::new(ObjectWriter::new(
                 added,
                 self.scanner.options.cells.clone(),
-                matches!(plan, OutputPlan::Objects),
                 self.phrases(OutputFormat::Jsonl),
             )),
             OutputPlan::Table(header, separator) => {
@@ -94,8 +150,9 @@ impl Framing for Planner<'_> {
     }
 
     fn frame(&self, input: &InputInfo) -> Result<Box<dyn Frame>> {
-        let added = self.added();
-        Ok(match self.plan(input)? {
+        let plan = self.plan(input)?;
+        let added = self.added(plan, input)?;
+        Ok(match plan {
             OutputPlan::Grids(format) => format.frame(None),
             OutputPlan::Blank(Some(format)) => format.blank_verdicts(&self.scanner.table),
             OutputPlan::Blank(None) | OutputPlan::Lines(_) | OutputPlan::Objects => {
@@ -125,29 +182,8 @@ impl Framing for Planner<'_> {
             None if is_one_document => {
                 "found a second JSON document, expected one for a .json file".to_owned()
             }
-            None => return Ok(self.added()),
+            None => return self.added(self.plan(next)?, next),
         };
         Err(Error::invalid(message).hinting(Hint::WRITE_APART))
-    }
-}
-
-impl Planner<'_> {
-    fn check_partitions(&self, first: &InputInfo, next: &InputInfo) -> Result<()> {
-        let (lost_first, lost_next) = (lost_partitions(first), lost_partitions(next));
-        let differs = |partition: &&&Partition| {
-            !(lost_first.contains(partition) && lost_next.contains(partition))
-        };
-        match lost_next.iter().chain(&lost_first).find(differs) {
-            Some(Partition { key, .. }) if self.finds_dropped() => {
-                let message = format!(
-                    "found another {} than in the first file, which only the path has and the output would drop",
-                    quoted(key)
-                );
-                let hint = Hint::WRITE_APART;
-                let policy = self.scanner.options.policy;
-                policy.check(FindingKind::DroppedFields, || Error::invalid(message).hinting(hint))
-            }
-            _ => Ok(()),
-        }
     }
 }

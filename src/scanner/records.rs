@@ -4,10 +4,10 @@ use std::io::Write;
 use std::iter::Peekable;
 use std::path::Path;
 
-use super::Scanner;
 use super::plan::{FilterFormat, Payload, Target};
 use super::planner::Planner;
 use super::run::SeenFiles;
+use super::{Scanner, context};
 use crate::batch::{Collector, Framing, Layout, Ledger};
 use crate::board::Table;
 use crate::error::{Error, Hint, Policy, Result};
@@ -155,6 +155,8 @@ impl Scanner {
         let mut inputs = inputs.into_iter().peekable();
         let mut planner = Planner::new(self, payload, target);
         planner.is_joined = may_be_several(&mut inputs);
+        let (mut inputs, paths) = context::survey(inputs);
+        planner.keep_context(&paths, &[]);
         let mut output = Joined::new(&planner, out)?;
         self.write_with(&mut inputs, which, &planner, &mut output)?;
         output.finish()

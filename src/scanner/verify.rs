@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::plan::{Payload, Target};
 use super::planner::Planner;
-use super::{FilterFormat, Scanner};
+use super::{FilterFormat, Scanner, context};
 use crate::error::{Error, Hint};
 use crate::exec::lock;
 use crate::format::{self, OutputFormat};
@@ -162,11 +162,18 @@ impl Scanner {
             }
         }
         let target = wrong.as_ref().map_or(Target::Any, |&(to, _)| to.into());
-        let planner = Planner::new(
+        let mut planner = Planner::new(
             self,
             Payload::Selected { as_lines: !matches!(target, Target::Named(OutputFormat::Json)) },
             target,
         );
+        let mut inputs: Box<dyn Iterator<Item = Input<'a>> + '_> = Box::new(inputs.into_iter());
+        if wrong.is_some() {
+            let (files, paths) = context::survey(inputs);
+            inputs = Box::new(files);
+            planner.keep_context(&paths, &self.groups);
+            planner.tell_readers(&mut scanner.options.choice);
+        }
         let grader = Grader {
             table: self.table,
             simd: self.simd,

@@ -43,13 +43,14 @@ impl<'a, 'b> Sink for Grader<'a, 'b> {
 
     fn plan(&self, input: &InputInfo) -> Result<Plan<Self::Chunk>> {
         let (writer, to_write) = self.wrong.map(|wrong| wrong.writer(input)).transpose()?.unzip();
+        let to_write = to_write.unwrap_or(Needs::MASKS);
         let needs = Needs {
             spans: true,
             answers: self.separate.is_none(),
             answers_optional: self.policy != Missing::Error,
-            groups: self.group_fields > 0,
+            groups: self.group_fields > 0 || to_write.groups,
             by_position: self.separate.is_some(),
-            ..to_write.unwrap_or(Needs::MASKS)
+            ..to_write
         };
         let keeps_many = self.listed == usize::MAX || self.separate.is_some() || writer.is_some();
         let blank = Graded {

@@ -1,12 +1,12 @@
 //! Totals for each combination of values in the fields that records are grouped by.
 
 use std::hash::BuildHasher;
-use std::io::Write;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::batch::{Groups, InputInfo, NULL_GROUP};
 use crate::error::{Error, Hint, Result};
+use crate::text;
 
 const MAX_GROUPS: usize = 1_000_000;
 const MAX_TEXT_LEN: usize = 32 << 20;
@@ -34,8 +34,7 @@ impl GroupKey {
         for name in names {
             match name {
                 None => self.0.extend(ABSENT),
-                Some(name) if str::from_utf8(name).is_ok() => self.0.extend(name),
-                Some(bytes) => bytes.iter().for_each(|byte| _ = write!(self.0, "{byte:02x}")),
+                Some(name) => self.0.extend(text::as_text_or_hex(name).as_bytes()),
             }
             self.0.push(SEPARATOR);
         }

@@ -6,6 +6,7 @@ use crate::board::Grid;
 /// The widths at which phrases are copied. The widest holds a grid in JSON, or `false` eight times.
 const BYTE: usize = 1;
 const NARROW: usize = 16;
+const MEDIUM: usize = 32;
 const WIDE: usize = 48;
 
 /// A table of byte strings. Each is copied at a fixed width, and the next overwrites the excess, so
@@ -26,6 +27,7 @@ impl Phrases {
         let width = match longest {
             BYTE if !lens.contains(&0) => BYTE,
             ..=NARROW => NARROW,
+            17..=MEDIUM => MEDIUM,
             _ => longest.max(WIDE),
         };
         let mut padded = Vec::new();
@@ -65,6 +67,7 @@ impl Phrases {
                 numbers.len()
             }
             NARROW => self.copy(NARROW, numbers, room),
+            MEDIUM => self.copy(MEDIUM, numbers, room),
             WIDE => self.copy(WIDE, numbers, room),
             width => self.copy(width, numbers, room),
         }

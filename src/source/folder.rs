@@ -31,9 +31,12 @@ impl Input<'_> {
     /// no file to read. Also if a file with a format's extension has a name or a folder that starts
     /// with `_`, and no included glob with such a part matches it.
     pub fn files(self) -> Result<Vec<Self>, Error> {
-        let Some(folder) = self.as_path().filter(|path| path.is_dir()) else {
-            return Ok(vec![self]);
-        };
+        Ok(self.listed()?.unwrap_or_else(|| vec![self]))
+    }
+
+    /// The [files](Self::files) of a folder, or `None` for any other input.
+    pub(crate) fn listed(&self) -> Result<Option<Vec<Self>>> {
+        let Some(folder) = self.as_path().filter(|path| path.is_dir()) else { return Ok(None) };
         let Listing { files, readmes, refusal, .. } = Listing::of(folder, &self.selection)?;
         if let Some(refusal) = refusal {
             return Err(refusal);
@@ -65,7 +68,7 @@ impl Input<'_> {
             };
             Note { place: Place::whole(&self.name), finding }
         });
-        Ok(files)
+        Ok(Some(files))
     }
 
     /// Whether this is a file that was found in a folder, and not named by the user.

@@ -7,6 +7,7 @@ mod lexer;
 mod line;
 mod number;
 mod plain;
+mod shown;
 mod space;
 pub(crate) mod spelling;
 pub(crate) mod titles;
@@ -24,5 +25,7 @@ pub(crate) use line::{
     next_content, with_line_end, without_line_end,
 };
 pub(crate) use number::{is_number, parse_field_mask, parse_mask, zero_or_one};
+pub use shown::as_no_formula;
+pub(crate) use shown::as_text_or_hex;
 pub(crate) use space::{space_len, trim, trimmed};
 pub(crate) use top_path::{PathStep, as_dotted_name, parse_top_path, write_top_path};

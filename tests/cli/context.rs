@@ -42,3 +42,102 @@ fn rejects_may_go_into_a_new_folder_of_outputs() {
     sandbox.ok("gridscan annotate -q in --out-dir out --rejects ./out/bad/all.jsonl");
     assert_eq!(sandbox.ok("grep -c 2,BWX out/bad/all.jsonl"), "2\n");
 }
+
+#[test]
+fn partitions_that_differ_become_fields() {
+    for (text, annotated, filtered) in [
+        (
+            "id,grid\n1,F\n",
+            "id,grid,day,result\n1,F,1,false\n1,F,2,false\n",
+            "id,grid,day\n1,F,1\n1,F,2\n",
+        ),
+        ("grid\nF", "grid,day,result\nF,1,false\nF,2,false\n", "grid,day\nF,1\nF,2\n"),
+        ("Day;grid\n7;F\n", "Day;grid;result\n7;F;false\n7;F;false\n", "Day;grid\n7;F\n7;F\n"),
+        (
+            "{\"in\":{\"grid\":\"F\"} }\n",
+            "{\"in\":{\"grid\":\"F\",\"day\":\"1\",\"result\":false} }\n\
+             {\"in\":{\"grid\":\"F\",\"day\":\"2\",\"result\":false} }\n",
+            "{\"in\":{\"grid\":\"F\"},\"day\":\"1\"}\n{\"in\":{\"grid\":\"F\"},\"day\":\"2\"}\n",
+        ),
+        (
+            "{\"grid\":\"F\",\"day\":7}\n",
+            "{\"grid\":\"F\",\"day\":7,\"result\":false}\n{\"grid\":\"F\",\"day\":7,\"result\":false}\n",
+            "{\"grid\":\"F\",\"day\":7}\n{\"grid\":\"F\",\"day\":7}\n",
+        ),
+    ] {
+        let sandbox = two_days("a", text);
+        let written = |command| sandbox.ok(command).replace("BWBWBWBWB", "F");
+        assert_eq!(written("gridscan annotate in"), annotated);
+        assert_eq!(written("gridscan filter --keep false in"), filtered);
+        assert!(!written("gridscan annotate --allow dropped-fields in").contains('2'));
+    }
+}
+
+#[test]
+fn bare_grids_gain_partitions_only_as_a_table() {
+    let sandbox = two_days("a", "T\n");
+    sandbox.write_grids("in/b", "T\n");
+    let table = sandbox.ok("gridscan annotate in").replace("BWBBWWBWB", "T");
+    assert_eq!(table, "grid,day,result\nT,,true\nT,1,true\nT,2,true\n");
+    sandbox.fails("gridscan filter --keep true in", "found another `day`");
+    sandbox.fails("gridscan annotate --name day in", "--name");
+}
+
+#[test]
+fn the_value_of_a_partition_stays_text() {
+    for (text, value, expected) in [
+        ("id,grid\n1,T", "%22a%2C%0Ab", "\"\"\"a,\nb\""),
+        ("id,grid\n1,T", "=1+1", ",'=1+1,"),
+        ("id,grid\n1,T", "-1", ",-1,"),
+        ("id,grid\n1,T", "", ",\"\","),
+        ("id,grid\n1,T", "%FF", ",ff,"),
+        ("|id|grid|\n|-|-|\n|1|T|", "%3Cb%3E%7C", "|&#60;b>&#124;|"),
+        ("{\"grid\":\"T\"}", "%22%5C%0A", r#""day":"\"\\\n""#),
+    ] {
+        let sandbox = two_days("a", text);
+        sandbox.write_grids(&format!("in/day={value}/a"), text);
+        let written = sandbox.ok("gridscan annotate in");
+        assert!(written.contains(expected), "{written}");
+    }
+}
+
+#[test]
+fn parquet_and_arrow_rows_gain_their_partitions() {
+    let sandbox = Sandbox::new();
+    for format in ["parquet", "arrow", "arrows"] {
+        for (folder, rows) in [("day=a", 10_000), ("day=b", 4096), ("other", 9000)] {
+            let file = format!("{format}/{folder}/a.{format}");
+            sandbox.ok(&format!(
+                "mkdir -p {format}/{folder}; yes BWBWBWBWB | head -n {rows} > in || true"
+            ));
+            sandbox.ok(&format!("gridscan convert in -o {file}"));
+        }
+        for command in ["annotate", "filter --keep false"] {
+            sandbox.ok(&format!("gridscan {command} {format} -o out.{format}"));
+            let table =
+                sandbox.ok(&format!("gridscan count --by day out.{format} -o r.csv; cat r.csv"));
+            assert_eq!(
+                table,
+                "day,grids,true,false\na,10000,0,10000\nb,4096,0,4096\n,9000,0,9000\n"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_wrong_record_gains_the_group_that_it_takes_from_outside() {
+    let sandbox = Sandbox::new();
+    let log =
+        r#"{"run":{"model":"m"},"all":[{"grid":"F","said":true,"n":1},{"grid":"F","said":true}]}"#;
+    sandbox.write_grids("seed=3/a.json", log).write("said", "yes\nyes\n");
+    for answers in ["--expected said", "--answers said"] {
+        let by = "--by .run.model --by seed --by n --by .run.model";
+        let verify =
+            format!("gridscan verify seed=3 --field '.all[].grid' {answers} {by} --wrong w");
+        assert_eq!(sandbox.run(&verify).code, Some(1));
+        assert_eq!(
+            sandbox.ok("cut -d, -f3- w"),
+            "\"n\":1,\"seed\":\"3\",\".run.model\":\"m\"}\n\"seed\":\"3\",\".run.model\":\"m\"}\n"
+        );
+    }
+}

@@ -136,7 +136,6 @@ fn nothing_is_dropped_unless_that_is_allowed_or_only_grids_are_asked_for() {
 fn partitions_stay_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("in/day=1/a.csv", table(&[TRUE])).write("in/day=2/b.csv", table(&[FALSE]));
-    sandbox.fails("gridscan annotate in -o all.csv", "`day`");
     sandbox.ok("gridscan annotate in/day=1 -o one.csv; gridscan annotate in --out-dir out");
     assert_eq!(sandbox.json("gridscan count --json --by day out")["groups"]["2"]["false"], 1);
 }

@@ -66,16 +66,11 @@ impl Separator {
     }
 
     fn field(self, value: Value) -> String {
-        let mut text = match value {
+        let text = match value {
             Value::Null => return String::new(),
-            Value::String(text) => text,
+            Value::String(text) => gridscan::as_no_formula(&text),
             other => return other.to_string(),
         };
-        let is_number = text.parse().is_ok_and(f64::is_finite);
-        // A leading apostrophe keeps a spreadsheet from running the text as a formula.
-        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !is_number {
-            text.insert(0, '\'');
-        }
         if text.is_empty() || text.contains([self.0, '"', '\r', '\n']) {
             return format!("\"{}\"", text.replace('"', "\"\""));
         }

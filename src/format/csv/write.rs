@@ -25,7 +25,7 @@ pub(crate) struct TableWriter {
 impl TableWriter {
     /// `separator` is the table's own, or else the one that it gains, if any.
     pub fn new(header: &TableHeader, separator: Option<u8>, added: Added) -> Self {
-        let endings = endings(&added, separator.unwrap_or_default());
+        let endings = endings(&added, separator.unwrap_or_default(), header.is_markdown());
         Self { added, endings, gained: separator.filter(|_| header.separator.is_none()) }
     }
 
@@ -103,7 +103,7 @@ impl RecordWriter for TableWriter {
 
 /// Returns the writer that makes a table of bare grids.
 pub(crate) fn new_table(separator: u8, added: &Added) -> Arc<dyn RecordWriter> {
-    let endings = endings(added, separator);
+    let endings = endings(added, separator, false);
     let row = |grid: &[u8], verdict: Verdict| [grid, &endings[verdict as usize], b"\n"].concat();
     let rows = Grid::all().map(|grid| row(&grid.letters(), added.verdict_on(grid)));
     Arc::new(Phrases::new(rows.chain([row(b"", Verdict::Null)])))
@@ -132,11 +132,29 @@ pub(crate) fn frame(layout: &Layout, separator: Option<u8>, added: &Added) -> Bo
 }
 
 /// The text that a row gains, for each [`Verdict`].
-fn endings(added: &Added, separator: u8) -> [Vec<u8>; 3] {
+fn endings(added: &Added, separator: u8, is_markdown: bool) -> [Vec<u8>; 3] {
     // A run of spaces cannot hold an empty field.
     let null = if separator == b' ' { next_field("", separator) } else { vec![separator] };
-    let verdicts = [next_field("false", separator), next_field("true", separator), null];
-    verdicts.map(|verdict| if added.verdicts.is_some() { verdict } else { Vec::new() })
+    let context = added.context.iter().flat_map(|field| match &field.value {
+        None => null.clone(),
+        Some(text) if is_markdown => next_field(&as_markdown(text), separator),
+        Some(text) => next_field(&text::as_no_formula(text), separator),
+    });
+    let context: Vec<u8> = context.collect();
+    [next_field("false", separator), next_field("true", separator), null].map(|verdict| {
+        if added.verdicts.is_some() { [&context[..], &verdict].concat() } else { context.clone() }
+    })
+}
+
+/// Spells a text so that Markdown shows it as it is, within one cell.
+fn as_markdown(text: &str) -> String {
+    let spelled = |character: char| match character {
+        '|' | '\\' | '<' | '[' | '`' | '*' | '&' | '"' | '\t' | '\r' | '\n' => {
+            format!("&#{};", u32::from(character))
+        }
+        _ => character.to_string(),
+    };
+    text.chars().map(spelled).collect()
 }
 
 /// A separator and a field, in quotes if it needs them.

@@ -65,6 +65,8 @@ pub(super) struct CopiedRows<W: RowWriter> {
     /// written.
     stores_index: bool,
     labels: RangeIndex,
+    /// The current input's value in each partition that its rows gain.
+    partitions: Arc<[Option<String>]>,
     writer: W,
     pool: Arc<Pool>,
     /// The verdicts on the rows that have not been written.
@@ -93,6 +95,7 @@ impl<W: RowWriter> CopiedRows<W> {
                 last_with_rows: first.clone(),
                 stores_index: rewrite.stored_index.is_some(),
                 labels: RangeIndex::of(&*first)?.unwrap_or(RangeIndex::counting_from(0)),
+                partitions: partitions_in(added),
                 writer: W::new(first.clone(), rewrite, to)?,
                 first,
                 pool,
@@ -107,7 +110,8 @@ impl<W: RowWriter> CopiedRows<W> {
 
     fn write_waiting(&mut self, out: Out<'_>) -> Result<()> {
         let (is_true, is_null) = (self.is_true.finish(), self.is_null.finish());
-        let verdicts = RowVerdicts { is_true, is_null, labels: self.labels.clone() };
+        let (labels, partitions) = (self.labels.clone(), self.partitions.clone());
+        let verdicts = RowVerdicts { is_true, is_null, labels, partitions };
         let written = guarded(|| self.writer.write(&verdicts, &self.pool, out));
         let left = verdicts.slice(written.map_err(|error| self.blame(error))?..verdicts.len());
         self.labels = left.labels.clone();
@@ -170,8 +174,9 @@ impl<W: RowWriter> Frame for CopiedRows<W> {
         if self.is_true.len() < self.due { Ok(()) } else { self.write_waiting(out) }
     }
 
-    fn next_input(&mut self, layout: &Layout, _: &Added, out: Out<'_>) -> Result<()> {
+    fn next_input(&mut self, layout: &Layout, added: &Added, out: Out<'_>) -> Result<()> {
         self.end_input(out)?;
+        self.partitions = partitions_in(added);
         let Layout::Columns(table) = layout else { return Ok(()) };
         self.name = table.name.clone();
         let difference = guarded(|| self.go_on_with(table));
@@ -186,6 +191,10 @@ impl<W: RowWriter> Frame for CopiedRows<W> {
         self.end_input(out)?;
         guarded(|| self.writer.finish(out)).map_err(|error| self.blame(error))
     }
+}
+
+fn partitions_in(added: &Added) -> Arc<[Option<String>]> {
+    added.context.iter().map(|field| field.value.clone()).collect()
 }
 
 /// Packs bit number `bit` of each byte into a bitmap.

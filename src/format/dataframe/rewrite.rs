@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BooleanArray, Int64Array};
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, StringArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::{DataType, Field, FieldRef, Schema};
 use serde_json::{Value, json};
@@ -25,6 +25,8 @@ pub(super) struct RowVerdicts {
     pub is_null: BooleanBuffer,
     /// The pandas labels of those rows.
     pub labels: RangeIndex,
+    /// The value that those rows have in each partition that they gain.
+    pub partitions: Arc<[Option<String>]>,
 }
 
 impl RowVerdicts {
@@ -35,13 +37,24 @@ impl RowVerdicts {
     pub fn slice(&self, rows: Range<usize>) -> Self {
         let slice = |bits: &BooleanBuffer| bits.slice(rows.start, rows.len());
         let labels = RangeIndex { start: self.labels.label(rows.start), ..self.labels.clone() };
-        Self { is_true: slice(&self.is_true), is_null: slice(&self.is_null), labels }
+        let partitions = self.partitions.clone();
+        Self { is_true: slice(&self.is_true), is_null: slice(&self.is_null), labels, partitions }
     }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum AddedColumn {
+    /// The labels of a pandas range index.
+    Index,
+    Partition(usize),
+    Verdicts,
 }
 
 pub(super) struct Rewrite {
     /// The name of the verdicts' column. Without one, rows are filtered.
     verdicts: Option<String>,
+    /// The names of the partitions that the rows gain.
+    partitions: Vec<String>,
     is_joined: bool,
     /// The column name and the index name for a range index that must be stored as a column,
     /// because filtering or joining breaks the range.
@@ -60,11 +73,22 @@ impl Rewrite {
             let column = index.name.as_str().filter(|name| !is_taken(name));
             (column.unwrap_or(UNNAMED_INDEX).to_owned(), index.name.clone())
         });
-        Ok(Self { verdicts, is_joined, stored_index, categories: Categories::of(first) })
+        let partitions = added.context.iter().map(|field| field.name.clone()).collect();
+        Ok(Self {
+            verdicts,
+            partitions,
+            is_joined,
+            stored_index,
+            categories: Categories::of(first),
+        })
     }
 
     pub fn is_filter(&self) -> bool {
         self.verdicts.is_none()
+    }
+
+    pub fn has_partitions(&self) -> bool {
+        !self.partitions.is_empty()
     }
 
     /// How many of these rows are written.
@@ -73,25 +97,46 @@ impl Rewrite {
     }
 
     /// The columns that follow those of the input.
-    pub fn added_fields(&self) -> Vec<FieldRef> {
-        let index = self.stored_index.iter().map(|(column, _)| (column.as_str(), DataType::Int64));
-        let verdict = self.verdicts.as_deref().map(|name| (name, DataType::Boolean));
-        index.chain(verdict).map(|(name, kind)| Arc::new(Field::new(name, kind, true))).collect()
+    pub fn added_columns(&self) -> impl Iterator<Item = AddedColumn> + use<> {
+        let index = self.stored_index.as_ref().map(|_| AddedColumn::Index);
+        let verdicts = self.verdicts.as_ref().map(|_| AddedColumn::Verdicts);
+        let partitions = (0..self.partitions.len()).map(AddedColumn::Partition);
+        index.into_iter().chain(partitions).chain(verdicts)
     }
 
-    /// The values of the [added fields](Self::added_fields), for those of these rows that are written.
-    pub fn added_columns(&self, verdicts: &RowVerdicts) -> Vec<ArrayRef> {
-        let RowVerdicts { is_true, is_null, labels } = verdicts;
-        let mut columns: Vec<ArrayRef> = Vec::new();
-        if self.stored_index.is_some() {
-            let rows = (0..verdicts.len()).filter(|&row| !self.is_filter() || is_true.value(row));
-            columns.push(Arc::new(Int64Array::from_iter_values(rows.map(|row| labels.label(row)))));
+    pub fn field(&self, column: AddedColumn) -> Field {
+        let (name, data_type) = match column {
+            AddedColumn::Index => {
+                (self.stored_index.as_ref().map(|(column, _)| column), DataType::Int64)
+            }
+            AddedColumn::Partition(nth) => (self.partitions.get(nth), DataType::Utf8),
+            AddedColumn::Verdicts => (self.verdicts.as_ref(), DataType::Boolean),
+        };
+        Field::new(name.cloned().unwrap_or_default(), data_type, true)
+    }
+
+    pub fn added_fields(&self) -> Vec<FieldRef> {
+        self.added_columns().map(|column| Arc::new(self.field(column))).collect()
+    }
+
+    /// The values of an added column, for those of these rows that are written.
+    pub fn values(&self, column: AddedColumn, verdicts: &RowVerdicts) -> ArrayRef {
+        let RowVerdicts { is_true, is_null, labels, partitions } = verdicts;
+        match column {
+            AddedColumn::Index => {
+                let rows =
+                    (0..verdicts.len()).filter(|&row| !self.is_filter() || is_true.value(row));
+                Arc::new(Int64Array::from_iter_values(rows.map(|row| labels.label(row))))
+            }
+            AddedColumn::Partition(nth) => Arc::new(match &partitions[nth] {
+                Some(value) => StringArray::new_repeated(value, self.rows_written(verdicts)),
+                None => StringArray::new_null(self.rows_written(verdicts)),
+            }),
+            AddedColumn::Verdicts => {
+                let nulls = Some(NullBuffer::new(!is_null)).filter(|nulls| nulls.null_count() > 0);
+                Arc::new(BooleanArray::new(is_true.clone(), nulls))
+            }
         }
-        if !self.is_filter() {
-            let nulls = Some(NullBuffer::new(!is_null)).filter(|nulls| nulls.null_count() > 0);
-            columns.push(Arc::new(BooleanArray::new(is_true.clone(), nulls)));
-        }
-        columns
     }
 
     /// The schema of the output, from that of the input.
@@ -117,10 +162,13 @@ impl Rewrite {
         let mut after = before.clone();
         if let (PANDAS, Some((column, name))) = (key, &self.stored_index) {
             after["index_columns"] = json!([column]);
-            push(&mut after["columns"], pandas_column(name, column, "int64"));
+            push(&mut after["columns"], pandas_column(name, column, &LABELS));
+        }
+        for name in &self.partitions {
+            add_column(key, &mut after, name, &TEXT);
         }
         if let Some(name) = &self.verdicts {
-            add_verdicts(key, &mut after, name);
+            add_column(key, &mut after, name, &BOOLEAN);
         }
         if key == GEO && (self.is_joined || self.is_filter()) {
             forget_extents(&mut after, self.is_joined);
@@ -135,17 +183,29 @@ fn push(list: &mut Value, item: Value) {
     }
 }
 
-fn pandas_column(name: &Value, column: &str, kind: &str) -> Value {
-    json!({"name": name, "field_name": column, "pandas_type": kind, "numpy_type": kind, "metadata": null})
+/// What other programs call a column's type.
+struct TypeNames {
+    pandas: &'static str,
+    numpy: &'static str,
+    /// The name in Spark's and in Avro's schemas.
+    java: &'static str,
 }
 
-fn add_verdicts(key: &str, schema: &mut Value, name: &str) {
+const LABELS: TypeNames = TypeNames { pandas: "int64", numpy: "int64", java: "long" };
+const TEXT: TypeNames = TypeNames { pandas: "unicode", numpy: "object", java: "string" };
+const BOOLEAN: TypeNames = TypeNames { pandas: "bool", numpy: "bool", java: "boolean" };
+
+fn pandas_column(name: &Value, column: &str, TypeNames { pandas, numpy, .. }: &TypeNames) -> Value {
+    json!({"name": name, "field_name": column, "pandas_type": pandas, "numpy_type": numpy, "metadata": null})
+}
+
+fn add_column(key: &str, schema: &mut Value, name: &str, kind: &TypeNames) {
     let (list, column) = match key {
-        PANDAS => ("columns", pandas_column(&name.into(), name, "bool")),
+        PANDAS => ("columns", pandas_column(&name.into(), name, kind)),
         SPARK => {
-            ("fields", json!({"name": name, "type": "boolean", "nullable": true, "metadata": {}}))
+            ("fields", json!({"name": name, "type": kind.java, "nullable": true, "metadata": {}}))
         }
-        AVRO => ("fields", json!({"name": name, "type": ["null", "boolean"], "default": null})),
+        AVRO => ("fields", json!({"name": name, "type": ["null", kind.java], "default": null})),
         _ => return,
     };
     push(&mut schema[list], column);

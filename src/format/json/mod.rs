@@ -74,6 +74,9 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
 struct Json {
     cells: Cells,
     choice: Choice,
+    /// How many of the choice's groups are worth waiting for. The rest are the partitions that a
+    /// record would gain, which matter only if it has them.
+    awaited_groups: usize,
     paths: TopPaths,
     skip_invalid: bool,
     /// Whether records are single lines, which can be skipped or copied whole.
@@ -84,11 +87,14 @@ struct Json {
 
 impl Json {
     fn new(options: &Options, at: usize) -> Parsed<Self> {
-        let Options { cells, choice, policy, .. } = options.clone();
+        let Options { cells, mut choice, policy, .. } = options.clone();
+        let awaited_groups = choice.groups.len();
+        choice.groups.append(&mut choice.gained);
         let paths = TopPaths::new(&choice, at)?;
         Ok(Self {
             cells,
             choice,
+            awaited_groups,
             paths,
             skip_invalid: policy.skip_invalid,
             by_line: true,

@@ -4,31 +4,51 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::batch::{
-    Added, Batch, Buffer, Layout, Needs, Picked, Piece, RecordWriter, Verdict, VerdictSlot,
+    Added, Batch, Buffer, ContextField, Layout, Needs, Picked, Piece, RecordWriter, Verdict,
+    VerdictSlot,
 };
 use crate::sink::Phrases;
 use crate::source::View;
 use crate::text::{self, Cells, Lexer};
 
+const LACKS_ROOM: &str =
+    "found a record that is no object, expected one that can take its partition";
 const VERDICTS: [&str; 3] = ["false", "true", "null"];
 
 pub(crate) struct ObjectWriter {
     added: Added,
     cells: Cells,
-    /// The text that an object gains, for each [`Verdict`].
+    context: Vec<ContextMember>,
+    /// The member that an object gains, for each [`Verdict`].
     endings: [Vec<u8>; 3],
-    /// Whether a line that holds one record is copied as it is.
-    copies_lines: bool,
     /// The text for a grid that is no object.
     bare: Arc<Phrases>,
 }
 
+/// A [`ContextField`] as JSON. The reader looks for these as groups, in the same order.
+struct ContextMember {
+    /// A comma, the key and its colon.
+    opening: String,
+    /// The whole member for a record that has no such group. It is empty unless it is a partition.
+    from_path: String,
+}
+
+impl ContextMember {
+    fn new(field: &ContextField) -> Self {
+        let opening = next_key(&field.name);
+        let value = serde_json::Value::from(field.value.clone());
+        let from_path = field.is_partition.then(|| format!("{opening}{value}"));
+        Self { opening, from_path: from_path.unwrap_or_default() }
+    }
+}
+
 impl ObjectWriter {
-    pub fn new(added: Added, cells: Cells, copies_lines: bool, bare: Arc<Phrases>) -> Self {
+    pub fn new(added: Added, cells: Cells, bare: Arc<Phrases>) -> Self {
+        let context = added.context.iter().map(ContextMember::new).collect();
         let opening = added.verdicts.as_ref().map(|field| next_key(&field.name));
         let ending = |verdict| opening.as_ref().map(|opening| format!("{opening}{verdict}"));
         let endings = VERDICTS.map(|verdict| ending(verdict).unwrap_or_default().into());
-        Self { added, cells, endings, copies_lines, bare }
+        Self { added, cells, context, endings, bare }
     }
 
     /// Copies the text, and adds the verdict's key to each object with a grid. Records that are too
@@ -50,11 +70,10 @@ impl ObjectWriter {
             }
             copy(batch, copied..original.insert(), &mut out.bytes);
             copied = original.insert();
-            // An empty object has no value for a comma to follow.
-            let is_empty_object = verdict == Verdict::Null && batch.bytes[copied - 1] == b'{';
             match original.slot {
                 VerdictSlot::Value => {
-                    out.bytes.extend(&self.endings[verdict as usize][is_empty_object.into()..])
+                    self.push_partitions(batch, index, &mut out.bytes);
+                    push_member(&self.endings[verdict as usize], &mut out.bytes);
                 }
                 _ => self.push_item(batch, index, verdict, &mut out.bytes),
             }
@@ -77,6 +96,7 @@ impl ObjectWriter {
         if is_sibling(index.checked_sub(1)) {
             out.extend(b",");
         } else {
+            self.push_partitions(batch, index, out);
             out.extend(&ending[..ending.len() - value.len()]);
             out.extend(open);
         }
@@ -91,16 +111,73 @@ impl ObjectWriter {
         }
     }
 
-    fn push_record(&self, batch: &Batch<'_>, index: usize, out: &mut Piece) {
-        let original = batch.originals[index];
-        match batch.line(index) {
-            line @ [_, ..] if self.copies_lines => out.bytes.extend(line),
-            _ if original.slot == VerdictSlot::Value => {
-                self.push_on_one_line(&batch.bytes[original.text()], &mut out.bytes)
+    /// Writes a member for each partition that a record has no field for.
+    #[inline]
+    fn push_partitions(&self, batch: &Batch<'_>, index: usize, out: &mut Buffer<u8>) {
+        for (nth, member) in self.context.iter().enumerate() {
+            if batch.groups.field(nth).get(index).is_none() {
+                push_member(member.from_path.as_bytes(), out);
             }
-            _ => self.bare.append(&[batch.masks[index]], &mut out.bytes),
+        }
+    }
+
+    /// Writes a member for each group that a record takes from the objects around it.
+    fn push_inherited(&self, batch: &Batch<'_>, index: usize, out: &mut Buffer<u8>) {
+        for (nth, member) in self.context.iter().enumerate() {
+            let is_repeat = self.context[..nth].iter().any(|other| other.opening == member.opening);
+            if let Some(value) = batch.inherited.field(nth).get(index).filter(|_| !is_repeat) {
+                push_member(member.opening.as_bytes(), out);
+                self.push_on_one_line(value, out);
+            }
+        }
+    }
+
+    /// Writes a record as one value on a line of its own.
+    fn push_record(&self, batch: &Batch<'_>, index: usize, out: &mut Piece) {
+        let (line, original) = (batch.line(index), batch.originals[index]);
+        let object = &batch.bytes[original.text()];
+        let is_object = original.slot == VerdictSlot::Value;
+        if is_object && self.context.is_empty() && line.trim_ascii().len() == object.len() {
+            out.bytes.extend(line);
+            return out.end_line();
+        }
+        let start = out.bytes.len();
+        let whole_line = Some(self.value_in(line))
+            .filter(|value| !(value.is_empty() || is_object && Self::only_wraps(value, object)));
+        match whole_line {
+            Some(value) => out.bytes.extend(value),
+            None if is_object => self.push_on_one_line(object, &mut out.bytes),
+            None => self.bare.append(&[batch.masks[index]], &mut out.bytes),
+        }
+        if let [b'{', members @ .., b'}'] = &out.bytes[start..] {
+            if !self.context.is_empty() {
+                let len = members.iter().rposition(|byte| !b", \t".contains(byte));
+                out.bytes.truncate(start + 1 + len.map_or(0, |last| last + 1));
+                self.push_partitions(batch, index, &mut out.bytes);
+                if whole_line.is_none() {
+                    self.push_inherited(batch, index, &mut out.bytes);
+                }
+                out.bytes.extend(b"}");
+            }
+        } else if self.added.context.iter().any(|field| field.tells_inputs_apart) {
+            out.refuse(batch.spans.get(index).unwrap_or_default().start, LACKS_ROOM);
         }
         out.end_line();
+    }
+
+    /// A line without its comment, and without the comma or semicolon that ends it.
+    fn value_in<'a>(&self, line: &'a [u8]) -> &'a [u8] {
+        let code = if self.has_comment_sign(line) { self.without_comment(line) } else { line };
+        let end = code.iter().rposition(|byte| !b",; \t\r\n".contains(byte));
+        code[..end.map_or(0, |last| last + 1)].trim_ascii_start()
+    }
+
+    /// Whether `value` is nothing but `object`, perhaps as the only item of an array.
+    fn only_wraps(value: &[u8], object: &[u8]) -> bool {
+        let is_wrapping = |byte: &&u8| b"[](), \t".contains(byte);
+        let before = value.iter().take_while(is_wrapping).count();
+        let after = value.iter().rev().take_while(is_wrapping).count();
+        before + object.len() + after == value.len()
     }
 
     /// Writes some JSON without its line ends, its indentation and its comments.
@@ -144,12 +221,13 @@ impl ObjectWriter {
 
 impl RecordWriter for ObjectWriter {
     fn needs(&self) -> Needs {
-        let copies_lines = self.copies_lines && self.added.verdicts.is_none();
-        Needs { spans: true, originals: true, copies_lines, ..Needs::MASKS }
+        let (groups, copies_lines) = (!self.context.is_empty(), self.added.verdicts.is_none());
+        Needs { spans: true, originals: true, groups, copies_lines, ..Needs::MASKS }
     }
 
     fn bytes_per_grid(&self) -> usize {
-        Layout::Lines.shortest_record() + self.endings[Verdict::False as usize].len()
+        let context: usize = self.context.iter().map(|member| member.from_path.len()).sum();
+        Layout::Lines.shortest_record() + context + self.endings[Verdict::False as usize].len()
     }
 
     fn write(&self, batch: &Batch<'_>, picked: Picked<'_>, out: &mut Piece) {
@@ -160,6 +238,14 @@ impl RecordWriter for ObjectWriter {
             }
         }
     }
+}
+
+/// Appends a member that starts with a comma. In an empty object there is no value for that to
+/// follow.
+#[inline]
+fn push_member(member: &[u8], out: &mut Buffer<u8>) {
+    let is_first = out.last() == Some(&b'{');
+    out.extend(member.get(is_first.into()..).unwrap_or_default());
 }
 
 /// A comma, a key and its colon.

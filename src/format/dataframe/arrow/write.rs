@@ -8,7 +8,7 @@ use arrow_array::{RecordBatch, UInt32Array};
 use arrow_ipc::{CompressionType, MetadataVersion};
 use arrow_schema::{Schema, SchemaRef};
 
-use super::batch_ranges::{BatchRange, cut};
+use super::batch_ranges::{BatchRange, cut, rows_in};
 use super::dictionaries::{FileDictionaries, has_dictionaries};
 use super::keep::kept;
 use super::message::metadata_in;
@@ -44,7 +44,8 @@ struct Encoder {
 
 fn batch_ranges_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<BatchRange>> {
     let batches = table.batches(None);
-    if rewrite.is_filter() { cut(batches) } else { batches }.peekable()
+    // A partition's column takes memory for each row of a batch.
+    if rewrite.is_filter() || rewrite.has_partitions() { cut(batches) } else { batches }.peekable()
 }
 
 impl RowWriter for IpcWriter {
@@ -126,12 +127,15 @@ impl Encoder {
         verdicts: &RowVerdicts,
     ) -> Fallible<(NewMessage, Option<RecordBatch>)> {
         let mut message = blank_message(batch_range)?;
-        let added = self.rewrite.added_columns(verdicts);
+        let added =
+            self.rewrite.added_columns().map(|column| self.rewrite.values(column, verdicts));
+        let added: Vec<_> = added.collect();
         // Encoding a compressed batch again would take four times as long as copying it.
         if !self.rewrite.is_filter()
             && !self.has_dictionaries
             && let Some(stored) = batch_range.message()
             && stored.header().version() == MetadataVersion::V5
+            && rows_in(stored)? == batch_range.rows.len()
         {
             let added =
                 RecordBatch::try_new(Arc::new(Schema::new(self.rewrite.added_fields())), added)?;

@@ -4,27 +4,29 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use parquet::basic::Compression;
-use parquet::column::writer::get_column_writer;
+use parquet::column::writer::{ColumnWriterImpl, get_column_writer};
+use parquet::data_type::DataType;
 use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::page_index::offset_index::PageLocation;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
 use crate::format::dataframe::error::Fallible;
-use crate::source::Stored;
+use crate::source::{Stored, StoredWriter};
 
 /// The pages of one leaf in one row group.
 pub(super) struct Chunk {
     /// The chunk's metadata, whose offsets refer to `stored`.
     pub metadata: ColumnChunkMetaData,
     pub stored: Stored,
-    /// A range of the chunk's bytes that is not written. It starts at a data page.
-    pub left_out: Option<Range<u64>>,
+    /// A page of the chunk, and how often it is written if that is not once.
+    pub repeated: Option<(Range<u64>, usize)>,
 }
 
 impl Chunk {
     pub fn new(metadata: ColumnChunkMetaData, stored: Stored) -> Self {
-        Self { metadata, stored, left_out: None }
+        Self { metadata, stored, repeated: None }
     }
 
     pub fn empty(leaf: &ColumnDescPtr) -> Fallible<Self> {
@@ -38,6 +40,25 @@ impl Chunk {
     pub fn without_bounds(self) -> Fallible<Self> {
         Ok(Self { metadata: self.metadata.into_builder().clear_statistics().build()?, ..self })
     }
+}
+
+/// Returns the chunk that `fill` writes, and where its data pages are.
+pub(super) fn written<T: DataType>(
+    leaf: &ColumnDescPtr,
+    properties: WriterPropertiesBuilder,
+    fill: impl FnOnce(&mut ColumnWriterImpl<'_, T>) -> Fallible<()>,
+) -> Fallible<(Chunk, Vec<PageLocation>)> {
+    let mut sink = TrackedWrite::new(StoredWriter::new());
+    let pages = Box::new(SerializedPageWriter::new(&mut sink));
+    let mut writer = ColumnWriterImpl::<T>::new(leaf.clone(), Arc::new(properties.build()), pages);
+    fill(&mut writer)?;
+    let closed = writer.close()?;
+    let pages = closed.offset_index.map(|index| index.page_locations().clone());
+    Ok((Chunk::new(closed.metadata, sink.into_inner()?.finish()?), pages.unwrap_or_default()))
+}
+
+pub(super) fn range_of(page: &PageLocation) -> Range<u64> {
+    page.offset as u64..page.offset as u64 + page.compressed_page_size as u64
 }
 
 /// The writer's settings. Statistics are kept for each chunk only, since no page index is written.

@@ -10,6 +10,7 @@
 
 mod batches;
 mod chunk;
+mod constant;
 mod encode;
 mod file;
 mod output;

@@ -33,16 +33,18 @@ impl ParquetOutput {
 
     /// Appends a chunk to the current row group, without its page index and its Bloom filter.
     pub fn write(&mut self, chunk: Chunk, out: &mut dyn Write) -> Fallible<()> {
-        let Chunk { metadata, stored, left_out } = chunk;
+        let Chunk { metadata, stored, repeated } = chunk;
         if self.len == 0 {
             out.write_all(MAGIC)?;
             self.len = MAGIC.len() as u64;
         }
         let (start, len) = metadata.byte_range();
-        let left_out = left_out.unwrap_or(start..start);
-        stored.copy(start..left_out.start, out)?;
-        stored.copy(left_out.end..start + len, out)?;
-        let len = len - (left_out.end - left_out.start);
+        let (page, times) = repeated.unwrap_or((start..start, 1));
+        stored.copy(start..page.start, out)?;
+        out.write_all(&stored.read(page.clone())?.repeat(times))?;
+        stored.copy(page.end..start + len, out)?;
+        let page_len = page.end - page.start;
+        let len = len - page_len + page_len * times as u64;
 
         let moved = |offset: i64| offset - start as i64 + self.len as i64;
         let (dictionary, data) = (metadata.dictionary_page_offset(), metadata.data_page_offset());

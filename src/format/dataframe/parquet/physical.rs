@@ -10,19 +10,17 @@ use hashbrown::HashSet;
 use parquet::basic::{Encoding, Repetition, Type as Physical};
 use parquet::column::page::Page;
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
+use parquet::column::writer::ColumnWriterImpl;
 use parquet::data_type::{self as types, AsBytes, DataType};
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::WriterPropertiesBuilder;
-use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
 
 use super::batches::rows_at_once;
-use super::chunk::{Chunk, properties};
+use super::chunk::{Chunk, properties, range_of, written};
 use super::file::{GroupRange, ParquetFile, is_all_keys};
 use super::pages::{CheckedPages, OnePage, dictionary_page};
 use crate::format::dataframe::error::{Fallible, miscounted, refused};
-use crate::source::StoredWriter;
 
 const MAX_PAGE_LEN: usize = i32::MAX as usize;
 /// The minimum number of rows in each page of a categorical column.
@@ -163,17 +161,14 @@ impl LeafFilter<'_> {
             repetition: vec![0; rows],
             values: categories.iter().cycle().take(rows).cloned().collect(),
         };
-        let (mut chunk, closed) = written::<T>(&leaf, properties, |writer| {
+        let (mut chunk, pages) = written::<T>(&leaf, properties, |writer| {
             primer.write_to(writer)?;
             self.copy_kept(writer)
         })?;
-        let pages = closed.offset_index.as_ref().map(|index| &index.page_locations()[..]);
-        let Some([first, second, ..]) = pages
-            .filter(|pages| pages.get(1).is_some_and(|page| page.first_row_index == rows as i64))
-        else {
+        if pages.get(1).is_none_or(|second| second.first_row_index != rows as i64) {
             return Err(refused("found categories that cannot be written in their order").into());
-        };
-        chunk.left_out = Some(first.offset as u64..second.offset as u64);
+        }
+        chunk.repeated = Some((range_of(&pages[0]), 0));
         let primed = &chunk.metadata;
         chunk.metadata = (unordered.clone().into_builder())
             .set_dictionary_page_offset(primed.dictionary_page_offset())
@@ -248,19 +243,4 @@ fn dictionary_of<T: DataType>(pages: CheckedPages, leaf: &ColumnDescriptor) -> F
     let mut values = Vec::new();
     reader.read_records(count as usize, None, None, &mut values)?;
     Ok(values)
-}
-
-/// Returns the chunk that `fill` writes.
-fn written<T: DataType>(
-    leaf: &ColumnDescPtr,
-    properties: WriterPropertiesBuilder,
-    fill: impl FnOnce(&mut ColumnWriterImpl<'_, T>) -> Fallible<()>,
-) -> Fallible<(Chunk, ColumnCloseResult)> {
-    let mut sink = TrackedWrite::new(StoredWriter::new());
-    let pages = Box::new(SerializedPageWriter::new(&mut sink));
-    let mut writer = ColumnWriterImpl::<T>::new(leaf.clone(), Arc::new(properties.build()), pages);
-    fill(&mut writer)?;
-    let closed = writer.close()?;
-    let stored = sink.into_inner()?.finish()?;
-    Ok((Chunk::new(closed.metadata.clone(), stored), closed))
 }

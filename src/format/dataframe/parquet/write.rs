@@ -11,10 +11,10 @@ use arrow_select::take::take_record_batch;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema};
 use parquet::basic::{ColumnOrder, SortOrder, Type as Physical};
 use parquet::file::metadata::KeyValue;
-use parquet::schema::types::TypePtr;
 
 use super::batches::batches;
 use super::chunk::{Chunk, properties};
+use super::constant::constant;
 use super::encode::{columns_for, encoded};
 use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
 use super::output::ParquetOutput;
@@ -25,7 +25,7 @@ use crate::error::quoted;
 use crate::exec::Pool;
 use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::in_order::in_order;
-use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
+use crate::format::dataframe::rewrite::{AddedColumn, Rewrite, RowVerdicts};
 use crate::format::dataframe::table::{Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::is_dictionary;
 use crate::format::dataframe::writer::RowWriter;
@@ -38,8 +38,6 @@ const MAX_HELD_LEN: u64 = 32 << 20;
 
 pub(in crate::format::dataframe) struct ParquetWriter {
     rewrite: Rewrite,
-    /// Parquet's types for the columns that are added.
-    added: Vec<TypePtr>,
     /// The first input, whose schema the output has.
     first: Arc<ParquetFile>,
     /// The first input's metadata entries that still hold for all inputs so far.
@@ -50,8 +48,7 @@ pub(in crate::format::dataframe) struct ParquetWriter {
     output: ParquetOutput,
 }
 
-/// The work on one column of a range. The index after the last column stands for all the added
-/// ones.
+/// The work on one column of a range. The added columns follow those of the input.
 struct Job {
     group_range: GroupRange,
     column: usize,
@@ -107,7 +104,6 @@ impl RowWriter for ParquetWriter {
         let schema = schema_of(root.name(), [root.get_fields(), &added].concat())?;
         let entries = first.metadata.file_metadata().key_value_metadata();
         Ok(Self {
-            added,
             entries: entries.cloned().unwrap_or_default(),
             group_ranges: group_ranges(&first, &rewrite),
             input: first.clone(),
@@ -123,9 +119,11 @@ impl RowWriter for ParquetWriter {
         pool: &Pool,
         out: &mut (dyn Write + Send),
     ) -> Fallible<usize> {
-        let Self { rewrite, added, input, group_ranges, output, .. } = self;
+        let Self { rewrite, input, group_ranges, output, .. } = self;
         let (rewrite, input) = (&*rewrite, &**input);
-        let width = input.schema.fields().len();
+        let own_width = input.schema.fields().len();
+        let added: Vec<_> = rewrite.added_columns().collect();
+        let width = own_width + added.len();
         let mut used = 0;
         let covered = std::iter::from_fn(|| {
             let group_range = group_ranges
@@ -136,7 +134,7 @@ impl RowWriter for ParquetWriter {
         });
         let mut jobs = covered.filter(|(_, own)| rewrite.rows_written(own) > 0).flat_map(
             |(group_range, own)| {
-                (0..=width).map(move |column| Job {
+                (0..width).map(move |column| Job {
                     group_range: group_range.clone(),
                     column,
                     verdicts: own.clone(),
@@ -144,8 +142,8 @@ impl RowWriter for ParquetWriter {
             },
         );
         let work = |job: Job| {
-            let chunks = match job.column {
-                column if column == width => job.added(input, rewrite, added)?,
+            let chunks = match job.column.checked_sub(own_width) {
+                Some(nth) => job.added(input, rewrite, added[nth])?,
                 _ if rewrite.is_filter() => job.filtered(input, rewrite)?,
                 _ => job.copied(input)?,
             };
@@ -153,7 +151,7 @@ impl RowWriter for ParquetWriter {
         };
         let finish = |(chunks, job): (Vec<Chunk>, Job)| {
             chunks.into_iter().try_for_each(|chunk| output.write(chunk, out))?;
-            if job.column < width {
+            if job.column + 1 < width {
                 return Ok(());
             }
             let order = input.metadata.row_group(job.group_range.group).sorting_columns();
@@ -249,24 +247,30 @@ impl Job {
         encoded(types, settings, kept_rows)
     }
 
-    /// Encodes the added columns, with the codec of the input's first column.
+    /// Encodes an added column, with the codec of the input's first column.
     fn added(
         &self,
         file: &ParquetFile,
         rewrite: &Rewrite,
-        types: &[TypePtr],
+        column: AddedColumn,
     ) -> Fallible<Vec<Chunk>> {
-        if types.is_empty() {
-            return Ok(Vec::new());
+        let schema = Arc::new(Schema::new(vec![rewrite.field(column)]));
+        let types = columns_for(&schema)?;
+        if let AddedColumn::Partition(nth) = column {
+            let (leaf, value) = (schema_of("", types)?.column(0), &self.verdicts.partitions[nth]);
+            return Ok(vec![constant(
+                &leaf,
+                value.as_deref(),
+                rewrite.rows_written(&self.verdicts),
+            )?]);
         }
-        let schema = Arc::new(Schema::new(rewrite.added_fields()));
         let rows = self.verdicts.len();
         let batches = (0..rows).step_by(ROWS_AT_ONCE).map(|first| {
             let verdicts = self.verdicts.slice(first..rows.min(first + ROWS_AT_ONCE));
-            Ok(RecordBatch::try_new(schema.clone(), rewrite.added_columns(&verdicts))?)
+            Ok(RecordBatch::try_new(schema.clone(), vec![rewrite.values(column, &verdicts)])?)
         });
         let codec = file.metadata.row_group(self.group_range.group).column(0).compression();
-        encoded(types.to_vec(), properties(codec), batches)
+        encoded(types, properties(codec), batches)
     }
 }
 

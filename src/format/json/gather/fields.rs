@@ -25,7 +25,7 @@ impl Walk<'_, '_> {
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         target.value.peek()?;
         let start = target.value.at;
-        if object.gathered.is_too_long {
+        if object.gathered.is_too_long && nth < self.json.awaited_groups {
             return Err(ParseError::too_long(start, TO_GROUP));
         }
         let has_exact = object.gathered.group(nth).map(|known| known.is_exact);
@@ -48,7 +48,11 @@ impl Walk<'_, '_> {
     /// Gives the grids in a closing object their value of the `nth` grouping field.
     pub fn assign_group(&mut self, object: &Bracket, nth: usize) -> Parsed<()> {
         let Some(value) = object.gathered.group(nth) else { return Ok(()) };
-        self.give_group(nth, value, object.holds, object.gathered.places.first_grid)
+        let first_grid = object.gathered.places.first_grid;
+        if !self.is_record(object) {
+            self.hand_down(nth, value, first_grid);
+        }
+        self.give_group(nth, value, object.holds, first_grid)
     }
 
     /// Gives the waiting grids the groups that an open object has had so far, so that they need not
@@ -65,12 +69,24 @@ impl Walk<'_, '_> {
             let is_for_each = matches!(owner.holds, Some(VerdictSlot::Item | VerdictSlot::Row))
                 && closer_of(value.text[0]).is_some();
             if !is_for_each {
-                self.give_group(nth, &value, None, owner.gathered.places.first_grid)?;
+                let first_grid = owner.gathered.places.first_grid;
+                self.hand_down(nth, &value, first_grid);
+                self.give_group(nth, &value, None, first_grid)?;
             } else if owner.gathered.is_too_long {
                 return Err(ParseError::too_long(self.lexer.at, TO_GROUP));
             }
         }
         Ok(())
+    }
+
+    /// Notes that the grids from `first_grid` on take a group from outside their records, so that
+    /// they can be written with it.
+    fn hand_down(&mut self, nth: usize, value: &GroupValue, first_grid: usize) {
+        let waiting = &self.ungrouped[nth];
+        let inside = &waiting[waiting.partition_point(|&index| index < first_grid)..];
+        if self.out.needs.originals && !inside.is_empty() {
+            self.out.inherited_field(nth).set(inside.iter().copied(), &value.text);
+        }
     }
 
     /// Gives a value to the grids from `first_grid` on that lack the `nth` grouping field. If their
@@ -110,16 +126,22 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Sets the original text of the records in a closing object.
-    ///
-    /// A record is the outermost object that holds one grid and no array of grids. Its verdict is
-    /// inserted in the object that has the grid's key.
-    pub fn assign_originals(&mut self, object: &Bracket, slot: Option<VerdictSlot>) -> Parsed<()> {
+    /// Whether a closing object is a record, or a part of one. A record is the outermost object
+    /// that holds one grid and no array of grids.
+    pub fn is_record(&self, object: &Bracket) -> bool {
+        object.local.opened_at.is_some()
+            && self.out.len() == object.gathered.places.first_grid + 1
+            && !object.gathered.via_array
+            && matches!(object.holds, None | Some(VerdictSlot::Value))
+    }
+
+    /// Sets the original text of the records in a closing object. A verdict is inserted in the
+    /// object that has the grid's key.
+    pub fn assign_originals(&mut self, object: &Bracket) -> Parsed<()> {
+        let slot = object.holds;
         let inside = object.gathered.places.first_grid.max(self.first_grid)..self.out.len();
         let text = object.local.opened_at.map(|start| start..self.lexer.at + 1);
-        let is_record = inside.len() == 1
-            && !object.gathered.via_array
-            && matches!(slot, None | Some(VerdictSlot::Value));
+        let is_record = self.is_record(object);
         if is_record && let Some(text) = text.clone() {
             self.out.show_last_as(text);
         }

@@ -90,7 +90,7 @@ impl Walk<'_, '_> {
         }
         self.pass_rival_on(bracket);
         if is_object && bracket.found {
-            self.assign_originals(bracket, bracket.holds)?;
+            self.assign_originals(bracket)?;
         }
         let has_bare_grids = bracket.gathered.has_bare_grids
             || matches!(bracket.holds, Some(VerdictSlot::Item | VerdictSlot::Row));
@@ -160,7 +160,7 @@ impl Walk<'_, '_> {
     }
 
     fn lacks_groups(&self) -> bool {
-        self.ungrouped.iter().any(|waiting| !waiting.is_empty())
+        self.ungrouped.iter().take(self.json.awaited_groups).any(|waiting| !waiting.is_empty())
     }
 
     pub fn is_waiting(&self) -> bool {
