@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::NULL_GROUP;
 use crate::error::quoted;
-use crate::source::{BYTE_ORDER_MARK, Compression, Partition, TableData};
+use crate::source::{BYTE_ORDER_MARK, Compression, OutputFormat, Partition, TableData};
 use crate::text;
 
 /// What is known of an input when it has been opened.
@@ -15,6 +15,8 @@ pub(crate) struct InputInfo {
     pub compression: Option<Compression>,
     /// The `key=value` folders in the input's path, innermost first.
     pub partitions: Vec<Partition>,
+    /// The format that the input's extension names.
+    pub named: Option<OutputFormat>,
     /// The input's own output file, when each input has one.
     pub output: Option<PathBuf>,
 }

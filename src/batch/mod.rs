@@ -55,6 +55,8 @@ pub(crate) struct Needs {
     pub finds_dropped: bool,
     /// Whether a record that is a whole line or row is copied unchanged, and so drops no field.
     pub copies_lines: bool,
+    /// Whether JSON with single quotes or bare keys is an error.
+    pub strict_json: bool,
     /// Whether the user matches results with records by position. Skipping a null would then shift
     /// all later results.
     pub by_position: bool,
@@ -70,6 +72,7 @@ impl Needs {
         rejects: false,
         finds_dropped: false,
         copies_lines: false,
+        strict_json: false,
         by_position: false,
     };
     #[cfg(any(test, fuzzing))]
@@ -132,6 +135,16 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn line(&self, index: usize) -> &'a [u8] {
         &self.bytes[self.spans.get(index).unwrap_or_default()]
+    }
+
+    /// The offset at which a record starts.
+    #[inline]
+    pub fn start_of(&self, index: usize) -> usize {
+        self.spans.get(index).unwrap_or_default().start
+    }
+
+    pub fn is_bad(&self, index: usize) -> bool {
+        self.invalid.binary_search(&(index as u32)).is_ok()
     }
 
     /// Returns the masks of the valid records, one run at a time.

@@ -4,6 +4,8 @@
 //! records are [`Picked`], the output plan says which fields are [`Added`], and the format's
 //! [`RecordWriter`] copies each record and appends those fields.
 
+use std::sync::{Arc, OnceLock};
+
 use super::{Batch, Buffer, Needs};
 use crate::board::{Grid, Table};
 use crate::error::{Error, Result};
@@ -109,10 +111,14 @@ impl Added {
 pub(crate) struct Piece {
     pub bytes: Buffer<u8>,
     refusal: Option<Refusal>,
+    /// Where the first bare grid and the first object were written. One output cannot have both.
+    first_of_kind: [Option<Refusal>; 2],
+    /// Whether the input's first written record is an object. All pieces of an input share this.
+    has_objects: Arc<OnceLock<bool>>,
 }
 
 /// A record that cannot be written.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Refusal {
     /// The record's offset in the input, and the length of the piece before it.
     at: usize,
@@ -121,9 +127,12 @@ struct Refusal {
 }
 
 impl Piece {
+    pub const MIXED_KINDS: &str = "found both bare grids and objects, expected one kind for an output; convert writes the grids alone";
+
     pub fn clear(&mut self) {
         self.bytes.truncate(0);
         self.refusal = None;
+        self.first_of_kind = [None; 2];
     }
 
     /// Adds a line end if the text lacks one, as the last line of an input may.
@@ -139,7 +148,22 @@ impl Piece {
         self.refusal.get_or_insert(Refusal { at, len: self.bytes.len(), message });
     }
 
+    /// Announces that the record at offset `at` is written next, as an object or as a bare grid.
+    #[inline]
+    pub fn start_record(&mut self, at: usize, is_object: bool) {
+        let first = Refusal { at, len: self.bytes.len(), message: Self::MIXED_KINDS };
+        self.first_of_kind[usize::from(is_object)].get_or_insert(first);
+    }
+
     pub fn settle(&mut self, locator: &mut Locator<'_>) -> Result<()> {
+        let [bare, object] = std::mem::take(&mut self.first_of_kind);
+        if bare.or(object).is_some() {
+            let starts_with_object =
+                bare.is_none_or(|bare| object.is_some_and(|it| it.len < bare.len));
+            let other =
+                if *self.has_objects.get_or_init(|| starts_with_object) { bare } else { object };
+            self.refusal = self.refusal.into_iter().chain(other).min_by_key(|first| first.len);
+        }
         let Some(Refusal { at, len, message }) = self.refusal else { return Ok(()) };
         self.bytes.truncate(len);
         Err(Error::invalid(message).at(locator.place(at)))

@@ -45,6 +45,8 @@ pub(crate) struct Options {
     pub cells: Cells,
     pub no_header: bool,
     pub may_map: bool,
+    /// Whether the input's name says that it is JSON Lines.
+    pub is_named_lines: bool,
     /// Whether to take the plain path for every record.
     pub is_plain: bool,
     pub policy: Policy,

@@ -21,6 +21,9 @@ impl RecordWriter for LineWriter {
 
     fn write(&self, batch: &Batch<'_>, picked: Picked<'_>, out: &mut Piece) {
         picked.for_each(batch, |index| match batch.line(index) {
+            line @ [b'{', ..] if line.contains(&b':') && !batch.is_bad(index) => {
+                out.refuse(batch.start_of(index), Piece::MIXED_KINDS)
+            }
             [] => self.bare.append(&[batch.masks[index]], &mut out.bytes),
             line => out.bytes.extend(line),
         });

@@ -118,7 +118,7 @@ impl<'a> OutputPlan<'a> {
         let is_own = target == Target::Own;
         let wanted = named.filter(|&format| !is_own || suits(format, layout));
         match payload {
-            Payload::Annotated(name) => Self::annotating(layout, wanted, name),
+            Payload::Annotated(name) => Self::annotating(input, wanted, name),
             Payload::Selected { as_lines } => {
                 let as_lines = as_lines || is_own && named == Some(OutputFormat::Jsonl);
                 Ok(Self::selecting(layout, wanted, is_own, as_lines))
@@ -156,15 +156,18 @@ impl<'a> OutputPlan<'a> {
         }
     }
 
-    fn annotating(layout: &'a Layout, wanted: Option<OutputFormat>, name: &str) -> Result<Self> {
+    fn annotating(input: &'a InputInfo, wanted: Option<OutputFormat>, name: &str) -> Result<Self> {
         use OutputFormat::{Csv, Json, Jsonl, Lines, Tsv};
+        let layout = &input.layout;
         // Any text may be called `.txt`.
         let wanted =
             wanted.filter(|&format| format != Lines || matches!(layout, Layout::Columns(_)));
         let plan = match (layout, wanted) {
             (Layout::Table(_) | Layout::Columns(_), _) => Self::as_a_table(layout, wanted),
             (Layout::Json { has_objects: true, by_line, .. }, _) => wanted
-                .is_none_or(|format| format == Json || format == Jsonl && *by_line)
+                .is_none_or(|format| {
+                    format == Json || format == Jsonl && (*by_line || input.named == Some(Jsonl))
+                })
                 .then_some(Self::Objects),
             (_, Some(Tsv)) => Some(Self::NewTable(b'\t')),
             (Layout::Empty, _) if wanted != Some(Csv) => Some(Self::Blank(wanted)),

@@ -145,7 +145,14 @@ impl Framing for Planner<'_> {
             }
             OutputPlan::Rows(table, _) => dataframe::row_marker(table, added),
         };
-        let needs = Needs { finds_dropped: self.finds_dropped() && !keeps_all, ..writer.needs() };
+        let is_json = |format| matches!(format, OutputFormat::Json | OutputFormat::Jsonl);
+        let needs = Needs {
+            finds_dropped: self.finds_dropped() && !keeps_all,
+            strict_json: matches!(self.target, Target::Named(format) if is_json(format))
+                && !matches!(plan, OutputPlan::Grids(_))
+                && !input.named.is_some_and(is_json),
+            ..writer.needs()
+        };
         Ok((writer, needs))
     }
 

@@ -8,7 +8,7 @@ use super::{Event, Scanner};
 use crate::batch::{ChunkResult, Deliver, InputInfo, Layout, Ledger, Plan, Sink};
 use crate::error::{Error, ErrorKind, Finding, FindingKind, Note, Place, Result};
 use crate::exec::{Pool, pipeline};
-use crate::format::{self, Body, Format, Opened, Options};
+use crate::format::{self, Body, Format, Opened, Options, OutputFormat};
 use crate::source::{Chunk, Compression, Cursor, Input, Meter, Partition, SizeCheck, Source};
 use crate::stream::{Scratch, Worker};
 
@@ -69,6 +69,7 @@ impl<'a, C: ChunkResult + Clone> Reading<'a, C> {
         let is_found = input.is_found();
         let info = InputInfo {
             partitions: input.as_path().map(Partition::all_of).unwrap_or_default(),
+            named: input.as_path().and_then(OutputFormat::for_path),
             output: input.output.clone(),
             ..InputInfo::default()
         };
@@ -132,7 +133,8 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         sink: &impl Sink<Chunk = C>,
         may_map: bool,
     ) -> Result<Self> {
-        let mut options = Options { may_map, ..scanner.options.clone() };
+        let is_named_lines = info.named == Some(OutputFormat::Jsonl);
+        let mut options = Options { may_map, is_named_lines, ..scanner.options.clone() };
         let in_path = options.choice.groups.iter().filter(|field| info.partition(field).is_some());
         options.choice.partitioned = in_path.cloned().collect();
         let mut ledger = Ledger::new(Cursor::new(source.name(), scanner.simd), options.policy);

@@ -51,7 +51,7 @@ fn partitions_that_differ_become_fields() {
             "id,grid,day,result\n1,F,1,false\n1,F,2,false\n",
             "id,grid,day\n1,F,1\n1,F,2\n",
         ),
-        ("grid\nF", "grid,day,result\nF,1,false\nF,2,false\n", "grid,day\nF,1\nF,2\n"),
+        ("grid\nF\n", "grid,day,result\nF,1,false\nF,2,false\n", "grid,day\nF,1\nF,2\n"),
         ("Day;grid\n7;F\n", "Day;grid;result\n7;F;false\n7;F;false\n", "Day;grid\n7;F\n7;F\n"),
         (
             "{\"in\":{\"grid\":\"F\"} }\n",
@@ -91,7 +91,7 @@ fn the_value_of_a_partition_stays_text() {
         ("id,grid\n1,T", "-1", ",-1,"),
         ("id,grid\n1,T", "", ",\"\","),
         ("id,grid\n1,T", "%FF", ",ff,"),
-        ("|id|grid|\n|-|-|\n|1|T|", "%3Cb%3E%7C", "|&#60;b>&#124;|"),
+        ("|id|grid|\n|---|---|\n|1|T|", "%3Cb%3E%7C", "|&#60;b>&#124;|"),
         ("{\"grid\":\"T\"}", "%22%5C%0A", r#""day":"\"\\\n""#),
     ] {
         let sandbox = two_days("a", text);
@@ -140,4 +140,77 @@ fn a_wrong_record_gains_the_group_that_it_takes_from_outside() {
             "\"n\":1,\"seed\":\"3\",\".run.model\":\"m\"}\n\"seed\":\"3\",\".run.model\":\"m\"}\n"
         );
     }
+}
+
+#[test]
+fn items_are_not_taken_out_of_their_context() {
+    let sandbox = Sandbox::new();
+    let filter = "gridscan filter --keep false --records";
+    for (name, text) in [
+        ("a", "{'m':1,'in':{'all':[{'grid':'F'},{'grid':'F'}]}}\n{'in':{'all':[{'grid':'T'}]}}"),
+        (
+            "a",
+            "{'all':[{'grid':'T'},{'grid':'T'}]}\n{'in':{'all':[{'grid':'F'},{'grid':'F'}],'m':1}}",
+        ),
+        ("a", "[{'m':1,'all':[{'grid':'F'}]},{'all':[{'grid':'F'}]}]"),
+        ("a", "{'all':[['id',{'grid':'F'}],['id',{'grid':'F'}]]}"),
+        ("a.jsonl", "{'m':1,'all':[{'grid':'F'},{'grid':'F'}]}"),
+    ] {
+        sandbox.write_grids(name, text);
+        sandbox.fails(&format!("{filter} {name}"), "--allow dropped-fields");
+        assert_eq!(
+            sandbox.ok(&format!("{filter} {name} --allow dropped-fields")).lines().count(),
+            2
+        );
+    }
+    sandbox.write_grids("a", "{'m':1,'in':{'n':2,'all':[{'grid':'F'},{'grid':'F'}]},'said':true}");
+    assert_eq!(sandbox.ok(&format!("{filter} a")).lines().count(), 2);
+    sandbox.fails("gridscan verify a --expected said --wrong w", "--allow dropped-fields");
+
+    sandbox.write_grids(
+        "a",
+        &"{'m':1,'all':[{'grid':'F','said':true},{'grid':'T','said':true}]}\n".repeat(2),
+    );
+    assert_eq!(sandbox.run("gridscan verify a --expected said --by m --wrong w").code, Some(1));
+    assert_eq!(sandbox.ok("cut -d, -f3 w"), "\"m\":1}\n\"m\":1}\n");
+}
+
+#[test]
+fn each_object_is_one_value_on_its_line() {
+    let sandbox = Sandbox::new();
+    for (text, expected) in [
+        (r#"[{"grid":"F"}]"#, r#"{"grid":"F"}"#),
+        (r##"{"grid":"F","x":"#"}, // why"##, r##"{"grid":"F","x":"#"}"##),
+        ("[\n{\"grid\":\"F\", #checked\n\"x\":NaN}]", r#"{"grid":"F","x":NaN}"#),
+        (r#"{"m":1,"all":[{"grid":"F"}]}"#, r#"{"m":1,"all":[{"grid":"F"}]}"#),
+    ] {
+        sandbox.write_grids("a", text);
+        let line = sandbox.ok("gridscan filter --keep false a -o b.jsonl; cat b.jsonl");
+        assert_eq!(line.replace("BWBWBWBWB", "F"), format!("{expected}\n"));
+    }
+}
+
+#[test]
+fn a_name_that_promises_json_gets_json() {
+    let sandbox = Sandbox::new();
+    let sound = "{\"grid\":\"F\",\"x\":\"it's: so\"}\n".repeat(3000);
+    for odd in ["{'grid':'F'}", "{\"grid\":\"F\",x:1}", "{\"grid\":\"F\",\"x\":'y'}"] {
+        let text = format!("{sound}{odd}\n{sound}");
+        sandbox.write_grids("a.txt", &text).write_grids("a.jsonl", &text);
+        for command in ["annotate", "filter --keep false"] {
+            sandbox.fails(&format!("gridscan {command} a.txt -o b.jsonl"), "a.txt:3001:");
+            sandbox.ok(&format!("gridscan {command} a.txt -o b.log"));
+            sandbox.ok(&format!("gridscan {command} a.jsonl -o b.jsonl"));
+        }
+    }
+}
+
+#[test]
+fn one_output_has_one_kind_of_record() {
+    let sandbox = Sandbox::new();
+    for text in ["{'grid':'F'}\n'F'\n", "'F'\n{'grid':'F'}\n"] {
+        sandbox.write_grids("a", text).fails("gridscan filter --keep false a", "a:2:1: found both");
+    }
+    sandbox.write_grids("a", "{'pair':[['F','F']]}");
+    sandbox.fails("gridscan annotate --field .pair[0] a", "several grids in one object");
 }

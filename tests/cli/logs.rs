@@ -90,7 +90,9 @@ fn answers_groups_and_wrong_records_follow_their_paths() {
     assert_eq!((&groups["1"]["agree"], &groups["2"]["disagree"]), (&json!(1), &json!(1)));
     assert_eq!(report["answer_field"], ".s[].r[0][0]");
     let wrong = json!({"id": 2, "r": [["yes"]], "meta": {"grid": "WBWBWBWBW"}});
-    assert_eq!(sandbox.json("cat w.jsonl"), wrong);
+    let mut grouped = wrong.clone();
+    grouped[".run.model"] = json!("m");
+    assert_eq!(sandbox.json("cat w.jsonl"), grouped);
     assert_eq!(
         sandbox.json("gridscan filter --keep false --field '.s[].meta.grid' in"),
         json!([wrong])

@@ -25,6 +25,12 @@ pub(super) struct Gathered {
     pub inner_answer: Option<Arc<str>>,
     /// Whether the object has had a value that holds no grid.
     pub has_other_fields: bool,
+    /// Whether the bracket has had a value that its records would lose if they were picked out.
+    pub has_context: bool,
+    /// Whether the value that is being read is a group that such records gain.
+    pub pending_is_gained: bool,
+    /// Whether this is a top-level value after another with records.
+    pub follows_record: bool,
     /// Whether the object holds a list of bare grids, so that copying the grids loses its other
     /// fields.
     pub has_bare_grids: bool,

@@ -14,6 +14,7 @@ mod objects;
 mod path;
 mod repeats;
 mod scan;
+mod strict;
 mod top_paths;
 mod walk;
 mod write;
@@ -36,7 +37,7 @@ use crate::error::{Hint, ParseError, Parsed};
 use crate::simd::Simd;
 use crate::source::View;
 use crate::stream::{Parser, Taken};
-use crate::text::{self, Cells, Scalar, spelling};
+use crate::text::{self, Cells, Lexer, Scalar, spelling};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 
@@ -81,6 +82,7 @@ struct Json {
     skip_invalid: bool,
     /// Whether records are single lines, which can be skipped or copied whole.
     by_line: bool,
+    is_named_lines: bool,
     /// Whether the first grid is inside an object.
     has_objects: bool,
 }
@@ -98,6 +100,7 @@ impl Json {
             paths,
             skip_invalid: policy.skip_invalid,
             by_line: true,
+            is_named_lines: options.is_named_lines,
             has_objects: true,
         })
     }
@@ -165,10 +168,17 @@ impl Parser for Json {
         out: &mut Records,
     ) -> Parsed<usize> {
         debug_assert!(nesting.brackets.iter().all(|open| open.local == Default::default()));
+        let first = out.len();
         let step = match self.skip_invalid {
             true => self.step_with_hindsight(view, at, nesting, out),
             false => self.step_once(view, at, nesting, out),
         };
+        if let Ok(end) = step
+            && out.needs.strict_json
+            && !out.is_bad(first)
+        {
+            strict::check(Lexer { view, at, cells: &self.cells }, end)?;
+        }
         // The error of a text that ends too soon points at its last token, which may lie before
         // this step.
         step.map_err(|stop| stop.edit(|error| error.at = error.at.max(at)))

@@ -138,18 +138,21 @@ impl ObjectWriter {
         let object = &batch.bytes[original.text()];
         let is_object = original.slot == VerdictSlot::Value;
         if is_object && self.context.is_empty() && line.trim_ascii().len() == object.len() {
+            out.start_record(original.text().start, true);
             out.bytes.extend(line);
             return out.end_line();
         }
         let start = out.bytes.len();
         let whole_line = Some(self.value_in(line))
             .filter(|value| !(value.is_empty() || is_object && Self::only_wraps(value, object)));
+        let has_keys = whole_line.map_or(is_object, |value| value.contains(&b':'));
+        out.start_record(batch.start_of(index), has_keys);
         match whole_line {
             Some(value) => out.bytes.extend(value),
             None if is_object => self.push_on_one_line(object, &mut out.bytes),
             None => self.bare.append(&[batch.masks[index]], &mut out.bytes),
         }
-        if let [b'{', members @ .., b'}'] = &out.bytes[start..] {
+        if let ([b'{', members @ .., b'}'], true) = (&out.bytes[start..], has_keys) {
             if !self.context.is_empty() {
                 let len = members.iter().rposition(|byte| !b", \t".contains(byte));
                 out.bytes.truncate(start + 1 + len.map_or(0, |last| last + 1));
@@ -160,7 +163,7 @@ impl ObjectWriter {
                 out.bytes.extend(b"}");
             }
         } else if self.added.context.iter().any(|field| field.tells_inputs_apart) {
-            out.refuse(batch.spans.get(index).unwrap_or_default().start, LACKS_ROOM);
+            out.refuse(batch.start_of(index), LACKS_ROOM);
         }
         out.end_line();
     }

@@ -85,6 +85,9 @@ impl<'a> Walk<'a, '_> {
             if !is_named {
                 self.check_answer_key(object, rank)?;
             }
+            if self.guards_context() && !self.is_record(object) {
+                self.note_dropped(object);
+            }
         }
         let mut lexer =
             Lexer { at: object.gathered.places.answer_at.unwrap_or(self.lexer.at), ..self.lexer };

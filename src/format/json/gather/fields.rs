@@ -23,6 +23,8 @@ impl Walk<'_, '_> {
             return Ok(());
         };
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
+        object.gathered.pending_is_gained |=
+            nth < self.json.awaited_groups && target.value.at == self.lexer.at;
         target.value.peek()?;
         let start = target.value.at;
         if object.gathered.is_too_long && nth < self.json.awaited_groups {
@@ -159,6 +161,15 @@ impl Walk<'_, '_> {
             (Some(_), Some(text)) if object.gathered.has_added_key => {
                 let name = self.json.choice.added.as_deref().unwrap_or_default();
                 return Err(Choice::name_taken(text.start, name.as_bytes()));
+            }
+            (Some(VerdictSlot::Value), Some(text))
+                if originals.len() > 1 && self.json.choice.added.is_some() =>
+            {
+                let message = "found several grids in one object, expected one for the key of its \
+                               verdict; give the path to their list";
+                return Err(
+                    ParseError::bad(text.start, message).edit(|error| error.is_fatal = true)
+                );
             }
             (Some(slot), Some(text)) => {
                 for original in originals {

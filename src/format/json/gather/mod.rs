@@ -5,6 +5,7 @@
 
 mod answers;
 mod fields;
+mod losses;
 mod rivals;
 
 pub(super) use fields::group_name;
@@ -23,7 +24,9 @@ impl Walk<'_, '_> {
     pub fn on_open(&self) -> Gathered {
         let places =
             Places { value_end: self.lexer.at, first_grid: self.out.len(), ..Places::default() };
-        Gathered { places, ..Gathered::default() }
+        let follows_record =
+            self.guards_context() && self.nesting.brackets.is_empty() && self.nesting.seen.record;
+        Gathered { places, follows_record, ..Gathered::default() }
     }
 
     /// Called after a key, before its value.
@@ -41,12 +44,14 @@ impl Walk<'_, '_> {
     /// Called after a value.
     #[inline]
     pub fn on_value(&mut self, held_grid: bool) -> Parsed<()> {
+        let guards_context = self.guards_context();
         let Some(Bracket { is_object, holders, gathered, .. }) = self.nesting.brackets.last_mut()
         else {
             return Ok(());
         };
         gathered.places.value_end = self.lexer.at;
         let candidate = gathered.pending.take();
+        let is_gained = std::mem::take(&mut gathered.pending_is_gained);
         if let Some(rival) = gathered.pending_rival.take().filter(|_| !held_grid) {
             gathered.add_rival(rival);
         }
@@ -55,6 +60,7 @@ impl Walk<'_, '_> {
             return if is_in_list { self.inherit_groups() } else { Ok(()) };
         }
         gathered.has_other_fields |= *is_object;
+        gathered.has_context |= guards_context && !is_gained;
         self.has_other_fields |= *is_object;
         let at = gathered.places.pending_at;
         candidate.map_or(Ok(()), |candidate| self.add_candidate(candidate, at))
@@ -96,18 +102,23 @@ impl Walk<'_, '_> {
             || matches!(bracket.holds, Some(VerdictSlot::Item | VerdictSlot::Row));
         let is_copied = self.out.needs.originals && !has_bare_grids;
         if bracket.found && bracket.gathered.has_other_fields && !is_copied {
-            self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+            self.note_dropped(bracket);
         }
+        self.check_context(bracket)?;
         if !bracket.found || self.nesting.brackets.is_empty() {
             return Ok(());
         }
         let depth = self.nesting.brackets.len() - 1;
         let is_item = self.lists_records(depth);
-        let parent = &mut self.nesting.brackets[depth];
         // In a document keyed by id, copying a record out would lose its id.
-        if parent.found && !is_item && is_object && !bracket.gathered.via_array {
-            self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+        if self.nesting.brackets[depth].found
+            && !is_item
+            && is_object
+            && !bracket.gathered.via_array
+        {
+            self.note_dropped(bracket);
         }
+        let parent = &mut self.nesting.brackets[depth];
         parent.gathered.via_array |=
             bracket.gathered.via_array || is_item || bracket.role != Role::Search;
         if !is_item {

@@ -43,6 +43,8 @@ pub(super) struct Gaps {
     wanted_spellings: Vec<Vec<u8>>,
     /// The syntax that the kernel must handle, judging by the gaps so far.
     pub dialect: JsonDialect,
+    /// Whether single quotes and bare keys are left to the parser, which refuses them.
+    is_strict: bool,
     /// The approximate memory that the forms take, in bytes.
     pub size: usize,
 }
@@ -57,6 +59,7 @@ impl Gaps {
             names: wanted_names(json, needs),
             wanted_spellings: Vec::new(),
             dialect: JsonDialect::Objects,
+            is_strict: needs.strict_json,
             size: 0,
         }
     }
@@ -97,7 +100,9 @@ impl Gaps {
             None => JsonDialect::Objects,
         };
         let is_wider = needed > self.dialect;
-        self.dialect = self.dialect.max(needed);
+        if !(self.is_strict && needed == JsonDialect::Python) {
+            self.dialect = self.dialect.max(needed);
+        }
         is_wider
     }
 
@@ -128,6 +133,9 @@ impl Gaps {
             }
             let mut lexer = Lexer { view: View::whole(gap), at: form.len(), cells: &json.cells };
             let scalar = lexer.scalar().ok()??;
+            if self.is_strict && scalar.quote.is_none() && { lexer }.eat(b':').ok()? {
+                return None;
+            }
             let key = scalar.text();
             let leads_to = |name: &String| {
                 text::same_name(&key, name) || text::after_key(name, &key).is_some()
