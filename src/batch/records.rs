@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::ledger::BadRecord;
 use super::{
     Batch, Buffer, ChunkReport, ChunkResult, GroupField, Groups, Ledger, Needs, Original, Spans,
+    VerdictSlot,
 };
 use crate::error::ParseError;
 use crate::error::{Finding, InputError, Parsed};
@@ -111,8 +112,13 @@ impl Records {
         self.invalid.binary_search(&(index as u32)).is_ok()
     }
 
-    /// Sets the text that is reported for the last record, if that record is bad.
+    /// Sets the text that is reported or copied for the last record, if that record is bad.
     pub fn show_last_as(&mut self, text: Range<usize>) {
+        if self.invalid.last().is_some_and(|&index| index as usize + 1 == self.len())
+            && let Some(last) = self.originals.last_mut().filter(|it| it.slot == VerdictSlot::None)
+        {
+            *last = Original::new(text.clone(), text.end, VerdictSlot::None);
+        }
         let last = self.report.records + self.len() as u64 - 1;
         if let Some(bad) = self.report.bad.last_mut().filter(|bad| bad.index == last) {
             bad.text = text;

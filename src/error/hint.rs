@@ -39,6 +39,8 @@ pub enum Setting {
     Name,
     /// A folder with an output for each input.
     OutDir,
+    /// The file that lists the bad records.
+    Rejects,
     /// A glob for the files of a folder to read.
     Include,
     /// A glob for the files of a folder to leave out.
@@ -66,6 +68,7 @@ impl fmt::Display for Setting {
             Self::By => "--by",
             Self::Name => "--name",
             Self::OutDir => "--out-dir",
+            Self::Rejects => "--rejects",
             Self::Include => "--include",
             Self::Exclude => "--exclude",
             Self::Allow(refusal) => return write!(f, "--allow {refusal}"),
@@ -174,6 +177,7 @@ hints! {
         Expected, Answers, Missing;
     FIND_ANSWERS = "name the answers' key or column with {}, or their file with {}", Expected, Answers;
     MARK_INVALID = "drop {}, or use {}", SkipInvalid, CsvOutput;
+    LIST_REJECTS = "keep the input's format if it is text, Parquet or Arrow, or list them with {}", Rejects;
     KEEP_ONLY_GRIDS = "{} keeps only the grids", Output;
     LEAVE_ONE_OUT = "leave one out with {}", Exclude;
     SAVE_AGAIN = "save the dataset again, or go without that part with {}", Exclude;

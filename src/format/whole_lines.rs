@@ -5,6 +5,8 @@ use std::sync::Arc;
 use crate::batch::{Batch, Layout, Needs, Picked, Piece, RecordWriter};
 use crate::sink::Phrases;
 
+const SHARES_LINE: &str = "found a bad record that shares its line, and cannot be copied alone";
+
 pub(crate) struct LineWriter {
     /// The text for a grid that shares its line with others.
     pub bare: Arc<Phrases>,
@@ -24,6 +26,7 @@ impl RecordWriter for LineWriter {
             line @ [b'{', ..] if line.contains(&b':') && !batch.is_bad(index) => {
                 out.refuse(batch.start_of(index), Piece::MIXED_KINDS)
             }
+            [] if batch.is_bad(index) => out.refuse(batch.start_of(index), SHARES_LINE),
             [] => self.bare.append(&[batch.masks[index]], &mut out.bytes),
             line => out.bytes.extend(line),
         });

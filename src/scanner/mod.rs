@@ -25,7 +25,7 @@ use std::{fmt, io};
 
 pub use event::Event;
 pub use generate::Generator;
-pub use plan::FilterFormat;
+pub use plan::{FilterFormat, Keep};
 pub use verify::{Answers, Grading};
 
 use crate::batch::{Paths, Reject};

@@ -49,6 +49,24 @@ pub enum FilterFormat {
     Convert(OutputFormat),
 }
 
+/// Which records [`Scanner::filter`](super::Scanner::filter) keeps. A `bool` converts to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Keep {
+    /// Those whose verdict is true.
+    True,
+    /// Those whose verdict is false.
+    False,
+    /// The bad records, in the input's format. They are then no errors.
+    Invalid,
+}
+
+impl From<bool> for Keep {
+    fn from(verdict: bool) -> Self {
+        if verdict { Self::True } else { Self::False }
+    }
+}
+
 /// What a command writes for each record.
 #[derive(Clone, Copy)]
 pub(super) enum Payload<'a> {
@@ -57,6 +75,8 @@ pub(super) enum Payload<'a> {
     /// The unchanged record, if it is selected. The objects of a JSON document become an array, or
     /// JSON Lines with `as_lines`.
     Selected { as_lines: bool },
+    /// The same for a bad record, which has no grid that could be converted.
+    Bad { as_lines: bool },
 }
 
 /// The format that the user wants.
@@ -109,6 +129,7 @@ impl<'a> OutputPlan<'a> {
     pub fn new(payload: Payload<'_>, target: Target, input: &'a InputInfo) -> Result<Self> {
         let layout = &input.layout;
         let named = match target {
+            Target::Grids(format) if matches!(payload, Payload::Bad { .. }) => Some(format),
             Target::Grids(format) => return Ok(Self::Grids(format)),
             Target::Named(format) => Some(format),
             Target::Any => None,
@@ -117,12 +138,32 @@ impl<'a> OutputPlan<'a> {
         // With `--out-dir`, an input whose extension does not match its content keeps both.
         let is_own = target == Target::Own;
         let wanted = named.filter(|&format| !is_own || suits(format, layout));
+        let is_named_lines = is_own && named == Some(OutputFormat::Jsonl);
         match payload {
             Payload::Annotated(name) => Self::annotating(input, wanted, name),
             Payload::Selected { as_lines } => {
-                let as_lines = as_lines || is_own && named == Some(OutputFormat::Jsonl);
-                Ok(Self::selecting(layout, wanted, is_own, as_lines))
+                Ok(Self::selecting(layout, wanted, is_own, as_lines || is_named_lines))
             }
+            Payload::Bad { as_lines } => {
+                Self::selecting(layout, wanted, is_own, as_lines || is_named_lines)
+                    .unconverted(layout, wanted)
+            }
+        }
+    }
+
+    /// Turns a plan that writes only grids into one that copies the records, if there is one.
+    fn unconverted(self, layout: &Layout, wanted: Option<OutputFormat>) -> Result<Self> {
+        use OutputFormat::{Json, Jsonl};
+        match (self, layout, wanted) {
+            (Self::Grids(_), Layout::Json { .. }, None | Some(Json)) => Ok(Self::Items),
+            (Self::Grids(_), Layout::Json { .. }, Some(Jsonl)) => Ok(Self::Objects),
+            // These have no bad records that could be passed over.
+            (_, Layout::Empty | Layout::Packed | Layout::Blocks | Layout::Cases, _) => Ok(self),
+            (Self::Grids(format), ..) => {
+                let message = format!("found records whose bad ones cannot be written as {format}");
+                Err(Error::invalid(message).hinting(Hint::LIST_REJECTS))
+            }
+            _ => Ok(self),
         }
     }
 

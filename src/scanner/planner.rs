@@ -52,7 +52,7 @@ impl<'a> Planner<'a> {
     fn verdict_name(&self) -> Option<&str> {
         match self.payload {
             Payload::Annotated(name) => Some(name),
-            Payload::Selected { .. } => None,
+            Payload::Selected { .. } | Payload::Bad { .. } => None,
         }
     }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::iter::Peekable;
 use std::path::Path;
 
-use super::plan::{FilterFormat, Payload, Target};
+use super::plan::{FilterFormat, Keep, Payload, Target};
 use super::planner::Planner;
 use super::run::SeenFiles;
 use super::{Scanner, context};
@@ -89,7 +89,8 @@ impl Scanner {
         })
     }
 
-    /// Writes the records whose verdict is `keep`, and flushes `out`.
+    /// Writes the records whose verdict is `keep`, or [the bad ones](Keep::Invalid), and flushes
+    /// `out`.
     ///
     /// ```
     /// use gridscan::{FilterFormat, Input, Scanner};
@@ -103,18 +104,19 @@ impl Scanner {
     ///
     /// # Errors
     ///
-    /// If an input cannot be read or is bad, or `out` fails; or if CSV rows are to stay as they
-    /// are, and the inputs do not share one header.
+    /// If an input cannot be read or is bad, or `out` fails; or if records are to stay as they are,
+    /// and the inputs differ in format or columns.
     pub fn filter<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        keep: bool,
+        keep: impl Into<Keep>,
         to: FilterFormat,
         out: impl Write + Send,
     ) -> Result<(), Error> {
-        let payload = Payload::Selected { as_lines: self.whole_records };
-        let written = self.write_joined(inputs, self.those_with(keep), payload, to.into(), out);
-        written.map_err(|error| match error.is_about_keeping_records() {
+        let keep = keep.into();
+        let (scanner, which, payload) = self.keeping(keep);
+        let written = scanner.write_joined(inputs, which, payload, to.into(), out);
+        written.map_err(|error| match keep != Keep::Invalid && error.is_about_keeping_records() {
             true => error.also_hinting(Hint::KEEP_ONLY_GRIDS),
             false => error,
         })
@@ -129,18 +131,24 @@ impl Scanner {
     pub fn filter_into<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        keep: bool,
+        keep: impl Into<Keep>,
         folder: impl AsRef<Path>,
     ) -> Result<(), Error> {
         let files = self.with_outputs(inputs, folder.as_ref(), &|_, named| {
             (named == Format::Npz).then_some(OutputFormat::Npy)
         })?;
-        let payload = Payload::Selected { as_lines: self.whole_records };
-        self.write_apart(files, self.those_with(keep), payload)
+        let (scanner, which, payload) = self.keeping(keep.into());
+        scanner.write_apart(files, which, payload)
     }
 
-    fn those_with(&self, verdict: bool) -> Which {
-        Which::Matching(Table::from_fn(|grid| self.table.get(grid) == verdict))
+    /// The scanner that reads for a filter, which records it writes, and in what form.
+    fn keeping(&self, keep: Keep) -> (Self, Which, Payload<'static>) {
+        let as_lines = self.whole_records;
+        if keep == Keep::Invalid {
+            return (self.clone().skip_invalid(true), Which::Bad, Payload::Bad { as_lines });
+        }
+        let is_kept = Table::from_fn(|grid| Keep::from(self.table.get(grid)) == keep);
+        (self.clone(), Which::Matching(is_kept), Payload::Selected { as_lines })
     }
 
     /// Writes the records of all inputs to one output.

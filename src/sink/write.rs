@@ -24,6 +24,7 @@ pub(crate) enum Which {
     All,
     /// Those for whose grid this table is true.
     Matching(Table),
+    Bad,
 }
 
 pub(crate) struct Writing<'a> {
@@ -95,6 +96,7 @@ impl ChunkResult for Written {
     fn take(&mut self, batch: &Batch<'_>) {
         let picked = match self.which {
             Which::All => Picked::All,
+            Which::Bad => Picked::Only(batch.invalid),
             Which::Matching(table) => {
                 self.indices.truncate(0);
                 for (sound, _) in batch.sound_runs() {

@@ -214,3 +214,23 @@ fn one_output_has_one_kind_of_record() {
     sandbox.write_grids("a", "{'pair':[['F','F']]}");
     sandbox.fails("gridscan annotate --field .pair[0] a", "several grids in one object");
 }
+
+#[test]
+fn the_bad_records_come_out_in_their_format() {
+    let sandbox = Sandbox::new();
+    for (text, expected) in [
+        ("T\nBWX\nF\nBW", "BWX\nBW\n"),
+        ("id,grid\n1,T\n2,BWX\n3\n4,F\n", "id,grid\n2,BWX\n3\n"),
+        ("{\"grid\":\"T\"}\n{\"id\":2}\n{\"gri\n{\"grid\":\"F\"}\n", "{\"id\":2}\n{\"gri\n"),
+        ("[\n{\"grid\":\"T\"},null,{\"grid\":\n7}]", "[\nnull,\n{\"grid\":7}\n]\n"),
+        ("[\"T\",\"F\",\"BWX\",\"T\"]", "[\n\"BWX\"\n]\n"),
+    ] {
+        sandbox.write_grids("a", text);
+        assert_eq!(sandbox.ok("gridscan filter -q --keep invalid a"), expected, "{text}");
+    }
+    let sandbox = two_days("a", "id,grid\n1,T\n2,BWX\n");
+    assert_eq!(
+        sandbox.ok("gridscan filter -q --keep invalid in"),
+        "id,grid,day\n2,BWX,1\n2,BWX,2\n"
+    );
+}

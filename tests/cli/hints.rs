@@ -56,6 +56,7 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("G", "annotate $(mkdir -p i o; cp in i/a; touch o/b; echo i) --out-dir o", "--allow stale-outputs leaves the file in place", "--allow stale-outputs"),
     ("id,grid\n1,G", "filter --keep true -o x.g9", "write to a file in the input's format, or pass --allow dropped-fields; --to keeps only the grids", "--to g9"),
     ("id,grid,label\n1,G,1", "verify --wrong x.g9", "write to a file in the input's format, or pass --allow dropped-fields", "--wrong x.csv"),
+    ("id,grid\n1,G", "filter --keep invalid -o x.g9", "keep the input's format if it is text, Parquet or Arrow, or list them with --rejects", "-o x.csv"),
     ("G true", "annotate", "--allow dropped-fields accepts the loss", "--allow dropped-fields"),
     ("grid,label\nG,1", "verify --wrong w --include x <(echo BBBBBBBBB true)", "give the files that differ a run of their own", "--include x"),
 ];

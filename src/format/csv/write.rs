@@ -90,12 +90,18 @@ impl RecordWriter for TableWriter {
         let Picked::Only(indices) = picked else {
             return self.annotate(batch, &self.added.verdicts_on(batch), out);
         };
-        let indices = indices.iter().map(|&index| index as usize);
-        if self.changes_rows() {
-            let rows: Vec<_> = indices.map(|index| batch.originals[index]).collect();
-            self.push_rows(batch, &rows, &vec![Verdict::False; rows.len()], out);
-        } else {
-            indices.for_each(|index| out.bytes.extend(batch.line(index)));
+        if !self.changes_rows() {
+            indices.iter().for_each(|&index| out.bytes.extend(batch.line(index as usize)));
+            return out.end_line();
+        }
+        let is_damaged = |&index: &u32| batch.originals[index as usize].slot == VerdictSlot::None;
+        for run in indices.chunk_by(|one, next| !is_damaged(one) && !is_damaged(next)) {
+            if is_damaged(&run[0]) {
+                out.bytes.extend(batch.line(run[0] as usize));
+            } else {
+                let rows = Vec::from_iter(run.iter().map(|&index| batch.originals[index as usize]));
+                self.push_rows(batch, &rows, &vec![Verdict::False; rows.len()], out);
+            }
         }
         out.end_line();
     }

@@ -142,6 +142,13 @@ impl ObjectWriter {
             out.bytes.extend(line);
             return out.end_line();
         }
+        if !is_object && batch.is_bad(index) {
+            match line {
+                [] => self.push_on_one_line(object, &mut out.bytes),
+                line => out.bytes.extend(line),
+            }
+            return out.end_line();
+        }
         let start = out.bytes.len();
         let whole_line = Some(self.value_in(line))
             .filter(|value| !(value.is_empty() || is_object && Self::only_wraps(value, object)));

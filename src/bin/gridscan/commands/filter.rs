@@ -1,5 +1,5 @@
 use anyhow::Result;
-use gridscan::{FilterFormat, OutputFormat};
+use gridscan::{FilterFormat, Keep, OutputFormat};
 
 use crate::app::App;
 use crate::job::Job;
@@ -13,9 +13,9 @@ Examples:
   gridscan filter --keep false dump.csv
   gridscan filter --keep true --square black dump.json --to g9 -o black.g9")]
 pub struct Filter {
-    /// The verdict of the grids to keep
-    #[arg(long, required = true, action = clap::ArgAction::Set, value_name = "VERDICT")]
-    keep: bool,
+    /// The verdict of the grids to keep, or `invalid` for the bad records
+    #[arg(long, required = true, value_name = "VERDICT")]
+    keep: Verdict,
     /// Write only the grids, in this format
     #[arg(long, value_name = "FORMAT", value_parser = grid_format(), conflicts_with = "out_dir")]
     to: Option<OutputFormat>,
@@ -30,8 +30,20 @@ pub struct Filter {
     rule: RuleOptions,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Verdict {
+    True,
+    False,
+    Invalid,
+}
+
 impl Filter {
     pub fn run(self, app: &App) -> Result<()> {
+        let keep = match self.keep {
+            Verdict::True => Keep::True,
+            Verdict::False => Keep::False,
+            Verdict::Invalid => Keep::Invalid,
+        };
         let format = match (self.to, app.global.output_format()) {
             (Some(to), _) => FilterFormat::Convert(to),
             (None, Some(extension)) => FilterFormat::OriginalIf(extension),
@@ -42,8 +54,8 @@ impl Filter {
         job.run(app, |scanner, inputs, out| {
             let scanner = scanner.whole_records(self.records);
             match out_dir {
-                Some(folder) => scanner.filter_into(inputs, self.keep, folder),
-                None => scanner.filter(inputs, self.keep, format, out),
+                Some(folder) => scanner.filter_into(inputs, keep, folder),
+                None => scanner.filter(inputs, keep, format, out),
             }
         })
     }
