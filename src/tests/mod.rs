@@ -20,6 +20,7 @@ mod paths;
 mod random_records;
 mod reading;
 mod records;
+mod round_trips;
 mod rules;
 mod scan;
 mod spellings;
