@@ -135,6 +135,12 @@ impl<'a> OutputPlan<'a> {
             Target::Any => None,
             Target::Own => input.output.as_deref().and_then(OutputFormat::for_path),
         };
+        if let Layout::Table(TableHeader { separator: Some(b'\t'), .. }) = layout
+            && (input.named, named) == (Some(OutputFormat::Tsv), Some(OutputFormat::Csv))
+        {
+            let message = "found a table with tabs, which it keeps; name the output .tsv";
+            return Err(Error::invalid(message));
+        }
         // With `--out-dir`, an input whose extension does not match its content keeps both.
         let is_own = target == Target::Own;
         let wanted = named.filter(|&format| !is_own || suits(format, layout));
