@@ -76,6 +76,8 @@ impl Element {
             ElementKind::Bool | ElementKind::Signed | ElementKind::Unsigned => {
                 Some(self.integer(bytes) as f64)
             }
+            #[cfg(feature = "columns")]
+            ElementKind::Logical(logical) => logical.whole_number(bytes),
             _ => None,
         }
     }

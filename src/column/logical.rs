@@ -1,4 +1,4 @@
-//! Dates, times, decimals and UUIDs. Such a value is never a grid, but can name a group.
+//! Dates, times, decimals and UUIDs. Each can name a group, and a decimal can be a cell or a mask.
 
 use arrow_array::temporal_conversions::timestamp_s_to_datetime;
 use arrow_array::types::{Decimal256Type, DecimalType};
@@ -34,6 +34,13 @@ impl Logical {
     /// Formats a value. Bytes that are not valid for the type are written in hex.
     pub(super) fn text(self, bytes: &[u8]) -> String {
         self.written(bytes).unwrap_or_else(|| hex(bytes))
+    }
+
+    /// The value of a decimal that has no fraction.
+    pub(super) fn whole_number(self, bytes: &[u8]) -> Option<f64> {
+        let text = self.written(bytes).filter(|_| matches!(self, Self::Decimal { .. }))?;
+        let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+        whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
     }
 
     fn written(self, bytes: &[u8]) -> Option<String> {

@@ -4,19 +4,21 @@ use arrow_schema::Field;
 use serde_json::Value;
 
 use super::error::Fallible;
+use super::loose_json;
+use super::path::{ColumnPath, Step};
 use super::table::ColumnFile;
 use super::types::is_dictionary;
 use crate::text;
 
 pub(super) const PANDAS: &str = "pandas";
 pub(super) const GEO: &str = "geo";
-const HUGGING_FACE: &str = "huggingface";
+pub(super) const HUGGING_FACE: &str = "huggingface";
 
 /// Parses an entry of a table's metadata as JSON. Returns null if it is absent or not JSON.
 fn entry(file: &dyn ColumnFile, key: &str) -> Value {
     let declared = || file.declared()?.metadata().get(key);
     let text = file.schema().metadata().get(key).or_else(declared);
-    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    text.map(|text| loose_json::parse(text)).unwrap_or_default()
 }
 
 /// A pandas `RangeIndex`: row labels that are stored as a start and a step, and not as a column.
@@ -91,10 +93,21 @@ pub(super) fn is_transposed(field: &Field) -> bool {
         && matches!(parameters, Some(Ok(tensor)) if tensor["permutation"] == Value::from([1, 0]))
 }
 
-/// Returns the answer for each integer, if the column is a Hugging Face `ClassLabel` whose names
-/// all read as answers.
-pub(super) fn labels(file: &dyn ColumnFile, column: &str) -> Option<Vec<bool>> {
-    let feature = &entry(file, HUGGING_FACE)["info"]["features"][column];
+/// Returns the answer for each integer, if the path leads to a Hugging Face `ClassLabel` whose
+/// names all read as answers.
+pub(super) fn labels(file: &dyn ColumnFile, path: &ColumnPath) -> Option<Vec<bool>> {
+    /// The feature of a list's items, at any depth. Lists have been spelled in both these ways.
+    fn item(feature: &Value) -> &Value {
+        let wrapped = feature.get("feature").filter(|_| feature["_type"].is_string());
+        wrapped.or(feature.get(0)).map_or(feature, item)
+    }
+    let features = &entry(file, HUGGING_FACE)["info"]["features"];
+    let mut feature = item(&features[file.schema().field(path.column).name()]);
+    for step in &path.steps {
+        if let Step::Field(name) = step {
+            feature = item(&feature[name]);
+        }
+    }
     let names = feature["names"].as_array().filter(|_| feature["_type"] == "ClassLabel")?;
     names.iter().map(|name| text::parse_answer(name.as_str()?.as_bytes())).collect()
 }

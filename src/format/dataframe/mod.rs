@@ -8,6 +8,7 @@ mod arrow;
 mod copy;
 mod error;
 mod in_order;
+mod loose_json;
 mod metadata;
 mod new_table;
 mod parquet;

@@ -10,21 +10,22 @@ use arrow_select::take::take;
 use super::error::{Fallible, damaged};
 use super::table::{ColumnFile, Projection};
 use super::types::{decoded, item_of, leaves};
-use crate::column::Element;
 use crate::column::arrays::Column;
+use crate::column::logical::Logical;
+use crate::column::{Element, ElementKind};
 use crate::text;
 
 #[derive(Clone)]
 pub(super) struct ColumnPath {
     pub column: usize,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     /// The field at the end of the path. `leaves` has the indices of its leaves in the table.
     pub field: Field,
     leaves: Range<usize>,
 }
 
 #[derive(Clone)]
-enum Step {
+pub(super) enum Step {
     Field(String),
     Item(usize),
 }
@@ -67,6 +68,14 @@ impl ColumnPath {
         Self { column: self.column, steps, field: field.clone(), leaves }
     }
 
+    /// The element of the values, if Arrow's extension declares them to be UUIDs.
+    fn uuid(&self) -> Option<Element> {
+        let leaf = *leaves(&self.field).first()?;
+        let is_uuid = leaf.extension_type_name() == Some("arrow.uuid")
+            && *leaf.data_type() == DataType::FixedSizeBinary(16);
+        is_uuid.then_some(Element::new(ElementKind::Logical(Logical::Uuid), 16))
+    }
+
     pub fn is_whole_column(&self) -> bool {
         self.steps.is_empty()
     }
@@ -103,7 +112,7 @@ impl Paths {
         let leaves = rising(paths.iter().flat_map(|path| path.leaves.clone()));
         let placed = |path: &ColumnPath| {
             let place = columns.partition_point(|&column| column < path.column);
-            (path.clone(), place, file.element(path.leaves.start))
+            (path.clone(), place, file.element(path.leaves.start).or_else(|| path.uuid()))
         };
         (Self { each: paths.iter().map(placed).collect() }, Projection { columns, leaves })
     }

@@ -35,7 +35,7 @@ pub(super) fn open(
     ledger.add_findings(&[], 0, findings)?;
     ledger.answer_field =
         chosen.answer.map(|column| String::from_utf8_lossy(&table.names[column]).into_owned());
-    let labels = ledger.answer_field.as_ref().and_then(|column| metadata::labels(&*file, column));
+    let labels = chosen.answer.and_then(|column| metadata::labels(&*file, &table.paths[column]));
     table.rules.labels = labels.unwrap_or_default();
 
     let paths: Vec<_> = chosen.all().map(|column| table.paths[column].clone()).collect();

@@ -9,6 +9,7 @@ use arrow_schema::{DataType, Field, FieldRef, Schema};
 use serde_json::{Value, json};
 
 use super::error::Fallible;
+use super::loose_json;
 use super::metadata::{Categories, GEO, PANDAS, RangeIndex};
 use super::table::ColumnFile;
 use crate::batch::Added;
@@ -154,11 +155,8 @@ impl Rewrite {
 
     /// Updates an entry of the input's metadata for the output.
     pub fn entry(&self, key: &str, value: &str) -> String {
-        let before = Some(value).filter(|_| Self::describes_columns(key));
-        let Some(before @ Value::Object(_)) = before.and_then(|text| text.parse::<Value>().ok())
-        else {
-            return value.to_owned();
-        };
+        let before = Some(value).filter(|_| Self::describes_columns(key)).map(loose_json::parse);
+        let Some(before @ Value::Object(_)) = before else { return value.to_owned() };
         let mut after = before.clone();
         if let (PANDAS, Some((column, name))) = (key, &self.stored_index) {
             after["index_columns"] = json!([column]);
@@ -173,7 +171,7 @@ impl Rewrite {
         if key == GEO && (self.is_joined || self.is_filter()) {
             forget_extents(&mut after, self.is_joined);
         }
-        if after == before { value.to_owned() } else { after.to_string() }
+        if after == before { value.to_owned() } else { loose_json::write(&after) }
     }
 }
 
