@@ -12,6 +12,7 @@ use arrow_select::concat::concat;
 
 use super::file::Messages;
 use super::message::Message;
+use super::slice::{can_slice, rows_of};
 use crate::exec::lock;
 use crate::format::dataframe::error::{Fallible, miscounted};
 use crate::format::dataframe::table::Lazy;
@@ -30,8 +31,8 @@ pub(super) struct BatchRange {
 
 enum Batch {
     InMemory(RecordBatch),
-    /// A batch in a file. The first range that needs it decodes it, and the others share the
-    /// result.
+    /// A batch in a file. If it cannot be read in parts, the first range that needs it decodes it,
+    /// and the others share the result.
     Stored {
         message: Message,
         decoder: Arc<Decoder>,
@@ -77,6 +78,15 @@ impl BatchRange {
     }
 
     pub fn decode(&self) -> Fallible<RecordBatch> {
+        if let Batch::Stored { message, decoder, .. } = &*self.batch
+            && self.rows.len() < rows_in(message)?
+        {
+            let Decoder { schema, columns, dictionaries } = &**decoder;
+            let columns = columns.clone().unwrap_or_else(|| (0..schema.fields().len()).collect());
+            if can_slice(message, schema, &columns)? {
+                return rows_of(message, schema, &columns, dictionaries, self.rows.clone());
+            }
+        }
         let whole = match &*self.batch {
             Batch::InMemory(batch) => batch.clone(),
             Batch::Stored { message, decoder, decoded } => match &mut *lock(decoded) {

@@ -9,6 +9,7 @@ mod file;
 mod keep;
 mod message;
 mod output;
+mod slice;
 mod table;
 mod write;
 
