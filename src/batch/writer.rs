@@ -47,6 +47,8 @@ impl Picked<'_> {
 pub(crate) struct Added {
     pub context: Vec<ContextField>,
     pub verdicts: Option<VerdictField>,
+    /// Whether metadata that cannot be made to describe these fields may be left out.
+    pub may_drop: bool,
     pub simd: Simd,
 }
 

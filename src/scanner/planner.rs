@@ -91,7 +91,7 @@ impl<'a> Planner<'a> {
         }
         let verdicts =
             name.map(|name| VerdictField { name: name.to_owned(), table: self.scanner.table });
-        Ok(Added { context, verdicts, simd: self.scanner.simd })
+        Ok(Added { context, verdicts, may_drop: !self.finds_dropped(), simd: self.scanner.simd })
     }
 
     /// Refuses two inputs whose paths differ in a partition that their records would not keep.

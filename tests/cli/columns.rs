@@ -50,6 +50,6 @@ fn a_damaged_file_is_an_error_and_no_panic() {
     let sandbox = Sandbox::new();
     for name in ["x.parquet", "x.arrow", "x.arrows"] {
         sandbox.ok(&format!("gridscan generate --all -o {name}; head -c -9 {name} > cut"));
-        sandbox.fails("gridscan count cut", "cut: the file is damaged or cut short");
+        sandbox.fails("gridscan count cut", "cut: the file is damaged, or uses something");
     }
 }

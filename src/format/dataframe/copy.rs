@@ -58,6 +58,7 @@ pub(super) struct CopiedRows<W: RowWriter> {
     /// The name of the current input.
     name: Arc<str>,
     first: Arc<W::Table>,
+    copies_chunks: bool,
     /// The latest input that had rows. Each input is compared with this one too, since the first
     /// may be empty and so have no categories.
     last_with_rows: Arc<W::Table>,
@@ -87,10 +88,19 @@ impl<W: RowWriter> CopiedRows<W> {
     ) -> Result<Box<dyn Frame>> {
         let at_once =
             if added.verdicts.is_some() { ROWS_ANNOTATED_AT_ONCE } else { ROWS_FILTERED_AT_ONCE };
+        let unreadable = |error| unreadable(&table.name, error);
+        let first = Arc::new(guarded(|| W::Table::open(&table.data)).map_err(unreadable)?);
+        let rewrite = guarded(|| Rewrite::new(&*first, added, is_joined)).map_err(unreadable)?;
+        if first.opaque_schema().is_some() && rewrite.adds_columns() && !added.may_drop {
+            let message = "found a stored Arrow schema with a type that is not supported, such as \
+                           Polars' Int128, to which no column can be added; without it, other \
+                           programs see only Parquet's own types";
+            let error = Error::invalid(message).hinting(Hint::ALLOW_DROPPED_FIELDS);
+            return Err(error.at(Place::whole(&table.name)));
+        }
         let frame = guarded(|| {
-            let first = Arc::new(W::Table::open(&table.data)?);
-            let rewrite = Rewrite::new(&*first, added, is_joined)?;
             Ok(Self {
+                copies_chunks: !rewrite.is_filter(),
                 name: table.name.clone(),
                 last_with_rows: first.clone(),
                 stores_index: rewrite.stored_index.is_some(),
@@ -105,7 +115,7 @@ impl<W: RowWriter> CopiedRows<W> {
                 due: at_once,
             })
         });
-        Ok(Box::new(frame.map_err(|error| unreadable(&table.name, error))?))
+        Ok(Box::new(frame.map_err(unreadable)?))
     }
 
     fn write_waiting(&mut self, out: Out<'_>) -> Result<()> {
@@ -136,6 +146,9 @@ impl<W: RowWriter> CopiedRows<W> {
             if let Some(difference) = difference(&*file, &**earlier)? {
                 return Ok(Some(difference));
             }
+        }
+        if self.copies_chunks && file.peculiar_writer() != self.first.peculiar_writer() {
+            return Ok(Some("another program's encodings than in the first file".to_owned()));
         }
         let labels = RangeIndex::of(&*file)?;
         if self.stores_index {

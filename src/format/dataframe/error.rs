@@ -36,7 +36,10 @@ fn system_cause(error: &(dyn std::error::Error + 'static)) -> Option<io::Error> 
 
 pub(super) fn damaged(cause: impl Display) -> io::Error {
     let cause: String = cause.to_string().chars().take(300).collect();
-    let message = format!("the file is damaged or cut short: {}", printable(cause.as_bytes()));
+    let message = format!(
+        "the file is damaged, or uses something that is not supported: {}; write it again",
+        printable(cause.as_bytes())
+    );
     io::Error::new(io::ErrorKind::InvalidData, message)
 }
 

@@ -10,15 +10,14 @@ use serde_json::{Value, json};
 
 use super::error::Fallible;
 use super::loose_json;
-use super::metadata::{Categories, GEO, PANDAS, RangeIndex};
+use super::metadata::{Categories, GEO, HUGGING_FACE, PANDAS, RangeIndex};
 use super::table::ColumnFile;
 use crate::batch::Added;
 
 const SPARK: &str = "org.apache.spark.sql.parquet.row.metadata";
 const AVRO: &str = "parquet.avro.schema";
-/// The name that pandas gives an index's column if the index has no name, or shares it with a
-/// column.
-const UNNAMED_INDEX: &str = "__index_level_0__";
+/// The keys of Hugging Face's `info` that count the rows or their bytes.
+const SIZES: [&str; 4] = ["splits", "dataset_size", "download_size", "size_in_bytes"];
 
 /// The verdicts on some rows. For a filter, true means that the row is kept.
 pub(super) struct RowVerdicts {
@@ -71,8 +70,10 @@ impl Rewrite {
             first.schema().column_with_name(name).is_some() || added.names().any(|own| own == *name)
         };
         let stored_index = RangeIndex::of(first)?.filter(|_| moves_rows).map(|index| {
-            let column = index.name.as_str().filter(|name| !is_taken(name));
-            (column.unwrap_or(UNNAMED_INDEX).to_owned(), index.name.clone())
+            // These are pandas' names for an index that has none, or shares its own with a column.
+            let unnamed = (0..).map(|level| format!("__index_level_{level}__"));
+            let mut names = index.name.as_str().map(str::to_owned).into_iter().chain(unnamed);
+            (names.find(|name| !is_taken(&&**name)).unwrap_or_default(), index.name)
         });
         let partitions = added.context.iter().map(|field| field.name.clone()).collect();
         Ok(Self {
@@ -86,6 +87,14 @@ impl Rewrite {
 
     pub fn is_filter(&self) -> bool {
         self.verdicts.is_none()
+    }
+
+    pub fn is_joined(&self) -> bool {
+        self.is_joined
+    }
+
+    pub fn adds_columns(&self) -> bool {
+        self.added_columns().next().is_some()
     }
 
     pub fn has_partitions(&self) -> bool {
@@ -150,7 +159,7 @@ impl Rewrite {
     /// Whether a metadata entry describes the columns, so that it holds for all shards with the
     /// same schema.
     pub fn describes_columns(key: &str) -> bool {
-        [PANDAS, SPARK, AVRO, GEO, "huggingface"].contains(&key)
+        [PANDAS, SPARK, AVRO, GEO, HUGGING_FACE].contains(&key)
     }
 
     /// Updates an entry of the input's metadata for the output.
@@ -171,7 +180,17 @@ impl Rewrite {
         if key == GEO && (self.is_joined || self.is_filter()) {
             forget_extents(&mut after, self.is_joined);
         }
+        if key == HUGGING_FACE {
+            remove(&mut after, &["fingerprint"]);
+            after.get_mut("info").into_iter().for_each(|info| remove(info, &SIZES));
+        }
         if after == before { value.to_owned() } else { loose_json::write(&after) }
+    }
+}
+
+fn remove(object: &mut Value, keys: &[&str]) {
+    if let Value::Object(members) = object {
+        members.retain(|key, _| !keys.contains(&&**key));
     }
 }
 

@@ -22,6 +22,9 @@ pub(super) fn difference(own: &dyn ColumnFile, first: &dyn ColumnFile) -> Fallib
     if let Some(difference) = difference_in_names(&names(own), &names(first)).or_else(in_types) {
         return Ok(Some(difference));
     }
+    if own.opaque_schema() != first.opaque_schema() {
+        return Ok(Some("another stored Arrow schema than in the first file".to_owned()));
+    }
     let (own_meanings, first_meanings) = (Meanings::of(own), Meanings::of(first));
     for (column, field) in own.schema().fields().iter().enumerate() {
         let name = field.name();

@@ -39,6 +39,16 @@ pub(super) trait ColumnFile: Send + Sync + 'static {
     /// The Arrow schema that a Parquet file stores in its metadata, if any.
     fn declared(&self) -> Option<&Schema>;
 
+    /// The text of such a schema, if the crate cannot decode it.
+    fn opaque_schema(&self) -> Option<&str> {
+        None
+    }
+
+    /// The program that wrote the table, if its reader misreads its chunks in another's file.
+    fn peculiar_writer(&self) -> Option<&str> {
+        None
+    }
+
     /// The element of a leaf that is read as raw bytes.
     fn element(&self, _leaf: usize) -> Option<Element> {
         None

@@ -12,7 +12,7 @@ use arrow_array::{
 };
 use arrow_buffer::ArrowNativeType;
 use arrow_data::ArrayData;
-use arrow_schema::{DataType, Schema, SchemaRef};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use arrow_select::concat::concat;
 use arrow_select::take::take;
 use hashbrown::HashMap;
@@ -22,11 +22,12 @@ use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::types::{batch_of, descendants, is_dictionary, with_child_types};
 
 /// The merged dictionaries, in the order of the fields that have them.
-#[derive(Default)]
 pub(super) struct FileDictionaries(Vec<Merged>);
 
 #[derive(Default)]
 struct Merged {
+    /// Whether the order of the values has a meaning, so that a batch can only add to its end.
+    is_ordered: bool,
     values: Vec<ArrayRef>,
     len: usize,
     keys: HashMap<Vec<u8>, usize>,
@@ -35,6 +36,15 @@ struct Merged {
 }
 
 impl FileDictionaries {
+    pub fn of(schema: &Schema) -> Self {
+        let fields = schema.fields().iter().flat_map(|field| descendants(field));
+        let merged = |field: &Field| Merged {
+            is_ordered: field.dict_is_ordered() == Some(true),
+            ..Merged::default()
+        };
+        Self(fields.filter(|field| is_dictionary(field)).map(merged).collect())
+    }
+
     /// Replaces each dictionary column with its merged keys. The result is encoded to the same
     /// bytes as a batch with dictionaries would be.
     pub fn as_keys(&mut self, batch: &RecordBatch) -> Fallible<RecordBatch> {
@@ -63,12 +73,9 @@ impl FileDictionaries {
         batch: &RecordBatch,
         change: impl Fn(&mut Merged, ArrayData) -> Fallible<ArrayData>,
     ) -> Fallible<RecordBatch> {
-        let mut count = 0;
-        let mut next = |dictionary| {
-            count += 1;
-            self.0.resize_with(self.0.len().max(count), Merged::default);
-            change(&mut self.0[count - 1], dictionary)
-        };
+        let mut merged = self.0.iter_mut();
+        let mut next =
+            |dictionary| change(merged.next().ok_or("a column differs from its type")?, dictionary);
         let changed =
             |column: &ArrayRef| Ok(make_array(map_dictionaries(column.to_data(), &mut next)?));
         batch_of(batch.schema_ref(), batch.columns().iter().map(changed).collect::<Fallible<_>>()?)
@@ -107,6 +114,11 @@ impl Merged {
                 self.len += 1;
             }
             keys.push(key);
+        }
+        if self.is_ordered && !self.values.is_empty() && !keys.iter().copied().eq(0..keys.len()) {
+            let message = "found ordered categories that change from batch to batch, which an \
+                           Arrow file cannot hold; write a stream (.arrows) instead";
+            return Err(refused(message).into());
         }
         if !new.is_empty() {
             self.values.push(take(values, &UInt64Array::from(new), None)?);

@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{
     Array, ArrayRef, GenericListViewArray, OffsetSizeTrait, UInt32Array, UInt64Array, make_array,
 };
+use arrow_data::ArrayData;
 use arrow_schema::{DataType, Field};
 use arrow_select::dictionary::garbage_collect_any_dictionary;
 use arrow_select::take::take;
@@ -22,14 +23,17 @@ pub(super) fn kept(
     rows: &UInt32Array,
     categories: &Categories,
 ) -> Fallible<ArrayRef> {
-    compacted(column, take(array, rows, None)?, &|field| categories.are_declared(column, field))
+    let is_declared = |field: &Field| categories.are_declared(column, field);
+    compacted(column, take(array, rows, None)?, &array.to_data(), &is_declared)
 }
 
 /// Drops unused values from views and dictionaries. After `take`, those still share the values of
-/// all rows, which would leak into the output.
+/// all rows, which would leak into the output. Declared categories are instead put back from the
+/// `original` array, since `take` drops them where it takes no row.
 fn compacted(
     field: &Field,
     array: ArrayRef,
+    original: &ArrayData,
     stays_whole: &dyn Fn(&Field) -> bool,
 ) -> Fallible<ArrayRef> {
     use DataType::{BinaryView, Dictionary, LargeListView, ListView, Utf8View};
@@ -45,12 +49,17 @@ fn compacted(
     let array = match field.data_type() {
         Utf8View => return Ok(Arc::new(array.as_string_view().gc())),
         BinaryView => return Ok(Arc::new(array.as_binary_view().gc())),
-        Dictionary(..) if stays_whole(field) => return Ok(array),
+        Dictionary(..) if stays_whole(field) => {
+            let values = make_array(original.child_data()[0].clone());
+            return Ok(array.as_any_dictionary().with_values(values));
+        }
         Dictionary(_, values) => {
             let used = garbage_collect_any_dictionary(array.as_any_dictionary())?;
             let (used, field) =
                 (used.as_any_dictionary(), Field::new("", (**values).clone(), true));
-            return Ok(used.with_values(compacted(&field, used.values().clone(), stays_whole)?));
+            let values =
+                compacted(&field, used.values().clone(), &original.child_data()[0], stays_whole)?;
+            return Ok(used.with_values(values));
         }
         ListView(_) => with_own_items(array.as_list_view::<i32>())?,
         LargeListView(_) => with_own_items(array.as_list_view::<i64>())?,
@@ -58,8 +67,8 @@ fn compacted(
     };
     let data = array.to_data();
     let inner = children(field.data_type()).into_iter().zip(data.child_data());
-    let inner = inner.map(|(field, child)| {
-        Ok(compacted(field, make_array(child.clone()), stays_whole)?.to_data())
+    let inner = inner.zip(original.child_data()).map(|((field, child), original)| {
+        Ok(compacted(field, make_array(child.clone()), original, stays_whole)?.to_data())
     });
     let inner = inner.collect::<Fallible<_>>()?;
     Ok(make_array(with_children(data, inner)?))

@@ -23,6 +23,11 @@ use crate::format::dataframe::table::{ColumnFile, Lazy};
 use crate::format::dataframe::types::{batch_of, retyped};
 use crate::format::dataframe::writer::{BatchWriter, RowWriter};
 
+/// Polars' entry in a footer, with the number of rows up to the end of each batch.
+const POLARS_BATCH_ENDS: &str = "__POLARS_IPC_METADATA";
+/// How Polars' entries in a batch start, which describe the rows of each column.
+const POLARS_STATISTICS: &str = "polars:statistics";
+
 pub(in crate::format::dataframe) struct IpcWriter {
     encoder: Encoder,
     /// The ranges of the current input that are not written yet.
@@ -42,10 +47,16 @@ struct Encoder {
     has_dictionaries: bool,
 }
 
-fn batch_ranges_of(table: &ArrowTable, rewrite: &Rewrite) -> Peekable<Lazy<BatchRange>> {
-    let batches = table.batches(None);
-    // A partition's column takes memory for each row of a batch.
-    if rewrite.is_filter() || rewrite.has_partitions() { cut(batches) } else { batches }.peekable()
+impl Encoder {
+    /// Whether large batches are written in parts. Only a plain copy takes no memory for each row.
+    fn cuts_batches(&self) -> bool {
+        self.rewrite.is_filter() || self.rewrite.has_partitions() || self.has_dictionaries
+    }
+
+    fn batch_ranges(&self, table: &ArrowTable) -> Peekable<Lazy<BatchRange>> {
+        let batches = table.batches(None);
+        if self.cuts_batches() { cut(batches) } else { batches }.peekable()
+    }
 }
 
 impl RowWriter for IpcWriter {
@@ -57,11 +68,15 @@ impl RowWriter for IpcWriter {
         let mut output = IpcOutput::new(schema.clone(), to);
         output.footer_metadata = first.footer_metadata();
         let merges = has_dictionaries && to == Container::ArrowFile;
+        let encoder = Encoder { rewrite, schema, has_dictionaries };
+        if encoder.cuts_batches() || encoder.rewrite.is_joined() {
+            output.footer_metadata.remove(POLARS_BATCH_ENDS);
+        }
         Ok(Self {
-            batch_ranges: batch_ranges_of(&first, &rewrite),
-            encoder: Encoder { rewrite, schema, has_dictionaries },
+            batch_ranges: encoder.batch_ranges(&first),
+            merged: merges.then(|| FileDictionaries::of(&encoder.schema)),
+            encoder,
             output,
-            merged: merges.then(FileDictionaries::default),
             owes_dictionaries: has_dictionaries,
         })
     }
@@ -104,7 +119,7 @@ impl RowWriter for IpcWriter {
     }
 
     fn next_table(&mut self, table: Arc<ArrowTable>) {
-        self.batch_ranges = batch_ranges_of(&table, &self.encoder.rewrite);
+        self.batch_ranges = self.encoder.batch_ranges(&table);
         let own = table.footer_metadata();
         self.output.footer_metadata.retain(|key, value| own.get(key) == Some(&*value));
     }
@@ -127,6 +142,7 @@ impl Encoder {
         verdicts: &RowVerdicts,
     ) -> Fallible<(NewMessage, Option<RecordBatch>)> {
         let mut message = blank_message(batch_range)?;
+        message.metadata.retain(|key, _| !key.starts_with(POLARS_STATISTICS));
         let added =
             self.rewrite.added_columns().map(|column| self.rewrite.values(column, verdicts));
         let added: Vec<_> = added.collect();

@@ -9,12 +9,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
 use parquet::basic::{CompressionCodec, Encoding};
 use parquet::column::page::Page;
-use parquet::file::FOOTER_SIZE;
-use parquet::file::metadata::{
-    ColumnChunkMetaData, FooterTail, ParquetMetaData, ParquetMetaDataReader,
-};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
+use super::footer::read_footer;
 use super::pages::CheckedPages;
 use crate::error::quoted;
 use crate::format::dataframe::error::{Fallible, damaged, joined, miscounted, refused};
@@ -34,6 +32,8 @@ pub(in crate::format::dataframe) struct ParquetFile {
     /// The schema that Parquet's own types give, with one field for each top-level column.
     pub schema: Schema,
     pub declared: Option<Schema>,
+    /// The stored Arrow schema, if the crate cannot decode it.
+    pub opaque_schema: Option<String>,
     pub rows: u64,
     /// The index of each column's first leaf, and then the total number of leaves.
     first_leaves: Vec<usize>,
@@ -61,7 +61,7 @@ impl ParquetFile {
         let entries = about.key_value_metadata().into_iter().flatten();
         let entries = entries.filter_map(|entry| Some((&entry.key, entry.value.as_ref()?)));
         let mut entries = arrow_schema::Metadata::from_iter(entries);
-        let declared = entries.remove(ARROW_SCHEMA_META_KEY);
+        let encoded = entries.remove(ARROW_SCHEMA_META_KEY);
         let schema = parquet_to_arrow_schema(about.schema_descr(), None)?.with_metadata(entries);
         let mut first_leaves = vec![0];
         for field in schema.fields() {
@@ -72,8 +72,11 @@ impl ParquetFile {
         {
             return Err(refused("found a group without columns, which is not read").into());
         }
-        let declared = declared.and_then(|encoded| declared_schema(&encoded, &schema));
-        let file = Self { stored, metadata, schema, declared, rows, first_leaves };
+        let decoded = encoded.as_deref().and_then(decoded_schema);
+        let opaque_schema = encoded.filter(|_| decoded.is_none());
+        // A program that rewrote the file may have left a stale schema.
+        let declared = decoded.filter(|declared| shape_of(declared) == shape_of(&schema));
+        let file = Self { stored, metadata, schema, declared, opaque_schema, rows, first_leaves };
         file.check_alone(footer_start)?;
         Ok(file)
     }
@@ -112,7 +115,8 @@ impl ParquetFile {
         {
             return Err(miscounted().into());
         }
-        if has_dictionary(chunk) && is_early_parquet_mr(self.writer()) {
+        let may_have_dictionary = has_dictionary(chunk) || chunk.encodings().next().is_none();
+        if may_have_dictionary && is_early_parquet_mr(self.writer()) {
             let message = "found a file from parquet-mr before 1.2.9, which misstates the size of \
                            its columns; write it again with a newer program";
             return Err(refused(message).into());
@@ -153,7 +157,7 @@ impl ParquetFile {
         Ok(open()?)
     }
 
-    fn writer(&self) -> &str {
+    pub fn writer(&self) -> &str {
         self.metadata.file_metadata().created_by().unwrap_or_default()
     }
 
@@ -225,25 +229,12 @@ fn is_early_parquet_mr(writer: &str) -> bool {
     rest.is_empty() || !numbers.is_empty() && numbers[..] < [1, 2, 9][..]
 }
 
-/// Decodes the Arrow schema that a writer stored in the footer. It is ignored if its shape differs
-/// from the file's, since a program that rewrote the file may have left it stale.
-fn declared_schema(encoded: &str, actual: &Schema) -> Option<Schema> {
-    let declared = try_schema_from_ipc_buffer(&BASE64_STANDARD.decode(encoded).ok()?).ok()?;
-    let shape =
-        |schema: &Schema| Vec::from_iter(schema.fields().iter().map(|field| leaves(field).len()));
-    (shape(&declared) == shape(actual)).then_some(declared)
+/// Decodes the Arrow schema that a writer stored in the footer.
+fn decoded_schema(encoded: &str) -> Option<Schema> {
+    try_schema_from_ipc_buffer(&BASE64_STANDARD.decode(encoded).ok()?).ok()
 }
 
-/// Reads the footer, and returns it with its offset.
-fn read_footer(stored: &Stored) -> Fallible<(ParquetMetaData, u64)> {
-    let tail_range = stored.range(i128::from(stored.len()) - FOOTER_SIZE as i128, FOOTER_SIZE)?;
-    let tail = stored.read(tail_range.clone())?;
-    let tail = FooterTail::try_from(&tail[..]).map_err(|_| damaged("it has no footer"))?;
-    if tail.is_encrypted_footer() {
-        let message = "found an encrypted Parquet file, which is not read; decrypt it first";
-        return Err(refused(message).into());
-    }
-    let len = tail.metadata_length();
-    let range = stored.range(i128::from(tail_range.start) - len as i128, len)?;
-    Ok((ParquetMetaDataReader::decode_metadata(&stored.read(range.clone())?)?, range.start))
+/// The number of leaves in each column.
+fn shape_of(schema: &Schema) -> Vec<usize> {
+    schema.fields().iter().map(|field| leaves(field).len()).collect()
 }

@@ -13,6 +13,7 @@ mod chunk;
 mod constant;
 mod encode;
 mod file;
+mod footer;
 mod output;
 mod pages;
 mod physical;

@@ -16,10 +16,12 @@ use super::chunk::Chunk;
 use super::file::MAGIC;
 use crate::format::dataframe::error::{Fallible, refused};
 
-const CREATED_BY: &str = concat!("gridscan version ", env!("CARGO_PKG_VERSION"));
+pub(super) const CREATED_BY: &str = concat!("gridscan version ", env!("CARGO_PKG_VERSION"));
 
 pub(super) struct ParquetOutput {
     schema: SchemaDescPtr,
+    /// The program that the footer names as the writer.
+    pub created_by: Option<String>,
     len: u64,
     groups: Vec<RowGroupMetaData>,
     /// The chunks of the row group that is being written.
@@ -28,7 +30,8 @@ pub(super) struct ParquetOutput {
 
 impl ParquetOutput {
     pub fn new(schema: SchemaDescPtr) -> Self {
-        Self { schema, len: 0, groups: Vec::new(), chunks: Vec::new() }
+        let created_by = Some(CREATED_BY.to_owned());
+        Self { schema, created_by, len: 0, groups: Vec::new(), chunks: Vec::new() }
     }
 
     /// Appends a chunk to the current row group, without its page index and its Bloom filter.
@@ -103,7 +106,7 @@ impl ParquetOutput {
         let about = FileMetaData::new(
             version,
             rows,
-            Some(CREATED_BY.to_owned()),
+            self.created_by.take(),
             entries,
             self.schema.clone(),
             None,

@@ -38,6 +38,14 @@ impl ColumnFile for ParquetFile {
         self.declared.as_ref()
     }
 
+    fn opaque_schema(&self) -> Option<&str> {
+        self.opaque_schema.as_deref()
+    }
+
+    fn peculiar_writer(&self) -> Option<&str> {
+        Some("fastparquet").filter(|name| self.writer().contains(name))
+    }
+
     fn element(&self, leaf: usize) -> Option<Element> {
         element_of(self.descriptor().columns().get(leaf)?)
     }

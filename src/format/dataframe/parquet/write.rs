@@ -17,7 +17,7 @@ use super::chunk::{Chunk, properties};
 use super::constant::constant;
 use super::encode::{columns_for, encoded};
 use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
-use super::output::ParquetOutput;
+use super::output::{CREATED_BY, ParquetOutput};
 use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
 use crate::batch::Container;
@@ -56,12 +56,14 @@ struct Job {
 }
 
 impl ParquetWriter {
-    /// Returns the output's metadata. A stored Arrow schema that cannot be decoded is dropped,
-    /// since it cannot be updated to fit.
+    /// Returns the output's metadata. A stored Arrow schema that cannot be decoded stays only if it
+    /// needs no new column.
     fn changed_entries(&self) -> Vec<KeyValue> {
         let is_shared = |key: &str| self.entries.iter().any(|entry| entry.key == key);
         let changed = |KeyValue { key, value }: &KeyValue| {
+            let is_kept = self.first.opaque_schema.is_some() && !self.rewrite.adds_columns();
             let value = match value {
+                Some(text) if key == ARROW_SCHEMA_META_KEY && is_kept => Some(text.clone()),
                 Some(_) if key == ARROW_SCHEMA_META_KEY => {
                     let mut schema = self.rewrite.schema(self.first.declared.as_ref()?);
                     let stored = self.first.schema.metadata();
@@ -103,11 +105,16 @@ impl RowWriter for ParquetWriter {
         let added = columns_for(&Schema::new(rewrite.added_fields()))?;
         let schema = schema_of(root.name(), [root.get_fields(), &added].concat())?;
         let entries = first.metadata.file_metadata().key_value_metadata();
+        let mut output = ParquetOutput::new(Arc::new(schema));
+        if !rewrite.is_filter() {
+            // Readers work around a program's quirks by its name, and copied chunks keep those.
+            output.created_by = first.metadata.file_metadata().created_by().map(str::to_owned);
+        }
         Ok(Self {
             entries: entries.cloned().unwrap_or_default(),
             group_ranges: group_ranges(&first, &rewrite),
             input: first.clone(),
-            output: ParquetOutput::new(Arc::new(schema)),
+            output,
             first,
             rewrite,
         })
@@ -162,6 +169,10 @@ impl RowWriter for ParquetWriter {
     }
 
     fn next_table(&mut self, table: Arc<ParquetFile>) {
+        let [program, first] = [&table, &self.first].map(|file| file.writer().split(' ').next());
+        if program != first {
+            self.output.created_by = Some(CREATED_BY.to_owned());
+        }
         self.input = table;
         self.group_ranges = group_ranges(&self.input, &self.rewrite);
         let own = self.input.metadata.file_metadata().key_value_metadata();
