@@ -89,7 +89,7 @@ pub use board::{
 };
 pub use error::{Allow, Error, ErrorKind, Hint, Note, Place, Setting};
 pub use exec::Cancel;
-pub use format::{Format, OutputFormat, VerdictFormat};
+pub use format::{Format, OutputFormat, RawType, VerdictFormat};
 pub use scanner::{Answers, Event, FilterFormat, Generator, Grading, Keep, Scanner};
 pub use simd::Simd;
 pub use sink::{Mismatch, Missing, OutputFile, Record, Score, Tally, Verification};

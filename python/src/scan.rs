@@ -23,6 +23,7 @@ pub struct Options {
     square: String,
     field: Option<String>,
     format: Option<String>,
+    raw: Option<String>,
     cells: Option<String>,
     masks: bool,
     skip_invalid: bool,
@@ -51,6 +52,10 @@ impl Options {
         let mut scanner = allowed.into_iter().fold(scanner, Scanner::allow);
         if let Some(format) = format {
             scanner = scanner.format(format);
+        }
+        if let Some(raw) = &self.raw {
+            let refused = |error| PyValueError::new_err(format!("raw: {error}"));
+            scanner = scanner.raw(raw.parse().map_err(refused)?);
         }
         if let Some(field) = &self.field {
             scanner = scanner.field(field);

@@ -40,6 +40,15 @@ impl Element {
         matches!(self.kind, Text | PaddedBytes | PaddedCharacters)
     }
 
+    /// How many characters a value has room for. It is 0 for a number.
+    pub fn max_characters(self) -> usize {
+        match self.kind {
+            ElementKind::PaddedBytes => self.size,
+            ElementKind::PaddedCharacters => self.size / 4,
+            _ => 0,
+        }
+    }
+
     pub fn is_integer(self) -> bool {
         matches!(self.kind, ElementKind::Signed | ElementKind::Unsigned)
     }

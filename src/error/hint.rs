@@ -15,6 +15,8 @@ pub enum Setting {
     Cells,
     /// The input format, set to `masks`.
     MasksFormat,
+    /// The type of values without a header.
+    Raw,
     /// Passing over bad records.
     SkipInvalid,
     /// The key or column of the answers.
@@ -56,6 +58,7 @@ impl fmt::Display for Setting {
             Self::Field => "--field",
             Self::Cells => "--cells",
             Self::MasksFormat => "--format masks",
+            Self::Raw => "--raw",
             Self::SkipInvalid => "--skip-invalid",
             Self::Expected => "--expected",
             Self::Answers => "--answers",
@@ -157,6 +160,8 @@ hints! {
     NAME_CELLS = "name other characters with {}", Cells;
     READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
+    READ_RAW = "for values without a header, name their type with {}, such as uint8", Raw;
+    READ_CHARACTERS = "for cells without line ends, give {} the type S1", Raw;
     ALLOW_NOTES = "without {} that is only a note", Strict;
     WRITE_APART = "{} writes a file for each input", OutDir;
     RUN_APART = "give the files that differ a run of their own";

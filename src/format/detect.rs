@@ -46,6 +46,33 @@ const RECORDS_SEARCHED: usize = 16 << 10;
 impl Detector<'_> {
     /// Detects the format of a text whose first line of content is at `first`.
     pub fn detect(&mut self, first: usize) -> Parsed<Detected> {
+        match self.search(first) {
+            Err(ParseError::Bad(mut error)) if self.options.format.is_none() => {
+                if matches!(
+                    error.hint,
+                    None | Some(Hint::NAME_COLUMN | Hint::NAME_CELLS | Hint::READ_AS_MASKS)
+                ) {
+                    error.hint = self.undetected_format(first)?.or(error.hint);
+                }
+                Err(ParseError::Bad(error))
+            }
+            found => found,
+        }
+    }
+
+    /// The hint for a text that looks like one of the formats that are never detected.
+    fn undetected_format(&self, first: usize) -> Parsed<Option<Hint>> {
+        let opening = text::line_opening(self.view, first, 2 * 9);
+        Ok(if opening.iter().any(|&byte| byte < b'\t') {
+            Some(Hint::READ_RAW)
+        } else if self.options.cells.count_in(opening) == 2 * 9 {
+            Some(Hint::READ_CHARACTERS)
+        } else {
+            None
+        })
+    }
+
+    fn search(&mut self, first: usize) -> Parsed<Detected> {
         let mut next = Some(first);
         // The first line that is neither a title nor a valid record.
         let mut damaged = None;
@@ -185,6 +212,7 @@ impl Detector<'_> {
                 at,
                 "found NUL bytes, expected UTF-8, or UTF-16 with a byte-order mark",
             )
+            .hinting(Hint::READ_RAW)
             .for_lack_of_grids();
         }
         let cells = &self.options.cells;

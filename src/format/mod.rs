@@ -23,6 +23,7 @@ pub use crate::source::{Format, OutputFormat, VerdictFormat};
 pub(crate) use answers::open_answers;
 use contract::Reader;
 pub(crate) use json::ObjectWriter;
+pub use npy::raw::RawType;
 use registry::READERS;
 pub(crate) use whole_lines::LineWriter;
 
@@ -41,6 +42,7 @@ const MAX_PREAMBLE_LEN: usize = MAX_STEP_LEN + detector::PROSE_SEARCHED;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub format: Option<Format>,
+    pub raw: Option<RawType>,
     pub choice: Choice,
     pub cells: Cells,
     pub no_header: bool,
@@ -81,6 +83,9 @@ pub(crate) fn open(
             return Ok((dataframe::open_batches(data, ledger, options)?, Some(Format::Arrow)));
         }
         None => {}
+    }
+    if let Some(raw) = options.raw {
+        return Ok((npy::raw::open(raw, source, ledger, options)?, Some(Format::Npy)));
     }
     for (format, reader) in READERS {
         let Reader::Binary { magic, open } = reader else { continue };

@@ -32,7 +32,7 @@ use crate::batch::{Paths, Reject};
 use crate::board::Table;
 use crate::error::Allow;
 use crate::exec::Cancel;
-use crate::format::{Format, Options};
+use crate::format::{Format, Options, RawType};
 use crate::simd::Simd;
 use crate::text::Cells;
 
@@ -108,6 +108,21 @@ impl Scanner {
     /// Reads every input as this format, without detection.
     pub fn format(mut self, format: Format) -> Self {
         self.options.format = Some(format);
+        self
+    }
+
+    /// Reads every input as values of this type without a header: nine for each grid, or one for a
+    /// [mask](Self::masks) or for a string that holds a whole grid.
+    ///
+    /// ```
+    /// use gridscan::{Input, Scanner};
+    ///
+    /// let dump = Input::bytes("dump", &[1, 0, 1, 0, 1, 0, 1, 0, 1]);
+    /// assert_eq!(Scanner::new().raw("uint8".parse()?).count(dump)?.falses(), 1);
+    /// # Ok::<(), gridscan::Error>(())
+    /// ```
+    pub fn raw(mut self, values: RawType) -> Self {
+        self.options.raw = Some(values);
         self
     }
 

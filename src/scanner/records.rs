@@ -206,7 +206,9 @@ impl Scanner {
             let path = file.output_in(folder)?;
             let compressor = path.extension().filter(|_| Compression::named_by(&path).is_some());
             let stem = if compressor.is_some() { path.with_extension("") } else { path.clone() };
-            let new = Format::for_path(&path).and_then(|named| new_extension(file, named));
+            // Raw values are written as an archive's are, in a format that the name must show.
+            let named = self.options.raw.map(|_| Format::Npz).or(Format::for_path(&path));
+            let new = named.and_then(|named| new_extension(file, named));
             let renamed = new.map(|new| stem.with_extension(new.to_string()));
             let renamed =
                 renamed.map(|stem| stem.with_added_extension(compressor.unwrap_or_default()));

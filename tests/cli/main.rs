@@ -10,6 +10,7 @@ mod context;
 mod convert;
 mod count;
 mod docs;
+mod dumps;
 mod explain;
 mod filter;
 mod folders;

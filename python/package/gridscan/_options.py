@@ -20,6 +20,7 @@ class Options(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
+    raw: str | None = None
 
 
 def all_of(names: Names) -> tuple[str, ...]:

@@ -78,6 +78,7 @@ def classify(
     square: Square = "any",
     field: str | None = None,
     format: str | None = None,
+    raw: str | None = None,
     cells: str | None = None,
     masks: bool = False,
     skip_invalid: bool = False,
@@ -94,7 +95,8 @@ def classify(
         max_changes: How many cells may change, 0 to 4.
         square: The colour that the square must have.
         field: The key, path or column of the grid, if it is not `grid`.
-        format: The format of the files, if it is not to be detected.
+        format: The format of the files, if it is not to be detected, such as `"log"`.
+        raw: The files hold values of this NumPy type without a header, such as `"uint8"`.
         cells: The characters for black and white, such as `"#."`.
         masks: Numbers from 0 to 511 stand for the grids.
         skip_invalid: Return a masked array in which bad records are masked. Neither it nor its
@@ -115,7 +117,7 @@ def classify(
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
     options = options._replace(
-        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow), raw=raw
     )
     return _as_array(*_scan(_native.classify, data, options), skip_invalid)
 
@@ -127,6 +129,7 @@ def masks(
     square: Square = "any",
     field: str | None = None,
     format: str | None = None,
+    raw: str | None = None,
     cells: str | None = None,
     masks: bool = False,
     skip_invalid: bool = False,
@@ -144,7 +147,7 @@ def masks(
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
     options = options._replace(
-        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow), raw=raw
     )
     return _as_array(*_scan(_native.masks, data, options), skip_invalid)
 
@@ -156,6 +159,7 @@ def count(
     square: Square = "any",
     field: str | None = None,
     format: str | None = None,
+    raw: str | None = None,
     cells: str | None = None,
     masks: bool = False,
     skip_invalid: bool = False,
@@ -171,7 +175,7 @@ def count(
     """
     options = Options(max_changes, square, field, format, cells, masks, skip_invalid, threads)
     options = options._replace(
-        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow)
+        include=all_of(include), exclude=all_of(exclude), allow=all_of(allow), raw=raw
     )
     true, false, invalid = _scan(_native.count, data, options)
     return Counts(true=true, false=false, invalid=invalid)

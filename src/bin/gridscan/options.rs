@@ -6,7 +6,9 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueEnum};
-use gridscan::{Allow, Cells, Color, Format, Input, OutputFormat, Rule, Scanner, Selection};
+use gridscan::{
+    Allow, Cells, Color, Format, Input, OutputFormat, RawType, Rule, Scanner, Selection,
+};
 
 use crate::report::ReportFormat;
 
@@ -129,6 +131,9 @@ pub struct Reading {
     /// Read as this format, without detection
     #[arg(long, value_name = "NAME", value_parser = one_of(Format::all(), Format::names), help_heading = "Input")]
     format: Option<Format>,
+    /// Read values of this NumPy type without a header, such as uint8, int32, '>u2' or S1
+    #[arg(long, value_name = "TYPE", conflicts_with = "format", help_heading = "Input")]
+    raw: Option<RawType>,
     /// The key, path (a.b, or .a[].b from the top) or column (name or number) of the grid [default: grid]
     #[arg(long, alias = "column", value_name = "NAME", help_heading = "Input")]
     field: Option<String>,
@@ -195,6 +200,9 @@ impl Reading {
         }
         if let Some(format) = self.format {
             scanner = scanner.format(format);
+        }
+        if let Some(raw) = self.raw {
+            scanner = scanner.raw(raw);
         }
         if let Some(field) = &self.field {
             scanner = scanner.field(field);

@@ -9,6 +9,7 @@ mod fortran;
 mod header;
 mod memory;
 mod parser;
+pub(super) mod raw;
 mod write;
 
 pub(super) use elements::open_answers;
@@ -50,7 +51,7 @@ fn open_array(source: &mut Source<'_>, cursor: &mut Cursor, options: &Options) -
     let start = header.len as u64;
     let record_len = npy.record_len();
     if header.fortran_order && npy.elements_per_grid > 1 {
-        let claimed = npy.end - start;
+        let claimed = npy.grids * record_len as u64;
         // One byte more than the data shows whether anything follows it.
         source.reorder(claimed + 1, |file, at, len| {
             if len != claimed {

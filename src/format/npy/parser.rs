@@ -23,20 +23,15 @@ pub(super) struct Npy {
     /// 0.
     cells: Cells,
     pub grids: u64,
-    /// The offset at which the data ends.
-    pub end: u64,
+    /// The offset at which the data ends, if a header gives it.
+    pub end: Option<u64>,
 }
 
 impl Npy {
     pub fn new(header: &NpyHeader, view: View<'_>, options: &Options) -> Parsed<Self> {
         let NpyHeader { element, len, .. } = *header;
         let holds_masks = element.is_integer() && (element.size >= 2 || options.choice.masks);
-        let characters = if element.kind == ElementKind::PaddedCharacters {
-            element.size / 4
-        } else {
-            element.size
-        };
-        let fits = |cells| element.is_text() && characters >= cells;
+        let fits = |cells| element.max_characters() >= cells;
         let (grids, elements_per_grid) = match header.shape[..] {
             [grids, 3, 3] | [grids, 9] => (grids, 9),
             [grids] | [grids, 1] if fits(9) => (grids, 1),
@@ -79,7 +74,7 @@ impl Npy {
         };
         let cells = if element.is_text() { options.cells.clone() } else { options.cells.numbers() };
         let rules = Rules::new(&options.cells, !element.is_text());
-        Ok(Self { element, elements_per_grid, rules, cells, grids, end })
+        Ok(Self { element, elements_per_grid, rules, cells, grids, end: Some(end) })
     }
 
     pub fn record_len(&self) -> usize {
@@ -87,6 +82,12 @@ impl Npy {
     }
 
     pub fn cut_short(&self) -> String {
+        if self.end.is_none() {
+            let len = self.record_len();
+            return format!(
+                "found the end of the file inside a grid, expected {len} bytes for each: it is cut short, or has another type"
+            );
+        }
         format!(
             "found the end of the file, expected the {} grids that its header claims: it is cut short",
             self.grids
@@ -120,7 +121,12 @@ fn is_only_bits(view: View<'_>, header: &NpyHeader, count: u64) -> Parsed<bool> 
     Ok(view.get(end - 1)?.is_some() && view.bytes[start..end].chunks(element.size).all(is_bit))
 }
 
-fn is_one_cell(view: View<'_>, start: usize, element: Element, cells: &Cells) -> Parsed<bool> {
+pub(super) fn is_one_cell(
+    view: View<'_>,
+    start: usize,
+    element: Element,
+    cells: &Cells,
+) -> Parsed<bool> {
     let end = start + element.size;
     Ok(view.get(end - 1)?.is_some()
         && spelling::plain(&element.text(&view.bytes[start..end]), cells, 1).is_ok())
@@ -132,11 +138,18 @@ impl Parser for Npy {
     type Memory = Vec<u16>;
 
     fn step(&self, view: View<'_>, at: usize, _: &mut (), out: &mut Records) -> Parsed<usize> {
-        if view.origin + at as u64 >= self.end {
+        if self.end.is_some_and(|end| view.origin + at as u64 >= end) {
             return Err(ParseError::bad(at, self.overlong()));
         }
         let end = at + self.record_len();
-        view.get(end - 1)?.ok_or_else(|| ParseError::bad(at, self.cut_short()))?;
+        if view.get(end - 1)?.is_none() {
+            // Cells that were printed on one line may have a line end after them.
+            let is_printed = self.end.is_none() && self.element.is_text();
+            return match &view.bytes[at..] {
+                b"\n" | b"\r\n" if is_printed => Ok(view.bytes.len()),
+                _ => Err(ParseError::bad(at, self.cut_short())),
+            };
+        }
         let mask =
             self.mask(&view.bytes[at..end]).map_err(|error| error.shifted(at).resuming_at(end))?;
         out.push(mask, at..end);
@@ -175,7 +188,7 @@ impl Parser for Npy {
     }
 
     fn finish(&self, view: View<'_>, _: &()) -> Parsed<()> {
-        let is_whole = view.origin + view.bytes.len() as u64 == self.end;
+        let is_whole = self.end.is_none_or(|end| end == view.origin + view.bytes.len() as u64);
         if is_whole { Ok(()) } else { Err(ParseError::bad(view.bytes.len(), self.cut_short())) }
     }
 
@@ -188,6 +201,6 @@ impl Parser for Npy {
     }
 
     fn end(&self) -> Option<u64> {
-        Some(self.end)
+        self.end
     }
 }

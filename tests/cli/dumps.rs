@@ -1,0 +1,41 @@
+//! Dumps as programs print and write them.
+
+use crate::Sandbox;
+
+/// A true grid and a false one.
+const CELLS: [u8; 18] = [1, 0, 1, 1, 0, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1, 0, 1];
+
+#[test]
+fn raw_values_are_read_as_an_array_is() {
+    let sandbox = Sandbox::new();
+    for (options, bytes) in [
+        ("bool", CELLS.to_vec()),
+        ("int32", CELLS.map(|cell| i32::from(cell).to_le_bytes()).concat()),
+        ("'>f8'", CELLS.map(|cell| f64::from(cell).to_be_bytes()).concat()),
+        ("uint16 --masks", [333, 341].map(u16::to_le_bytes).concat()),
+        ("'>u2' --masks", [333, 341].map(u16::to_be_bytes).concat()),
+        ("S1", b"BWBBWWBWBBWBWBWBWB".to_vec()),
+        ("S4", b"BWB\0BWW\0BWB\0BWB\0WBW\0BWB\0".to_vec()),
+        ("S10", b"BWBBWWBWB\0BWBWBWBWB\0".to_vec()),
+    ] {
+        let classify = format!("gridscan classify in --raw {options}");
+        assert_eq!(sandbox.write("in", &bytes).ok(&classify), "true\nfalse\n", "{options}");
+        sandbox.write("in", &bytes[..bytes.len() - 1]);
+        let cut = format!("{classify} --skip-invalid");
+        assert_eq!(sandbox.fails(&cut, "found the end of the file inside a grid"), "true\n");
+    }
+    sandbox
+        .write("a.bin", CELLS)
+        .ok("gridscan annotate --raw uint8 a.bin --out-dir out; test -f out/a.csv");
+    sandbox.fails("gridscan count --raw long a.bin", "expected a type of NumPy");
+}
+
+#[test]
+fn a_raw_type_that_is_too_narrow_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", CELLS.map(|cell| i64::from(cell).to_le_bytes()).concat().repeat(50));
+    assert_eq!(sandbox.json("gridscan count --json --raw int64 in")["grids"], 100);
+    for narrow in ["uint8", "int16", "int32"] {
+        sandbox.fails(&format!("gridscan count --raw {narrow} in"), "expected a wider type");
+    }
+}
