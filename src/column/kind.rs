@@ -53,6 +53,7 @@ impl Kind {
             _ if text.len() > 1 && cells.number(text).is_some() => Self::Decimal,
             1 if is(1) => Self::Cell { digits },
             3 if is(3) => Self::Row { digits },
+            4.. if text::closer_of(text[0]).is_some() && is(3) => Self::Row { digits },
             count if (count >= 9 || text.len() > 40) && is(9) => Self::Grid,
             count @ 2..9 if count == text.len() && text.iter().all(u8::is_ascii_digit) => {
                 Self::Shortened

@@ -16,7 +16,7 @@ pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
 
 fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
     let is_row =
-        spelling::plain(text.line(at)?, &text.options.cells, 3).is_ok() && !text.is_count(at)?;
+        spelling::row(text.line(at)?, &text.options.cells).is_ok() && !text.is_count(at)?;
     is_row.then(|| assume(text, start)).transpose()
 }
 
@@ -59,7 +59,7 @@ impl Parser for Blocks {
                 }
                 None => {
                     let line = Line::at(view, at)?;
-                    let row = spelling::plain(line.text(view), &self.0, 3);
+                    let row = spelling::row(line.text(view), &self.0);
                     mask |= row.map_err(|stop| stop.shifted(at))? << (3 * rows);
                     rows += 1;
                     at = line.next;

@@ -21,10 +21,10 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
     let has_groups = choice.groups.len() > choice.partitioned.len();
     let is_chosen = choice.grid.is_some() || choice.answer.is_some() || has_groups;
     let has_answer = |(grid, _): (&[u8], _)| {
-        grid.ends_with(b" ") && !is_chosen && spelling::plain(grid, cells, 9).is_ok()
+        grid.ends_with(b" ") && !is_chosen && spelling::line(grid, cells).is_ok()
     };
     let is_record =
-        spelling::plain(line, cells, 9).is_ok() || split_answer(line).is_some_and(has_answer);
+        spelling::line(line, cells).is_ok() || split_answer(line).is_some_and(has_answer);
     is_record.then(|| assume(text, start)).transpose()
 }
 
@@ -63,9 +63,9 @@ impl Parser for Lines {
                 return Ok(mask);
             }
             let Some((grid, word)) = split_answer(line) else {
-                return spelling::plain(line, cells, 9);
+                return spelling::line(line, cells);
             };
-            let mask = spelling::plain(grid, cells, 9)?;
+            let mask = spelling::line(grid, cells)?;
             answer = Some(word);
             Ok(mask)
         })?;

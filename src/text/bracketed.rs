@@ -11,13 +11,55 @@ const MAX_DECLARATION_LEN: usize = 120;
 #[inline]
 pub(crate) fn any(text: &[u8], cells: &Cells) -> Parsed<u16> {
     if text.len() > 9 && starts_like_grid(text, cells) {
-        lone_grid(text, cells)
+        lone_grid(text, cells).or_else(|error| three_rows(text, cells).unwrap_or(Err(error)))
     } else {
         plain::plain(text, cells, 9)
     }
 }
 
+/// Parses a row: plain cells, or cells in brackets.
+#[inline]
+pub(crate) fn row(text: &[u8], cells: &Cells) -> Parsed<u16> {
+    if trimmed(text).first().copied().and_then(closer_of).is_none() {
+        return plain::plain(text, cells, 3);
+    }
+    let mut lexer = Lexer { view: View::whole(text), at: 0, cells };
+    let mask = lexer.row()?;
+    lexer.expect_end("nothing after the row").map(|()| mask)
+}
+
+/// Parses three rows in brackets, with none around them. Returns `None` unless the text starts with
+/// two such rows.
+pub(crate) fn three_rows(text: &[u8], cells: &Cells) -> Option<Parsed<u16>> {
+    let mut lexer = Lexer { view: View::whole(text), at: 0, cells };
+    lexer.peek().ok()?.and_then(closer_of)?;
+    let first_two = lexer.row().ok()? | lexer.row().ok()? << 3;
+    let mask = lexer.row().map(|last| first_two | last << 6);
+    Some(mask.and_then(|mask| lexer.expect_end("nothing after the grid").map(|()| mask)))
+}
+
 impl<'a> Lexer<'a> {
+    /// Parses a row in brackets, and the separator after it, if any.
+    fn row(&mut self) -> Parsed<u16> {
+        let mut first = *self;
+        first.token()?;
+        let mask = match first.scalar()? {
+            Some(item) if self.cells_in(item) == 3 => {
+                self.list(1, 3, "row", |it| it.cells(3, false))
+            }
+            item => {
+                let in_booleans = item.is_some_and(|item| plain::is_boolean(item.raw));
+                self.list(3, 1, "cell", |lexer| lexer.cell(in_booleans))
+            }
+        }?;
+        let _ = self.eat(b',')? || self.eat(b';')? || self.eat(b'|')?;
+        Ok(mask)
+    }
+
+    fn expect_end(&mut self, expected: &str) -> Parsed<()> {
+        self.peek()?.map_or(Ok(()), |_| Err(self.unexpected(expected)))
+    }
+
     /// Parses the grid that starts at the current bracket: three rows of cells, three row strings,
     /// or nine cells.
     pub fn grid(&mut self) -> Parsed<u16> {
@@ -208,8 +250,5 @@ fn lone_grid(text: &[u8], cells: &Cells) -> Parsed<u16> {
     let (mask, at) = embedded_grid(view, 0, cells)?;
     let mut lexer = Lexer { view, at, cells };
     let _ = lexer.eat(b';')? || lexer.eat(b',')?;
-    match lexer.peek()? {
-        None => Ok(mask),
-        Some(_) => Err(lexer.unexpected("nothing after the grid")),
-    }
+    lexer.expect_end("nothing after the grid").map(|()| mask)
 }

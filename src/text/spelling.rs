@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::Cells;
-pub(crate) use super::bracketed::any;
+pub(crate) use super::bracketed::{any, row, three_rows};
 use super::plain::row_or_cell;
 pub(crate) use super::plain::{if_plain, is_boolean, plain};
 use crate::board::Grid;
@@ -13,7 +13,16 @@ use crate::error::{Error, Excerpt, ParseError, Parsed};
 /// grid's first cell was a boolean, since then all must be.
 #[inline]
 pub(crate) fn part(text: &[u8], cells: &Cells, wanted: usize, in_booleans: bool) -> Parsed<u16> {
-    if wanted == 9 { any(text, cells) } else { row_or_cell(text, cells, wanted, in_booleans) }
+    match wanted {
+        9 => any(text, cells),
+        3 => row(text, cells),
+        _ => row_or_cell(text, cells, wanted, in_booleans),
+    }
+}
+
+/// Parses the grid of a line: plain cells, or three rows in brackets.
+pub(crate) fn line(text: &[u8], cells: &Cells) -> Parsed<u16> {
+    three_rows(text, cells).unwrap_or_else(|| plain(text, cells, 9))
 }
 
 impl Cells {

@@ -6,10 +6,12 @@ use super::walk::Walk;
 use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
 use crate::source::View;
-use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer, titles};
+use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer, spelling, titles};
 
 /// How much of a text is sampled, beyond its first line.
 const BYTES_SAMPLED: usize = 1 << 20;
+/// How much of a line is searched for rows in brackets.
+const MAX_ROWS_LEN: usize = 256;
 /// How many lines show whether records are single lines.
 const LINES_SAMPLED: usize = 20;
 
@@ -50,6 +52,20 @@ pub(super) fn opens_like_json(
         cells.count_in(word.raw) * 4 >= String::from_utf8_lossy(word.raw).chars().count() * 3;
     let is_mask = masks && text::is_number(word.raw);
     Ok(is_mostly_cells || is_mask || word.is_null() || cells.word(word.raw).is_some())
+}
+
+/// Whether the text at `at` starts with two rows in brackets that have none around them. Those are
+/// a block, a line or columns.
+pub(super) fn opens_with_rows(view: View<'_>, at: usize, cells: &Cells) -> Parsed<bool> {
+    let opening = text::line_opening(view, at, MAX_ROWS_LEN);
+    view.get(at + opening.len())?;
+    if spelling::row(opening, cells).is_err() {
+        return Ok(spelling::three_rows(opening, cells).is_some());
+    }
+    let Some(next) = text::next_content(view, Line::at(view, at)?.next, cells)? else {
+        return Ok(false);
+    };
+    Ok(spelling::row(Line::at(view, next)?.text(view), cells).is_ok())
 }
 
 /// Whether the first grid is in an object, as far as the brackets before it tell.

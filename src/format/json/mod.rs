@@ -46,6 +46,12 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
     if !detect::opens_like_json(text.view, at, cells, choice.masks)? {
         return Ok(None);
     }
+    if text.options.format.is_none()
+        && !choice.masks
+        && detect::opens_with_rows(text.view, at, cells)?
+    {
+        return Ok(None);
+    }
     if text.allows(Format::Cases)
         && Json::new(text.options, at)?.meets_prose(text.view, at)?
         && let Some(cases) = cases::survey(text, PROSE_SEARCHED)?.any(text)
