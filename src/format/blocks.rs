@@ -9,7 +9,7 @@ use crate::text::{Cells, Filler, Line, spelling};
 
 use super::contract::{GridWriter, Reader};
 use super::detector::{Detected, Detector};
-use super::filler;
+use super::{filler, headings};
 
 pub(super) const READER: Reader = Reader::Text { recognize, assume: Some(assume) };
 pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
@@ -17,11 +17,14 @@ pub(super) const GRIDS: GridWriter = GridWriter::bare(record);
 fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Detected>> {
     let is_row =
         spelling::row(text.line(at)?, &text.options.cells).is_ok() && !text.is_count(at)?;
-    is_row.then(|| assume(text, start)).transpose()
+    match is_row {
+        true => assume(text, start).map(Some),
+        false => headings::recognize(text, at, Blocks(text.options.cells.clone()), Layout::Blocks),
+    }
 }
 
 fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    Ok(Detected::new(Blocks(text.options.cells.clone()), Layout::Blocks, start))
+    Ok(headings::assume(Blocks(text.options.cells.clone()), Layout::Blocks, start))
 }
 
 fn record(grid: Grid) -> Vec<u8> {
@@ -68,10 +71,6 @@ impl Parser for Blocks {
         }
         out.push(mask, start..start);
         Ok(at)
-    }
-
-    fn has_few_lines(&self) -> bool {
-        true
     }
 
     fn cells(&self) -> &Cells {

@@ -4,6 +4,7 @@ use super::Options;
 use super::contract::{GridWriter, Reader};
 use super::detector::{Detected, Detector};
 use super::filler::{self, Headings};
+use super::headings;
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::Grid;
 use crate::error::Parsed;
@@ -25,11 +26,15 @@ fn recognize(text: &Detector<'_>, at: usize, start: usize) -> Parsed<Option<Dete
     };
     let is_record =
         spelling::line(line, cells).is_ok() || split_answer(line).is_some_and(has_answer);
-    is_record.then(|| assume(text, start)).transpose()
+    match is_record {
+        true => assume(text, start).map(Some),
+        false if is_chosen => Ok(None),
+        false => headings::recognize(text, at, Lines(OnePerLine::new(text)), Layout::Lines),
+    }
 }
 
 pub(super) fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
-    Ok(Detected::new(Lines(OnePerLine::new(text)), Layout::Lines, start))
+    Ok(headings::assume(Lines(OnePerLine::new(text)), Layout::Lines, start))
 }
 
 pub(super) fn record(grid: Grid) -> Vec<u8> {
@@ -74,10 +79,6 @@ impl Parser for Lines {
             out.drop_answer(at);
         }
         Ok(next)
-    }
-
-    fn has_few_lines(&self) -> bool {
-        true
     }
 
     fn cells(&self) -> &Cells {

@@ -33,7 +33,7 @@ impl Parser for Masks {
         self.0.step(view, at, out, text::parse_mask)
     }
 
-    fn has_few_lines(&self) -> bool {
+    fn has_few_lines(&self, _: &()) -> bool {
         true
     }
 

@@ -11,6 +11,7 @@ mod detect;
 mod detector;
 mod filler;
 mod g9;
+mod headings;
 mod json;
 mod lines;
 mod masks;

@@ -225,7 +225,7 @@ impl FastPath {
 impl Memory {
     fn take_window<P: Parser>(&mut self, pass: &mut Pass<'_, P>) -> Taken {
         let bytes = &pass.view.bytes[..pass.fast_end];
-        if !pass.parser.has_few_lines() {
+        if !pass.parser.has_few_lines(&pass.state) {
             let own = self.own.get_or_insert_with(|| Box::new(P::Memory::default()));
             let own = own.downcast_mut().expect("it is forgotten with its parser");
             return pass.parser.scan(pass.simd, bytes, pass.at, &pass.state, own, pass.out);

@@ -52,7 +52,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
 
     /// Whether records are whole lines, of which a file has few different ones. The parser's
     /// reading of each line is then remembered, and [`Self::scan`] is not used.
-    fn has_few_lines(&self) -> bool {
+    fn has_few_lines(&self, _state: &Self::State) -> bool {
         false
     }
 

@@ -39,3 +39,44 @@ fn a_raw_type_that_is_too_narrow_is_refused() {
         sandbox.fails(&format!("gridscan count --raw {narrow} in"), "expected a wider type");
     }
 }
+
+#[test]
+fn a_heading_may_come_with_each_grid_and_needs_no_note() {
+    let sandbox = Sandbox::new();
+    for text in [
+        "Case #9:\nT\nCase #10:\nF",
+        "3 3\nBWB\nBWW\nBWB\n\n3 3\nBWB\nWBW\nBWB\n",
+        "T\n---\nF",
+        "T\n***\nF\n***\n",
+        "=====\nT\n=====\nF\n=====\n",
+    ] {
+        let verdicts = sandbox.write_grids("in", text).ok("gridscan classify --strict in");
+        assert_eq!(verdicts, "true\nfalse\n", "{text}");
+    }
+}
+
+#[test]
+fn a_heading_has_exactly_one_grid() {
+    let sandbox = Sandbox::new();
+    for (text, place) in [
+        ("Grid 1:\nT\nGrid 2:\nGrid 3:\nF", "in:4:1: found `Grid 3:` with no grid"),
+        ("Grid 1:\nT\nGrid 2:\nF\nT", "in:5:1: found `BWBBWWBWB`, expected a line like `Grid 1:`"),
+        ("Grid 1:\nT\nGrid 2:\nF\nGrid 3:\n", "expected a grid below the last heading"),
+        ("T\n---\nF\n---\n---\nT", "in:5:1:"),
+        ("3 3\nT\n3 3\nF\n3 3\nF\n3 4\nT", "in:7:1:"),
+    ] {
+        sandbox.write_grids("in", text).fails("gridscan count --skip-invalid in", place);
+    }
+    sandbox.write_grids("in", "Grid 1:\nT\nGrid 2:\nBWX\nGrid 3:\nF");
+    assert_eq!(sandbox.ok("gridscan classify -q --skip-invalid in"), "true\ninvalid\nfalse\n");
+}
+
+#[test]
+fn headings_that_differ_are_ids() {
+    let sandbox = Sandbox::new();
+    sandbox.write_grids("ids", "Grid 1:\nT\nGrid 2:\nF").write_grids("same", "Grid:\nT\nGrid:\nF");
+    for command in ["annotate", "filter --keep false"] {
+        sandbox.fails(&format!("gridscan {command} ids"), "--allow dropped-fields");
+        sandbox.ok(&format!("gridscan {command} --strict same"));
+    }
+}

@@ -78,7 +78,7 @@ impl Parser for Cases {
         }
     }
 
-    fn has_few_lines(&self) -> bool {
+    fn has_few_lines(&self, _: &()) -> bool {
         true
     }
 

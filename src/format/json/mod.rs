@@ -202,7 +202,7 @@ impl Parser for Json {
         scan.take(self, simd, bytes, at, nesting, out)
     }
 
-    fn has_few_lines(&self) -> bool {
+    fn has_few_lines(&self, _: &Nesting) -> bool {
         self.by_line && !self.has_objects
     }
 
