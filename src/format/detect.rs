@@ -87,7 +87,7 @@ impl Detector<'_> {
             let line = Line::at(self.view, at)?;
             next = text::next_content(self.view, line.next, &self.options.cells)?;
             if damaged.is_none() && self.is_title(line, next)? {
-                self.headings.titles.push(text::trimmed(line.text(self.view)).to_vec());
+                self.leading_lines.titles.push(text::trimmed(line.text(self.view)).to_vec());
             } else {
                 damaged.get_or_insert(at);
             }
@@ -101,7 +101,7 @@ impl Detector<'_> {
             return Err(error);
         }
         if damaged.is_none() {
-            self.headings.titles.clear();
+            self.leading_lines.titles.clear();
         }
         self.fallback(damaged.unwrap_or(first), damaged.is_some(), next)
     }

@@ -1,6 +1,6 @@
 //! What each format's module is given to recognise a text, and what it returns.
 
-use super::filler::Headings;
+use super::filler::LeadingLines;
 use super::{Format, Options};
 use crate::batch::Layout;
 use crate::error::{Finding, Parsed};
@@ -52,12 +52,12 @@ pub(super) struct Detector<'a> {
     pub view: View<'a>,
     pub options: &'a Options,
     /// The title lines that detection has skipped so far.
-    pub headings: Headings,
+    pub leading_lines: LeadingLines,
 }
 
 impl<'a> Detector<'a> {
     pub fn new(view: View<'a>, options: &'a Options) -> Self {
-        Self { view, options, headings: Headings::default() }
+        Self { view, options, leading_lines: LeadingLines::default() }
     }
 
     pub fn allows(&self, format: Format) -> bool {

@@ -24,12 +24,12 @@ pub(super) fn on_line(kind: FindingKind, line: Line, view: View<'_>) -> Finding 
 
 /// The title and header lines above the first record. They recur where files were concatenated.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Headings {
+pub(super) struct LeadingLines {
     pub titles: Vec<Vec<u8>>,
     pub header: Option<Vec<u8>>,
 }
 
-impl Headings {
+impl LeadingLines {
     /// Returns a finding if a line that is not a record is harmless: a repeated heading, or a
     /// footer.
     ///

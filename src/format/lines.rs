@@ -3,7 +3,7 @@
 use super::Options;
 use super::contract::{GridWriter, Reader};
 use super::detector::{Detected, Detector};
-use super::filler::{self, Headings};
+use super::filler::{self, LeadingLines};
 use super::headings;
 use crate::batch::{Encoding, Headed, Layout, Records, Wording};
 use crate::board::Grid;
@@ -90,12 +90,12 @@ impl Parser for Lines {
 #[derive(Clone, PartialEq)]
 pub(super) struct OnePerLine {
     pub cells: Cells,
-    headings: Headings,
+    leading_lines: LeadingLines,
 }
 
 impl OnePerLine {
     pub fn new(text: &Detector<'_>) -> Self {
-        Self { cells: text.options.cells.clone(), headings: text.headings.clone() }
+        Self { cells: text.options.cells.clone(), leading_lines: text.leading_lines.clone() }
     }
 
     #[inline]
@@ -112,7 +112,7 @@ impl OnePerLine {
         let line = Line::at(view, at)?;
         match parse(&view.bytes[line.start..line.end]) {
             Ok(mask) => out.push(mask, at..line.next),
-            Err(error) => match self.headings.excuse(line, view, &self.cells, out.needs)? {
+            Err(error) => match self.leading_lines.excuse(line, view, &self.cells, out.needs)? {
                 Some(finding) => out.findings.push(finding),
                 None => return Err(error.shifted(at).resuming_at(line.next)),
             },

@@ -4,7 +4,7 @@ use super::row::RawField;
 use crate::batch::{Original, Records, VerdictSlot};
 use crate::column::Chosen;
 use crate::error::{Finding, FindingKind, Hint, InputError, ParseError, Parsed, counted};
-use crate::format::filler::{self, Headings};
+use crate::format::filler::{self, LeadingLines};
 use crate::simd::{Separator, Simd};
 use crate::source::View;
 use crate::stream::scan::TableScan;
@@ -27,7 +27,7 @@ pub(super) struct Csv {
     /// Whether a line that starts with a comment sign may be a comment.
     pub has_comments: bool,
     pub skip_invalid: bool,
-    pub headings: Headings,
+    pub leading_lines: LeadingLines,
 }
 
 /// The fields of a row that matter.
@@ -75,7 +75,9 @@ impl Parser for Csv {
                 if self.is_rule(view, line) {
                     return Ok(line.next);
                 }
-                if let Some(finding) = self.headings.excuse(line, view, &self.cells, out.needs)? {
+                if let Some(finding) =
+                    self.leading_lines.excuse(line, view, &self.cells, out.needs)?
+                {
                     out.findings.push(finding);
                     return Ok(line.next);
                 }

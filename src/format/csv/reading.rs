@@ -6,7 +6,7 @@ use crate::batch::{Layout, TableHeader};
 use crate::column::{Columns, Names};
 use crate::error::Parsed;
 use crate::format::detector::{Detected, Detector};
-use crate::format::filler::Headings;
+use crate::format::filler::LeadingLines;
 use crate::simd::Separator;
 use crate::text::{self, Line, titles};
 
@@ -14,7 +14,7 @@ impl FirstRow<'_> {
     /// Builds the reading of the table. Without a header, some of the `comments` above may be its
     /// first rows.
     pub fn table(&self, grid: Columns, kind: HeaderKind, comments: &[Line]) -> Parsed<Detected> {
-        let Detector { view, options, headings } = self.text;
+        let Detector { view, options, leading_lines } = self.text;
         let line = self.row.line;
         let header = self.header(grid, kind)?;
         let names = Names { names: &header.names, ..self.names() };
@@ -36,9 +36,9 @@ impl FirstRow<'_> {
             columns.answer.get_or_insert(self.width() - 1);
         }
         let header_line = text::trimmed(line.text(*view));
-        let headings = Headings {
+        let leading_lines = LeadingLines {
             header: (kind != HeaderKind::None).then(|| header_line.to_vec()),
-            ..headings.clone()
+            ..leading_lines.clone()
         };
         let csv = Csv {
             cells: options.cells.clone(),
@@ -51,7 +51,7 @@ impl FirstRow<'_> {
                 || kind == HeaderKind::Commented
                 || header_line.starts_with(b"#"),
             skip_invalid: options.policy.skip_invalid,
-            headings,
+            leading_lines,
         };
         let first_row = comments
             .iter()
