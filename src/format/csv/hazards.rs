@@ -1,6 +1,8 @@
 //! Detects damage in a table that must stop the run. Treating it as one bad record would lose rows
 //! or mix up columns.
 
+use hashbrown::HashSet;
+
 use super::header::SplitRow;
 use super::parser::Csv;
 use crate::error::{ParseError, Parsed};
@@ -82,13 +84,13 @@ impl Csv {
     pub fn repeats_header(&self, view: View<'_>, line: Line) -> Parsed<bool> {
         let Some(row) = SplitRow::at(view, line.start, self.separator)? else { return Ok(false) };
         let is_same = |(own, name): (&Vec<u8>, &Vec<u8>)| own.eq_ignore_ascii_case(name);
-        let has = |name: &Vec<u8>| row.fields.iter().any(|own| is_same((own, name)));
-        let has_grid_name = self
-            .names
-            .get(self.columns.grid.first)
-            .is_some_and(|name| !name.is_empty() && has(name));
-        let shared = self.names.iter().filter(|name| has(name)).count();
-        if !has_grid_name || shared < self.width.min(2) {
+        let grid_name = self.names.get(self.columns.grid.first).filter(|name| !name.is_empty());
+        if !grid_name.is_some_and(|name| row.fields.iter().any(|own| is_same((own, name)))) {
+            return Ok(false);
+        }
+        let fields: HashSet<_> = row.fields.iter().map(|own| own.to_ascii_lowercase()).collect();
+        let shared = self.names.iter().filter(|name| fields.contains(&name.to_ascii_lowercase()));
+        if shared.count() < self.width.min(2) {
             return Ok(false);
         }
         if row.fields.len() == self.width && row.fields.iter().zip(&self.names).all(is_same) {
