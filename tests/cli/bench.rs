@@ -13,7 +13,7 @@ fn all_steps_agree_with_count() {
         let steps = report["steps"].as_array().unwrap();
         assert_eq!(
             steps.iter().map(|step| &step["name"]).collect::<Vec<_>>(),
-            ["naive", "popcount", "table", "vectors", "threads"]
+            ["naive", "popcount", "table", "scalar", "vectors", "threads"]
         );
         assert!(
             report["grids"] == counts["grids"]
@@ -21,7 +21,7 @@ fn all_steps_agree_with_count() {
         );
     }
     let parquet = "gridscan generate --all -o x.parquet; gridscan bench x.parquet";
-    assert!(!cfg!(feature = "columns") || sandbox.ok(parquet).contains("string is parsed once"));
+    assert!(!cfg!(feature = "columns") || sandbox.ok(parquet).contains("no string parsed twice"));
     assert!(
         sandbox.json("gridscan bench --json data/grids.txt")["floor_seconds"].as_f64() > Some(0.0)
     );

@@ -101,7 +101,8 @@ impl Ladder<'_> {
         // here so that its time does not include the conversion.
         let spelled: Vec<_> = Grid::all().map(letters).collect();
         let reader = &self.ordinary_reader()?;
-        let [naive, vectors] = self.descriptions(reader);
+        let [naive, scalar] = self.descriptions(reader);
+        let one_thread = self.scanner.clone().threads(1);
         let steps = vec![
             Step::time("naive", naive, || {
                 self.read_plainly(
@@ -124,7 +125,12 @@ impl Ladder<'_> {
             Step::time("table", "the same reader; looks each grid up among the 512", || {
                 self.read_plainly(reader, |rows| table.get(bitboard(rows)), |grid| table.get(grid))
             })?,
-            Step::time("vectors", vectors, || engine(self.scanner.clone().threads(1)))?,
+            Step::time("scalar", scalar, || {
+                engine(one_thread.clone().simd(Simd::at_most("scalar")?))
+            })?,
+            Step::time("vectors", "the same engine, with vector instructions", || {
+                engine(one_thread.clone())
+            })?,
             Step::time("threads", "the engine on all threads, which is what `count` does", || {
                 engine(self.scanner.clone())
             })?,
@@ -144,28 +150,28 @@ impl Ladder<'_> {
         Step::time("floor", "maps the file on all threads, and only touches each cache line", touch)
     }
 
-    /// Returns the descriptions of the steps `naive` and `vectors`, which depend on the format.
+    /// Returns the descriptions of the steps `naive` and `scalar`, which depend on the format.
     fn descriptions(&self, reader: &Reader) -> [&'static str; 2] {
         match self.format.map(|format| format.names()[0]) {
             _ if matches!(reader, Reader::ByHand(SimpleFormat::Lines)) => [
                 "a line at a time on one thread; counts the cells of each window",
-                "the engine on one thread; matches and looks up with vector instructions",
+                "the engine on one thread without vectors; matches lines against a template",
             ],
             Some("parquet" | "arrow") => [
                 "reads the column on one thread; counts the cells of each window",
-                "the engine on one thread; typed loops, and each distinct string is parsed once",
+                "the engine on one thread without vectors; typed loops, and no string parsed twice",
             ],
             Some("g9") => [
                 "unpacks the masks on one thread; counts the cells of each window",
-                "the engine on one thread; looks up the packed grids with vector instructions",
+                "the engine on one thread without vectors; looks up the packed grids in bulk",
             ],
             Some("npy" | "npz") => [
                 "reads the array on one thread; counts the cells of each window",
-                "the engine on one thread; compares and looks up with vector instructions",
+                "the engine on one thread without vectors; compares and looks up in bulk",
             ],
             _ => [
                 "reads without vectors on one thread; counts the cells of each window",
-                "the engine on one thread; scans with vectors, and parses no spelling twice",
+                "the engine on one thread without vectors; parses no spelling twice",
             ],
         }
     }
