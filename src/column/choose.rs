@@ -98,6 +98,15 @@ impl Names<'_> {
         }
     }
 
+    /// Lists the first few of these columns, and counts the rest.
+    fn labels(&self, columns: impl ExactSizeIterator<Item = usize>, separator: &str) -> String {
+        const MAX_LISTED: usize = 10;
+        let more = columns.len().saturating_sub(MAX_LISTED);
+        let labels = Vec::from_iter(columns.take(MAX_LISTED).map(|column| self.label(column)));
+        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+        labels.join(separator) + &rest
+    }
+
     /// Finds the grid's column by its name.
     pub fn grid_by_name(&self) -> Parsed<Option<usize>> {
         let named = self.only(self.choice.grid(), Hint::CHOOSE_COLUMN_BY_NUMBER)?;
@@ -138,17 +147,16 @@ impl Names<'_> {
         if let &[only] = candidates {
             return Ok(only);
         }
-        let labels: Vec<_> = candidates.iter().map(|grid| self.label(grid.first)).collect();
-        let message = format!("found grids in {}, expected one such column", labels.join(" and "));
+        let labels = self.labels(candidates.iter().map(|grid| grid.first), " and ");
+        let message = format!("found grids in {labels}, expected one such column");
         Err(ParseError::bad(self.at, message).hinting(Hint::CHOOSE_COLUMN))
     }
 
     /// The error for a table in which none of the first `width` columns is the grid.
     pub fn no_grid(&self, width: usize, what: &str) -> ParseError {
-        let labels: Vec<_> = (0..width).map(|column| self.label(column)).collect();
+        let labels = self.labels(0..width, ", ");
         let expected = quoted(self.choice.grid().as_bytes());
-        let message =
-            format!("found the {what} {}, expected one named {expected}", labels.join(", "));
+        let message = format!("found the {what} {labels}, expected one named {expected}");
         ParseError::bad(self.at, message).hinting(Hint::NAME_OTHER_COLUMN)
     }
 
