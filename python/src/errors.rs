@@ -30,6 +30,7 @@ pub fn keyword(setting: Setting) -> String {
     let keyword = match setting {
         Setting::Allow(refusal) => return format!("allow=\"{refusal}\""),
         Setting::Field => "field=",
+        Setting::LogFormat => "format=\"log\"",
         Setting::Raw => "raw=",
         Setting::Cells => "cells=",
         Setting::Masks | Setting::MasksFormat => "masks=True",

@@ -53,6 +53,8 @@ pub(crate) enum Layout {
     Table(TableHeader),
     Blocks,
     Cases,
+    /// A grid somewhere in each line.
+    Log,
     Array {
         record_len: usize,
         /// Whether the array is one of several in an archive.
@@ -65,6 +67,7 @@ pub(crate) enum Layout {
 impl Layout {
     pub fn has_other_columns(&self) -> bool {
         match self {
+            Self::Log => true,
             Self::Table(header) => header.has_other_columns,
             Self::Array { has_other_arrays, .. } => *has_other_arrays,
             Self::Columns(table) => table.has_other_columns,

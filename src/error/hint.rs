@@ -15,6 +15,8 @@ pub enum Setting {
     Cells,
     /// The input format, set to `masks`.
     MasksFormat,
+    /// The input format, set to `log`.
+    LogFormat,
     /// The type of values without a header.
     Raw,
     /// Passing over bad records.
@@ -58,6 +60,7 @@ impl fmt::Display for Setting {
             Self::Field => "--field",
             Self::Cells => "--cells",
             Self::MasksFormat => "--format masks",
+            Self::LogFormat => "--format log",
             Self::Raw => "--raw",
             Self::SkipInvalid => "--skip-invalid",
             Self::Expected => "--expected",
@@ -160,6 +163,7 @@ hints! {
     NAME_CELLS = "name other characters with {}", Cells;
     READ_AS_MASKS = "to read numbers as grids, use {}", MasksFormat;
     FIELD_OF_MASKS = "to read numbers as grids, use {}", Masks;
+    READ_AS_LOG = "to take the one grid in each line, use {}", LogFormat;
     READ_RAW = "for values without a header, name their type with {}, such as uint8", Raw;
     READ_CHARACTERS = "for cells without line ends, give {} the type S1", Raw;
     ALLOW_NOTES = "without {} that is only a note", Strict;

@@ -34,7 +34,7 @@
 use super::contract::Reader;
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
 use super::registry::READERS;
-use super::{Format, Options, cases, csv, lines};
+use super::{Format, Options, cases, csv, lines, log};
 use crate::batch::Layout;
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::text::{self, Line, spelling, titles};
@@ -68,7 +68,7 @@ impl Detector<'_> {
         } else if self.options.cells.count_in(opening) == 2 * 9 {
             Some(Hint::READ_CHARACTERS)
         } else {
-            None
+            log::is_likely(self.view, first, &self.options.cells)?.then_some(Hint::READ_AS_LOG)
         })
     }
 
@@ -115,6 +115,7 @@ impl Detector<'_> {
         damaged: Option<usize>,
     ) -> Parsed<Detected> {
         let is_drawing = may_be_prose
+            && self.allows(Format::Cases)
             && !matches!(&found.layout, Layout::Table(header) if header.separator != Some(b' '));
         if is_drawing {
             let survey = cases::survey(self, RECORDS_SEARCHED)?;

@@ -66,7 +66,7 @@ impl<'a> Detector<'a> {
             None if self.options.choice.masks => {
                 matches!(format, Format::Masks | Format::Json | Format::Csv)
             }
-            None => format != Format::Masks,
+            None => !matches!(format, Format::Masks | Format::Log),
         }
     }
 

@@ -14,6 +14,7 @@ mod g9;
 mod headings;
 mod json;
 mod lines;
+mod log;
 mod masks;
 mod npy;
 mod preamble;
@@ -112,6 +113,7 @@ pub(crate) fn open(
         Layout::Json { .. } => Some(Format::Json),
         Layout::Table(_) => Some(Format::Csv),
         Layout::Blocks => Some(Format::Blocks),
+        Layout::Log => Some(Format::Log),
         Layout::Cases => Some(Format::Cases),
         _ => None,
     };

@@ -47,6 +47,10 @@ enum FirstContent {
 }
 
 fn first_content(text: &Detector<'_>) -> Parsed<FirstContent> {
+    // A line of a log may start with a comment sign.
+    if text.options.format == Some(Format::Log) && text.view.get(0)?.is_some() {
+        return Ok(FirstContent::At(0));
+    }
     let mut at = 0;
     while at < PROSE_SEARCHED && text.view.get(at)?.is_some() {
         match Filler::at(text.view, at, &text.options.cells)? {

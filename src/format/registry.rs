@@ -1,7 +1,7 @@
 //! How each format is found, read and written.
 
 use super::contract::{GridWriter, Reader};
-use super::{blocks, cases, csv, dataframe, g9, json, lines, masks, npy};
+use super::{blocks, cases, csv, dataframe, g9, json, lines, log, masks, npy};
 use crate::batch::{Container, Encoding, Frame};
 use crate::board::{Grid, Table};
 use crate::source::{Format, OutputFormat, VerdictFormat};
@@ -14,6 +14,7 @@ pub(super) const READERS: &[(Format, Reader)] = &[
     (Format::Masks, masks::READER),
     (Format::Blocks, blocks::READER),
     (Format::Csv, csv::READER),
+    (Format::Log, log::READER),
     (Format::Npy, npy::READER),
     (Format::G9, g9::READER),
     (Format::Parquet, dataframe::PARQUET),

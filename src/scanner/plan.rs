@@ -192,7 +192,7 @@ impl<'a> OutputPlan<'a> {
             }
             (Layout::Json { has_objects: true, .. }, None | Some(Json | Jsonl)) => Self::Objects,
             (Layout::Json { by_line: true, .. }, None | Some(Jsonl)) => Self::Lines(Jsonl),
-            (Layout::Lines, None | Some(Lines)) => Self::Lines(Lines),
+            (Layout::Lines | Layout::Log, None | Some(Lines)) => Self::Lines(Lines),
             (Layout::Masks, None | Some(Masks)) => Self::Lines(Masks),
             (_, Some(format)) => Self::Grids(format),
             (Layout::Json { .. }, None) if is_own => Self::Grids(Json),

@@ -146,9 +146,12 @@ impl<'a, C: ChunkResult + Clone> OpenInput<'a, C> {
         plan.needs.rejects |= scanner.each_reject.is_some();
         ledger.wants_all_rejects = plan.needs.rejects;
         if info.layout.has_other_columns() && plan.needs.finds_dropped && !plan.needs.copies_lines {
-            let is_archive = matches!(info.layout, Layout::Array { .. });
-            let what = if is_archive { "other arrays" } else { "other columns" };
-            ledger.add_findings(&[], 0, vec![Finding::dropped(0, what, !is_archive)])?;
+            let finding = match info.layout {
+                Layout::Array { .. } => Finding::dropped(0, "other arrays", false),
+                Layout::Log => Finding::dropped(0, "text around the grids", false),
+                _ => Finding::dropped(0, "other columns", true),
+            };
+            ledger.add_findings(&[], 0, vec![finding])?;
         }
         info.compression = source.compression;
         let meter = source.meter();

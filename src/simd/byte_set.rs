@@ -1,7 +1,7 @@
 //! Sets of ASCII bytes, laid out so that two shuffles test a whole vector.
 
 /// A set of ASCII bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ByteSet {
     /// Byte `b` is in the set if bit `b / 16` of entry `b % 16` is set.
     pub(super) listed: [u8; 16],

@@ -33,6 +33,8 @@ pub enum Format {
     Arrow,
     /// NumPy arrays in a zip archive.
     Npz,
+    /// One grid anywhere in each line, in letters or in brackets. It is never detected.
+    Log,
 }
 
 /// A format to write grids in.
@@ -148,6 +150,7 @@ names!(Format {
     Parquet = ["parquet", "pq"],
     Arrow = ["arrow", "arrows", "feather", "ipc"],
     Npz = ["npz"],
+    Log = ["log"],
 });
 
 names!(OutputFormat {
@@ -199,7 +202,8 @@ impl Format {
     }
 
     pub(super) fn for_extension(extension: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|format| format.is_named(extension))
+        // Any program's messages are named `.log`.
+        Self::ALL.iter().copied().find(|&format| format != Self::Log && format.is_named(extension))
     }
 }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::paths::paths_of;
 use super::random_grids;
-use super::spellings::SPELLINGS;
+use super::spellings::{SPELLINGS, UNDETECTED};
 use crate::crosscheck::{ALL_NEEDS, Outcome, run};
 use crate::format::OutputFormat;
 use crate::scanner::Scanner;
@@ -16,7 +16,7 @@ fn results_events_and_the_first_error_keep_the_order_of_the_inputs() {
     for seed in 0..24 {
         let mut rng = Rng::with_seed(seed);
         let mut file = || {
-            let spelling = rng.choice(&SPELLINGS[..SPELLINGS.len() - 1]).unwrap();
+            let spelling = rng.choice(&SPELLINGS[..SPELLINGS.len() - UNDETECTED]).unwrap();
             let count = rng.choice([1, 20, 300, 3000]).unwrap();
             let mut text = spelling.write(&random_grids(&mut rng, count), &mut rng);
             if rng.u8(..8) == 0 {

@@ -102,12 +102,22 @@ pub const SPELLINGS: &[Spelling] = &[
     plain("answers elsewhere", "", &["{\"id\":$,\"grid\":\"@@@@@@@@@\",\"meta\":{\"label\":$},\"expected\":?}\n"]),
     wrapped("keyed", "{", &["\"k$\": {\"grid\": \"@@@@@@@@@\", \"answer\": ?, \"note\": \"~~~~\"}"], ", ", "}"),
     wrapped("bare booleans", "[", &["[!,!,!,!,!,!,!,!,!]"], ",", "]"),
+    plain("log", "", &["[12:00:$] WARN ~: job=100000001 grid=@@@@@@@@@ (b)\n", "#$ B: ^^^/^^^/^^^.\r\n", "$ [[[%, %, %], [%, %, %], [%, %, %]]]\r", "\nBoard[id=$, rows=['@@@', '@@@', '@@@']]\n"]),
+    plain("raw", "", &["@@@@@@@@@"]),
     plain("masks", "", &[]),
 ];
 
+/// How many spellings at the end are never detected.
+pub const UNDETECTED: usize = 3;
+
 impl Spelling {
     pub fn scanner(&self) -> Scanner {
-        if self.records.is_empty() { Scanner::new().format(Format::Masks) } else { Scanner::new() }
+        match self.name {
+            "log" => Scanner::new().format(Format::Log),
+            "raw" => Scanner::new().raw("S1".parse().unwrap()),
+            "masks" => Scanner::new().format(Format::Masks),
+            _ => Scanner::new(),
+        }
     }
 
     pub fn has_answers(&self) -> bool {

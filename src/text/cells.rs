@@ -103,6 +103,10 @@ impl Cells {
         Some((bit, cell.len_utf8()))
     }
 
+    pub(crate) fn are_ascii(&self) -> bool {
+        self.pairs.as_flattened().iter().all(char::is_ascii)
+    }
+
     /// How many cells occur anywhere in `text`.
     pub(crate) fn count_in(&self, text: &[u8]) -> usize {
         (0..text.len()).filter(|&at| self.first(&text[at..]).is_some()).count()

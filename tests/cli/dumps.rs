@@ -80,3 +80,38 @@ fn headings_that_differ_are_ids() {
         sandbox.ok(&format!("gridscan {command} --strict same"));
     }
 }
+
+#[test]
+fn a_line_of_a_log_has_exactly_one_grid() {
+    let sandbox = Sandbox::new();
+    for (line, verdict) in [
+        ("W 12:00:01 job=100000001 BWBBWWBWB", "true"),
+        ("B W B W B W B W B is what Bob wants", "false"),
+        ("# 7 [BWBWBWBWB]", "false"),
+        ("array([[1., 0., 1.], [0., 1., 0.], [1., 0., 1.]])", "false"),
+        ("101010101", "invalid"),
+        ("xBWBBWWBWB", "invalid"),
+        ("BWBBWWBWB BWBWBWBWB", "invalid"),
+        ("BWBBWWBW, not BWBWBWBWB", "invalid"),
+        ("BWB BWW BWB BBB", "invalid"),
+        ("BWB/BWW/BWB/B", "invalid"),
+        ("[[1,0,1],[0,1,0],[1,0,1],[1,1,1]]", "invalid"),
+    ] {
+        sandbox.write("in", format!("{line}\n").repeat(500));
+        let verdicts = sandbox.ok("gridscan classify -q --format log --skip-invalid in");
+        assert_eq!(verdicts, format!("{verdict}\n").repeat(500), "{line}");
+    }
+    sandbox.write_grids("in", "1: got T\n2: got F!\n");
+    assert_eq!(sandbox.ok("gridscan filter --keep false --format log in"), "2: got BWBWBWBWB!\n");
+    sandbox.fails("gridscan annotate --format log in", "--allow dropped-fields");
+}
+
+#[test]
+fn an_error_stays_short_however_wide_the_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "BWBBWWBWB ".repeat(1000));
+    for options in ["", "--field x", "--format log"] {
+        let run = sandbox.run(&format!("gridscan count {options} in"));
+        assert!(run.code == Some(2) && run.stderr.len() < 500, "{run:?}");
+    }
+}

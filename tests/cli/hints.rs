@@ -30,6 +30,8 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("{'grid':333}", "count", "to read numbers as grids, use --masks", "--masks"),
     ("\x01\0\x01\0\x01\0\x01\0\x01", "count", "for values without a header, name their type with --raw, such as uint8", "--raw uint8"),
     ("GGG\n", "count", "for cells without line ends, give --raw the type S1", "--raw S1"),
+    ("Board[id=1, grid=G]", "count", "to take the one grid in each line, use --format log", "--format log"),
+    ("got G\ngot G\ngot G\nthen got G", "count", "to take the one grid in each line, use --format log", "--format log"),
     ("A title\nG", "count --strict", "without --strict that is only a note", "-"),
     ("grid,mine\nG,1", "verify", "name the answers' key or column with --expected, or their file with --answers; --missing says what a missing one counts as", "--expected mine"),
     ("grid,label\nG,1\nG,maybe", "verify", "--missing says what a missing or unreadable answer counts as", "--missing skip"),

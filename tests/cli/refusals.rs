@@ -66,7 +66,10 @@ fn a_readme_is_left_out_unless_it_is_asked_for() {
 fn records_with_a_name_like_a_readme_are_counted() {
     let prose = ["README_zh.md", "readme.1st", "License.txt", "LICENSE-MIT", "LICENSE-2.0.txt"];
     let records = ["license_plates.txt", "license-7", "LICENSED.txt", "README_run.CSV.gz"];
-    let formats = Format::all().flat_map(Format::names).map(|name| format!("LICENSE.{name}"));
+    let formats = Format::all()
+        .filter(|&format| format != Format::Log)
+        .flat_map(Format::names)
+        .map(|name| format!("LICENSE.{name}"));
     let records: Vec<_> = formats.chain(records.map(String::from)).collect();
     let sandbox = Sandbox::new();
     for name in prose.into_iter().chain(records.iter().map(String::as_str)) {

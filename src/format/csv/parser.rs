@@ -5,6 +5,7 @@ use crate::batch::{Original, Records, VerdictSlot};
 use crate::column::Chosen;
 use crate::error::{Finding, FindingKind, Hint, InputError, ParseError, Parsed, counted};
 use crate::format::filler::{self, LeadingLines};
+use crate::format::log;
 use crate::simd::{Separator, Simd};
 use crate::source::View;
 use crate::stream::scan::TableScan;
@@ -90,6 +91,11 @@ impl Parser for Csv {
                 {
                     return Err(error);
                 }
+                let may_be_log = self.names.is_empty() && self.separator == Separator::Spaces;
+                let error = match may_be_log && log::has_one_grid(line.text(view), &self.cells) {
+                    true => error.hinting(Hint::READ_AS_LOG),
+                    false => error,
+                };
                 match error {
                     ParseError::Bad(error) if has_shape && self.skip_invalid => {
                         out.push_bad(at..line.next, *error)
