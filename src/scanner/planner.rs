@@ -57,7 +57,15 @@ impl<'a> Planner<'a> {
     }
 
     fn plan<'i>(&self, input: &'i InputInfo) -> Result<OutputPlan<'i>> {
-        OutputPlan::new(self.payload, self.target, input)
+        let gains_column = |field: &ContextField| {
+            field.is_partition && !input.layout.has_column(field.name.as_bytes())
+        };
+        Ok(match OutputPlan::new(self.payload, self.target, input)? {
+            OutputPlan::Table(header, None) if self.context.iter().any(gains_column) => {
+                OutputPlan::Table(header, Some(b','))
+            }
+            plan => plan,
+        })
     }
 
     /// Whether a field that the output would lack stops the run. Asking for only the grids drops
