@@ -115,7 +115,10 @@ pub(super) fn recognize<P: Parser<State = ()>>(
 ) -> Parsed<Option<Detected>> {
     let (view, line) = (text.view, Line::at(text.view, at)?);
     let heading = Heading::new(text.line(at)?, grids.cells());
-    let is_header = |heading: &Heading| text::same_name(&heading.first, text.options.choice.grid());
+    let is_header = |heading: &Heading| {
+        let mut fields = heading.first.split(|byte| b",;|\t".contains(byte));
+        fields.any(|field| text::same_name(text::trimmed(field), text.options.choice.grid()))
+    };
     let Some(heading) = heading.filter(|heading| !is_header(heading)) else { return Ok(None) };
     let parser = WithHeadings { grids, leading: None };
     let Some(Some(second)) = parser.line_after_grid(view, line.next)? else { return Ok(None) };
@@ -260,6 +263,10 @@ impl<P: Parser<State = ()>> Parser for WithHeadings<P> {
             out.push(mask, at + usize::from(span[0])..at + usize::from(span[1]));
         }
         Taken { len: end - start, lines: None, goes_on: out.len() == BATCH_LEN }
+    }
+
+    fn is_settled(&self, due: &Due) -> bool {
+        *due != Due::Second
     }
 
     fn has_few_lines(&self, due: &Due) -> bool {

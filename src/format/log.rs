@@ -230,11 +230,15 @@ impl Parser for Log {
                 break;
             };
             let starts = starts.iter().map(|&mark| usize::from(mark) - 1 - len);
-            let Ok(mask) = self.grid_among(&text[len..end.into()], starts, &mut bracketed) else {
-                has_declined = true;
-                break;
-            };
-            out.push(mask, start + len..start + usize::from(end));
+            let line = &text[len..end.into()];
+            match self.grid_among(line, starts, &mut bracketed) {
+                Ok(mask) => out.push(mask, start + len..start + usize::from(end)),
+                Err(_) if text::without_line_end(line).is_empty() => {}
+                Err(_) => {
+                    has_declined = true;
+                    break;
+                }
+            }
             (len, lines) = (end.into(), lines + 1);
         }
         Taken { len, lines: Some(lines), goes_on: window.goes_on(text, lines, has_declined) }

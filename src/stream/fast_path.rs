@@ -117,7 +117,7 @@ impl FastPath {
         self.learning.pass(1);
         if !self.trying.is_over() {
             self.trying.pass(1);
-        } else if pass.at < pass.fast_end {
+        } else if pass.at < pass.fast_end && pass.parser.is_settled(&pass.state) {
             self.try_all(pass);
         }
     }

@@ -50,6 +50,11 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
         Taken::NOTHING
     }
 
+    /// Whether a record can leave this state as it is. Otherwise no fast path is tried.
+    fn is_settled(&self, _state: &Self::State) -> bool {
+        true
+    }
+
     /// Whether records are whole lines, of which a file has few different ones. The parser's
     /// reading of each line is then remembered, and [`Self::scan`] is not used.
     fn has_few_lines(&self, _state: &Self::State) -> bool {

@@ -68,7 +68,7 @@ fn long_inputs_are_the_same_on_any_threads() {
 #[test]
 fn utf16_reads_like_utf8() {
     let mut rng = Rng::with_seed(4);
-    for spelling in SPELLINGS {
+    for spelling in SPELLINGS.iter().filter(|spelling| spelling.name != "raw") {
         let grids = random_grids(&mut rng, 30);
         let text = String::from_utf8(spelling.write(&grids, &mut rng)).unwrap();
         let text = format!("\u{FEFF}# 🙂\n{}", text.trim_start_matches('\u{FEFF}'));

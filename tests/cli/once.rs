@@ -122,11 +122,11 @@ fn a_header_may_start_with_a_number_sign() {
 fn a_line_that_may_stand_for_a_failure_shifts_no_result() {
     let sandbox = Sandbox::new();
     assert_eq!(verdicts(&sandbox, "Run\nid,grid\n1,T\nRun\nid,grid\n2,F", ""), "tf");
-    for text in ["Failed\nT\nFailed\nF", "Failed\nid,grid\n1,T\nFailed\n2,F"] {
+    for text in ["Failed\nT\nFailed\nF\nF", "Failed\nid,grid\n1,T\nFailed\n2,F\n3,F"] {
         sandbox.write_grids("in", text);
         sandbox.fails("gridscan classify --skip-invalid in", "the title `Failed` again");
-        assert_eq!(sandbox.json("gridscan count -q --json in")["grids"], 2);
-        assert_eq!(sandbox.ok("grep -v Failed in | gridscan classify"), "true\nfalse\n");
+        assert_eq!(sandbox.json("gridscan count -q --json in")["grids"], 3);
+        assert_eq!(sandbox.ok("grep -v Failed in | gridscan classify"), "true\nfalse\nfalse\n");
     }
     let verify = "gridscan verify --json in --answers said --missing skip";
     sandbox.write_grids("in", "T\nF\nT\nF").write("said", "Starting\nyes\nno");
