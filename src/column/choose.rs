@@ -232,8 +232,7 @@ impl Names<'_> {
         };
         match (0..self.names.len()).find(is_rival) {
             Some(rival) => {
-                let rival = String::from_utf8_lossy(&self.names[rival]);
-                Err(ParseError::rival_answers(self.at, best, &rival))
+                Err(ParseError::rival_answers(self.at, best.as_bytes(), &self.names[rival]))
             }
             None => Ok(answer),
         }

@@ -60,8 +60,8 @@ impl ParseError {
     }
 
     /// The error for a record with two fields that could each be its answer.
-    pub fn rival_answers(at: usize, one: &str, other: &str) -> Self {
-        let [one, other] = [one, other].map(|name| printable(name.as_bytes()));
+    pub fn rival_answers(at: usize, one: &[u8], other: &[u8]) -> Self {
+        let [one, other] = [one, other].map(printable);
         let message = format!("found `{one}` and `{other}`, expected one field for the answer");
         Self::bad(at, message).hinting(Hint::CHOOSE_ANSWER)
     }

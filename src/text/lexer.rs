@@ -363,7 +363,7 @@ impl<'a> Scalar<'a> {
 
 /// How many bytes come before the next quote, backslash or line end.
 #[inline(always)]
-fn plain_string_len(text: &[u8], quote: u8) -> usize {
+pub(super) fn plain_string_len(text: &[u8], quote: u8) -> usize {
     let ends = |byte: u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
     // Most strings end within 16 bytes. Longer ones are searched in blocks, which the compiler
     // vectorises.

@@ -8,6 +8,7 @@ mod line;
 mod number;
 mod plain;
 mod shown;
+mod skip;
 mod space;
 pub(crate) mod spelling;
 pub(crate) mod titles;

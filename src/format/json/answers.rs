@@ -55,7 +55,9 @@ impl Walk<'_, '_> {
                     "found an answer without a grid, expected a grid before it",
                 ));
             }
-            if let Some(last) = self.unanswered.pop_if(|index| *index + 1 == self.out.len()) {
+            let last = self.out.len().wrapping_sub(1);
+            if self.unanswered.last() == Some(&last) {
+                self.unanswered.pop();
                 self.out.answers[last] = Some(answer);
             }
             self.drop_answer(at);

@@ -1,6 +1,10 @@
-//! What an open bracket has collected for the records inside it. The grammar never reads this.
+//! What an open bracket has collected for the records inside it, besides their grids.
 
 use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::short_text::ShortText;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Gathered {
@@ -22,7 +26,7 @@ pub(super) struct Gathered {
     /// grids, as a key such as `result` may.
     pub pending: Option<Answer>,
     /// The path of the answer that an inner object of the same record has given.
-    pub inner_answer: Option<Arc<str>>,
+    pub inner_answer: Option<ShortText>,
     /// Whether the object has had a value that holds no grid.
     pub has_other_fields: bool,
     /// Whether the bracket has had a value that its records would lose if they were picked out.
@@ -35,7 +39,7 @@ pub(super) struct Gathered {
     /// fields.
     pub has_bare_grids: bool,
     /// The value of each grouping field so far. The list ends at the last field that has one.
-    pub groups: Vec<Option<GroupValue>>,
+    pub groups: SmallVec<[Option<GroupValue>; 1]>,
     /// Whether the object is too long for the grids inside to wait until it closes.
     pub is_too_long: bool,
     pub places: Places,
@@ -81,7 +85,7 @@ pub(super) struct Places {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct GroupValue {
     /// A copy of the value's text, since it may be needed after the view is gone.
-    pub text: Arc<[u8]>,
+    pub text: ShortText,
     /// Whether the key is the field's whole name. Such a value wins over one at the end of a dotted
     /// path.
     pub is_exact: bool,

@@ -2,6 +2,7 @@
 
 use super::nesting::Role;
 use super::path;
+use super::short_text::ShortText;
 use super::walk::Walk;
 use crate::batch::{Original, VerdictSlot};
 use crate::error::Parsed;
@@ -120,7 +121,7 @@ impl<'a> Walk<'a, '_> {
         if (is_searched || looks_for_rivals)
             && let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..)
         {
-            opened.key = Some(name.into());
+            opened.key = Some(ShortText::from_slice(&name));
             opened.local.follows_grid = object.found;
         }
         Ok(())

@@ -14,6 +14,7 @@ mod objects;
 mod path;
 mod repeats;
 mod scan;
+mod short_text;
 mod strict;
 mod top_paths;
 mod walk;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::gathered::Gathered;
+use super::short_text::ShortText;
 use crate::batch::VerdictSlot;
+use crate::text::{self, PathStep};
 
 /// The deepest nesting that is accepted.
 pub(super) const MAX_DEPTH: usize = 128;
@@ -33,7 +35,7 @@ pub(super) struct Bracket {
     pub is_object: bool,
     /// The key whose value this bracket is, if it is searched for grids. A key that varies from
     /// record to record is cleared when the step ends, so that another thread can guess the state.
-    pub key: Option<Arc<[u8]>>,
+    pub key: Option<ShortText>,
     /// The number of items so far in an array, up to the highest index in any path from the top.
     pub items: usize,
     /// For a record, the first place where the grid's key occurred in a nested value.
@@ -71,13 +73,40 @@ impl Bracket {
 /// The first place of the grid's key in a record.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct FirstKey {
-    pub path: Arc<str>,
+    pub path: KeyPath,
     /// How many brackets enclose the key.
     pub depth: usize,
     /// Whether the key is direct: no array lies between the record and the key.
     pub is_direct: bool,
     /// Whether the record is the first top-level value, and so may be a document keyed by id.
     pub starts_input: bool,
+}
+
+/// The keys that lead from the top to a value, packed so that noting them for each record is cheap.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct KeyPath(ShortText);
+
+impl KeyPath {
+    /// These end a key, and stand for any item. Neither byte occurs in UTF-8.
+    const END: u8 = 0xFF;
+    const EACH: u8 = 0xFE;
+
+    pub fn push(&mut self, key: Option<&[u8]>) {
+        self.0.extend_from_slice(key.unwrap_or(&[Self::EACH]));
+        self.0.push(Self::END);
+    }
+
+    pub fn steps(&self) -> Vec<PathStep> {
+        let step = |part: &[u8]| match &part[..part.len() - 1] {
+            [Self::EACH] => PathStep::Each,
+            key => PathStep::Key(String::from_utf8_lossy(key).into_owned()),
+        };
+        self.0.split_inclusive(|&byte| byte == Self::END).map(step).collect()
+    }
+
+    pub fn written(&self) -> String {
+        text::write_top_path(&self.steps())
+    }
 }
 
 /// The part of a bracket's state that is valid for one step only, since it refers to that step's

@@ -2,7 +2,8 @@
 
 use super::top_paths::FieldPath;
 use super::walk::Walk;
-use crate::error::{ParseError, Parsed, quoted};
+use crate::error::{ParseError, Parsed, printable, quoted};
+use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Lexer, PathStep, Scalar};
 
 /// A value that a name leads to.
@@ -24,9 +25,31 @@ impl<'a> Walk<'a, '_> {
         path: Option<&FieldPath>,
         key: &[u8],
     ) -> Parsed<Option<PathEnd<'a>>> {
-        let Some(path) = path else { return in_member(name, key, self.lexer) };
+        let Some(path) = path else { return self.in_short_member(name, key) };
         let Some(steps) = path.after_key(&self.nesting.brackets, key) else { return Ok(None) };
         Ok(unless_bad(follow(steps, self.lexer))?.map(|value| PathEnd { value, is_exact: true }))
+    }
+
+    /// [`in_member`] for the current member. A dotted name is searched for in the whole value, so
+    /// a value that is too long for that is refused.
+    #[inline]
+    fn in_short_member(&self, name: &str, key: &[u8]) -> Parsed<Option<PathEnd<'a>>> {
+        let Lexer { view, at, .. } = self.lexer;
+        let is_searched = || text::after_key(name, key).is_some();
+        let Some(bytes) = view.bytes.get(..at + MAX_RECORD_LEN).filter(|_| is_searched()) else {
+            return in_member(name, key, self.lexer);
+        };
+        let cut = Lexer { view: View { bytes, last: false, ..view }, ..self.lexer };
+        if !matches!(in_member(name, key, cut), Err(ParseError::Incomplete)) {
+            return in_member(name, key, self.lexer);
+        }
+        let rest = text::after_key(name, key).unwrap_or_default();
+        let path = printable(format!("{}.{rest}", self.path_to(key).written()).as_bytes());
+        let message = format!(
+            "found a value of more than 16 MiB to search for {}, which is the limit; name it `{path}`",
+            quoted(name.as_bytes())
+        );
+        Err(ParseError::bad(at, message).edit(|error| error.is_fatal = true))
     }
 }
 

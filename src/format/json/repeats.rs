@@ -12,7 +12,7 @@
 
 use std::sync::Arc;
 
-use super::nesting::{Bracket, FirstKey};
+use super::nesting::{FirstKey, KeyPath};
 use super::walk::Walk;
 use crate::error::{Hint, ParseError, Parsed, printable};
 use crate::text::{self, Lexer, PathStep, closer_of, is_closer};
@@ -46,7 +46,7 @@ impl Walk<'_, '_> {
                 // registered.
                 None if record + 1 == depth => {}
                 None => {
-                    let path = text::write_top_path(&self.path_to(key)).into();
+                    let path = self.path_to(key);
                     let starts_input = record == 0 && is_first;
                     self.nesting.brackets[record].first_key =
                         Some(FirstKey { path, depth, is_direct, starts_input });
@@ -59,12 +59,12 @@ impl Walk<'_, '_> {
                         && first.depth == depth =>
                 {
                     if self.nesting.paths_by_id.is_none() {
-                        let second = text::write_top_path(&self.path_to(key));
-                        self.nesting.paths_by_id = Some(Arc::new([first.path.to_string(), second]));
+                        let paths = [first.path.written(), self.path_to(key).written()];
+                        self.nesting.paths_by_id = Some(Arc::new(paths));
                     }
                 }
                 Some(first) => {
-                    return Err(repeated(at, &self.all_paths(record, &first.path, key)?));
+                    return Err(repeated(at, &self.all_paths(record, &first.path.written(), key)?));
                 }
             }
             is_direct = false;
@@ -81,15 +81,17 @@ impl Walk<'_, '_> {
     }
 
     /// The path from the top to this key of the innermost object.
-    fn path_to(&self, key: &[u8]) -> Vec<PathStep> {
-        let step = |bracket: &Bracket| bracket.key.as_deref().map_or(PathStep::Each, key_step);
-        self.nesting.brackets[1..].iter().map(step).chain([key_step(key)]).collect()
+    pub fn path_to(&self, key: &[u8]) -> KeyPath {
+        let mut path = KeyPath::default();
+        self.nesting.brackets[1..].iter().for_each(|bracket| path.push(bracket.key.as_deref()));
+        path.push(Some(key));
+        path
     }
 
     /// Lists a record's paths to the grid's key for the error: the `first`, the current one, and
     /// any that follow.
     fn all_paths(&self, record: usize, first: &str, key: &[u8]) -> Parsed<Vec<String>> {
-        let mut path = self.path_to(key);
+        let mut path = self.path_to(key).steps();
         let mut paths = vec![first.to_owned(), text::write_top_path(&path)];
         let (mut lexer, end) = (self.lexer, self.lexer.at + BYTES_SEARCHED);
         while path.len() > record && paths.len() < MAX_PATHS_LISTED && lexer.at < end {

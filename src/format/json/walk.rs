@@ -1,8 +1,42 @@
 //! The plain JSON parser: walks a document of any size to its grids, a step at a time.
+//!
+//! # How it works
+//!
+//! The parser keeps a stack of the open brackets, each with a [`Role`]. The innermost one says what
+//! the parser [expects](Expected), and [`Walk::token`] hands the next token to the method for that.
+//! A value that no name can reach is passed over by a search for its end.
+//!
+//! A *step* ends after a whole record. Between steps, all that the parser knows is in [`Nesting`],
+//! which has no offsets, so that another thread can guess it.
+//!
+//! # Example
+//!
+//! With `--by model`:
+//!
+//! ```text
+//! text                expected       what happens
+//! {                   Top            opens an object to search
+//! "model": "m",       Member         the object notes the group
+//! "usage": {"n": 3},  Member         has no `grid`, and is passed over at once
+//! "cases": [          Member         opens an array to search
+//! {                   SearchedItem   opens an object to search
+//! "grid": "BBB…",     Member         a record, which waits for its group
+//! "seen": [[1], 2]    Member         the object has its grid, so this is passed over
+//! }                   Member         the record takes the group from outside; the step ends
+//! ```
+//!
+//! # Why it is right
+//!
+//! Each bracket that closes without a grid is [checked](super::failed) for whether a record should
+//! have been there, and each further key of a grid for whether it [repeats](super::repeats) one. The
+//! search for an end takes only strict JSON without the grid's key. Anything else is walked token
+//! by token, so both ways give the same records and the same errors.
+
+use smallvec::{SmallVec, smallvec};
 
 use super::Json;
 use super::entry::{ENOUGH_HOLDERS, Entry, describes_document};
-use super::nesting::{Local, MAX_DEPTH, Nesting, Role};
+use super::nesting::{Bracket, Local, MAX_DEPTH, Nesting, Role};
 use crate::batch::{Records, VerdictSlot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
@@ -15,6 +49,41 @@ const BUDGET: usize = 64 << 10;
 /// failed entry.
 const LARGE_BUDGET: usize = MAX_RECORD_LEN / 2;
 
+/// What the innermost bracket has the parser expect.
+#[derive(Clone, Copy, PartialEq)]
+enum Expected {
+    /// A value outside all brackets.
+    Top,
+    /// A key and its value.
+    Member,
+    /// A row number and its grid.
+    Row,
+    /// An item that is a grid, or a list of them.
+    Grid,
+    /// An item that may hold grids.
+    SearchedItem,
+    SkippedItem,
+    /// An item of a list of answers.
+    Answer,
+}
+
+impl Expected {
+    fn inside(bracket: Option<&Bracket>) -> Self {
+        match bracket.map(|bracket| (bracket.is_object, bracket.role)) {
+            None => Self::Top,
+            Some((true, Role::Grids)) => Self::Row,
+            Some((true, _)) => Self::Member,
+            Some((false, Role::Grids)) => Self::Grid,
+            Some((false, Role::Search)) => Self::SearchedItem,
+            Some((false, Role::Skip)) => Self::SkippedItem,
+            Some((false, Role::Answers)) => Self::Answer,
+        }
+    }
+}
+
+/// The indices of some records of a step, in ascending order.
+pub(super) type Waiting = SmallVec<[usize; 4]>;
+
 /// The state of one step of the parser. What must outlast the step is in [`Nesting`].
 pub(super) struct Walk<'a, 'b> {
     pub json: &'a Json,
@@ -24,9 +93,9 @@ pub(super) struct Walk<'a, 'b> {
     /// How many records the batch held before this step.
     pub first_grid: usize,
     /// The records that still lack their answer, in order.
-    pub unanswered: Vec<usize>,
+    pub unanswered: Waiting,
     /// For each field to group by, the records that still lack it.
-    pub ungrouped: Vec<Vec<usize>>,
+    pub ungrouped: SmallVec<[Waiting; 2]>,
     /// The key of each record of the step, if the records are keyed by row number.
     pub rows: Vec<Scalar<'a>>,
     /// Whether some object has had a value that holds no grid.
@@ -68,12 +137,12 @@ impl<'a, 'b> Walk<'a, 'b> {
             sources: Sources::default(),
             nesting,
             first_grid: out.len(),
-            ungrouped: vec![
-                Vec::new();
+            ungrouped: smallvec![
+                Waiting::new();
                 if out.needs.groups { json.choice.groups.len() } else { 0 }
             ],
             out,
-            unanswered: Vec::new(),
+            unanswered: Waiting::new(),
             rows: Vec::new(),
             has_other_fields: false,
             dropped_at: None,
@@ -143,55 +212,62 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// Reads a token, or a few that belong together. Returns false to end the step.
     #[inline]
     pub fn token(&mut self) -> Parsed<bool> {
-        let top = self.nesting.brackets.last().map(|bracket| (bracket.is_object, bracket.role));
-        let at = self.lexer.at;
-        let Some(byte) = self.lexer.view.get(at)? else {
+        let expected = Expected::inside(self.nesting.brackets.last());
+        let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
             return match self.nesting.brackets.last() {
                 Some(bracket) => Err(self.lexer.unexpected(&bracket.expected_closer())),
                 None => Ok(false),
             };
         };
-        if self.lexer.skip_one()? {
-            if matches!(byte, b'#' | b'/' | b'`') {
-                let comment = Line { start: at, end: self.lexer.at, next: self.lexer.at };
-                self.out.findings.extend(filler::hidden_grid(
-                    comment,
-                    self.lexer.view,
-                    self.lexer.cells,
-                ));
-            }
-            if byte == b'`' {
-                if !self.nesting.mid_line {
-                    self.lexer.at = text::after_line_end(self.lexer.view, self.lexer.at)?;
-                }
-                self.out.fences.push(at..self.lexer.at);
-            }
-            if self.nesting.mid_line && top.is_none() && matches!(byte, b'\n' | b'\r') {
-                self.nesting.mid_line = false;
-                return Ok(!self.unanswered.is_empty());
-            }
-            return Ok(true);
+        if self.filler(byte)? {
+            let ends_line = expected == Expected::Top && matches!(byte, b'\n' | b'\r');
+            let leaves_line = ends_line && std::mem::take(&mut self.nesting.mid_line);
+            return Ok(!leaves_line || !self.unanswered.is_empty());
         }
-        match (byte, top) {
-            (b',' | b';', None) => self.lexer.at += 1,
+        match (byte, expected) {
+            (b',' | b';', Expected::Top) => self.lexer.at += 1,
             (b',', _) if self.nesting.last.allows_comma => {
                 self.lexer.at += 1;
                 self.nesting.last.allows_comma = false;
             }
             _ if is_closer(byte) => self.close(byte)?,
-            (_, Some((true, Role::Grids))) => self.row()?,
-            (_, Some((true, _))) => self.member()?,
-            (_, Some((false, Role::Answers))) => self.unused_answer()?,
-            (_, Some((false, Role::Search))) if self.ends_waiting() => return Ok(false),
-            (_, Some((false, Role::Search))) => self.searched_item()?,
-            (_, Some((false, Role::Skip))) => self.skipped_item()?,
-            _ if self.bare_answer()? => {}
+            (_, Expected::Member) => self.member()?,
+            (_, Expected::Row) => self.row()?,
+            (_, Expected::Answer) => self.unused_answer()?,
+            (_, Expected::SkippedItem) => self.skipped_item()?,
+            (_, Expected::Top | Expected::Grid) if self.bare_answer()? => {}
             // The driver reports the missing answer, unless answers are optional.
             _ if self.ends_waiting() => return Ok(false),
-            (_, None) => self.top_level_value()?,
-            (_, Some(_)) => self.grids(false)?,
+            (_, Expected::SearchedItem) => self.searched_item()?,
+            (_, Expected::Top) => self.top_level_value()?,
+            (_, Expected::Grid) => self.grids(false)?,
         }
         Ok(true)
+    }
+
+    /// Skips the space, the line end or the comment that starts with `byte`, if one does.
+    #[inline]
+    fn filler(&mut self, byte: u8) -> Parsed<bool> {
+        let start = self.lexer.at;
+        let is_filler = self.lexer.skip_one()?;
+        if is_filler && matches!(byte, b'#' | b'/' | b'`') {
+            self.after_comment(start)?;
+        }
+        Ok(is_filler)
+    }
+
+    /// Reports a grid in the comment from `start` to the lexer, and notes if it is a code fence.
+    #[cold]
+    fn after_comment(&mut self, start: usize) -> Parsed<()> {
+        let Lexer { view, at: end, cells } = self.lexer;
+        self.out.findings.extend(filler::hidden_grid(Line { start, end, next: end }, view, cells));
+        if view.bytes[start] == b'`' {
+            if !self.nesting.mid_line {
+                self.lexer.at = text::after_line_end(view, end)?;
+            }
+            self.out.fences.push(start..self.lexer.at);
+        }
+        Ok(())
     }
 
     fn top_level_value(&mut self) -> Parsed<()> {
@@ -315,10 +391,39 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.value_ended(true)
     }
 
+    /// Passes over the bracket here at once, if nothing in it matters and it is no failed entry.
+    /// Returns whether it did.
+    #[inline]
+    fn pass_over(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<bool> {
+        let name = self.json.choice.grid();
+        let leads_to_grid = |key: &[u8]| {
+            role == Role::Search
+                && (text::same_name(key, name) || text::after_key(name, key).is_some())
+        };
+        let (value, mut after) = (self.lexer, self.lexer);
+        if self.looks_for_rivals()
+            || !after.skip_plain(MAX_DEPTH - self.nesting.brackets.len(), leads_to_grid)?
+        {
+            return Ok(false);
+        }
+        let entry = match value.view.bytes[value.at] {
+            _ if role != Role::Search => None,
+            b'{' => Some(Entry::Object),
+            _ => (!value.opens_nothing()?).then_some(Entry::Other),
+        };
+        if entry.is_some_and(|entry| self.failed_entry(entry, key, Some(value.at)).is_some()) {
+            return Ok(false);
+        }
+        self.lexer = after;
+        self.value_ended(false).map(|()| true)
+    }
+
     /// Reads a value that is not a grid, or opens its bracket with this role. `key` is the value's
     /// key, if it is a member.
     pub fn other_value(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<()> {
-        self.lexer.peek()?;
+        if matches!(self.lexer.peek()?, Some(b'{' | b'[')) && self.pass_over(role, key)? {
+            return Ok(());
+        }
         let value = self.lexer;
         let entry = if self.lexer.flat_list()? {
             (!value.opens_nothing()?).then_some(Entry::Other)

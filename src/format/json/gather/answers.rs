@@ -3,12 +3,11 @@
 //! A step does not end while one of its grids waits for an answer. So the state that passes from
 //! one chunk to the next never holds a waiting grid.
 
-use std::sync::Arc;
-
 use crate::batch::Records;
 use crate::error::{Hint, ParseError, Parsed, counted};
 use crate::format::json::gathered::{Answer, AnswerValue};
 use crate::format::json::nesting::Bracket;
+use crate::format::json::short_text::ShortText;
 use crate::format::json::walk::Walk;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer, titles};
 
@@ -58,7 +57,7 @@ impl<'a> Walk<'a, '_> {
 
     /// Gives a closing object's answer to the grids inside it that have none. Returns the answer's
     /// path if an enclosing object of the same record could still have a rival.
-    pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<Option<Arc<str>>> {
+    pub fn assign_answers(&mut self, object: &Bracket) -> Parsed<Option<ShortText>> {
         let is_one_record = !object.gathered.via_array && self.nesting.paths_by_id.is_none();
         let inner_answer = object.gathered.inner_answer.as_ref().filter(|_| is_one_record);
         if let (Some(inner), Some(rival)) = (inner_answer, &object.gathered.rival) {
@@ -115,7 +114,7 @@ impl<'a> Walk<'a, '_> {
             .len()
             .checked_sub(1)
             .is_some_and(|parent| !self.lists_records(parent));
-        Ok((is_inner && !is_named).then(|| self.answer_path(object, rank).into()))
+        Ok((is_inner && !is_named).then(|| self.answer_path(object, rank)))
     }
 
     /// Fails if the object has a second candidate for the answer, or another one than the first
@@ -123,7 +122,8 @@ impl<'a> Walk<'a, '_> {
     fn check_answer_key(&mut self, object: &Bracket, rank: usize) -> Parsed<()> {
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
-            self.answer_field = Some(self.answer_path(object, rank));
+            let path = self.answer_path(object, rank);
+            self.answer_field = Some(String::from_utf8_lossy(&path).into_owned());
         }
         let first = *self.nesting.seen.answer_rank.get_or_insert(rank);
         if let Some(rival) = &object.gathered.rival {
@@ -145,22 +145,24 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    fn answer_path(&self, object: &Bracket, rank: usize) -> String {
+    fn answer_path(&self, object: &Bracket, rank: usize) -> ShortText {
         self.path_to_field(object, text::ANSWER_NAMES[rank])
     }
 
     /// The dotted path from the record to a field of an object that is closing.
-    fn path_to_field(&self, object: &Bracket, field: &str) -> String {
-        let mut path = field.to_owned();
+    fn path_to_field(&self, object: &Bracket, field: &str) -> ShortText {
+        let mut path = ShortText::from_slice(field.as_bytes());
         let mut inner = object;
         for (depth, outer) in self.nesting.brackets.iter().enumerate().rev() {
+            let mut digits = itoa::Buffer::new();
             let step = match &inner.key {
                 _ if self.lists_records(depth) => break,
-                Some(key) => String::from_utf8_lossy(key),
+                Some(key) => key,
                 None if outer.is_object => break,
-                None => outer.items.to_string().into(),
+                None => digits.format(outer.items).as_bytes(),
             };
-            path = format!("{step}.{path}");
+            path.insert(0, b'.');
+            path.insert_from_slice(0, step);
             inner = outer;
         }
         path

@@ -8,6 +8,7 @@ use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
 use crate::format::json::nesting::{Bracket, Role};
+use crate::format::json::short_text::ShortText;
 use crate::format::json::walk::Walk;
 use crate::source::View;
 use crate::text::{Lexer, Scalar, closer_of};
@@ -39,7 +40,7 @@ impl Walk<'_, '_> {
         }
         target.value.skip_value()?;
         if has_exact != Some(true) {
-            let text = self.lexer.view.bytes[start..target.value.at].into();
+            let text = ShortText::from_slice(&self.lexer.view.bytes[start..target.value.at]);
             object.gathered.groups.resize(object.gathered.groups.len().max(nth + 1), None);
             object.gathered.groups[nth] =
                 Some(GroupValue { text, is_exact: target.is_exact, at: Some(start) });

@@ -81,7 +81,7 @@ impl Walk<'_, '_> {
     pub fn forget_records_from(&mut self, index: usize) {
         self.out.undo(self.out.checkpoint().with_len(index));
         for waiting in self.ungrouped.iter_mut().chain([&mut self.unanswered]) {
-            waiting.retain(|&record| record < index);
+            waiting.retain(|record| *record < index);
         }
     }
 
