@@ -81,6 +81,17 @@ impl GroupField {
         self.names.get(self.id(record).index())
     }
 
+    /// The records from `first` on that lack the field.
+    pub fn lacking(&self, first: usize) -> impl Iterator<Item = usize> {
+        (first..self.ids.len()).filter(|&record| self.ids[record].0 == 0)
+    }
+
+    /// Sets the value of the records from `first` on that lack the field.
+    pub fn fill(&mut self, first: usize, name: &[u8]) {
+        let id = self.names.add(name);
+        self.ids[first..].iter_mut().for_each(|own| *own = if own.0 == 0 { id } else { *own });
+    }
+
     /// Sets the value of all these records to `name`.
     #[inline]
     pub fn set(&mut self, records: impl IntoIterator<Item = usize>, name: &[u8]) {

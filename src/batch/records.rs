@@ -23,7 +23,7 @@ pub(crate) struct Records {
     pub spans: Spans,
     pub answers: Vec<Option<bool>>,
     pub groups: Groups,
-    inherited: Groups,
+    pub inherited: Groups,
     pub originals: Vec<Original>,
     pub fences: Vec<Range<usize>>,
     /// The findings of the parser's current step.

@@ -52,7 +52,7 @@ pub(super) fn guess<P: Parser>(
     let bytes = &view.bytes[..view.bytes.len().min(MAX_GUESS_LEN)];
     let view = View { bytes, last: false, ..view };
     let state: &P::State = boundary.state.get()?;
-    let starts = (1..bytes.len()).filter(|&at| parser.may_start(bytes[at - 1], bytes[at]));
+    let starts = (1..bytes.len()).filter(|&at| parser.may_start(state, bytes[at - 1], bytes[at]));
     // The rows of a `blocks` file all look alike, so only arithmetic can find the first of three.
     let candidates = std::iter::once(boundary.extrapolate(view)).chain(starts);
 

@@ -81,7 +81,7 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
 
     /// Whether a record could start at `byte`, after `before`. This only narrows the candidates for
     /// a guess.
-    fn may_start(&self, before: u8, _byte: u8) -> bool {
+    fn may_start(&self, _state: &Self::State, before: u8, _byte: u8) -> bool {
         matches!(before, b'\n' | b'\r')
     }
 

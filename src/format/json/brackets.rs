@@ -1,6 +1,6 @@
 //! What happens when a bracket opens or closes, and when a value ends.
 
-use super::entry::Entry;
+use super::entry::{ENOUGH_HOLDERS, Entry};
 use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
 use super::walk::Walk;
 use crate::batch::VerdictSlot;
@@ -77,6 +77,7 @@ impl Walk<'_, '_> {
         if bracket.role == Role::Grids && !bracket.is_object {
             self.merge_bad_items(&bracket);
         }
+        self.note_source(&bracket);
         self.on_close(&bracket, is_object)?;
         if bracket.found {
             self.count_holder(is_object)?;
@@ -86,6 +87,24 @@ impl Walk<'_, '_> {
         let is_list = bracket.role == Role::Grids && !bracket.is_object;
         self.nesting.last.listed = if is_list { bracket.count } else { 0 };
         Ok(())
+    }
+
+    /// Notes how a closing bracket has listed its records, if the scan has asked.
+    #[inline]
+    fn note_source(&mut self, bracket: &Bracket) {
+        let Some(sources) = &mut self.sources else { return };
+        let depth = self.nesting.brackets.len();
+        let is_each = self.json.paths.grid_step(depth) == Some(&PathStep::Each);
+        let is_map = bracket.is_object && (is_each || bracket.holders == ENOUGH_HOLDERS);
+        let is_list = bracket.found && !bracket.is_object;
+        let bit = depth.checked_sub(self.first_depth).and_then(|own| 1_u64.checked_shl(own as u32));
+        sources.list_depths |= bit.filter(|_| is_list).unwrap_or(0);
+        sources.is_irregular |= match bracket.role {
+            Role::Grids | Role::Answers => true,
+            Role::Search if is_list => bracket.doubted.is_some() || bit.is_none(),
+            Role::Search => is_map || is_each,
+            Role::Skip => is_list && bit.is_none(),
+        };
     }
 
     /// Returns the error for a bracket that closes without a grid, if it should have had one.

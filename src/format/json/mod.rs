@@ -15,6 +15,7 @@ mod path;
 mod repeats;
 mod scan;
 mod short_text;
+mod sources;
 mod strict;
 mod top_paths;
 mod walk;
@@ -224,7 +225,11 @@ impl Parser for Json {
         &self.cells
     }
 
-    fn may_start(&self, before: u8, byte: u8) -> bool {
+    fn may_start(&self, nesting: &Nesting, before: u8, byte: u8) -> bool {
+        // An item of a list would pass for a value at the top.
+        if nesting.brackets.is_empty() && self.has_objects && !self.by_line {
+            return matches!(before, b'\n' | b'\r' | b'}');
+        }
         matches!(before, b'\n' | b'\r')
             || !self.by_line && matches!(byte, b'[' | b'{' | b'(' | b'"' | b'\'')
     }

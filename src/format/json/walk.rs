@@ -37,6 +37,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Json;
 use super::entry::{ENOUGH_HOLDERS, Entry, describes_document};
 use super::nesting::{Bracket, Local, MAX_DEPTH, Nesting, Role};
+use super::sources::Sources;
 use crate::batch::{Records, VerdictSlot};
 use crate::error::{Hint, ParseError, Parsed, quoted};
 use crate::format::filler;
@@ -48,6 +49,9 @@ const BUDGET: usize = 64 << 10;
 /// The same limit where a step may need to go back: for the whole text of a record, or to skip a
 /// failed entry.
 const LARGE_BUDGET: usize = MAX_RECORD_LEN / 2;
+
+/// The most records of a list that counts as short.
+const FEW_RECORDS: usize = 8;
 
 /// What the innermost bracket has the parser expect.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,20 +109,8 @@ pub(super) struct Walk<'a, 'b> {
     /// The path of the input's first answer, if this step has found that.
     pub answer_field: Option<String>,
     /// How many brackets were open before this step.
-    first_depth: usize,
-    pub sources: Sources,
-}
-
-/// The offsets of the last record's values. The scan learns from these which keys the parser takes.
-#[derive(Default)]
-pub(super) struct Sources {
-    pub grid: usize,
-    /// Whether the grid is inside a bracket, opened in this step, whose other items could be
-    /// records too.
-    pub has_siblings: bool,
-    pub answer: Option<usize>,
-    /// The index and the offset of each grouping field that the record has.
-    pub groups: Vec<(usize, Option<usize>)>,
+    pub first_depth: usize,
+    pub sources: Option<Box<Sources>>,
 }
 
 impl<'a, 'b> Walk<'a, 'b> {
@@ -134,7 +126,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             json,
             lexer,
             first_depth: nesting.brackets.len(),
-            sources: Sources::default(),
+            sources: None,
             nesting,
             first_grid: out.len(),
             ungrouped: smallvec![
@@ -156,12 +148,15 @@ impl<'a, 'b> Walk<'a, 'b> {
         let may_go_back = self.out.needs.originals || self.json.skip_invalid;
         let budget = if may_go_back { LARGE_BUDGET } else { BUDGET };
         let patience = if self.json.skip_invalid { LARGE_BUDGET / 2 } else { BUDGET };
+        // The first record of a pipe waits for no other.
+        let finishes_value = self.nesting.seen.record;
         let mut record_end = start;
         loop {
             let walked = self.lexer.at - start;
             let may_end = if self.has_whole_record() {
                 record_end = self.lexer.at;
-                walked > patience || !self.is_in_doubt()
+                let goes_on = finishes_value && self.is_in_short_value(walked);
+                !goes_on && (walked > patience || !self.is_in_doubt())
             } else {
                 self.lexer.at - record_end > budget
             };
@@ -185,6 +180,19 @@ impl<'a, 'b> Walk<'a, 'b> {
             bracket.local = Local::default();
         }
         Ok(())
+    }
+
+    /// Whether the step is inside a list of records that it has opened, and has not got far.
+    ///
+    /// It then goes on to the end of the value around that list, where the scan can take whole such
+    /// values. In a long list the scan takes the items instead, unless they need a group from it.
+    fn is_in_short_value(&self, walked: usize) -> bool {
+        let is_few = self.out.len() - self.first_grid <= FEW_RECORDS || !self.ungrouped.is_empty();
+        let is_new_list = |top: &Bracket| {
+            let is_map = top.is_object && top.holders == ENOUGH_HOLDERS;
+            top.local.opened_at.is_some() && top.role == Role::Search && !is_map
+        };
+        is_few && walked < BUDGET && self.nesting.brackets.last().is_some_and(is_new_list)
     }
 
     fn has_whole_record(&self) -> bool {
@@ -297,11 +305,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             Err(error) => return self.skip_bad_grid(value, error),
         };
         self.out.push(mask, start..start);
-        self.sources.grid = start;
-        let is_list = |depth: usize| {
-            self.nesting.brackets[depth].role == Role::Grids || self.lists_records(depth)
-        };
-        self.sources.has_siblings = (self.first_depth..self.nesting.brackets.len()).any(is_list);
+        if let Some(sources) = &mut self.sources {
+            sources.of(self.out.len() - 1 - self.first_grid).grid = start;
+        }
         self.record_ended()
     }
 

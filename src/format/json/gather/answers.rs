@@ -80,7 +80,10 @@ impl<'a> Walk<'a, '_> {
         let inside = &waiting[outside..];
         if !inside.is_empty() {
             self.out.report.has_answer_key = true;
-            self.sources.answer = object.gathered.places.answer_at;
+            if let Some(sources) = &mut self.sources {
+                let at = object.gathered.places.answer_at;
+                inside.iter().for_each(|index| sources.of(index - self.first_grid).answer = at);
+            }
             if !is_named {
                 self.check_answer_key(object, rank)?;
             }

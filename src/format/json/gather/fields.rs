@@ -87,7 +87,7 @@ impl Walk<'_, '_> {
     fn hand_down(&mut self, nth: usize, value: &GroupValue, first_grid: usize) {
         let waiting = &self.ungrouped[nth];
         let inside = &waiting[waiting.partition_point(|&index| index < first_grid)..];
-        if self.out.needs.originals && !inside.is_empty() {
+        if self.out.needs.originals && self.out.needs.copies_lines && !inside.is_empty() {
             self.out.inherited_field(nth).set(inside.iter().copied(), &value.text);
         }
     }
@@ -105,7 +105,11 @@ impl Walk<'_, '_> {
         if outside == self.ungrouped[nth].len() {
             return Ok(());
         }
-        self.sources.groups.push((nth, *at));
+        if let Some(sources) = &mut self.sources {
+            for index in &self.ungrouped[nth][outside..] {
+                sources.of(index - self.first_grid).groups.push((nth, *at));
+            }
+        }
         let mut lexer = Lexer { view: View::whole(value), at: 0, cells: &self.json.cells };
         let mut waiting = std::mem::take(&mut self.ungrouped[nth]);
         let inside = waiting[outside..].iter().copied();

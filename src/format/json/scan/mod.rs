@@ -1,7 +1,7 @@
 //! The fast path for JSON records: on lines, in an array, or each under a key.
 //!
-//! The scan knows the syntax of JSON, and nothing of paths, rival answers or repeated keys. Those
-//! are defined once, in the parser. A window of text goes through four stages:
+//! The scan knows the syntax of JSON, and which keys a name could match. Which of those the parser
+//! takes is defined once, in the parser. A window of text goes through four stages:
 //!
 //! 1. A vector kernel marks the values, and checks them ([`Marks::find_json_values`]).
 //! 2. The [gaps] between the values, which hold the keys and the brackets, are looked up.
@@ -27,10 +27,12 @@
 //! | keys that a name could match, with their spelling, order, repeats and depth | has them in the skeleton |
 //! | whether such a key has a scalar or a bracket, and an item's index where a name has one | has that in the skeleton |
 //! | the text of the grid, the answer and the groups | reads those in every record |
-//! | the other items of a list around the grid, or under a `[]`: more records, or failed entries | declines such a record |
-//! | a second grid in an object | has its key in the skeleton, and declines an example with two records |
+//! | the items of an array around a grid: more records, or failed entries | has every item of each array at that depth in the skeleton, and declines an example with an item that is no record |
+//! | the members of a map of records, the items of a list of bare grids, or an empty list under `[]` | declines such an example |
+//! | a second grid in an object | has its key in the skeleton |
+//! | a group from an object that is still open | has that in the state, so it is the same for all records |
 //! | an answer or a group that a later object may give | declines, since the example does not end with its record |
-//! | other fields that the output would drop | declines objects where only their grids are written |
+//! | other fields that the output would drop | declines objects where only their grids are written, and values that items are taken out of |
 //! | rivals of the answer under other names | declines, since searching for those changes the state |
 //! | the syntax and the depth of all else | checks those in every record, and declines all but strict JSON and Python's |
 //!
@@ -46,14 +48,14 @@ mod skeleton;
 mod values;
 
 use records::{FoundRecord, RecordFinder, Trail};
-use roles::MarkedText;
+use roles::{MarkedText, OuterGroup};
 use values::JsonValues;
 
 use super::Json;
 use super::nesting::{LastValue, Nesting};
 use crate::batch::Records;
 use crate::simd::{ByteSet, JsonDialect, JsonSyntax, Marks, Simd};
-use crate::stream::scan::{Anchor, Field, RowReader, Rows, ScanWindow};
+use crate::stream::scan::{Anchor, RowReader, Rows, ScanWindow};
 use crate::stream::{Backoff, Taken};
 use crate::text;
 
@@ -76,6 +78,8 @@ pub(super) struct JsonScan {
     gathered: Vec<u16>,
     reader: RowReader,
     finder: Option<RecordFinder>,
+    /// The depths at which the values of this input have had lists of records.
+    list_depths: u64,
     /// Whether the records are the bare items of an array, of which some are scalars.
     has_no_keys: bool,
     /// How many records the current finder has found.
@@ -114,8 +118,11 @@ impl JsonScan {
         // do.
         let line_end = usize::from(json.by_line);
         let (text, start) = (&bytes[start - line_end..], start - line_end);
-        self.finder.take_if(|finder| finder.nesting != *nesting);
-        let finder = self.finder.get_or_insert_with(|| RecordFinder::new(json, nesting, out.needs));
+        self.finder.take_if(|finder| {
+            finder.nesting != *nesting || finder.style.list_depths != self.list_depths
+        });
+        let new_finder = || RecordFinder::new(json, nesting, out.needs, self.list_depths);
+        let finder = self.finder.get_or_insert_with(new_finder);
         self.has_no_keys = has_no_keys(nesting, text).unwrap_or(self.has_no_keys);
         let syntax = syntax_for(finder, self.has_no_keys);
         self.marks.find_json_values(simd, self.window.of(text), &syntax);
@@ -129,33 +136,52 @@ impl JsonScan {
         let mut is_sound = finder.extend(simd, window, MAX_ALIKE_GAPS + 1, &mut self.trail);
         let first = finder.records(&self.trail).next();
         let all_alike = match first {
-            Some(first) if is_sound => alike(simd, window, first),
+            Some(first) if is_sound && first.gap_anchors.len() == finder.layout.width => {
+                alike(simd, window, first)
+            }
             _ => None,
         };
         let (found, marks) = match all_alike {
             Some(found) => (found, window.marks),
             None => {
                 is_sound = is_sound && finder.extend(simd, window, usize::MAX, &mut self.trail);
-                let found =
-                    gather(finder.records(&self.trail), finder.width, window, &mut self.gathered);
-                (found, &self.gathered[..])
+                let found = gather(
+                    finder.records(&self.trail),
+                    finder.layout.width,
+                    window,
+                    &mut self.gathered,
+                );
+                let len = found.records * found.stride;
+                (found, &self.gathered[..len])
             }
         };
         let rows = Rows { text, start, marks, stride: found.stride };
-        let (fields, end) = roles::fields(out.needs, found.anchors.into_iter());
+        let (fields, end) = finder.layout.fields(&found.anchors);
         let values =
             JsonValues { json, is_in_brackets: json.by_line || !nesting.brackets.is_empty() };
-        let taken = self.reader.read(simd, &rows, found.records, &fields, &values, out);
+        let before = out.checkpoint();
+        let mut taken = self.reader.read(simd, &rows, found.records, &fields, &values, out);
+        // The records of one value are taken together or not at all.
+        while (1..found.records).contains(&taken)
+            && rows.end_of(end, taken) == rows.end_of(end, taken + 1)
+        {
+            taken -= 1;
+            out.undo(before.with_len(before.len + taken));
+        }
+        finder.outer_groups.iter().for_each(|group| hand_down(group, before.len, out));
         if out.needs.answers {
             let mut answers = rows.column(fields.answer, 0).take(taken);
             out.report.has_answer_key |= answers.any(|answer| !answer.is_empty());
         }
         let has_declined = !is_sound || self.marks.stopped_early || taken < found.records;
-        let needs_other_syntax = syntax.dialect != finder.gaps.dialect;
+        let has_learned =
+            syntax.dialect != finder.gaps.dialect || self.list_depths != finder.list_depths;
+        self.list_depths = finder.list_depths;
         let taken = Taken {
-            len: rows.end_of(Field { start: end, end }, taken).map_or(0, |end| end - line_end),
-            lines: (json.by_line && !finder.has_empty_lines).then_some(taken),
-            goes_on: self.window.goes_on(text, taken, has_declined) || needs_other_syntax,
+            len: rows.end_of(end, taken).map_or(0, |end| end - line_end),
+            lines: (json.by_line && !finder.has_empty_lines && finder.list_depths == 0)
+                .then_some(taken),
+            goes_on: self.window.goes_on(text, taken, has_declined) || has_learned,
         };
         self.served += found.records;
         self.forget_if_large();
@@ -169,6 +195,15 @@ impl JsonScan {
             self.rest.wait_longer(1 << 10);
         }
     }
+}
+
+/// Gives a group to the records from `first` on that have none of their own.
+fn hand_down(OuterGroup { nth, name, inherited }: &OuterGroup, first: usize, out: &mut Records) {
+    if let Some(text) = inherited {
+        let heirs: Vec<_> = out.group_field(*nth).lacking(first).collect();
+        out.inherited_field(*nth).set(heirs, text);
+    }
+    out.group_field(*nth).fill(first, name);
 }
 
 /// Whether the next record is a scalar in an array. Returns `None` for an array in an array, which
@@ -216,18 +251,21 @@ fn alike(simd: Simd, window: &MarkedText<'_>, first: FoundRecord<'_>) -> Option<
 /// The general case: copies the offsets of each record's values into `rows`.
 #[inline(never)]
 fn gather<'a>(
-    records: impl ExactSizeIterator<Item = FoundRecord<'a>>,
+    records: impl Iterator<Item = FoundRecord<'a>>,
     stride: usize,
     window: &MarkedText<'_>,
     rows: &mut Vec<u16>,
 ) -> FoundRows {
-    let (count, marks) = (records.len(), window.marks);
-    rows.resize(count * stride, 0);
-    for (row, record) in rows.chunks_exact_mut(stride).zip(records) {
-        for (place, gap_anchor) in row.iter_mut().zip(record.gap_anchors) {
+    let (marks, mut len) = (window.marks, 0);
+    // Each record has at least one value, which has two marks.
+    rows.resize(rows.len().max(marks.len() / 2 * stride), 0);
+    for record in records {
+        let places = &mut rows[len..len + record.gap_anchors.len()];
+        for (place, gap_anchor) in places.iter_mut().zip(record.gap_anchors) {
             let anchor = gap_anchor.among(record.gap_marks);
             *place = anchor.place(marks[anchor.mark]) as u16;
         }
+        len += places.len();
     }
-    FoundRows { records: count, stride, anchors: (0..stride).map(Anchor::at).collect() }
+    FoundRows { records: len / stride, stride, anchors: (0..stride).map(Anchor::at).collect() }
 }

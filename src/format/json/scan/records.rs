@@ -7,8 +7,8 @@
 use hashbrown::HashMap;
 
 use super::gaps::{FormId, Gaps};
-use super::roles::{Example, GapAnchor, MarkedText};
-use super::skeleton::{Position, RecordStyle};
+use super::roles::{Example, GapAnchor, MarkedText, OuterGroup, RowLayout};
+use super::skeleton::{Position, RecordStyle, SkeletonId, Skeletons};
 use crate::batch::Needs;
 use crate::format::json::Json;
 use crate::format::json::nesting::{MAX_DEPTH, Nesting};
@@ -24,7 +24,7 @@ type PositionId = u16;
 #[repr(align(8))]
 struct Step {
     next: PositionId,
-    /// If the gap ends a record, the id of that record's skeleton.
+    /// If the gap ends a record, the index of that record's anchors.
     skeleton: u16,
     /// Whether the gap is part of a skeleton.
     matters: bool,
@@ -46,6 +46,7 @@ struct Border {
 pub(super) struct FoundRecord<'a> {
     /// For each gap of the record's skeleton, the index of the mark at which the gap starts.
     pub gap_marks: &'a [u16],
+    /// A row of anchors, or one for each record of a value that lists several.
     pub gap_anchors: &'a [GapAnchor],
     /// Whether the next record starts as this one does.
     pub next_starts_alike: bool,
@@ -63,11 +64,15 @@ pub(super) struct RecordFinder {
     /// The table of steps, indexed by form and then by position. In that order, only one load
     /// has to wait for the previous step.
     steps: Vec<Vec<Step>>,
-    skeleton_ids: HashMap<Vec<u8>, u16>,
-    /// The places of the values, indexed by skeleton.
+    skeletons: Skeletons,
+    /// The index into `gap_anchors` of each skeleton of a whole record.
+    anchored: HashMap<SkeletonId, u16>,
     gap_anchors: Vec<Vec<GapAnchor>>,
-    /// How many anchors each skeleton has.
-    pub width: usize,
+    pub layout: RowLayout,
+    pub outer_groups: Vec<OuterGroup>,
+    /// The depths of lists that an example has had. If the style lacks one, the finder is of no
+    /// more use.
+    pub list_depths: u64,
     pub has_empty_lines: bool,
     /// The approximate memory that these tables take, in bytes.
     size: usize,
@@ -123,7 +128,7 @@ impl Trail {
 }
 
 impl RecordFinder {
-    pub fn new(json: &Json, nesting: &Nesting, needs: Needs) -> Self {
+    pub fn new(json: &Json, nesting: &Nesting, needs: Needs, list_depths: u64) -> Self {
         let gaps = Gaps::new(json, needs);
         let indices = gaps.names.iter().filter_map(|name| text::first_index(name));
         let style = RecordStyle {
@@ -131,6 +136,7 @@ impl RecordFinder {
             are_keyed: nesting.brackets.last().is_some_and(|open| open.is_object),
             follows_one_path: json.paths.grid.is_some(),
             counted_items: indices.map(|(index, _)| index.saturating_add(1)).max().unwrap_or(0),
+            list_depths,
             max_depth: MAX_DEPTH - nesting.brackets.len(),
         };
         Self {
@@ -141,16 +147,19 @@ impl RecordFinder {
             positions: vec![Position::default()],
             position_ids: HashMap::new(),
             steps: Vec::new(),
-            skeleton_ids: HashMap::new(),
+            skeletons: Skeletons::default(),
+            anchored: HashMap::new(),
             gap_anchors: Vec::new(),
-            width: 1,
+            layout: RowLayout::new(json, needs),
+            outer_groups: Vec::new(),
+            list_depths,
             has_empty_lines: false,
             size: 0,
         }
     }
 
     pub fn size(&self) -> usize {
-        self.size + self.gaps.size
+        self.size + self.gaps.size + self.skeletons.size
     }
 
     /// Extends the trail over the next `count` gaps of the window. Returns false if it has stopped
@@ -187,12 +196,13 @@ impl RecordFinder {
     fn add_step(&mut self, window: &MarkedText<'_>, trail: &Trail) -> Option<()> {
         let done = trail.progress;
         let (from, form) = (usize::from(done.position), trail.forms[done.forms] as usize);
-        let crossing = self.positions[from].cross(&self.gaps.forms[form], self.style)?;
+        let crossing =
+            self.positions[from].cross(&self.gaps.forms[form], self.style, &mut self.skeletons)?;
         let is_border = crossing.finished.is_some();
         let skeleton = match (crossing.finished, trail.borders[..done.borders].last()) {
             (Some(skeleton), Some(first)) => {
                 let gap_marks = &trail.gap_marks[first.gap.into()..=done.gap_marks];
-                self.skeleton_id(
+                self.anchors_index(
                     skeleton,
                     &Example { window, gap_marks, tail_len: first.step.tail_len.into() },
                 )?
@@ -219,18 +229,28 @@ impl RecordFinder {
         Some(())
     }
 
-    /// Returns the id of a skeleton. For a new one, the parser reads `example` to find its values.
-    fn skeleton_id(&mut self, skeleton: Vec<u8>, example: &Example<'_>) -> Option<u16> {
-        if let Some(&known) = self.skeleton_ids.get(&skeleton) {
+    /// Returns the index of a skeleton's anchors. For a new one, the parser reads `example` to find
+    /// its values.
+    fn anchors_index(&mut self, skeleton: SkeletonId, example: &Example<'_>) -> Option<u16> {
+        if let Some(&known) = self.anchored.get(&skeleton) {
             return Some(known);
         }
-        let id = self.gap_anchors.len().try_into().ok()?;
-        let gap_anchors = example.gap_anchors(&self.nesting, self.needs)?;
-        self.size += skeleton.len() + size_of_val(&gap_anchors[..]);
-        self.width = gap_anchors.len();
+        let index = self.gap_anchors.len().try_into().ok()?;
+        let reading = example.read(&self.nesting, self.needs)?;
+        self.list_depths |= reading.sources.list_depths;
+        if self.list_depths != self.style.list_depths {
+            return None;
+        }
+        let gap_anchors = example.gap_anchors(&reading, &self.layout)?;
+        for group in reading.outer_groups() {
+            if self.outer_groups.iter().all(|known| known.nth != group.nth) {
+                self.outer_groups.push(group);
+            }
+        }
+        self.size += size_of_val(&gap_anchors[..]);
         self.gap_anchors.push(gap_anchors);
-        self.skeleton_ids.insert(skeleton, id);
-        Some(id)
+        self.anchored.insert(skeleton, index);
+        Some(index)
     }
 
     /// The complete records on a trail.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use crate::batch::{Needs, Records, VerdictSlot};
 use crate::format::json::Json;
 use crate::format::json::nesting::Nesting;
-use crate::format::json::walk::{Sources, Walk};
+use crate::format::json::sources::{RecordSources, Sources};
+use crate::format::json::walk::Walk;
 use crate::source::View;
 use crate::stream::scan::{Anchor, Field, Fields};
 use crate::text::{Lexer, Line};
@@ -17,7 +18,7 @@ pub(super) struct MarkedText<'a> {
     pub marks: &'a [u16],
 }
 
-/// A place that is the same in all records with one skeleton.
+/// A place that is the same in all values with one skeleton.
 #[derive(Clone, Copy, Default)]
 pub(super) struct GapAnchor {
     /// The index of one of the skeleton's gaps.
@@ -27,112 +28,182 @@ pub(super) struct GapAnchor {
 }
 
 impl GapAnchor {
-    /// Resolves the place in one record, given the marks at which the gaps of its skeleton start.
+    /// Resolves the place in one value, given the marks at which the gaps of its skeleton start.
     #[inline(always)]
     pub fn among(self, gap_marks: &[u16]) -> Anchor {
         Anchor { mark: usize::from(gap_marks[self.gap]) + self.anchor.mark, ..self.anchor }
     }
 }
 
-/// Assigns anchors to fields, in the order in which [`Example::gap_anchors`] lists them. Also
-/// returns the anchor of the record's end.
-pub(super) fn fields(needs: Needs, mut anchors: impl Iterator<Item = Anchor>) -> (Fields, Anchor) {
-    let end = anchors.next().unwrap_or_default();
-    let mut field_if = |is_needed: bool| match is_needed {
-        true => Some(Field { start: anchors.next()?, end: anchors.next()? }),
-        false => None,
-    };
-    let [grid, answer, span, original, insert] =
-        [true, needs.answers, needs.spans, needs.originals, needs.originals]
-            .map(|is_needed| field_if(is_needed).unwrap_or_default());
-    let groups = std::iter::from_fn(|| field_if(true)).map(Some).collect();
-    (Fields { grid, answer, groups, span, original, insert: insert.start }, end)
+/// Where each part of a record is in its row of anchors. A range takes two, and a part that the
+/// sink does not need takes none.
+#[derive(Clone)]
+pub(super) struct RowLayout {
+    answer: Option<usize>,
+    span: Option<usize>,
+    /// The range of the original, which is followed by the place for another field.
+    original: Option<usize>,
+    groups: Vec<usize>,
+    pub width: usize,
 }
 
-/// A record whose skeleton is new.
+impl RowLayout {
+    /// The end of the value that holds the record.
+    const END: usize = 0;
+    const GRID: usize = 1;
+
+    pub fn new(json: &Json, needs: Needs) -> Self {
+        let mut width = Self::GRID + 2;
+        let mut take = |len| {
+            width += len;
+            width - len
+        };
+        let answer = needs.answers.then(|| take(2));
+        let span = needs.spans.then(|| take(2));
+        let original = needs.originals.then(|| take(3));
+        let groups = json.choice.groups.iter().filter(|_| needs.groups).map(|_| take(2)).collect();
+        Self { answer, span, original, groups, width }
+    }
+
+    /// Returns the fields of a row with these anchors, and the empty one at the end of its value.
+    pub fn fields(&self, anchors: &[Anchor]) -> (Fields, Field) {
+        let range = |at: usize| Field { start: anchors[at], end: anchors[at + 1] };
+        let fields = Fields {
+            grid: range(Self::GRID),
+            answer: self.answer.map(range).unwrap_or_default(),
+            groups: self.groups.iter().map(|&at| Some(range(at))).collect(),
+            span: self.span.map(range).unwrap_or_default(),
+            original: self.original.map(range).unwrap_or_default(),
+            insert: self.original.map(|at| anchors[at + 2]).unwrap_or_default(),
+        };
+        (fields, Field { start: anchors[Self::END], end: anchors[Self::END] })
+    }
+}
+
+/// A group that an open object gives to every record that has none of its own.
+pub(super) struct OuterGroup {
+    pub nth: usize,
+    pub name: Vec<u8>,
+    /// Its JSON text, if the sink writes that.
+    pub inherited: Option<Vec<u8>>,
+}
+
+/// A value whose skeleton is new.
 pub(super) struct Example<'a> {
     pub window: &'a MarkedText<'a>,
     /// For each gap of the skeleton, the index of the mark at which the gap starts.
     pub gap_marks: &'a [u16],
-    /// How much of the first gap belongs to the record before.
+    /// How much of the first gap belongs to the value before.
     pub tail_len: usize,
 }
 
-impl Example<'_> {
-    /// Returns the end of the record, and then the start and the end of each part that `needs` asks
-    /// for.
-    ///
-    /// Returns `None` unless the parser reads the example as one valid record, takes only values
-    /// that the skeleton shows, and ends in the state in which it began. Only then does the example
-    /// stand for every record with this skeleton.
-    pub fn gap_anchors(&self, nesting: &Nesting, needs: Needs) -> Option<Vec<GapAnchor>> {
-        let MarkedText { json, text, .. } = *self.window;
-        let mut out = Records::new(needs);
-        let (sources, read) = self.parse(nesting, &mut out)?;
-        // A skeleton shows neither whether there are other fields to drop, nor whether the other
-        // items of an array have grids.
-        let is_object = text[self.gap(0)].contains(&b'{');
-        if needs.finds_dropped && !needs.originals && is_object || sources.has_siblings {
-            return None;
-        }
-        let last_gap = self.gap_marks.len() - 1;
-        let end = self.after_gap_start(read.end).filter(|end| end.gap == last_gap)?;
-        let grid = self.scalar_at(sources.grid).or_else(|| self.brackets_at(sources.grid))?;
-        let mut gap_anchors = vec![end, grid[0], grid[1]];
-        let absent = [GapAnchor::default(); 2];
-        match sources.answer {
-            Some(at) => gap_anchors.extend(self.scalar_at(at)?),
-            // In a document, an object further out may yet give the answer.
-            None if needs.answers && !json.by_line => return None,
-            None if needs.answers => gap_anchors.extend(absent),
-            None => {}
-        }
-        if needs.spans && json.by_line {
-            gap_anchors.extend([self.before_gap_end(read.start)?, end]);
-        } else if needs.spans {
-            gap_anchors.extend([grid[0]; 2]);
-        }
-        if let Some(original) = out.originals.first() {
-            let Range { start, end } = original.text();
-            let insert = self
-                .after_gap_start(original.insert())
-                .filter(|_| original.slot == VerdictSlot::Value)?;
-            gap_anchors.extend([
-                self.before_gap_end(start)?,
-                self.after_gap_start(end)?,
-                insert,
-                insert,
-            ]);
-        }
-        let group_fields = if needs.groups { json.choice.groups.len() } else { 0 };
-        for nth in 0..group_fields {
-            match sources.groups.iter().find(|(field, _)| *field == nth) {
-                Some(&(_, at)) => gap_anchors.extend(self.scalar_at(at?)?),
-                None => gap_anchors.extend(absent),
-            }
-        }
-        Some(gap_anchors)
-    }
+/// How the parser reads an example.
+pub(super) struct Reading {
+    pub sources: Sources,
+    out: Records,
+    /// The value's line, or everything from the end of the previous value.
+    range: Range<usize>,
+}
 
-    /// Runs the parser on the example. Returns where it found the values, and the range that it
-    /// read: the record's line, or everything from the end of the previous record.
-    fn parse(&self, before: &Nesting, out: &mut Records) -> Option<(Sources, Range<usize>)> {
+impl Reading {
+    /// The groups that the records take from the parser's state.
+    pub fn outer_groups(&self) -> impl Iterator<Item = OuterGroup> {
+        self.sources.records.iter().enumerate().flat_map(move |(index, record)| {
+            record.groups.iter().filter(|(_, at)| at.is_none()).map(move |&(nth, _)| OuterGroup {
+                nth,
+                name: self.out.groups.field(nth).get(index).unwrap_or_default().to_vec(),
+                inherited: self.out.inherited.field(nth).get(index).map(<[u8]>::to_vec),
+            })
+        })
+    }
+}
+
+impl Example<'_> {
+    /// Runs the parser on the example.
+    ///
+    /// Returns `None` unless it finds valid records and nothing to report, goes only by what a
+    /// skeleton can show, and ends in the state in which it began.
+    pub fn read(&self, before: &Nesting, needs: Needs) -> Option<Reading> {
         let MarkedText { json, text, .. } = *self.window;
         let last_line_end = memchr::memrchr2(b'\n', b'\r', &text[..self.gap(0).end]);
         let start =
             if json.by_line { last_line_end? + 1 } else { self.gap(0).start + self.tail_len };
         let view = View { bytes: text, origin: 0, last: false };
-        let mut nesting = before.clone();
-        let mut walk = Walk::new(json, view, start, &mut nesting, out);
+        let (mut nesting, mut out) = (before.clone(), Records::new(needs));
+        let mut walk = Walk::new(json, view, start, &mut nesting, &mut out);
+        walk.sources = Some(Box::default());
         if json.by_line {
             walk.line(Line::at(view, start).ok()?).ok()?;
             walk.report();
         } else {
             walk.step().ok()?;
         }
-        let (sources, end) = (walk.sources, walk.lexer.at);
-        let is_sound = out.len() == 1 && !out.is_bad(0) && out.first_unanswered(0).is_none();
-        (is_sound && out.findings.is_empty() && nesting == *before).then_some((sources, start..end))
+        let (sources, range) = (*walk.sources.take()?, start..walk.lexer.at);
+        drop(walk);
+        let are_valid = out.len() > 0 && (0..out.len()).all(|index| !out.is_bad(index));
+        // A skeleton does not show whether there are other fields to drop.
+        let is_object = text[self.gap(0)].contains(&b'{');
+        let may_drop =
+            needs.finds_dropped && (is_object && !needs.originals || sources.list_depths != 0);
+        let is_sound = are_valid && out.first_unanswered(0).is_none() && out.findings.is_empty();
+        let is_general = !may_drop && !sources.is_irregular && nesting == *before;
+        (is_sound && is_general).then_some(Reading { sources, out, range })
+    }
+
+    /// Returns a row of anchors for each record, or `None` if the parser has taken a value that the
+    /// skeleton does not show.
+    pub fn gap_anchors(&self, reading: &Reading, layout: &RowLayout) -> Option<Vec<GapAnchor>> {
+        let mut rows = vec![GapAnchor::default(); reading.out.len() * layout.width];
+        for (index, row) in rows.chunks_exact_mut(layout.width).enumerate() {
+            self.fill_row(reading, index, layout, row)?;
+        }
+        Some(rows)
+    }
+
+    fn fill_row(
+        &self,
+        reading: &Reading,
+        index: usize,
+        layout: &RowLayout,
+        row: &mut [GapAnchor],
+    ) -> Option<()> {
+        let Reading { sources, out, range } = reading;
+        let RecordSources { grid, answer, groups } = sources.records.get(index)?;
+        let by_line = self.window.json.by_line;
+        let mut set =
+            |at: usize, anchors: &[GapAnchor]| row[at..][..anchors.len()].copy_from_slice(anchors);
+        let end =
+            self.after_gap_start(range.end).filter(|end| end.gap + 1 == self.gap_marks.len())?;
+        let grid = self.scalar_at(*grid).or_else(|| self.brackets_at(*grid))?;
+        set(RowLayout::END, &[end]);
+        set(RowLayout::GRID, &grid);
+        match (layout.answer, answer) {
+            (Some(column), &Some(at)) => set(column, &self.scalar_at(at)?),
+            // In a document, an object further out may yet give the answer.
+            (Some(_), None) if !by_line => return None,
+            _ => {}
+        }
+        match layout.span {
+            Some(column) if by_line && out.len() == 1 => {
+                set(column, &[self.before_gap_end(range.start)?, end])
+            }
+            Some(column) => set(column, &[grid[0]; 2]),
+            None => {}
+        }
+        if let Some(column) = layout.original {
+            let original = out.originals.get(index).filter(|it| it.slot == VerdictSlot::Value)?;
+            let Range { start, end } = original.text();
+            let insert = self.after_gap_start(original.insert())?;
+            set(column, &[self.before_gap_end(start)?, self.after_gap_start(end)?, insert]);
+        }
+        for &(nth, at) in groups {
+            let Some(at) = at else { continue };
+            if out.inherited.field(nth).get(index).is_some() {
+                return None;
+            }
+            set(layout.groups[nth], &self.scalar_at(at)?);
+        }
+        Some(())
     }
 
     fn gap(&self, nth: usize) -> Range<usize> {

@@ -2,7 +2,8 @@
 //! matter to the parser.
 //!
 //! That is the start and the end of the record, each wanted key with the brackets that are open
-//! there, and the end of each bracket around such a key or under one.
+//! there, the end of each bracket around such a key or under one, and every item of a list that may
+//! hold records. A value with such a list is treated as one record here.
 //!
 //! ```text
 //! record     {"id": 7, "usage": {"in": 3}, "task": {"grid": "BWBBWWBWB", "n": 1}, "seed": 2}␊
@@ -16,11 +17,13 @@
 //! Only strict JSON, and Python's form of it, is accepted. This is plain code: each step is taken
 //! once, and then remembered.
 
+use hashbrown::HashMap;
+
 use super::gaps::{FIRST_WANTED, UNWANTED};
 use crate::source::View;
 use crate::text::{self, closer_of, is_closer};
 
-/// The byte that ends each part of a skeleton. No form contains it.
+/// The byte between a tail and the closers after it in a skeleton. No form contains it.
 const SEPARATOR: u8 = 0;
 
 /// How the records of an input are laid out.
@@ -33,6 +36,8 @@ pub(super) struct RecordStyle {
     pub follows_one_path: bool,
     /// How many items of an array can be reached by an index in a name.
     pub counted_items: usize,
+    /// A bit for each depth in a record at which an array may list records.
+    pub list_depths: u64,
     /// How many brackets a record may open.
     pub max_depth: usize,
 }
@@ -42,7 +47,29 @@ pub(super) struct RecordStyle {
 pub(super) struct Position {
     open: Vec<OpenBracket>,
     /// The skeleton of the record so far.
-    skeleton: Vec<u8>,
+    skeleton: SkeletonId,
+}
+
+/// The default is the empty skeleton.
+pub(super) type SkeletonId = u32;
+
+/// Numbers the skeletons. Each is known as a shorter one and its last part, so a long one takes no
+/// memory for its many beginnings.
+#[derive(Default)]
+pub(super) struct Skeletons {
+    ids: HashMap<(SkeletonId, Vec<u8>), SkeletonId>,
+    /// The approximate memory that they take, in bytes.
+    pub size: usize,
+}
+
+impl Skeletons {
+    fn extended(&mut self, start: SkeletonId, part: Vec<u8>) -> SkeletonId {
+        let new_id = self.ids.len() as SkeletonId + 1;
+        *self.ids.entry((start, part)).or_insert_with_key(|key| {
+            self.size += 2 * (size_of_val(key) + key.1.len());
+            new_id
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,7 +89,7 @@ pub(super) struct Crossing {
     pub matters: bool,
     /// If the gap lies between two records, the skeleton of the earlier one. It is empty at the
     /// start of a window.
-    pub finished: Option<Vec<u8>>,
+    pub finished: Option<SkeletonId>,
     pub tail_len: usize,
     pub has_empty_lines: bool,
 }
@@ -82,12 +109,17 @@ enum After {
 
 impl Position {
     pub fn size(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.open[..]) + self.skeleton.len()
+        size_of::<Self>() + size_of_val(&self.open[..])
     }
 
     /// Crosses a gap of this form. Returns `None` if its syntax is wrong or unusual, which leaves
     /// the record to the parser.
-    pub fn cross(&self, form: &[u8], style: RecordStyle) -> Option<Crossing> {
+    pub fn cross(
+        &self,
+        form: &[u8],
+        style: RecordStyle,
+        skeletons: &mut Skeletons,
+    ) -> Option<Crossing> {
         let mut reader = GapReader {
             style,
             open: self.open.clone(),
@@ -110,18 +142,16 @@ impl Position {
         let (tail, head) = form.split_at(tail_len);
         let is_border = reader.records_begun == 1;
         let matters = is_border || closes_wanted || has_wanted;
-        let mut skeleton = self.skeleton.clone();
-        if matters && !skeleton.is_empty() {
+        let mut skeleton = self.skeleton;
+        if matters && skeleton != SkeletonId::default() {
             let closers = open[..lowest].iter().map(|bracket| bracket.closer);
-            skeleton
-                .extend(tail.iter().copied().chain([SEPARATOR]).chain(closers).chain([SEPARATOR]));
+            let part = tail.iter().copied().chain([SEPARATOR]).chain(closers);
+            skeleton = skeletons.extended(skeleton, part.collect());
         }
         let finished = is_border.then(|| std::mem::take(&mut skeleton));
-        if is_border || has_wanted {
-            skeleton.extend(head);
-        }
         if matters {
-            skeleton.push(SEPARATOR);
+            let part = if is_border || has_wanted { head } else { &[] };
+            skeleton = skeletons.extended(skeleton, part.to_vec());
         }
         let has_empty_lines = reader.line_ends > 1;
         Some(Crossing {
@@ -221,7 +251,8 @@ impl GapReader {
     /// Checks that a value may start here, and returns whether it is wanted. `opener` is its
     /// bracket, if it has one.
     fn begin_value(&mut self, opener: Option<u8>) -> Option<bool> {
-        let RecordStyle { by_line, counted_items, .. } = self.style;
+        let RecordStyle { by_line, counted_items, list_depths, .. } = self.style;
+        let depth = self.open.len().wrapping_sub(1);
         let may_start = match self.after {
             After::Line => opener == Some(b'{'),
             _ if by_line && self.open.is_empty() => false,
@@ -242,6 +273,7 @@ impl GapReader {
                 let is_counted = array.is_wanted && array.items < counted_items;
                 array.items += usize::from(is_counted);
                 is_counted
+                    || list_depths.checked_shr(depth as u32).is_some_and(|bits| bits & 1 == 1)
             }
         };
         self.has_wanted |= is_wanted;
