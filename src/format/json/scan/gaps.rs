@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 use super::roles::MarkedText;
 use crate::batch::Needs;
 use crate::format::json::Json;
-use crate::simd::{JsonDialect, Simd, TextCache};
+use crate::simd::{ByteSet, JsonDialect, Simd, TextCache};
 use crate::source::View;
 use crate::stream::scan::Memo;
 use crate::text::{self, Lexer, PathStep};
@@ -27,6 +27,11 @@ const ROW_NUMBER: u8 = UNWANTED + 1;
 /// In a form, the byte for the first wanted key. Each further spelling gets the next higher byte.
 pub(super) const FIRST_WANTED: u8 = UNWANTED + 2;
 
+const PUNCTUATION: ByteSet = ByteSet::only(b" \t\r\n,:{}[]()");
+/// How many new gaps are all remembered, and one of how many after those.
+const ALWAYS_REMEMBERED: usize = 512;
+const REMEMBERED_EVERY: usize = 61;
+
 /// An index into [`Gaps::forms`].
 pub(super) type FormId = u32;
 
@@ -35,6 +40,10 @@ pub(super) struct Gaps {
     cache: TextCache,
     /// The fallback for gaps that are too long for the cache, or have been evicted from it.
     known: Memo<FormId>,
+    /// How many gaps have been in neither.
+    misses: usize,
+    /// Room for the form of one gap.
+    form: Vec<u8>,
     pub forms: Vec<Vec<u8>>,
     form_ids: HashMap<Vec<u8>, FormId>,
     /// The wanted keys: every name that the user gave, and each part of one. The list may be too
@@ -54,6 +63,8 @@ impl Gaps {
         Self {
             cache: TextCache::default(),
             known: Memo::default(),
+            misses: 0,
+            form: Vec::new(),
             forms: Vec::new(),
             form_ids: HashMap::new(),
             names: wanted_names(json, needs),
@@ -86,19 +97,29 @@ impl Gaps {
 
     fn read_other(&mut self, window: &MarkedText<'_>, [start, end]: [u16; 2]) -> Option<FormId> {
         let gap = &window.text[start.into()..end.into()];
-        let form = self.known.get(0, gap, 0..gap.len()).or_else(|| self.add(window.json, gap))?;
-        self.cache.insert(window.text, [start, end], form);
+        if let Some(form) = self.known.get(0, gap, 0..gap.len()) {
+            self.cache.insert(window.text, [start, end], form);
+            return Some(form);
+        }
+        let form = self.form_of(window.json, gap)?;
+        // A gap with an id or a free-form key may never come again, and must not crowd out those
+        // that do. So a new gap is remembered only now and then, which a frequent one soon is.
+        self.misses += 1;
+        if self.misses < ALWAYS_REMEMBERED || self.misses.is_multiple_of(REMEMBERED_EVERY) {
+            self.known.insert(0, gap, form);
+        }
         Some(form)
     }
 
     /// Widens the dialect if a gap has brackets or quotes that it lacks, and returns whether it
     /// did. The kernel has then missed values, so the gap is not a real one.
     pub fn widen_dialect(&mut self, gap: &[u8]) -> bool {
-        let needed = match memchr::memchr2(b'(', b'\'', gap) {
-            Some(_) => JsonDialect::Python,
-            None if gap.contains(&b'[') => JsonDialect::Arrays,
-            None => JsonDialect::Objects,
+        let dialect_of = |byte: &u8| match byte {
+            b'(' | b'\'' => JsonDialect::Python,
+            b'[' => JsonDialect::Arrays,
+            _ => JsonDialect::Objects,
         };
+        let needed = gap.iter().map(dialect_of).fold(JsonDialect::Objects, Ord::max);
         let is_wider = needed > self.dialect;
         if !(self.is_strict && needed == JsonDialect::Python) {
             self.dialect = self.dialect.max(needed);
@@ -106,48 +127,51 @@ impl Gaps {
         is_wider
     }
 
-    fn add(&mut self, json: &Json, gap: &[u8]) -> Option<FormId> {
-        if self.widen_dialect(gap) {
+    fn form_of(&mut self, json: &Json, gap: &[u8]) -> Option<FormId> {
+        if self.dialect < JsonDialect::Python && self.widen_dialect(gap) {
             return None;
         }
-        let form = self.make_form(json, gap)?;
-        let id = *self.form_ids.entry(form).or_insert_with_key(|form| {
-            self.size += 2 * form.len() + size_of::<[Vec<u8>; 3]>();
-            self.forms.push(form.clone());
-            self.forms.len() as FormId - 1
-        });
-        self.known.insert(0, gap, id);
+        self.blank_keys(json, gap)?;
+        if let Some(&known) = self.form_ids.get(&self.form) {
+            return Some(known);
+        }
+        let id = self.forms.len() as FormId;
+        self.size += 2 * gap.len() + size_of::<[Vec<u8>; 3]>();
+        self.forms.push(self.form.clone());
+        self.form_ids.insert(self.form.clone(), id);
         Some(id)
     }
 
-    fn make_form(&mut self, json: &Json, gap: &[u8]) -> Option<Vec<u8>> {
-        let mut form = Vec::with_capacity(gap.len());
-        while let Some(&byte) = gap.get(form.len()) {
-            if b" \t\r\n,:{}[]()".contains(&byte) {
-                form.push(byte);
+    /// Makes a gap's form in `self.form`.
+    fn blank_keys(&mut self, json: &Json, gap: &[u8]) -> Option<()> {
+        self.form.clear();
+        self.form.extend_from_slice(gap);
+        let mut lexer = Lexer { view: View::whole(gap), at: 0, cells: &json.cells };
+        let mut last_end = None;
+        while let Some(&byte) = gap.get(lexer.at) {
+            if PUNCTUATION.contains(byte) {
+                lexer.at += 1;
                 continue;
             }
-            let starts_scalar = text::PLAIN_WORD.contains(byte) || b"\"'".contains(&byte);
-            if !starts_scalar || form.last().is_some_and(|&last| last >= UNWANTED) {
+            let start = lexer.at;
+            let starts_scalar = matches!(byte, b'"' | b'\'') || text::PLAIN_WORD.contains(byte);
+            if !starts_scalar || last_end == Some(start) {
                 return None;
             }
-            let mut lexer = Lexer { view: View::whole(gap), at: form.len(), cells: &json.cells };
             let scalar = lexer.scalar().ok()??;
             if self.is_strict && scalar.quote.is_none() && { lexer }.eat(b':').ok()? {
                 return None;
             }
             let key = scalar.text();
-            let leads_to = |name: &String| {
-                text::same_name(&key, name) || text::after_key(name, &key).is_some()
-            };
-            let symbol = match self.names.iter().any(leads_to) {
+            let symbol = match self.names.iter().any(|name| text::same_name(&key, name)) {
                 true => self.symbol_of(&key)?,
                 false if scalar.is_row_number() => ROW_NUMBER,
                 false => UNWANTED,
             };
-            form.resize(lexer.at, symbol);
+            self.form[start..lexer.at].fill(symbol);
+            last_end = Some(lexer.at);
         }
-        Some(form)
+        Some(())
     }
 
     /// Returns the byte for a wanted key, or `None` if there are more spellings than bytes.
@@ -175,8 +199,13 @@ fn wanted_names(json: &Json, needs: Needs) -> Vec<String> {
     let mut names = Vec::new();
     for name in given {
         names.extend(text::parse_top_path(name).iter().flatten().filter_map(PathStep::as_part));
-        names.extend(name.match_indices('.').map(|(dot, _)| name[dot + 1..].to_owned()));
-        names.push(name.to_owned());
+        // A key may have any run of a dotted name's parts.
+        let parts: Vec<_> = name.split('.').collect();
+        for first in 0..parts.len() {
+            names.extend((first..parts.len()).map(|last| parts[first..=last].join(".")));
+        }
     }
+    names.sort_unstable();
+    names.dedup();
     names
 }
