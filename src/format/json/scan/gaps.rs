@@ -163,7 +163,11 @@ impl Gaps {
                 return None;
             }
             let key = scalar.text();
-            let symbol = match self.names.iter().any(|name| text::same_name(&key, name)) {
+            let is_ascii = key.is_ascii();
+            let has_name = |name: &String| {
+                (name.len() == key.len() || !is_ascii) && text::same_name(&key, name)
+            };
+            let symbol = match self.names.iter().any(has_name) {
                 true => self.symbol_of(&key)?,
                 false if scalar.is_row_number() => ROW_NUMBER,
                 false => UNWANTED,
