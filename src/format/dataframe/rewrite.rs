@@ -42,6 +42,19 @@ impl RowVerdicts {
     }
 }
 
+/// The indices of the bits that are set. The crate's iterator checks for room at each.
+pub(super) fn set_rows(bits: &BooleanBuffer) -> Vec<u32> {
+    let mut rows = Vec::with_capacity(bits.count_set_bits());
+    for (first, mut word) in (0..).step_by(64).zip(bits.bit_chunks().iter_padded()) {
+        rows.extend((0..word.count_ones()).map(|_| {
+            let row = first + word.trailing_zeros();
+            word &= word - 1;
+            row
+        }));
+    }
+    rows
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum AddedColumn {
     /// The labels of a pandas range index.

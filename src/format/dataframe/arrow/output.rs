@@ -12,6 +12,7 @@ use arrow_ipc::writer::{
 use arrow_ipc::{self as ipc, Block, CompressionType, MessageHeader, MetadataVersion};
 use arrow_schema::{Metadata, SchemaRef};
 use flatbuffers::FlatBufferBuilder;
+use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
 
 use super::message::{CONTINUATION, END_MAGIC, FILE_MAGIC, Message};
 use crate::batch::Container;
@@ -150,7 +151,9 @@ fn compress(codec: CompressionType, plain: &[u8], out: &mut Vec<u8>) -> Fallible
     if codec == CompressionType::ZSTD {
         out.extend(zstd::bulk::compress(plain, 1)?);
     } else {
-        let mut encoder = lz4_flex::frame::FrameEncoder::new(out);
+        // The encoder would otherwise take fresh buffers of 4 MiB for each call.
+        let settings = FrameInfo::new().block_size(BlockSize::Max64KB);
+        let mut encoder = FrameEncoder::with_frame_info(settings, out);
         encoder.write_all(plain)?;
         encoder.finish()?;
     }

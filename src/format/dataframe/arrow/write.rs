@@ -18,7 +18,7 @@ use crate::batch::Container;
 use crate::exec::Pool;
 use crate::format::dataframe::error::{Fallible, damaged};
 use crate::format::dataframe::in_order::in_order;
-use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts};
+use crate::format::dataframe::rewrite::{Rewrite, RowVerdicts, set_rows};
 use crate::format::dataframe::table::{ColumnFile, Lazy};
 use crate::format::dataframe::types::{batch_of, retyped};
 use crate::format::dataframe::writer::{BatchWriter, RowWriter};
@@ -161,7 +161,7 @@ impl Encoder {
         }
         let mut columns = batch_range.decode()?.columns().to_vec();
         if self.rewrite.is_filter() {
-            let rows = UInt32Array::from_iter_values(verdicts.is_true.set_indices_u32());
+            let rows = UInt32Array::from(set_rows(&verdicts.is_true));
             for (column, field) in columns.iter_mut().zip(self.schema.fields()) {
                 let field = retyped(field, column.data_type().clone());
                 *column = kept(&field, column, &rows, &self.rewrite.categories)?;

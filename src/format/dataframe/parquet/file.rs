@@ -7,13 +7,13 @@ use arrow_ipc::convert::try_schema_from_ipc_buffer;
 use arrow_schema::{Field, Schema};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, parquet_to_arrow_schema};
-use parquet::basic::{CompressionCodec, Encoding};
+use parquet::basic::CompressionCodec;
 use parquet::column::page::Page;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::schema::types::{SchemaDescriptor, TypePtr};
 
 use super::footer::read_footer;
-use super::pages::CheckedPages;
+use super::pages::{CheckedPages, is_keys};
 use crate::error::quoted;
 use crate::format::dataframe::error::{Fallible, damaged, joined, miscounted, refused};
 use crate::format::dataframe::types::leaves;
@@ -218,8 +218,10 @@ pub(super) fn is_all_keys(chunk: &ColumnChunkMetaData) -> bool {
     has_dictionary(chunk) && of_data_pages.is_none_or(|mask| mask.encodings().all(is_keys))
 }
 
-fn is_keys(encoding: Encoding) -> bool {
-    matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+/// Whether the footer says in so many words that every data page of a chunk is dictionary-encoded.
+pub(super) fn is_surely_keys(chunk: &ColumnChunkMetaData) -> bool {
+    is_all_keys(chunk)
+        && chunk.page_encoding_stats_mask().is_some_and(|mask| mask.encodings().any(is_keys))
 }
 
 fn is_early_parquet_mr(writer: &str) -> bool {

@@ -14,6 +14,7 @@ mod constant;
 mod encode;
 mod file;
 mod footer;
+mod keyed;
 mod output;
 mod pages;
 mod physical;

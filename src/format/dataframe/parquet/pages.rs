@@ -4,6 +4,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ColumnChunkMetaData;
@@ -77,6 +78,56 @@ impl Iterator for CheckedPages {
 
 pub(super) fn dictionary_page(mut pages: CheckedPages) -> Result<Option<Page>> {
     Ok(pages.get_next_page()?.filter(Page::is_dictionary_page))
+}
+
+pub(super) fn is_keys(encoding: Encoding) -> bool {
+    matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+}
+
+/// The pages of a chunk that holds only keys, with a dictionary of integers in place of its own.
+pub(super) struct KeyPages {
+    pages: CheckedPages,
+    dictionary: Page,
+}
+
+impl KeyPages {
+    pub fn new(pages: CheckedPages, entries: &[i32]) -> Self {
+        let dictionary = Page::DictionaryPage {
+            buf: entries.iter().flat_map(|entry| entry.to_le_bytes()).collect(),
+            num_values: entries.len() as u32,
+            encoding: Encoding::PLAIN,
+            is_sorted: false,
+        };
+        Self { pages, dictionary }
+    }
+}
+
+impl PageReader for KeyPages {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        match self.pages.get_next_page()? {
+            Some(Page::DictionaryPage { .. }) => Ok(Some(self.dictionary.clone())),
+            Some(page) if !is_keys(page.encoding()) => Err(ParquetError::General(
+                "a page has another encoding than its footer lists".to_owned(),
+            )),
+            page => Ok(page),
+        }
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.pages.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.pages.skip_next_page()
+    }
+}
+
+impl Iterator for KeyPages {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
 }
 
 /// A page reader that yields a single page.

@@ -1,30 +1,22 @@
 //! Filters a Parquet leaf on its levels and physical values.
 //!
-//! This is slower than going through Arrow's arrays. It is used where those would change a value or
-//! a type, lose the order of categories, or hold a large chunk in memory.
-
-use std::sync::Arc;
+//! It is used where Arrow's arrays would change a value or a type, or hold a large chunk in memory,
+//! and for booleans, which are quicker this way.
 
 use arrow_buffer::BooleanBuffer;
-use hashbrown::HashSet;
-use parquet::basic::{Encoding, Repetition, Type as Physical};
-use parquet::column::page::Page;
+use parquet::column::page::PageReader;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::column::writer::ColumnWriterImpl;
-use parquet::data_type::{self as types, AsBytes, DataType};
+use parquet::data_type::DataType;
 use parquet::file::metadata::ColumnChunkMetaData;
-use parquet::file::properties::WriterPropertiesBuilder;
-use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::batches::rows_at_once;
-use super::chunk::{Chunk, properties, range_of, written};
+use super::chunk::{Chunk, properties, written};
 use super::file::{GroupRange, ParquetFile, is_all_keys};
-use super::pages::{CheckedPages, OnePage, dictionary_page};
-use crate::format::dataframe::error::{Fallible, miscounted, refused};
-
-const MAX_PAGE_LEN: usize = i32::MAX as usize;
-/// The minimum number of rows in each page of a categorical column.
-const PAGE_ROWS: usize = 1 << 14;
+use super::pages::CheckedPages;
+use crate::format::dataframe::error::{Fallible, miscounted};
+use crate::format::dataframe::rewrite::set_rows;
 
 /// Some rows of one leaf, and which of them to keep.
 pub(super) struct LeafFilter<'a> {
@@ -47,156 +39,85 @@ pub(super) enum KeptCategories {
 }
 
 impl LeafFilter<'_> {
-    pub fn run(&self) -> Fallible<Chunk> {
-        match self.descriptor().physical_type() {
-            Physical::BOOLEAN => self.typed::<types::BoolType>(),
-            Physical::INT32 => self.typed::<types::Int32Type>(),
-            Physical::INT64 => self.typed::<types::Int64Type>(),
-            Physical::INT96 => self.typed::<types::Int96Type>()?.without_bounds(),
-            Physical::FLOAT => self.typed::<types::FloatType>(),
-            Physical::DOUBLE => self.typed::<types::DoubleType>(),
-            Physical::BYTE_ARRAY => self.typed::<types::ByteArrayType>(),
-            Physical::FIXED_LEN_BYTE_ARRAY => self.typed::<types::FixedLenByteArrayType>(),
-        }
-    }
-
-    fn descriptor(&self) -> ColumnDescPtr {
+    pub fn descriptor(&self) -> ColumnDescPtr {
         self.file.descriptor().column(self.leaf)
     }
 
-    fn reader<T: DataType>(&self) -> Fallible<ColumnReaderImpl<T>> {
-        let pages = self.file.pages(self.group_range.group, self.leaf)?;
-        let mut reader = ColumnReaderImpl::new(self.descriptor(), Box::new(pages));
-        reader.skip_records(self.group_range.rows.start)?;
-        Ok(reader)
+    pub fn input(&self) -> &ColumnChunkMetaData {
+        self.file.metadata.row_group(self.group_range.group).column(self.leaf)
     }
 
-    fn typed<T: DataType>(&self) -> Fallible<Chunk> {
-        let input = self.file.metadata.row_group(self.group_range.group).column(self.leaf);
-        let (leaf, properties) = (self.descriptor(), properties(input.compression()));
-        if self.categories == KeptCategories::None {
-            let properties = properties.set_dictionary_enabled(is_all_keys(input));
-            return Ok(written::<T>(&leaf, properties, |writer| self.copy_kept(writer))?.0);
-        }
+    pub fn pages(&self) -> Fallible<CheckedPages> {
+        self.file.pages(self.group_range.group, self.leaf)
+    }
+
+    pub fn by_values<T: DataType>(&self) -> Fallible<Chunk> {
+        let leaf = self.descriptor();
+        let has_dictionary = self.categories != KeptCategories::None || is_all_keys(self.input());
         let properties =
-            properties.set_dictionary_enabled(true).set_dictionary_page_size_limit(MAX_PAGE_LEN);
-        let unordered = written::<T>(&leaf, properties.clone(), |writer| self.copy_kept(writer))?.0;
-        let mut categories = self.categories::<T>()?;
-        if self.categories == KeptCategories::Used {
-            let pages = CheckedPages::new(
-                &unordered.stored,
-                &unordered.metadata,
-                self.kept.count_set_bits(),
-            )?;
-            let used = dictionary_of::<T>(pages, &leaf)?;
-            let used: HashSet<_> = used.iter().map(AsBytes::as_bytes).collect();
-            categories.retain(|value| used.contains(value.as_bytes()));
-        }
-        if categories.is_empty() {
-            return Ok(unordered);
-        }
-        self.with_categories::<T>(properties, &categories, &unordered.metadata)
+            properties(self.input().compression()).set_dictionary_enabled(has_dictionary);
+        let fill = |writer: &mut ColumnWriterImpl<'_, T>| {
+            self.for_each_run(&leaf, Box::new(self.pages()?), |run, kept| {
+                run.kept(kept, &leaf).write_to(writer)
+            })
+        };
+        Ok(written::<T>(&leaf, properties, fill)?.0)
     }
 
-    fn copy_kept<T: DataType>(&self, writer: &mut ColumnWriterImpl<'_, T>) -> Fallible<()> {
-        let mut first = 0;
-        self.for_each_run::<T>(|run| {
-            let kept = run.kept(&self.kept.slice(first, run.rows), &self.descriptor());
-            first += run.rows;
-            kept.write_to(writer)
-        })
-    }
-
-    fn for_each_run<T: DataType>(
+    /// Reads the range's rows from `pages` as those of `leaf`. Calls `take` with each run of them,
+    /// and with which of its rows are kept.
+    pub fn for_each_run<T: DataType>(
         &self,
-        mut take: impl FnMut(&Run<T>) -> Fallible<()>,
+        leaf: &ColumnDescPtr,
+        pages: Box<dyn PageReader>,
+        mut take: impl FnMut(&Run<T>, &BooleanBuffer) -> Fallible<()>,
     ) -> Fallible<()> {
-        let mut reader = self.reader::<T>()?;
+        let range = &self.group_range.rows;
+        let mut reader = ColumnReaderImpl::<T>::new(leaf.clone(), pages);
+        reader.skip_records(range.start)?;
         let at_once = rows_at_once(self.file, self.group_range.group, &[self.leaf]);
-        for first in self.group_range.rows.clone().step_by(at_once) {
-            let mut run = Run::<T>::new(at_once.min(self.group_range.rows.end - first));
-            let Run { rows, definition, repetition, values } = &mut run;
-            if reader.read_records(*rows, Some(definition), Some(repetition), values)?.0 != *rows {
+        for first in (0..range.len()).step_by(at_once) {
+            let (rows, mut run) = (at_once.min(range.len() - first), Run::<T>::default());
+            let Run { definition, repetition, values } = &mut run;
+            if reader.read_records(rows, Some(definition), Some(repetition), values)?.0 != rows {
                 return Err(miscounted().into());
             }
-            take(&run)?;
+            take(&run, &self.kept.slice(first, rows))?;
         }
         Ok(())
-    }
-
-    /// Returns the dictionary's values, followed by any values outside it in order of first
-    /// appearance.
-    fn categories<T: DataType>(&self) -> Fallible<Vec<T::T>> {
-        let pages = self.file.pages(self.group_range.group, self.leaf)?;
-        let mut categories = dictionary_of::<T>(pages, &self.descriptor())?;
-        if !is_all_keys(self.file.metadata.row_group(self.group_range.group).column(self.leaf)) {
-            let mut known: HashSet<_> =
-                categories.iter().map(|value| value.as_bytes().to_vec()).collect();
-            self.for_each_run::<T>(|run| {
-                let new = run.values.iter().filter(|value| known.insert(value.as_bytes().to_vec()));
-                categories.extend(new.cloned());
-                Ok(())
-            })?;
-        }
-        Ok(categories)
-    }
-
-    /// Writes the kept rows with a dictionary of exactly `categories`, in that order.
-    ///
-    /// The crate's writer numbers values as it meets them. So it is first given all the categories,
-    /// as rows that fill exactly one page, and that page is then left out of the output. The
-    /// statistics are taken from `unordered`, a chunk of the kept rows alone.
-    fn with_categories<T: DataType>(
-        &self,
-        properties: WriterPropertiesBuilder,
-        categories: &[T::T],
-        unordered: &ColumnChunkMetaData,
-    ) -> Fallible<Chunk> {
-        let (leaf, rows) = (self.descriptor(), categories.len().max(PAGE_ROWS));
-        let properties =
-            properties.set_data_page_size_limit(MAX_PAGE_LEN).set_data_page_row_count_limit(rows);
-        let primer = Run::<T> {
-            rows,
-            definition: vec![leaf.max_def_level(); rows],
-            repetition: vec![0; rows],
-            values: categories.iter().cycle().take(rows).cloned().collect(),
-        };
-        let (mut chunk, pages) = written::<T>(&leaf, properties, |writer| {
-            primer.write_to(writer)?;
-            self.copy_kept(writer)
-        })?;
-        if pages.get(1).is_none_or(|second| second.first_row_index != rows as i64) {
-            return Err(refused("found categories that cannot be written in their order").into());
-        }
-        chunk.repeated = Some((range_of(&pages[0]), 0));
-        let primed = &chunk.metadata;
-        chunk.metadata = (unordered.clone().into_builder())
-            .set_dictionary_page_offset(primed.dictionary_page_offset())
-            .set_data_page_offset(primed.data_page_offset())
-            .set_total_compressed_size(primed.compressed_size())
-            .set_total_uncompressed_size(primed.uncompressed_size())
-            .clear_page_encoding_stats()
-            .build()?;
-        Ok(chunk)
     }
 }
 
 /// The levels and values of some whole rows of a leaf. A list of levels is empty if they can only
 /// be 0.
-struct Run<T: DataType> {
-    rows: usize,
-    definition: Vec<i16>,
-    repetition: Vec<i16>,
-    values: Vec<T::T>,
+pub(super) struct Run<T: DataType> {
+    pub definition: Vec<i16>,
+    pub repetition: Vec<i16>,
+    pub values: Vec<T::T>,
+}
+
+impl<T: DataType> Default for Run<T> {
+    fn default() -> Self {
+        Self { definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
+    }
 }
 
 impl<T: DataType> Run<T> {
-    fn new(rows: usize) -> Self {
-        Self { rows, definition: Vec::new(), repetition: Vec::new(), values: Vec::new() }
+    /// A row for each of these values.
+    pub fn of(values: Vec<T::T>, leaf: &ColumnDescriptor) -> Self {
+        let len = values.len();
+        Self { definition: vec![leaf.max_def_level(); len], repetition: vec![0; len], values }
     }
 
-    fn kept(&self, is_kept: &BooleanBuffer, leaf: &ColumnDescriptor) -> Self {
-        let mut kept = Self::new(is_kept.count_set_bits());
+    pub fn kept(&self, is_kept: &BooleanBuffer, leaf: &ColumnDescriptor) -> Self {
+        if leaf.max_rep_level() == 0 && self.values.len() == is_kept.len() {
+            let rows = set_rows(is_kept);
+            return Self::of(
+                rows.iter().map(|&row| self.values[row as usize].clone()).collect(),
+                leaf,
+            );
+        }
+        let mut kept = Self::default();
         let (mut rows, mut values) = (is_kept.iter(), self.values.iter());
         let mut keeps_row = false;
         for level in 0..self.definition.len().max(self.values.len()) {
@@ -215,32 +136,10 @@ impl<T: DataType> Run<T> {
         kept
     }
 
-    fn write_to(&self, writer: &mut ColumnWriterImpl<'_, T>) -> Fallible<()> {
+    pub fn write_to(&self, writer: &mut ColumnWriterImpl<'_, T>) -> Fallible<()> {
         let leaf = writer.get_descriptor();
         let definition = (leaf.max_def_level() > 0).then_some(&self.definition[..]);
         let repetition = (leaf.max_rep_level() > 0).then_some(&self.repetition[..]);
         Ok(writer.write_batch(&self.values, definition, repetition).map(drop)?)
     }
-}
-
-/// Decodes a chunk's dictionary, by reading its page as the data page of a required column.
-fn dictionary_of<T: DataType>(pages: CheckedPages, leaf: &ColumnDescriptor) -> Fallible<Vec<T::T>> {
-    let Some(dictionary) = dictionary_page(pages)? else { return Ok(Vec::new()) };
-    let count = dictionary.num_values();
-    let page = Page::DataPage {
-        buf: dictionary.buffer().clone(),
-        num_values: count,
-        encoding: Encoding::PLAIN,
-        def_level_encoding: Encoding::RLE,
-        rep_level_encoding: Encoding::RLE,
-        statistics: None,
-    };
-    let plain = Type::primitive_type_builder("", leaf.physical_type())
-        .with_repetition(Repetition::REQUIRED)
-        .with_length(leaf.type_length());
-    let column = ColumnDescriptor::new(Arc::new(plain.build()?), 0, 0, leaf.path().clone());
-    let mut reader = ColumnReaderImpl::<T>::new(Arc::new(column), Box::new(OnePage(Some(page))));
-    let mut values = Vec::new();
-    reader.read_records(count as usize, None, None, &mut values)?;
-    Ok(values)
 }

@@ -16,7 +16,7 @@ use super::batches::batches;
 use super::chunk::{Chunk, properties};
 use super::constant::constant;
 use super::encode::{columns_for, encoded};
-use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
+use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys, is_surely_keys};
 use super::output::{CREATED_BY, ParquetOutput};
 use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
@@ -25,7 +25,7 @@ use crate::error::quoted;
 use crate::exec::Pool;
 use crate::format::dataframe::error::{Fallible, refused};
 use crate::format::dataframe::in_order::in_order;
-use crate::format::dataframe::rewrite::{AddedColumn, Rewrite, RowVerdicts};
+use crate::format::dataframe::rewrite::{AddedColumn, Rewrite, RowVerdicts, set_rows};
 use crate::format::dataframe::table::{Projection, ROWS_AT_ONCE};
 use crate::format::dataframe::types::is_dictionary;
 use crate::format::dataframe::writer::RowWriter;
@@ -221,7 +221,13 @@ impl Job {
         let group = file.metadata.row_group(group_range.group);
         let stored_len: i64 = leaves.iter().map(|&leaf| group.column(leaf).compressed_size()).sum();
         let ranges_in_group = (file.group_rows(group_range.group) / group_range.rows.len()) as u64;
+        let is_quicker_alone = |filter: &LeafFilter<'_>| match filter.descriptor().physical_type() {
+            _ if filter.descriptor().max_rep_level() > 0 => false,
+            Physical::BYTE_ARRAY => is_surely_keys(filter.input()),
+            other => other == Physical::BOOLEAN,
+        };
         if filters.iter().all(|filter| filter.categories == KeptCategories::None)
+            && !filters.iter().all(is_quicker_alone)
             && survives_arrow(file.column(self.column))
             && stored_len as u64 / ranges_in_group <= MAX_HELD_LEN
         {
@@ -249,9 +255,7 @@ impl Job {
         let kept_rows =
             batches(file, &self.group_range, &projection, types.clone())?.map(|batch| {
                 let batch = batch?;
-                let rows = UInt32Array::from_iter_values(
-                    kept.slice(first, batch.num_rows()).set_indices_u32(),
-                );
+                let rows = UInt32Array::from(set_rows(&kept.slice(first, batch.num_rows())));
                 first += batch.num_rows();
                 Ok(take_record_batch(&batch, &rows)?)
             });
