@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -380,6 +381,101 @@ def check_pandas_labels() -> None:
     assert pd.read_parquet("out.parquet")["result"].tolist() == VERDICTS
 
 
+def refusal(*words: str) -> str:
+    done = subprocess.run([GRIDSCAN, *words], capture_output=True, text=True, check=False)
+    assert done.returncode == 2, done
+    return done.stderr
+
+
+def report(*words: str) -> Any:
+    return json.loads(subprocess.check_output([GRIDSCAN, *words, "--json"]))
+
+
+def check_types_that_arrow_lacks() -> None:
+    types: dict[str, Any] = {"grid": pl.String, "big": pl.Int128, "size": pl.Enum(["s", "l"])}
+    frame = pl.DataFrame({"grid": ["BWBWBWBWB"], "big": [2**70], "size": ["l"]}, types)
+    frame.write_parquet("in.parquet")
+    gridscan("filter", "--keep=false", "in.parquet", "-o", "out.parquet")
+    assert in_polars("out.parquet").schema == frame.schema
+    assert "--allow dropped-fields" in refusal("annotate", "in.parquet", "-o", "out.parquet")
+    gridscan("annotate", "--allow=dropped-fields", "in.parquet", "-o", "out.parquet")
+    assert in_polars("out.parquet")["result"].to_list() == [False]
+
+
+def check_metadata_stays_true() -> None:
+    frame = pd.DataFrame({"grid": GRIDS, "__index_level_0__": 7}, pd.RangeIndex(5, 5 + ROWS))
+    table = pa.Table.from_pandas(frame)
+    attributes = f'"attributes": {{"loss": NaN, "count": {2**100 + 1}}}, '
+    entries = {
+        "pandas": "{" + attributes + table.schema.metadata[b"pandas"].decode()[1:],
+        "huggingface": json.dumps({"info": {"features": {}}, "fingerprint": "abc"}),
+    }
+    entries["pandas"] = entries["pandas"].replace('"attributes": {}, ', "")
+    pq.write_table(table.replace_schema_metadata(entries), "in.parquet")
+    gridscan("filter", "--keep=false", "in.parquet", "-o", "out.parquet")
+    kept = in_pyarrow("out.parquet")
+    assert kept.to_pandas().index.tolist() == [5 + row for row in FALSE_ROWS]
+    assert set(kept["__index_level_0__"].to_pylist()) == {7}
+    assert f'"loss":NaN,"count":{2**100 + 1}'.encode() in kept.schema.metadata[b"pandas"]
+    assert b"fingerprint" not in kept.schema.metadata[b"huggingface"]
+    gridscan("annotate", "in.parquet", "-o", "out.parquet")
+    assert pq.read_metadata("out.parquet").created_by == pq.read_metadata("in.parquet").created_by
+
+
+def check_ordered_dictionaries() -> None:
+    def batch(names: list[str]) -> Any:
+        sizes = pa.DictionaryArray.from_arrays([0], names, ordered=True)
+        no_sizes = pa.ListArray.from_arrays([0, 0], sizes)
+        return pa.record_batch({"grid": ["BBBBBBBBB"], "size": sizes, "sizes": no_sizes})
+
+    as_ipc(pa.Table.from_batches([batch(["s", "m", "l"])]), "in.feather")
+    for keep in ("false", "true"):
+        gridscan("filter", f"--keep={keep}", "in.feather", "-o", "out.feather")
+        kept = pa.ipc.open_file("out.feather").get_batch(0)
+        for sizes in (kept["size"], kept["sizes"].values):
+            assert sizes.dictionary.to_pylist() == ["s", "m", "l"]
+    as_ipc(pa.Table.from_batches([batch(["s", "l"]), batch(["s", "m", "l"])]), "in.arrows")
+    assert ".arrows" in refusal("annotate", "in.arrows", "-o", "out.feather")
+    gridscan("annotate", "in.arrows", "-o", "out.arrows")
+
+
+def check_meanings_of_values() -> None:
+    label = {"_type": "ClassLabel", "names": ["true", "false"]}
+    features = {"run": {"said": {"_type": "List", "feature": label}}}
+    table = pa.table(
+        {
+            "grid": pa.array([Decimal(0), Decimal(341)], pa.decimal128(9, 2)),
+            "run": [{"said": [0]}, {"said": [1]}],
+            "key": pa.array([uuid.UUID(int=7).bytes] * 2, pa.uuid()),
+        },
+        metadata={"huggingface": json.dumps({"info": {"features": features}})},
+    )
+    as_ipc(table, "in.feather")
+    found = report("verify", "--masks", "--expected=run.said.0", "--by=key", "in.feather")
+    assert found["agree"] == 2 and list(found["groups"]) == [str(uuid.UUID(int=7))], found
+
+
+def check_partitions_and_bad_rows() -> None:
+    rows = 10_000
+    table = pa.table({"id": range(rows), "grid": ["BWX"] + ["BWBWBWBWB"] * (rows - 1)})
+    for extension, write in ((".parquet", pq.write_table), (".feather", as_ipc)):
+        lake, output = Path(f"lake{extension}"), f"out{extension}"
+        for folder in ("day=01", "other"):
+            (lake / folder).mkdir(parents=True)
+            write(table, str(lake / folder / f"a{extension}"))
+        readers = [seen_by_pyarrow, seen_by_polars, seen_by_pandas]
+        for words, ids in (
+            (["annotate", "--skip-invalid"], range(rows)),
+            (["filter", "--keep=invalid"], range(1)),
+        ):
+            gridscan(*words, str(lake), "-o", output)
+            for read in readers + [seen_by_duckdb] * (extension == ".parquet"):
+                seen = read(output)
+                days = [day if isinstance(day, str) else None for day in seen["day"][1]]
+                assert days == ["01"] * len(ids) + [None] * len(ids), read
+                assert list(map(int, seen["id"][1])) == [*ids, *ids], read
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -393,4 +489,9 @@ if __name__ == "__main__":
         check_differing_shards()
         check_merged_categories()
         check_pandas_labels()
+        check_types_that_arrow_lacks()
+        check_metadata_stays_true()
+        check_ordered_dictionaries()
+        check_meanings_of_values()
+        check_partitions_and_bad_rows()
     print("what gridscan writes reads back")

@@ -155,6 +155,53 @@ fn a_path_from_the_top_and_a_named_answer_beside_a_rival_are_scanned() {
 }
 
 #[test]
+fn nested_records_are_scanned_from_guessed_starts() {
+    const RECORDS: usize = 20_000;
+    let rng = &mut Rng::with_seed(1);
+    let mut records = Vec::new();
+    for (id, grid) in random_grids(rng, RECORDS).into_iter().enumerate() {
+        records.push(format!(
+            r#"{{"id": {id}, "grid": "{grid}", "k{id}": [[1], {id}], "answer": true}}"#
+        ));
+    }
+    let lines = |lens: &[usize]| {
+        let mut rest = &records[..];
+        let lists = lens.iter().cycle().map_while(|&len| rest.split_off(..len));
+        let line =
+            |list: &[String]| format!("{{\"all\": [{}], \"model\": \"m\"}}\n", list.join(", "));
+        lists.map(line).collect::<String>()
+    };
+    let members =
+        records.iter().enumerate().map(|(id, record)| format!(r#""case-{id}": {record}"#));
+    for (kind, text) in [
+        ("short lists", lines(&[2, 1, 4, 3])),
+        ("lists that start with one record", lines(&[1, 2, 1])),
+        ("pages", lines(&[100])),
+        ("document", format!(r#"{{"model": "m", "all": [{}]}}"#, records.join(", "))),
+        ("keyed", format!(r#"{{"model": "m", {}}}"#, Vec::from_iter(members).join(", "))),
+    ] {
+        for job in [Job::Count, Job::Verify, Job::By, Job::Annotate] {
+            let scanner = chunked(&Scanner::new().threads(1), text.len() / 8);
+            let paths = paths_of(&scanner, |scanner| match job {
+                Job::By => {
+                    let tally = scanner
+                        .clone()
+                        .group_by("model")
+                        .tally(Input::bytes(kind, text.as_bytes()), None);
+                    assert_eq!(
+                        Vec::from_iter(tally.unwrap().groups().map(|(name, _)| name)),
+                        ["m"]
+                    );
+                }
+                _ => job.run(scanner, Input::bytes(kind, text.as_bytes())).unwrap(),
+            });
+            let is_fast = paths.parser < RECORDS as u64 / 6 && paths.twice < RECORDS as u64 / 4;
+            assert!(is_fast, "{job:?} of {kind}: {paths:?}");
+        }
+    }
+}
+
+#[test]
 fn a_list_of_one_record_does_not_stand_for_a_longer_one() {
     let line = |tries| {
         let tries = vec![r#"{"grid":"BBBBBBBBB"}"#; tries].join(",");

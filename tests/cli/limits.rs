@@ -103,3 +103,34 @@ fn the_other_limits_are_named() {
         "true\n"
     );
 }
+
+#[test]
+#[cfg(feature = "columns")]
+fn an_arrow_batch_may_be_larger_than_memory() {
+    use std::sync::Arc;
+
+    use arrow_array::{ArrayRef, RecordBatch, StringArray};
+
+    const ROWS: usize = 2000;
+    let column = |text: &str| Arc::new(StringArray::new_repeated(text, ROWS)) as ArrayRef;
+    let columns = [("grid", column("BWBWBWBWB")), ("note", column(&"x".repeat(80_000)))];
+    let (batch, sandbox) = (RecordBatch::try_from_iter(columns).unwrap(), Sandbox::new());
+    let file = std::fs::File::create(sandbox.path("in")).unwrap();
+    let mut writer = arrow_ipc::writer::FileWriter::try_new(file, &batch.schema()).unwrap();
+    writer.write(&batch).and_then(|()| writer.finish()).unwrap();
+    let filter = format!("{}; gridscan filter --keep false -j 2 --no-mmap in -o out", cap());
+    assert_eq!(
+        sandbox.json(&format!("{filter}; gridscan count --json --no-mmap out"))["false"],
+        ROWS
+    );
+}
+
+#[test]
+fn a_dotted_name_that_needs_too_long_a_search_is_given_as_a_path() {
+    let cases = format!(r#"{{"grid":"BWBWBWBWB","note":"{}"}},"#, "x".repeat(1000)).repeat(17_000);
+    let sandbox = Sandbox::new();
+    sandbox.write("in", format!(r#"{{"results":{{"model":"m","cases":[{cases}]}}}}"#));
+    sandbox.fails("gridscan count --by results.model in", "name it `.results.model`");
+    let report = sandbox.json("gridscan count --json --by .results.model in");
+    assert_eq!(report["groups"]["m"]["grids"], 17_000);
+}

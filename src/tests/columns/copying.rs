@@ -5,7 +5,8 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int8Type;
 use arrow_array::{
-    Array, ArrayRef, DictionaryArray, Float64Array, Int8Array, Int64Array, RecordBatch, StringArray,
+    Array, ArrayRef, DictionaryArray, FixedSizeBinaryArray, Float64Array, Int8Array, Int64Array,
+    RecordBatch, StringArray,
 };
 use arrow_ipc::reader::FileReader;
 use arrow_ipc::writer::{DictionaryHandling, FileWriter, IpcWriteOptions, StreamWriter};
@@ -15,6 +16,7 @@ use fastrand::Rng;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::ColumnOrder;
 use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::writer::SerializedFileWriter;
 
 use super::tables::{any_column, file_of, rows_in};
 use super::{CONTAINERS, table_of};
@@ -244,4 +246,49 @@ fn the_metadata_of_an_arrow_footer_is_kept_as_far_as_all_shards_share_it() {
             (keys, "7")
         );
     }
+}
+
+#[test]
+fn a_large_batch_of_any_types_is_read_in_parts() {
+    const ROWS: usize = 301;
+    // The padding makes the batch long enough to be cut in three.
+    const PADDING: usize = 60_000;
+    let padding =
+        FixedSizeBinaryArray::new(PADDING as i32, vec![0_u8; ROWS * PADDING].into(), None);
+    for seed in 0..40 {
+        let rng = &mut Rng::with_seed(seed);
+        let grids = random_grids(rng, ROWS);
+        let table = table_of([
+            ("a", any_column(rng, ROWS, Container::ArrowStream, 2)),
+            ("grid", Arc::new(StringArray::from_iter_values(grids.iter().map(Grid::to_string)))),
+            ("b", any_column(rng, ROWS, Container::Parquet, 2)),
+            ("padding", Arc::new(padding.clone())),
+        ]);
+        let mut writer = StreamWriter::try_new(Vec::new(), &table.schema()).unwrap();
+        writer.write(&table).unwrap();
+        let kept =
+            filtered(&Scanner::new(), &[&writer.into_inner().unwrap()], FilterFormat::Original);
+        let false_rows = (0..ROWS).filter(|&row| !Table::default().get(grids[row]));
+        let expected = false_rows.map(|row| table.slice(row, 1).project(&[0, 1, 2]).unwrap());
+        let found = rows_in(&kept.unwrap()).into_iter().map(|row| row.project(&[0, 1, 2]).unwrap());
+        assert!(found.eq(expected), "{seed}: {:?}", table.schema());
+    }
+}
+
+#[test]
+fn parquet_that_nests_past_the_limit_is_refused() {
+    let file_of_depth = |depth| {
+        let (open, close) = ("optional group a {".repeat(depth), "}".repeat(depth));
+        let text =
+            format!("message m {{ optional binary grid; {open} optional int32 a; {close} }}");
+        let schema = Arc::new(parquet::schema::parser::parse_message_type(&text).unwrap());
+        let writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default());
+        writer.unwrap().into_inner().unwrap()
+    };
+    let roomy = std::thread::Builder::new().stack_size(256 << 20);
+    let files = roomy.spawn(move || [128, 129, 20_000].map(file_of_depth)).unwrap().join().unwrap();
+    let outcomes = files.map(|file| filtered(&Scanner::new(), &[&file], FilterFormat::Original));
+    let is_refused =
+        outcomes.map(|outcome| outcome.is_err_and(|it| it.to_string().contains("128 levels")));
+    assert_eq!(is_refused, [false, true, true]);
 }
