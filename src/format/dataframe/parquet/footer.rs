@@ -14,8 +14,8 @@ use crate::source::Stored;
 const MAX_DEPTH: usize = 128;
 /// The crate decodes a schema by recursion, before its depth can be checked. A footer can nest once
 /// in every few bytes, so a long one is decoded on a stack that grows with it.
-const MAX_SHALLOW_LEN: usize = 4 << 10;
-const STACK_PER_BYTE: usize = 256;
+const MAX_SHALLOW_LEN: usize = 2 << 10;
+const STACK_PER_BYTE: usize = 1024;
 const MAX_STACK_LEN: usize = 256 << 20;
 
 /// Reads the footer, and returns it with its offset.
