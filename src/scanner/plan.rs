@@ -8,10 +8,10 @@
 //!
 //! - the [`Payload`], which says whether records gain a verdict or are selected;
 //! - the [`Target`], which is the format that the user asked for, if any;
-//! - the input's [`Layout`].
+//! - the input's [`Layout`], and the format that its name promises.
 //!
-//! The [planner](super::planner) derives all else from the plan: the format's writer, the frame
-//! around the records, and the check that several inputs fit one output.
+//! The [planner](super::planner) adds the fields of the [context](super::context), and gives the
+//! format's writer, the frame around the records, and the check that several inputs fit one output.
 //!
 //! # Example
 //!
@@ -25,8 +25,8 @@
 //!
 //! # Why it is right
 //!
-//! The plan is a pure function of those three things, so the parts of an output cannot disagree. It
-//! does not have to know which fields the records have. Unless the user asked for the grids alone,
+//! The writer and the frame come from the same plan, so they cannot disagree. The plan does not know
+//! which fields the records have. Unless the user asked for the grids alone,
 //! the reader reports any field that the writer has no place for, and the policy turns that report
 //! into a refusal.
 

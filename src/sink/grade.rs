@@ -354,15 +354,9 @@ impl Collector<Graded<'_, '_>> for Grades<'_, '_> {
 
     fn collect(&mut self, graded: &mut Graded<'_, '_>, _: &[Reject]) -> Result<()> {
         let sum = if self.each_input.is_some() { &mut self.input } else { &mut self.total };
-        for (grid, &[falses, trues, missing, _]) in Grid::all().zip(&*graded.bins) {
-            sum.record(
-                grid,
-                if self.table.get(grid) {
-                    [0, 0, 0, trues, falses, missing, 0]
-                } else {
-                    [falses, trues, missing, 0, 0, 0, 0]
-                },
-            );
+        for (grid, bins) in Grid::all().zip(&*graded.bins) {
+            let with_count = |answer| (answer, bins[usize::from(code(answer))]);
+            sum.record(grid, self.table.get(grid), [Some(false), Some(true), None].map(with_count));
         }
         sum.groups.add(&graded.groups, &mut self.fallback)?;
         graded.mismatches.truncate(self.unlisted);

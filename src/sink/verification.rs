@@ -209,8 +209,12 @@ impl Verification {
         Self { score: Score { policy, ..Score::default() }, ..Self::default() }
     }
 
-    /// Adds the counts of the answers for one grid.
-    pub(super) fn record(&mut self, grid: Grid, counts: [u64; CASES]) {
+    /// Adds how often each answer was given for one grid.
+    pub(super) fn record(&mut self, grid: Grid, verdict: bool, given: [(Option<bool>, u64); 3]) {
+        let mut counts = [0; CASES];
+        for (answer, times) in given {
+            counts[Outcome::of(verdict, answer).case(verdict)] = times;
+        }
         let score = Score { counts, ..self.score };
         self.checked.record(grid, score.agree() + score.wrong());
         self.wrong.record(grid, score.wrong());

@@ -7,8 +7,8 @@ use crate::simd::Simd;
 use crate::source::View;
 use crate::text::Cells;
 
-/// The plain reader of a format. It knows nothing of threads, chunks or vectors, and it is the only
-/// source of errors.
+/// The reader of a format. Its [step](Self::step) knows nothing of threads, chunks or vectors, and is
+/// the only source of errors. The other methods are optional, and serve the fast paths.
 ///
 /// Parsers that compare equal must read alike, since templates are kept from one input to the next.
 pub(crate) trait Parser: Value + Clone + PartialEq {

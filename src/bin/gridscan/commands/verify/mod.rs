@@ -11,7 +11,7 @@ use clap::ValueEnum;
 use gridscan::{
     Answers, FilterFormat, Grading, Grid, Input, Mismatch, Missing, OutputFormat, Scanner,
 };
-use report::{Grades, SCORE_KEYS};
+use report::{Grades, score_keys};
 
 use crate::app::App;
 use crate::exit::is_closed_pipe;
@@ -117,7 +117,7 @@ impl Verify {
         let report = Report {
             format,
             breakdown: &self.breakdown,
-            columns: &SCORE_KEYS,
+            columns: &score_keys(),
             has_invalid: self.files.reading.skips_invalid(),
         };
         let grades = Grades { rule, report };

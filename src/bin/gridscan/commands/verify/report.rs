@@ -14,17 +14,58 @@ use crate::table::{self, Row};
 const BOARDS_IN_ROW: usize = 5;
 const BOARDS_SHOWN: usize = 2 * BOARDS_IN_ROW;
 
-/// The keys of a score, in the order of a table's columns.
-pub const SCORE_KEYS: [&str; 8] = [
-    "grids",
-    "agree",
-    "disagree",
-    "missing",
-    "accuracy",
-    "accuracy_true",
-    "accuracy_false",
-    "balanced_accuracy",
+/// One number of a score.
+struct Figure {
+    /// Its key in JSON and CSV, and its title in a table for people.
+    key: &'static str,
+    title: &'static str,
+    measure: Measure,
+}
+
+enum Measure {
+    Count(fn(&Score) -> u64),
+    Share(fn(&Score) -> Option<f64>),
+}
+
+impl Figure {
+    const fn count(key: &'static str, of: fn(&Score) -> u64) -> Self {
+        Self { key, title: key, measure: Measure::Count(of) }
+    }
+
+    const fn share(key: &'static str, title: &'static str, of: fn(&Score) -> Option<f64>) -> Self {
+        Self { key, title, measure: Measure::Share(of) }
+    }
+
+    fn value(&self, score: &Score) -> Value {
+        match self.measure {
+            Measure::Count(of) => of(score).into(),
+            Measure::Share(of) => of(score).into(),
+        }
+    }
+
+    fn text(&self, score: &Score) -> String {
+        match self.measure {
+            Measure::Count(of) => grouped(of(score)),
+            Measure::Share(of) => shown(of(score)),
+        }
+    }
+}
+
+/// The columns of a table of scores.
+const FIGURES: [Figure; 8] = [
+    Figure::count("grids", Score::grids),
+    Figure::count("agree", Score::agree),
+    Figure::count("disagree", Score::disagree),
+    Figure::count("missing", Score::missing),
+    Figure::share("accuracy", "accuracy", Score::accuracy),
+    Figure::share("accuracy_true", "on true", Score::accuracy_true),
+    Figure::share("accuracy_false", "on false", Score::accuracy_false),
+    Figure::share("balanced_accuracy", "balanced", Score::balanced_accuracy),
 ];
+
+pub fn score_keys() -> [&'static str; FIGURES.len()] {
+    FIGURES.map(|figure| figure.key)
+}
 
 pub struct Grades<'a> {
     pub rule: Rule,
@@ -60,9 +101,9 @@ impl Grades<'_> {
         if self.report.has_invalid {
             report["invalid"] = score.invalid().into();
         }
-        for (key, share) in SCORE_KEYS[5..].iter().zip(&accuracies(score)[1..]) {
-            report[key] = json!(share);
-        }
+        report["accuracy_true"] = score.accuracy_true().into();
+        report["accuracy_false"] = score.accuracy_false().into();
+        report["balanced_accuracy"] = score.balanced_accuracy().into();
         let groups = &|depth| {
             totals
                 .nested_groups(depth)
@@ -77,10 +118,8 @@ impl Grades<'_> {
         files: &[(String, Score)],
         totals: &Verification,
     ) -> io::Result<()> {
-        const COLUMNS: [&str; 8] = [
-            "grids", "agree", "disagree", "missing", "accuracy", "on true", "on false", "balanced",
-        ];
-        let columns = self.report.with_invalid(&COLUMNS);
+        let titles = FIGURES.map(|figure| figure.title);
+        let columns = self.report.with_invalid(&titles);
         let (paint, by) = (out.paint, &self.report.breakdown.by);
         let sum = || [(vec!["total"], totals.score())];
         if !files.is_empty() {
@@ -149,10 +188,12 @@ impl Grades<'_> {
         }
         text += &paint.judged(score.wrong() == 0, outcome + ".");
         if is_terminal || score.missing() > 0 {
-            let [all, on_true, on_false, balanced] = accuracies(score).map(shown);
-            text += &format!("\nThe accuracy is {all}.");
             text += &format!(
-                "\nOn true grids: {on_true}, on false ones: {on_false}, balanced: {balanced}."
+                "\nThe accuracy is {}.\nOn true grids: {}, on false ones: {}, balanced: {}.",
+                shown(score.accuracy()),
+                shown(score.accuracy_true()),
+                shown(score.accuracy_false()),
+                shown(score.balanced_accuracy())
             );
         }
         let (distinct, distinct_false) = self.coverage(totals);
@@ -174,20 +215,12 @@ pub fn graded_fields(totals: &Verification) -> Option<String> {
     (!fields.is_empty()).then(|| fields.join(" and "))
 }
 
-fn counts(score: Score) -> [u64; 4] {
-    [score.grids(), score.agree(), score.disagree(), score.missing()]
-}
-
-fn accuracies(score: Score) -> [Option<f64>; 4] {
-    [score.accuracy(), score.accuracy_true(), score.accuracy_false(), score.balanced_accuracy()]
-}
-
 fn shown(share: Option<f64>) -> String {
     share.map_or("-".to_owned(), as_percent)
 }
 
 fn row((names, score): (Vec<&str>, Score), paint: Paint) -> Row<'_> {
-    let mut numbers = [counts(score).map(grouped), accuracies(score).map(shown)].concat();
+    let mut numbers = Vec::from(FIGURES.map(|figure| figure.text(&score)));
     numbers.push(grouped(score.invalid()));
     // The bar shows the balanced accuracy. A quarter of the usual length is what the row has room for.
     let bar = paint.judged(true, bar(score.balanced_accuracy().unwrap_or(0.0) / 4.0));
@@ -195,7 +228,7 @@ fn row((names, score): (Vec<&str>, Score), paint: Paint) -> Row<'_> {
 }
 
 fn score_to_json(score: Score, has_invalid: bool) -> Value {
-    let values = [counts(score).map(Value::from), accuracies(score).map(Value::from)];
+    let values = FIGURES.map(|figure| (figure.key, figure.value(&score)));
     let invalid = has_invalid.then(|| ("invalid", score.invalid().into()));
-    SCORE_KEYS.into_iter().zip(values.into_iter().flatten()).chain(invalid).collect()
+    values.into_iter().chain(invalid).collect()
 }
