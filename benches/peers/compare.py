@@ -9,6 +9,7 @@ from pathlib import Path
 import arrays
 import bare
 import chart
+import dumps
 import records
 import sweep
 from bench import Bench
@@ -16,9 +17,11 @@ from libraries import VERSIONS
 
 TABLES = {
     "text": sweep.text,
+    "nested": sweep.nested,
     "columns": sweep.columns,
     "groups": sweep.groups,
     "spellings": bare.spellings,
+    "dumps": dumps.against_the_floor,
     "records": records.against_the_floor,
     "jobs": records.jobs,
     "files": records.many_files,

@@ -33,6 +33,8 @@ class Spelling:
     # Closes an array, in place of the last record's comma.
     tail: str = ""
     half_false: bool = False
+    # Puts the texts of the records together.
+    join: Callable[[list[str]], str] = "".join
 
 
 def rows(grid: str) -> list[str]:
@@ -89,6 +91,20 @@ def any_order(grid: str) -> str:
     return json.dumps(dict(random.sample(members, len(members)))) + "\n"
 
 
+def in_lists(fewest: int, most: int) -> Callable[[list[str]], str]:
+    """Puts JSON records into lists, each on a line that names their model."""
+
+    def join(records: list[str]) -> str:
+        lines, start = [], 0
+        while listed := records[start : start + random.randint(fewest, most)]:
+            model = random.choice(["small", "large"])
+            lines.append(f'{{"model": "{model}", "tries": [{", ".join(listed)}]}}\n')
+            start += len(listed)
+        return "".join(lines)
+
+    return join
+
+
 # Each has right answers, and half of its grids are false.
 RECORDS = {
     "csv": Spelling(row, "id,grid,answer\n", half_false=True),
@@ -102,6 +118,7 @@ RECORDS = {
     "jsonl, long replies": Spelling(with_reply, half_false=True),
     "jsonl, keys in any order": Spelling(any_order, half_false=True),
     "json, one array": Spelling(lambda grid: line(grid)[:-1] + ",", "[", "]", half_false=True),
+    "nested lists": Spelling(lambda grid: line(grid)[:-1], half_false=True, join=in_lists(1, 4)),
 }
 
 MASKS = Spelling(lambda grid: f"{GRIDS.index(grid)}\n")
@@ -128,7 +145,7 @@ def write(path: Path, spelling: Spelling, megabytes: float) -> Totals:
     pools = [FALSE, TRUE] if spelling.half_false else [GRIDS]
     count = min(BLOCK, int(megabytes * 5000))
     grids = [random.choice(random.choice(pools)) for _ in range(count)]
-    block = "".join(map(spelling.record, grids)).encode()
+    block = spelling.join(list(map(spelling.record, grids))).encode()
     repeats = -int(-megabytes * 1e6 // len(block))
     # How a file is written decides how it lies in the page cache, so all are written alike.
     with path.open("wb", buffering=16 << 20) as file:

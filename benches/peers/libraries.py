@@ -94,6 +94,17 @@ JSONL_COUNTERS: dict[str, Callable[[Path], Totals]] = {
     ),
 }
 
+
+def polars_nested(path: Path) -> Totals:
+    lines = pl.scan_ndjson(path, schema={"tries": pl.List(pl.Struct({"grid": pl.String}))})
+    return polars_records(lines.explode("tries").unnest("tries"))
+
+
+def duckdb_nested(path: Path) -> Totals:
+    lines = f"read_ndjson('{path}', columns={{tries: 'STRUCT(grid VARCHAR)[]'}})"
+    return duckdb_count(f"(SELECT unnest(tries, recursive := true) FROM {lines})", FALSE)
+
+
 RECORD_COUNTERS: dict[str, dict[str, Callable[[Path], Totals]]] = {
     "csv": {
         "Polars": lambda path: polars_records(scan(path)),
@@ -102,6 +113,7 @@ RECORD_COUNTERS: dict[str, dict[str, Callable[[Path], Totals]]] = {
     "jsonl": JSONL_COUNTERS,
     "jsonl, long replies": JSONL_COUNTERS,
     "jsonl, keys in any order": JSONL_COUNTERS,
+    "nested lists": {"Polars": polars_nested, "DuckDB": duckdb_nested},
 }
 
 VERSIONS = f"NumPy {np.__version__}, Polars {pl.__version__}, DuckDB {duckdb.__version__}"

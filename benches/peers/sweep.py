@@ -54,13 +54,22 @@ def print_ratios(title: str, ratios: dict[str, dict[str, float]]) -> None:
 
 
 def text(bench: Bench) -> None:
+    against_the_floor(bench, "text", text_shapes.draw)
+
+
+def nested(bench: Bench) -> None:
+    against_the_floor(bench, "nested JSON", text_shapes.draw_nested)
+
+
+def against_the_floor(
+    bench: Bench, title: str, draw: Callable[[Random], text_shapes.Shape]
+) -> None:
     """Records are written to /dev/null."""
     ratios = {}
     for seed in bench.seeds:
-        shape = text_shapes.draw(Random(seed))
+        shape = draw(Random(seed))
         truth = bench.make(shape.spelling, TEXT_SCALE)
-        # Plain lines have no place for their answers in an output.
-        allowed = [] if shape.has_groups else ["--allow=dropped-fields"]
+        allowed = ["--allow=dropped-fields"] if shape.drops_fields else []
         runs = own_jobs(bench, bench.file, *allowed) | {"floor": program(bench.floor, bench.file)}
         if not shape.has_groups:
             del runs["by"]
@@ -68,7 +77,7 @@ def text(bench: Bench) -> None:
         ratios[f"{seed}: {shape.name}"] = {
             job: time / times["floor"] for job, time in times.items()
         }
-    print_ratios("text ÷ floor", ratios)
+    print_ratios(f"{title} ÷ floor", ratios)
 
 
 def polars_jobs(frame: Frame, output: Path) -> dict[str, Callable[[], Totals]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from inputs import Spelling, rows, verdict
+from inputs import Spelling, in_lists, rows, verdict
 
 Record = dict[str, Any]
 MODELS = ["tiny", "base", "large-2026", "large-tuned", "rule based"]
@@ -41,6 +41,8 @@ class Shape:
     name: str
     spelling: Spelling
     has_groups: bool = True
+    # Whether the outputs lose something, unless that is allowed.
+    drops_fields: bool = False
 
 
 def row_of(values: list[Any], separator: str) -> str:
@@ -126,5 +128,34 @@ def draw(rng: Random) -> Shape:
     if container == "spaces":
         return Shape("spaces, nine columns", spellings[container])
     if container == "lines":
-        return Shape(f"lines, {spelling_name}", spellings[container], has_groups=False)
+        return Shape(f"lines, {spelling_name}", spellings[container], False, drops_fields=True)
     return Shape(", ".join([container, spelling_name, *others]), spellings[container])
+
+
+def draw_nested(rng: Random) -> Shape:
+    """JSON whose records lie inside other values, or hold free-form ones."""
+    spelling_name, spell = rng.choice(list((STRINGS | LISTS).items()))
+    others = rng.sample(list(OTHERS), rng.randint(0, 3))
+
+    def record(grid: str, **more: object) -> str:
+        fields = {name: OTHERS[name](rng) for name in others}
+        return json.dumps(fields | more | {"grid": spell(grid), "answer": verdict(grid)})
+
+    def keyed(grid: str) -> str:
+        return f'"case-{rng.getrandbits(48):x}": {record(grid)},'
+
+    def free_form(grid: str) -> str:
+        notes = {f"n{rng.randrange(9999)}": [[1], rng.random()] for _ in range(rng.randint(0, 3))}
+        return record(grid, model=rng.choice(MODELS), notes=notes) + "\n"
+
+    spellings = {
+        "document": Spelling(
+            lambda grid: record(grid) + ",", '{"model": "m", "all": [', "]}", True
+        ),
+        "keyed by id": Spelling(keyed, '{"model": "m", ', "}", True),
+        "short lists": Spelling(record, half_false=True, join=in_lists(1, 4)),
+        "pages": Spelling(record, half_false=True, join=in_lists(50, 50)),
+        "free-form keys": Spelling(free_form, half_false=True),
+    }
+    name, spelling = rng.choice(list(spellings.items()))
+    return Shape(", ".join([name, spelling_name, *others]), spelling, drops_fields=True)

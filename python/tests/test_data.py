@@ -183,3 +183,15 @@ def test_the_grid_is_found_below_nulls():
     columns = {"id": range(301), "board": [None] * 300 + ["BWBWBWBWB"]}
     for frame in (pd.DataFrame(columns), pl.DataFrame(columns)):
         assert gridscan.count(frame, skip_invalid=True) == gridscan.Counts(false=1, invalid=300)
+
+
+def test_raw_values_and_logs(tmp_path):
+    path = tmp_path / "dump"
+    np.array([333, 341], ">u2").tofile(path)
+    assert gridscan.classify(path, raw=">u2", masks=True).tolist() == [True, False]
+    with pytest.raises(ValueError, match="raw: found `long`"):
+        gridscan.count(path, raw="long")
+    path.write_text("Board[id=1, grid=BWBWBWBWB]\n")
+    with pytest.raises(gridscan.Error, match='format="log"'):
+        gridscan.count(path)
+    assert gridscan.count(path, format="log").false == 1
