@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
@@ -87,8 +88,12 @@ def check_groups(lake: str) -> None:
 
 def check_partitions_are_not_lost() -> None:
     words = ["annotate", "pyarrow-parquet", "--include=*.parquet"]
-    refused = gridscan(*words, "-o", "all.parquet")
-    assert refused.returncode == 2 and "`shard`" in refused.stderr, refused
+    assert gridscan(*words, "--strict", "-o", "all.parquet").returncode == 0
+    joined = pq.read_table("all.parquet")
+    for name in ("day", "shard"):
+        assert Counter(map(str, joined[name].to_pylist())) == Counter(
+            map(str, TABLE[name].to_pylist())
+        )
     assert gridscan(*words, "--strict", "--out-dir=labelled").returncode == 0
     labelled = ds.dataset("labelled", partitioning="hive").to_table()
     assert labelled.num_rows == ROWS and {"day", "shard", "result"} < set(labelled.column_names)
