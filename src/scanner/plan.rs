@@ -211,11 +211,16 @@ impl<'a> OutputPlan<'a> {
             wanted.filter(|&format| format != Lines || matches!(layout, Layout::Columns(_)));
         let plan = match (layout, wanted) {
             (Layout::Table(_) | Layout::Columns(_), _) => Self::as_a_table(layout, wanted),
-            (Layout::Json { has_objects: true, by_line, .. }, _) => wanted
-                .is_none_or(|format| {
-                    format == Json || format == Jsonl && (*by_line || input.named == Some(Jsonl))
-                })
-                .then_some(Self::Objects),
+            (Layout::Json { has_objects: true, by_line, is_array, .. }, _) => {
+                let is_lines = match input.named {
+                    Some(Jsonl) => true,
+                    // An array of one object looks like a line, and is a document.
+                    Some(Json) => *by_line && !is_array,
+                    _ => *by_line,
+                };
+                let fits = |format| format == Json || format == Jsonl && is_lines;
+                wanted.is_none_or(fits).then_some(Self::Objects)
+            }
             (_, Some(Tsv)) => Some(Self::NewTable(b'\t')),
             (Layout::Empty, _) if wanted != Some(Csv) => Some(Self::Blank(wanted)),
             (_, None | Some(Csv)) => Some(Self::NewTable(b',')),

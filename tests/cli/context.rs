@@ -37,6 +37,12 @@ fn stale_outputs_are_looked_for_where_the_argument_maps_to() {
 }
 
 #[test]
+fn an_array_of_one_object_is_a_document_like_any_other() {
+    let sandbox = two_days("a.json", r#"[{"grid":"T"}]"#);
+    sandbox.fails("gridscan annotate in -o all.jsonl", "cannot be annotated as jsonl");
+}
+
+#[test]
 fn rejects_may_go_into_a_new_folder_of_outputs() {
     let sandbox = two_days("a.csv", "id,grid\n1,T\n2,BWX\n");
     sandbox.ok("gridscan annotate -q in --out-dir out --rejects ./out/bad/all.jsonl");
