@@ -142,7 +142,7 @@ impl Json {
         walk.step().map(|()| walk.lexer.at)
     }
 
-    /// Repeats a step until it has shown no further list to have [failed](failed) entries before
+    /// Repeats a step until it has shown no further list to have [failed] entries before
     /// its records.
     fn step_with_hindsight(
         &self,
