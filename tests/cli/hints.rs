@@ -32,6 +32,7 @@ const HINTS: &[(&str, &str, &str, &str)] = &[
     ("GGG\n", "count", "for cells without line ends, give --raw the type S1", "--raw S1"),
     ("Board[id=1, grid=G]", "count", "to take the one grid in each line, use --format log", "--format log"),
     ("got G\ngot G\ngot G\nthen got G", "count", "to take the one grid in each line, use --format log", "--format log"),
+    ("[0.000] grid=G\n[0.125] grid=G", "count", "to take the one grid in each line, use --format log", "--format log"),
     ("A title\nG", "count --strict", "without --strict that is only a note", "-"),
     ("grid,mine\nG,1", "verify", "name the answers' key or column with --expected, or their file with --answers; --missing says what a missing one counts as", "--expected mine"),
     ("grid,label\nG,1\nG,maybe", "verify", "--missing says what a missing or unreadable answer counts as", "--missing skip"),

@@ -5,12 +5,13 @@ use super::nesting::Nesting;
 use super::walk::Walk;
 use crate::batch::{Needs, Records};
 use crate::error::{ParseError, Parsed};
+use crate::format::log;
 use crate::source::View;
 use crate::text::{self, Cells, Lexer, Line, closer_of, is_closer, spelling, titles};
 
 /// How much of a text is sampled, beyond its first line.
 const BYTES_SAMPLED: usize = 1 << 20;
-/// How much of a line is searched for rows in brackets.
+/// How much of a line is searched for rows in brackets, or for a log's grid.
 const MAX_ROWS_LEN: usize = 256;
 /// How many lines show whether records are single lines.
 const LINES_SAMPLED: usize = 20;
@@ -48,6 +49,14 @@ pub(super) fn opens_like_json(
         return Ok(true);
     }
     let Some(word) = lexer.scalar()? else { return Ok(false) };
+    if !masks && !word.is_null() && spelling::any(word.raw, cells).is_err() {
+        let rest = text::line_opening(view, lexer.at, MAX_ROWS_LEN);
+        view.get(lexer.at + rest.len())?;
+        // A log's line may start with a time or a number in brackets.
+        if matches!(rest, [b']' | b')', line @ ..] if log::has_one_grid(line, cells)) {
+            return Ok(false);
+        }
+    }
     let is_mostly_cells =
         cells.count_in(word.raw) * 4 >= String::from_utf8_lossy(word.raw).chars().count() * 3;
     let is_mask = masks && text::is_number(word.raw);
