@@ -30,7 +30,8 @@ const MAX_BODY_LEN: usize = 1024;
 #[derive(Debug, PartialEq)]
 struct Heading {
     first: Vec<u8>,
-    /// The text between the numbers. Without a letter, numbers may not differ, and it is one piece.
+    /// The text between the numbers, without the spaces that pad those. Without a letter, numbers
+    /// may not differ, and it is one piece.
     pieces: Vec<Vec<u8>>,
     is_rule: bool,
 }
@@ -43,9 +44,11 @@ impl Heading {
         let mut pieces = vec![Vec::new()];
         for run in line.chunk_by(|one, next| is_number(one) == is_number(next)) {
             if is_number(&run[0]) {
-                pieces.push(Vec::new())
+                let before = pieces.last_mut()?;
+                before.truncate(before.trim_ascii_end().len());
+                pieces.push(Vec::new());
             } else {
-                pieces.last_mut()?.extend(run)
+                pieces.last_mut()?.extend(run);
             }
         }
         let draws = |byte: &u8| !byte.is_ascii() || b"-=*_~+.:| ".contains(byte);
@@ -63,6 +66,7 @@ impl Heading {
     fn strip<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
         let (first, others) = self.pieces.split_first()?;
         others.iter().try_fold(after(text, first)?, |rest, piece| {
+            let rest = &rest[rest.iter().take_while(|byte| b" \t".contains(byte)).count()..];
             let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
             after(&rest[digits..], piece).filter(|_| digits > 0)
         })

@@ -45,6 +45,7 @@ fn a_heading_may_come_with_each_grid_and_needs_no_note() {
     let sandbox = Sandbox::new();
     for text in [
         "Case #9:\nT\nCase #10:\nF",
+        "Grid  9 of 10\nT\nGrid 10 of 10\nF",
         "3 3\nBWB\nBWW\nBWB\n\n3 3\nBWB\nWBW\nBWB\n",
         "T\n---\nF",
         "T\n***\nF\n***\n",
@@ -69,6 +70,14 @@ fn a_heading_has_exactly_one_grid() {
     }
     sandbox.write_grids("in", "Grid 1:\nT\nGrid 2:\nBWX\nGrid 3:\nF");
     assert_eq!(sandbox.ok("gridscan classify -q --skip-invalid in"), "true\ninvalid\nfalse\n");
+}
+
+#[test]
+fn headings_between_whole_grids_in_brackets_must_be_comments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "Board 1:\n[[1,0,1],[1,0,0],[1,0,1]]\n".repeat(2));
+    sandbox.fails("gridscan count in", "or # before other text");
+    assert_eq!(sandbox.ok("sed 's/^Board/# &/' in | gridscan classify"), "true\ntrue\n");
 }
 
 #[test]

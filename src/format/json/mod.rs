@@ -123,7 +123,11 @@ impl Json {
         let is_cells = is_in_brackets && self.cells.first(scalar.raw).is_some();
         if scalar.quote.is_none() && !is_cells {
             let hint = text::parse_mask(scalar.raw).is_ok().then_some(Hint::FIELD_OF_MASKS);
-            return Err(scalar.unexpected("a grid").hinting(hint));
+            let may_be_heading = !is_in_brackets
+                && scalar.raw.first().is_some_and(u8::is_ascii_uppercase)
+                && !text::titles::is_suspect(scalar.raw, &self.cells);
+            let expected = if may_be_heading { "a grid, or # before other text" } else { "a grid" };
+            return Err(scalar.unexpected(expected).hinting(hint));
         }
         scalar.parse(|text| spelling::any(text, &self.cells)).map_err(ParseError::in_field)
     }
