@@ -52,8 +52,9 @@ const FIRST_LEARN_WAIT: usize = 8;
 /// The longest wait between two attempts to learn. Learning costs as much as parsing some 550
 /// records, so this limits it to a thirtieth of the time.
 const MAX_LEARN_BACKOFF: usize = 16 << 10;
-/// The most records to leave to the parser between two tries of the fast paths.
-const MAX_TRY_BACKOFF: usize = 15;
+/// The most records to leave to the parser between two tries of the fast paths. One more is a prime,
+/// so that the tries do not always fall on the same item of short lists.
+const MAX_TRY_BACKOFF: usize = 16;
 /// The scan reads about this many records in the time that the parser reads one.
 const SCAN_SPEEDUP: usize = 32;
 /// After this many attempts in a different parser state, the remembered lines are dropped and

@@ -10,8 +10,8 @@
 //! 2. each offset that [`Parser::may_start`] allows, such as the start of a line.
 //!
 //! The first candidate from which a few records parse without an error wins. The guess is the *end*
-//! of its first record, since a parser that began in mid-record has usually fallen into step by
-//! then.
+//! of those, since a parser that began in mid-record, or in a slightly wrong state, has usually
+//! fallen into step by then.
 //!
 //! # Example
 //!
@@ -20,8 +20,7 @@
 //! ```text
 //! one␊line two",BWBBWWBWB␊8,"x",WBWWBWWBW␊9,"y",BBBWWWBBB␊…
 //!     ^ two fields where the header has three, so not here
-//!                         ^ four rows parse from here
-//!                                         ^ the guess
+//!                         ^ four rows parse from here, and their end is the guess
 //! ```
 //!
 //! # Why it is right
@@ -37,6 +36,8 @@ use crate::source::View;
 /// How much of a chunk is searched. A file whose records are longer than this is read on one
 /// thread.
 const MAX_GUESS_LEN: usize = 256 << 10;
+/// How many bytes before a candidate the parser is shown.
+const LOOK_BEHIND: usize = 8;
 /// How many records must parse from a candidate before it is accepted.
 const RECORDS_TRIED: usize = 4;
 /// A trial costs about as much as parsing this many bytes, however short it is.
@@ -52,7 +53,8 @@ pub(super) fn guess<P: Parser>(
     let bytes = &view.bytes[..view.bytes.len().min(MAX_GUESS_LEN)];
     let view = View { bytes, last: false, ..view };
     let state: &P::State = boundary.state.get()?;
-    let starts = (1..bytes.len()).filter(|&at| parser.may_start(state, bytes[at - 1], bytes[at]));
+    let before = |at: usize| &bytes[at.saturating_sub(LOOK_BEHIND)..at];
+    let starts = (1..bytes.len()).filter(|&at| parser.may_start(state, before(at), bytes[at]));
     // The rows of a `blocks` file all look alike, so only arithmetic can find the first of three.
     let candidates = std::iter::once(boundary.extrapolate(view)).chain(starts);
 
@@ -63,10 +65,10 @@ pub(super) fn guess<P: Parser>(
     let mut cost = 0;
     for at in candidates {
         let trial = try_at(parser, view, at, state.clone(), &mut records);
-        if trial.is_sound && trial.first.is_some() {
-            return trial.first;
+        if trial.is_sound && trial.last_record.is_some() {
+            return trial.last_record;
         }
-        doubtful = doubtful.or(trial.first);
+        doubtful = doubtful.or(trial.last_record);
         cost += trial.end.saturating_sub(at) + TRIAL_COST;
         if cost > 2 * MAX_GUESS_LEN {
             break;
@@ -76,8 +78,8 @@ pub(super) fn guess<P: Parser>(
 }
 
 struct Trial<S> {
-    /// The end of the first record, and the state there.
-    first: Option<(usize, S)>,
+    /// The end of the last record that parsed, and the state there.
+    last_record: Option<(usize, S)>,
     is_sound: bool,
     /// How far the parser read, which is the trial's cost.
     end: usize,
@@ -90,7 +92,7 @@ fn try_at<P: Parser>(
     mut state: P::State,
     out: &mut Records,
 ) -> Trial<P::State> {
-    let mut trial = Trial { first: None, is_sound: true, end: start };
+    let mut trial = Trial { last_record: None, is_sound: true, end: start };
     out.clear();
     while out.len() < RECORDS_TRIED && trial.end < view.bytes.len() {
         match parser.step(view, trial.end, &mut state, out) {
@@ -100,8 +102,8 @@ fn try_at<P: Parser>(
                 return Trial { is_sound: false, end: error.at, ..trial };
             }
         }
-        if out.len() > 0 && trial.first.is_none() {
-            trial.first = Some((trial.end, state.clone()));
+        if out.len() > 0 {
+            trial.last_record = Some((trial.end, state.clone()));
         }
     }
     trial

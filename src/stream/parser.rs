@@ -79,10 +79,10 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     /// The bytes that are flipped in search of cells when a template is learned.
     fn cells(&self) -> &Cells;
 
-    /// Whether a record could start at `byte`, after `before`. This only narrows the candidates for
-    /// a guess.
-    fn may_start(&self, _state: &Self::State, before: u8, _byte: u8) -> bool {
-        matches!(before, b'\n' | b'\r')
+    /// Whether a record could start at `byte`, given the last few bytes `before` it. This only
+    /// narrows the candidates for a guess.
+    fn may_start(&self, _state: &Self::State, before: &[u8], _byte: u8) -> bool {
+        matches!(before, [.., b'\n' | b'\r'])
     }
 
     /// The offset at which the records end, if a header gives it. No fast path reads beyond it.

@@ -176,6 +176,8 @@ fn nested_records_are_scanned_from_guessed_starts() {
     for (kind, text) in [
         ("short lists", lines(&[2, 1, 4, 3])),
         ("lists that start with one record", lines(&[1, 2, 1])),
+        ("pairs", lines(&[2])),
+        ("small pages", lines(&[12])),
         ("pages", lines(&[100])),
         ("document", format!(r#"{{"model": "m", "all": [{}]}}"#, records.join(", "))),
         ("keyed", format!(r#"{{"model": "m", {}}}"#, Vec::from_iter(members).join(", "))),

@@ -79,6 +79,9 @@ fn assume(text: &Detector<'_>, start: usize) -> Parsed<Detected> {
     })
 }
 
+/// How many depths have a scan of their own. Deeper ones share those.
+const SCANNED_DEPTHS: usize = 4;
+
 #[derive(Clone, PartialEq)]
 struct Json {
     cells: Cells,
@@ -171,7 +174,9 @@ impl Json {
 
 impl Parser for Json {
     type State = Nesting;
-    type Memory = JsonScan;
+    /// A scan for each depth, since a list's items and the values around such lists take turns.
+    type Memory = [JsonScan; SCANNED_DEPTHS];
+
     fn step(
         &self,
         view: View<'_>,
@@ -202,9 +207,10 @@ impl Parser for Json {
         bytes: &[u8],
         at: usize,
         nesting: &Nesting,
-        scan: &mut JsonScan,
+        scans: &mut Self::Memory,
         out: &mut Records,
     ) -> Taken {
+        let scan = &mut scans[nesting.brackets.len() % SCANNED_DEPTHS];
         scan.take(self, simd, bytes, at, nesting, out)
     }
 
@@ -229,12 +235,18 @@ impl Parser for Json {
         &self.cells
     }
 
-    fn may_start(&self, nesting: &Nesting, before: u8, byte: u8) -> bool {
-        // An item of a list would pass for a value at the top.
-        if nesting.brackets.is_empty() && self.has_objects && !self.by_line {
-            return matches!(before, b'\n' | b'\r' | b'}');
+    fn may_start(&self, nesting: &Nesting, before: &[u8], byte: u8) -> bool {
+        if self.has_objects && !self.by_line {
+            // An item of a list would pass for a value at the top.
+            if nesting.brackets.is_empty() {
+                return matches!(before, [.., b'\n' | b'\r' | b'}']);
+            }
+            // The next such value, or its list, would pass for an item.
+            if matches!(before.trim_ascii_end(), [.., b'}' | b':']) {
+                return false;
+            }
         }
-        matches!(before, b'\n' | b'\r')
+        matches!(before, [.., b'\n' | b'\r'])
             || !self.by_line && matches!(byte, b'[' | b'{' | b'(' | b'"' | b'\'')
     }
 }

@@ -50,9 +50,6 @@ const BUDGET: usize = 64 << 10;
 /// failed entry.
 const LARGE_BUDGET: usize = MAX_RECORD_LEN / 2;
 
-/// The most records of a list that counts as short.
-const FEW_RECORDS: usize = 8;
-
 /// What the innermost bracket has the parser expect.
 #[derive(Clone, Copy, PartialEq)]
 enum Expected {
@@ -155,7 +152,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             let walked = self.lexer.at - start;
             let may_end = if self.has_whole_record() {
                 record_end = self.lexer.at;
-                let goes_on = finishes_value && self.is_in_short_value(walked);
+                let goes_on = finishes_value && walked < BUDGET && self.goes_on_to_end_of_value();
                 !goes_on && (walked > patience || !self.is_in_doubt())
             } else {
                 self.lexer.at - record_end > budget
@@ -182,17 +179,24 @@ impl<'a, 'b> Walk<'a, 'b> {
         Ok(())
     }
 
-    /// Whether the step is inside a list of records that it has opened, and has not got far.
+    /// Whether a step that has a record goes on to the end of the value around that record's list.
     ///
-    /// It then goes on to the end of the value around that list, where the scan can take whole such
-    /// values. In a long list the scan takes the items instead, unless they need a group from it.
-    fn is_in_short_value(&self, walked: usize) -> bool {
-        let is_few = self.out.len() - self.first_grid <= FEW_RECORDS || !self.ungrouped.is_empty();
-        let is_new_list = |top: &Bracket| {
-            let is_map = top.is_object && top.holders == ENOUGH_HOLDERS;
-            top.local.opened_at.is_some() && top.role == Role::Search && !is_map
+    /// It does after the last item, so that the scan can try to take whole such values. It does from
+    /// the first item on if the scan has asked about the value, or if a group may yet follow.
+    fn goes_on_to_end_of_value(&self) -> bool {
+        let brackets = &self.nesting.brackets;
+        let Some(top) = brackets.last().filter(|top| top.role == Role::Search) else {
+            return false;
         };
-        is_few && walked < BUDGET && self.nesting.brackets.last().is_some_and(is_new_list)
+        if top.is_object && top.holders == ENOUGH_HOLDERS {
+            return false;
+        }
+        let is_read_whole = self.sources.is_some() || !self.ungrouped.is_empty();
+        let is_past_list = match top.is_object {
+            true => top.local.opened_at.is_some() || brackets.len() < self.first_depth,
+            false => self.lexer.view.bytes[self.lexer.at..].trim_ascii_start().starts_with(b"]"),
+        };
+        is_past_list || is_read_whole && top.local.opened_at.is_some()
     }
 
     fn has_whole_record(&self) -> bool {

@@ -196,7 +196,7 @@ impl Parser for Npy {
         &self.cells
     }
 
-    fn may_start(&self, _: &(), _: u8, _: u8) -> bool {
+    fn may_start(&self, _: &(), _: &[u8], _: u8) -> bool {
         false
     }
 
