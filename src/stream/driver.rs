@@ -98,13 +98,16 @@ impl<P: Parser> Pass<'_, P> {
                 }
             }
             let found = self.out.len() - checkpoint.len;
-            if found == 0 {
+            if found == 0 && !self.parser.has_left_list(&state_before, &self.state) {
                 continue;
             }
             self.out.report.paths.parser += found as u64;
             last_record = record_start..self.at;
             state_after_record.clone_from(&self.state);
             if let Some(fast_path) = &mut fast_path {
+                if found == 0 {
+                    fast_path.leave_list();
+                }
                 fast_path.after_record(self);
             }
             record_start = self.at;

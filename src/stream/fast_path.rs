@@ -123,6 +123,11 @@ impl FastPath {
         }
     }
 
+    /// Takes back the wait after the last item of a list, where a try has to fail.
+    pub fn leave_list(&mut self) {
+        self.trying.pass(1);
+    }
+
     fn try_all<P: Parser>(&mut self, pass: &mut Pass<'_, P>) {
         let mut matched = 0;
         let mut goes_on = true;

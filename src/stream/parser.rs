@@ -79,6 +79,12 @@ pub(crate) trait Parser: Value + Clone + PartialEq {
     /// The bytes that are flipped in search of cells when a template is learned.
     fn cells(&self) -> &Cells;
 
+    /// Whether a step without a record has ended a value that lists records. The fast paths are
+    /// then tried as after a record, since they may take whole such values.
+    fn has_left_list(&self, _before: &Self::State, _after: &Self::State) -> bool {
+        false
+    }
+
     /// Whether a record could start at `byte`, given the last few bytes `before` it. This only
     /// narrows the candidates for a guess.
     fn may_start(&self, _state: &Self::State, before: &[u8], _byte: u8) -> bool {

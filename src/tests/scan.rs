@@ -199,3 +199,12 @@ fn a_long_string_before_a_grid_in_an_array_is_passed_over() {
         assert_same(&chunked(&Scanner::new(), 1 << 20), Needs::SPANS, text.as_bytes(), false);
     assert_eq!((outcome.records.len(), outcome.error), (600, None));
 }
+
+#[test]
+fn an_error_after_a_list_of_records_reads_the_same_at_any_chunk_size() {
+    let text = b"{\"all\": [\n{\"grid\": \"BBBBBBBBB\"},\n{\"grid\": \"BWBWBWBWB\"}\n]}?\n\n";
+    for chunk in 1..text.len() {
+        let outcome = assert_same(&chunked(&Scanner::new(), chunk), Needs::MASKS, text, true);
+        assert!(outcome.error.is_some_and(|error| error.starts_with("in:4:3")));
+    }
+}

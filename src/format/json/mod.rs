@@ -21,7 +21,7 @@ mod top_paths;
 mod walk;
 mod write;
 
-use nesting::Nesting;
+use nesting::{LastValue, Nesting};
 pub(crate) use objects::ObjectWriter;
 use scan::JsonScan;
 use top_paths::TopPaths;
@@ -216,6 +216,10 @@ impl Parser for Json {
 
     fn has_few_lines(&self, _: &Nesting) -> bool {
         self.by_line && !self.has_objects
+    }
+
+    fn has_left_list(&self, before: &Nesting, after: &Nesting) -> bool {
+        after.brackets.len() < before.brackets.len() && after.last == LastValue::GRID
     }
 
     fn has_groups(&self) -> bool {

@@ -155,7 +155,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 let goes_on = finishes_value && walked < BUDGET && self.goes_on_to_end_of_value();
                 !goes_on && (walked > patience || !self.is_in_doubt())
             } else {
-                self.lexer.at - record_end > budget
+                self.lexer.at - record_end > budget || self.has_ended_outer_value()
             };
             if may_end && !self.must_hold() {
                 break;
@@ -181,8 +181,7 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     /// Whether a step that has a record goes on to the end of the value around that record's list.
     ///
-    /// It does after the last item, so that the scan can try to take whole such values. It does from
-    /// the first item on if the scan has asked about the value, or if a group may yet follow.
+    /// It does if the scan has asked about that value, or if a group may yet follow.
     fn goes_on_to_end_of_value(&self) -> bool {
         let brackets = &self.nesting.brackets;
         let Some(top) = brackets.last().filter(|top| top.role == Role::Search) else {
@@ -192,11 +191,18 @@ impl<'a, 'b> Walk<'a, 'b> {
             return false;
         }
         let is_read_whole = self.sources.is_some() || !self.ungrouped.is_empty();
-        let is_past_list = match top.is_object {
-            true => top.local.opened_at.is_some() || brackets.len() < self.first_depth,
-            false => self.lexer.view.bytes[self.lexer.at..].trim_ascii_start().starts_with(b"]"),
-        };
-        is_past_list || is_read_whole && top.local.opened_at.is_some()
+        let is_new = top.local.opened_at.is_some();
+        is_read_whole && is_new || top.is_object && (is_new || brackets.len() < self.first_depth)
+    }
+
+    /// Whether the step has closed a value that began in an earlier one, at the top or as an item.
+    /// It ends there even without a record, so that the scan can try to take whole such values.
+    fn has_ended_outer_value(&self) -> bool {
+        let brackets = &self.nesting.brackets;
+        brackets.len() < self.first_depth
+            && self.json.has_objects
+            && self.out.len() == self.first_grid
+            && brackets.last().is_none_or(|top| !top.is_object && top.role == Role::Search)
     }
 
     fn has_whole_record(&self) -> bool {
