@@ -114,6 +114,7 @@ fn a_hint_names_only_options_of_its_command() {
 }
 
 #[test]
+#[cfg(feature = "columns")]
 fn an_inspect_log_in_a_zip_names_its_converter() {
     let sandbox = Sandbox::new();
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
