@@ -37,15 +37,11 @@ pub(super) fn opens_answers(mut lexer: Lexer<'_>, listed: u8) -> Parsed<bool> {
 impl Walk<'_, '_> {
     /// Reads a bare answer or an array of answers, if one comes next, and returns whether it did.
     pub fn bare_answer(&mut self) -> Parsed<bool> {
-        let start = self.lexer.at;
         if opens_answers(self.lexer, self.nesting.last.listed)? {
-            self.drop_answer(start);
-            if self.unanswered.is_empty() {
-                self.open(Role::Answers, false)?;
-                return Ok(true);
-            }
-            let waiting = std::mem::take(&mut self.unanswered);
-            self.lexer = self.read_answers(self.lexer, &waiting)?;
+            let Some(after) = self.gatherer().on_bare_answers()? else {
+                return self.open(Role::Answers, false).map(|()| true);
+            };
+            self.lexer = after;
         } else {
             let mut ahead = self.lexer;
             let Some((at, answer)) = bare_word(&mut ahead)? else { return Ok(false) };
@@ -55,20 +51,11 @@ impl Walk<'_, '_> {
                     "found an answer without a grid, expected a grid before it",
                 ));
             }
-            let last = self.out.len().wrapping_sub(1);
-            if self.unanswered.last() == Some(&last) {
-                self.unanswered.pop();
-                self.out.answers[last] = Some(answer);
-            }
-            self.drop_answer(at);
+            self.gatherer().on_bare_answer(answer, at);
             self.lexer = ahead;
         }
         self.value_ended(false)?;
         Ok(true)
-    }
-
-    fn drop_answer(&mut self, at: usize) {
-        self.dropped_at.get_or_insert(at);
     }
 
     /// Checks and skips an item in an array of answers that the job does not need.

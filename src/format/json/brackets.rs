@@ -1,6 +1,7 @@
 //! What happens when a bracket opens or closes, and when a value ends.
 
-use super::entry::{ENOUGH_HOLDERS, Entry};
+use super::entry::Entry;
+use super::failed::Belated;
 use super::nesting::{Bracket, LastValue, Local, MAX_COUNTED, MAX_DEPTH, Role};
 use super::walk::Walk;
 use crate::batch::VerdictSlot;
@@ -20,7 +21,7 @@ impl Walk<'_, '_> {
         }
         self.lexer.at += 1;
         let local = Local { opened_at: Some(at), ..Local::default() };
-        let gathered = self.on_open();
+        let gathered = self.gatherer().on_open();
         self.nesting.brackets.push(Bracket {
             closer,
             role,
@@ -56,7 +57,7 @@ impl Walk<'_, '_> {
         };
         if is_all_bad && list.local.opened_at.is_some_and(is_one) {
             *holds = VerdictSlot::Value;
-            self.forget_records_from(first + 1);
+            self.gatherer().forget_records_from(first + 1);
         }
     }
 
@@ -77,34 +78,17 @@ impl Walk<'_, '_> {
         if bracket.role == Role::Grids && !bracket.is_object {
             self.merge_bad_items(&bracket);
         }
-        self.note_source(&bracket);
-        self.on_close(&bracket, is_object)?;
-        if bracket.found {
-            self.count_holder(is_object)?;
+        self.gatherer().on_close(&bracket, is_object)?;
+        if bracket.found
+            && let Some(belated) = self.nesting.count_holder(is_object)
+        {
+            self.go_back_to(belated)?;
         }
         self.lexer.at += 1;
         self.value_ended(bracket.found)?;
         let is_list = bracket.role == Role::Grids && !bracket.is_object;
         self.nesting.last.listed = if is_list { bracket.count } else { 0 };
         Ok(())
-    }
-
-    /// Notes how a closing bracket has listed its records, if the scan has asked.
-    #[inline]
-    fn note_source(&mut self, bracket: &Bracket) {
-        let Some(sources) = &mut self.sources else { return };
-        let depth = self.nesting.brackets.len();
-        let is_each = self.json.paths.grid_step(depth) == Some(&PathStep::Each);
-        let is_map = bracket.is_object && (is_each || bracket.holders == ENOUGH_HOLDERS);
-        let is_list = bracket.found && !bracket.is_object;
-        let bit = depth.checked_sub(self.first_depth).and_then(|own| 1_u64.checked_shl(own as u32));
-        sources.list_depths |= bit.filter(|_| is_list).unwrap_or(0);
-        sources.is_irregular |= match bracket.role {
-            Role::Grids | Role::Answers => true,
-            Role::Search if is_list => bracket.doubted.is_some() || bit.is_none(),
-            Role::Search => is_map || is_each,
-            Role::Skip => is_list && bit.is_none(),
-        };
     }
 
     /// Returns the error for a bracket that closes without a grid, if it should have had one.
@@ -153,7 +137,7 @@ impl Walk<'_, '_> {
             (ParseError::Bad(error), Some(start)) if may_skip => {
                 self.out.push_bad(start..start, *error);
                 self.out.show_last_as(start..self.lexer.at + 1);
-                self.on_record();
+                self.gatherer().on_record(start);
                 Ok(())
             }
             (error, _) => Err(error),
@@ -162,9 +146,9 @@ impl Walk<'_, '_> {
 
     pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
-        self.on_value(held_grid)?;
+        self.gatherer().on_value(held_grid)?;
         // A rival is reported by its path, so any item's index may be needed.
-        let counted = if self.looks_for_rivals() && !held_grid {
+        let counted = if self.gatherer().looks_for_rivals() && !held_grid {
             usize::MAX
         } else {
             self.json.paths.counted_items
@@ -180,6 +164,44 @@ impl Walk<'_, '_> {
             parent.count = (parent.count + 1).min(MAX_COUNTED);
         }
         Ok(())
+    }
+
+    /// Returns the error for a value of the innermost bracket, if it is a failed entry.
+    #[inline]
+    pub fn failed_entry(
+        &mut self,
+        entry: Entry,
+        key: Option<&[u8]>,
+        at: Option<usize>,
+    ) -> Option<ParseError> {
+        let is_failed = self.nesting.is_failed(entry, key, at, &self.json.paths);
+        is_failed.then(|| self.failure_at(at.unwrap_or(self.lexer.at)))
+    }
+
+    /// Fails for an earlier value, or has the step read again so that it can be skipped.
+    #[cold]
+    fn go_back_to(&mut self, failed: Belated) -> Parsed<()> {
+        match (failed, self.json.skip_invalid) {
+            (Belated::InThisStep { at, holders }, true) => {
+                self.nesting.hindsight.insert(at, holders);
+                Ok(())
+            }
+            (Belated::InThisStep { at, .. }, false) => Err(self.failure_at(at)),
+            (Belated::InEarlierStep, true) => {
+                let message = "found entries without a grid more than 4 MiB before the first \
+                               records, which is the limit; give the path to the grid";
+                Err(ParseError::bad(self.lexer.at, message).hinting(Hint::AS_PATH))
+            }
+            (Belated::InEarlierStep, false) => {
+                Err(self.no_grid(self.lexer.at, "earlier entries").hinting(Hint::SKIP_FAILED))
+            }
+        }
+    }
+
+    #[cold]
+    fn failure_at(&self, at: usize) -> ParseError {
+        let what = if self.lexer.view.bytes[at] == b'{' { "an object" } else { "a value" };
+        self.no_grid(at, what).hinting((!self.json.skip_invalid).then_some(Hint::SKIP_FAILED))
     }
 
     pub fn no_grid(&self, at: usize, what: &str) -> ParseError {

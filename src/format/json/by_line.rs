@@ -122,16 +122,16 @@ impl Json {
         if let Err(error) = walk.line(line) {
             return Ok(Err(error));
         }
-        let is_record = walk.out.len() == walk.first_grid + 1;
+        let is_record = walk.out.len() == walk.gathering.first_grid + 1;
         if is_record {
             walk.out.respan(line.start..line.next);
             walk.out.show_last_as(line.start..line.next);
         }
         if is_record && walk.out.needs.copies_lines {
-            walk.dropped_at = None;
+            walk.gathering.keep_all();
         }
-        walk.report();
-        if !walk.unanswered.is_empty()
+        walk.gatherer().report();
+        if walk.gathering.awaits_answer()
             && let Some(next) = text::next_content(view, line.next, &self.cells)?
         {
             let mut ahead = Lexer { at: next, ..walk.lexer };
@@ -139,29 +139,9 @@ impl Json {
                 || answers::bare_word(&mut ahead)?.is_some()
             {
                 walk.line(Line { start: line.next, ..Line::at(view, next)? })?;
-                walk.report();
+                walk.gatherer().report();
             }
         }
         Ok(Ok(walk.lexer.at))
-    }
-}
-
-impl Walk<'_, '_> {
-    /// Walks a line as if the text ended with it.
-    pub fn line(&mut self, line: Line) -> Parsed<()> {
-        let view = self.lexer.view;
-        self.lexer.view = View::whole(&view.bytes[..line.end]);
-        self.lexer.at = line.start;
-        loop {
-            while self.token()? {}
-            if self.lexer.at == line.end {
-                break;
-            }
-            // The walk stopped early because the grids so far have no answer. They will get none.
-            self.unanswered.clear();
-        }
-        self.lexer.view = view;
-        self.lexer.at = line.next;
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use super::nesting::Role;
 use super::path;
 use super::short_text::ShortText;
 use super::walk::Walk;
-use crate::batch::{Original, VerdictSlot};
+use crate::batch::VerdictSlot;
 use crate::error::Parsed;
 use crate::text::{self, PathStep, Scalar, closer_of};
 
@@ -96,12 +96,7 @@ impl<'a> Walk<'a, '_> {
         }
         let index = self.out.len();
         self.grids(true)?;
-        self.rows.push(key);
-        if self.needs_text_of(Some(VerdictSlot::Row))
-            && let Some(original) = self.out.originals.get_mut(index)
-        {
-            *original = Original::new(key.range(), 0, VerdictSlot::Row);
-        }
+        self.gatherer().on_row(index, key);
         Ok(())
     }
 
@@ -110,9 +105,9 @@ impl<'a> Walk<'a, '_> {
         let key = self.key()?;
         let name = key.text();
         let depth = self.nesting.brackets.len();
-        let looks_for_rivals = self.looks_for_rivals();
+        let looks_for_rivals = self.gatherer().looks_for_rivals();
         if looks_for_rivals {
-            self.note_rival(&name)?;
+            self.gatherer().note_rival(&name)?;
         }
         let is_searched = match self.nesting.brackets[depth - 1].role {
             Role::Skip => self.other_value(Role::Skip, Some(&name)).map(|()| false)?,
@@ -149,12 +144,13 @@ impl<'a> Walk<'a, '_> {
             self.nesting.brackets[depth - 1].step_len = Some(name.len());
         }
         if route == Route::Grid {
-            self.check_not_repeated(name, key.token_start())?;
+            let at = key.token_start();
+            self.nesting.check_not_repeated(name, at, &self.lexer, &self.json.paths)?;
         }
         if matches!(route, Route::Grid | Route::Item) {
             self.nesting.brackets[depth - 1].holds = Some(VerdictSlot::Value);
         }
-        self.on_key(name, route == Route::Grid)?;
+        self.gatherer().on_key(name, route == Route::Grid)?;
         match route {
             Route::Grid => self.grids(true)?,
             Route::Skip => self.other_value(Role::Skip, Some(name))?,

@@ -16,8 +16,10 @@ mod repeats;
 mod scan;
 mod short_text;
 mod sources;
+mod step;
 mod strict;
 mod top_paths;
+mod values;
 mod walk;
 mod write;
 

@@ -134,6 +134,16 @@ pub(super) struct Nesting {
     pub hindsight: BTreeMap<usize, u8>,
 }
 
+impl Nesting {
+    /// The path from the top to this key of the innermost object.
+    pub fn path_to(&self, key: &[u8]) -> KeyPath {
+        let mut path = KeyPath::default();
+        self.brackets[1..].iter().for_each(|bracket| path.push(bracket.key.as_deref()));
+        path.push(Some(key));
+        path
+    }
+}
+
 /// What the previous value allows to follow it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct LastValue {

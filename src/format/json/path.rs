@@ -1,7 +1,7 @@
 //! Finding the value that a name such as `parsed.answer` or `choices.0.text` stands for.
 
+use super::nesting::Nesting;
 use super::top_paths::FieldPath;
-use super::walk::Walk;
 use crate::error::{ParseError, Parsed, printable, quoted};
 use crate::source::{MAX_RECORD_LEN, View};
 use crate::text::{self, Lexer, PathStep, Scalar};
@@ -15,36 +15,39 @@ pub(super) struct PathEnd<'a> {
     pub is_exact: bool,
 }
 
-impl<'a> Walk<'a, '_> {
-    /// Finds the value that `name` stands for in the current member, whose key has just been read.
-    /// `path` is the parsed name, if that is a path from the top.
+/// A member of the innermost open object.
+pub(super) struct Member<'a, 'm> {
+    pub nesting: &'m Nesting,
+    pub key: &'m [u8],
+    /// A lexer that is positioned before the value.
+    pub value: Lexer<'a>,
+}
+
+impl<'a> Member<'a, '_> {
+    /// Finds the value that `name` stands for in this member. `path` is the parsed name, if that is
+    /// a path from the top.
     #[inline]
-    pub fn value_named(
-        &self,
-        name: &str,
-        path: Option<&FieldPath>,
-        key: &[u8],
-    ) -> Parsed<Option<PathEnd<'a>>> {
-        let Some(path) = path else { return self.in_short_member(name, key) };
-        let Some(steps) = path.after_key(&self.nesting.brackets, key) else { return Ok(None) };
-        Ok(unless_bad(follow(steps, self.lexer))?.map(|value| PathEnd { value, is_exact: true }))
+    pub fn value_named(&self, name: &str, path: Option<&FieldPath>) -> Parsed<Option<PathEnd<'a>>> {
+        let Some(path) = path else { return self.dotted(name) };
+        let Some(steps) = path.after_key(&self.nesting.brackets, self.key) else { return Ok(None) };
+        Ok(unless_bad(follow(steps, self.value))?.map(|value| PathEnd { value, is_exact: true }))
     }
 
-    /// [`in_member`] for the current member. A dotted name is searched for in the whole value, so
-    /// a value that is too long for that is refused.
+    /// A dotted name is searched for in the whole value, so a value that is too long for that is
+    /// refused.
     #[inline]
-    fn in_short_member(&self, name: &str, key: &[u8]) -> Parsed<Option<PathEnd<'a>>> {
-        let Lexer { view, at, .. } = self.lexer;
+    fn dotted(&self, name: &str) -> Parsed<Option<PathEnd<'a>>> {
+        let Self { key, value: value @ Lexer { view, at, .. }, .. } = *self;
         let is_searched = || text::after_key(name, key).is_some();
         let Some(bytes) = view.bytes.get(..at + MAX_RECORD_LEN).filter(|_| is_searched()) else {
-            return in_member(name, key, self.lexer);
+            return in_member(name, key, value);
         };
-        let cut = Lexer { view: View { bytes, last: false, ..view }, ..self.lexer };
+        let cut = Lexer { view: View { bytes, last: false, ..view }, ..value };
         if !matches!(in_member(name, key, cut), Err(ParseError::Incomplete)) {
-            return in_member(name, key, self.lexer);
+            return in_member(name, key, value);
         }
         let rest = text::after_key(name, key).unwrap_or_default();
-        let path = printable(format!("{}.{rest}", self.path_to(key).written()).as_bytes());
+        let path = printable(format!("{}.{rest}", self.nesting.path_to(key).written()).as_bytes());
         let message = format!(
             "found a value of more than 16 MiB to search for {}, which is the limit; name it `{path}`",
             quoted(name.as_bytes())

@@ -12,8 +12,8 @@
 
 use std::sync::Arc;
 
-use super::nesting::{FirstKey, KeyPath};
-use super::walk::Walk;
+use super::nesting::{FirstKey, Nesting};
+use super::top_paths::TopPaths;
 use crate::error::{Hint, ParseError, Parsed, printable};
 use crate::text::{self, Lexer, PathStep, closer_of, is_closer};
 
@@ -21,34 +21,33 @@ use crate::text::{self, Lexer, PathStep, closer_of, is_closer};
 const BYTES_SEARCHED: usize = 1 << 20;
 const MAX_PATHS_LISTED: usize = 8;
 
-impl Walk<'_, '_> {
-    /// Whether the values directly inside the open bracket at `depth` are records.
-    pub fn lists_records(&self, depth: usize) -> bool {
-        match self.json.paths.grid_step(depth) {
-            Some(step) => *step == PathStep::Each,
-            None => !self.nesting.brackets[depth].is_object,
-        }
-    }
-
-    /// Registers the grid's key, found at offset `at`, with each enclosing record, and fails if one
-    /// of them would be counted twice.
-    pub fn check_not_repeated(&mut self, key: &[u8], at: usize) -> Parsed<()> {
-        let depth = self.nesting.brackets.len();
-        let is_first = !std::mem::replace(&mut self.nesting.seen.grid_key, true);
+impl Nesting {
+    /// Registers the grid's key with each enclosing record, and fails if one of them would be
+    /// counted twice. The key is at offset `at`, and `value` is a lexer before its value.
+    #[inline]
+    pub fn check_not_repeated(
+        &mut self,
+        key: &[u8],
+        at: usize,
+        value: &Lexer<'_>,
+        paths: &TopPaths,
+    ) -> Parsed<()> {
+        let depth = self.brackets.len();
+        let is_first = !std::mem::replace(&mut self.seen.grid_key, true);
         let mut is_direct = true;
         for record in (0..depth).rev() {
-            if record > 0 && !self.lists_records(record - 1) {
+            if record > 0 && !paths.lists_records(&self.brackets, record - 1) {
                 continue;
             }
-            match &self.nesting.brackets[record].first_key {
-                _ if self.lists_records(record) => {}
+            match &self.brackets[record].first_key {
+                _ if paths.lists_records(&self.brackets, record) => {}
                 // The rest of a record is skipped after its own key, so that key need not be
                 // registered.
                 None if record + 1 == depth => {}
                 None => {
                     let path = self.path_to(key);
                     let starts_input = record == 0 && is_first;
-                    self.nesting.brackets[record].first_key =
+                    self.brackets[record].first_key =
                         Some(FirstKey { path, depth, is_direct, starts_input });
                 }
                 Some(first) if !first.is_direct && !is_direct => {}
@@ -58,13 +57,14 @@ impl Walk<'_, '_> {
                         && is_direct
                         && first.depth == depth =>
                 {
-                    if self.nesting.paths_by_id.is_none() {
+                    if self.paths_by_id.is_none() {
                         let paths = [first.path.written(), self.path_to(key).written()];
-                        self.nesting.paths_by_id = Some(Arc::new(paths));
+                        self.paths_by_id = Some(Arc::new(paths));
                     }
                 }
                 Some(first) => {
-                    return Err(repeated(at, &self.all_paths(record, &first.path.written(), key)?));
+                    let paths = self.all_paths(record, &first.path.written(), key, *value)?;
+                    return Err(repeated(at, &paths));
                 }
             }
             is_direct = false;
@@ -72,28 +72,25 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    /// Refuses a further top-level value after one that was taken for a document keyed by id.
-    pub fn check_not_after_ids(&self) -> Parsed<()> {
-        match &self.nesting.paths_by_id {
-            Some(paths) => Err(repeated(self.lexer.at, &paths[..])),
-            None => Ok(()),
-        }
-    }
-
-    /// The path from the top to this key of the innermost object.
-    pub fn path_to(&self, key: &[u8]) -> KeyPath {
-        let mut path = KeyPath::default();
-        self.nesting.brackets[1..].iter().for_each(|bracket| path.push(bracket.key.as_deref()));
-        path.push(Some(key));
-        path
+    /// Refuses a further top-level value, at offset `at`, after one that was taken for a document
+    /// keyed by id.
+    pub fn check_not_after_ids(&self, at: usize) -> Parsed<()> {
+        self.paths_by_id.as_ref().map_or(Ok(()), |paths| Err(repeated(at, &paths[..])))
     }
 
     /// Lists a record's paths to the grid's key for the error: the `first`, the current one, and
-    /// any that follow.
-    fn all_paths(&self, record: usize, first: &str, key: &[u8]) -> Parsed<Vec<String>> {
+    /// any that follow the `lexer`.
+    #[cold]
+    fn all_paths(
+        &self,
+        record: usize,
+        first: &str,
+        key: &[u8],
+        mut lexer: Lexer<'_>,
+    ) -> Parsed<Vec<String>> {
         let mut path = self.path_to(key).steps();
         let mut paths = vec![first.to_owned(), text::write_top_path(&path)];
-        let (mut lexer, end) = (self.lexer, self.lexer.at + BYTES_SEARCHED);
+        let end = lexer.at + BYTES_SEARCHED;
         while path.len() > record && paths.len() < MAX_PATHS_LISTED && lexer.at < end {
             match follow_token(&mut lexer, &mut path) {
                 Ok(Some(found)) if text::same_name(&found, &String::from_utf8_lossy(key)) => {

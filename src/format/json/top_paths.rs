@@ -58,6 +58,12 @@ impl TopPaths {
         self.grid.as_ref()?.get(depth)
     }
 
+    /// Whether the values directly inside the one of the open `brackets` at `depth` are records.
+    #[inline]
+    pub fn lists_records(&self, brackets: &[Bracket], depth: usize) -> bool {
+        self.grid_step(depth).map_or(!brackets[depth].is_object, |step| *step == PathStep::Each)
+    }
+
     /// How many brackets enclose a record, if the grid's path has a `[]`.
     pub fn record_depth(&self) -> Option<usize> {
         Some(after_last_each(self.grid.as_ref()?)).filter(|&depth| depth > 0)

@@ -3,23 +3,24 @@
 //! A step does not end while one of its grids waits for an answer. So the state that passes from
 //! one chunk to the next never holds a waiting grid.
 
+use super::Gatherer;
 use crate::batch::Records;
 use crate::error::{Hint, ParseError, Parsed, counted};
 use crate::format::json::gathered::{Answer, AnswerValue};
 use crate::format::json::nesting::Bracket;
 use crate::format::json::short_text::ShortText;
-use crate::format::json::walk::Walk;
 use crate::text::{self, Lexer, Scalar, closer_of, is_closer, titles};
 
-impl<'a> Walk<'a, '_> {
+impl<'a> Gatherer<'a, '_> {
     /// Records the next value as a candidate for the answer, if `key` names an answer or leads to
     /// one.
     pub fn note_answer(&mut self, key: &[u8]) -> Parsed<()> {
         let found = match self.json.choice.answer.as_deref() {
             Some(name) => self
-                .value_named(name, self.json.paths.answer.as_ref(), key)?
+                .member(key)
+                .value_named(name, self.json.paths.answer.as_ref())?
                 .map(|target| (usize::from(!target.is_exact), target.value)),
-            None => text::answer_rank(key, None).map(|rank| (rank, self.lexer)),
+            None => text::answer_rank(key, None).map(|rank| (rank, *self.lexer)),
         };
         let Some((rank, mut lexer)) = found else { return Ok(()) };
         let is_own_value = lexer.at == self.lexer.at;
@@ -75,14 +76,16 @@ impl<'a> Walk<'a, '_> {
         if object.gathered.is_too_long {
             return Err(ParseError::too_long(self.lexer.at, "distance from a grid to its answer"));
         }
-        let mut waiting = std::mem::take(&mut self.unanswered);
+        let mut waiting = std::mem::take(&mut self.step.unanswered);
         let outside = waiting.partition_point(|&index| index < object.gathered.places.first_grid);
         let inside = &waiting[outside..];
         if !inside.is_empty() {
             self.out.report.has_answer_key = true;
-            if let Some(sources) = &mut self.sources {
+            if let Some(sources) = &mut self.step.sources {
                 let at = object.gathered.places.answer_at;
-                inside.iter().for_each(|index| sources.of(index - self.first_grid).answer = at);
+                inside
+                    .iter()
+                    .for_each(|index| sources.of(index - self.step.first_grid).answer = at);
             }
             if !is_named {
                 self.check_answer_key(object, rank)?;
@@ -92,7 +95,7 @@ impl<'a> Walk<'a, '_> {
             }
         }
         let mut lexer =
-            Lexer { at: object.gathered.places.answer_at.unwrap_or(self.lexer.at), ..self.lexer };
+            Lexer { at: object.gathered.places.answer_at.unwrap_or(self.lexer.at), ..*self.lexer };
         match value {
             AnswerValue::One(answer) => {
                 inside.iter().for_each(|&index| self.out.answers[index] = Some(answer))
@@ -110,7 +113,7 @@ impl<'a> Walk<'a, '_> {
             AnswerValue::List => _ = self.read_answers(lexer, inside)?,
         }
         waiting.truncate(outside);
-        self.unanswered = waiting;
+        self.step.unanswered = waiting;
         let is_inner = self
             .nesting
             .brackets
@@ -126,7 +129,7 @@ impl<'a> Walk<'a, '_> {
         let at = object.local.opened_at.unwrap_or(self.lexer.at);
         if self.nesting.seen.answer_rank.is_none() {
             let path = self.answer_path(object, rank);
-            self.answer_field = Some(String::from_utf8_lossy(&path).into_owned());
+            self.step.answer_field = Some(String::from_utf8_lossy(&path).into_owned());
         }
         let first = *self.nesting.seen.answer_rank.get_or_insert(rank);
         if let Some(rival) = &object.gathered.rival {
@@ -171,8 +174,26 @@ impl<'a> Walk<'a, '_> {
         path
     }
 
+    /// Called before a bare answer at offset `at`, which belongs to the last record.
+    pub fn on_bare_answer(&mut self, answer: bool, at: usize) {
+        let last = self.out.len().wrapping_sub(1);
+        if self.step.unanswered.last() == Some(&last) {
+            self.step.unanswered.pop();
+            self.out.answers[last] = Some(answer);
+        }
+        self.step.dropped_at.get_or_insert(at);
+    }
+
+    /// Called before an array of bare answers. If records wait for those, reads them and returns
+    /// the lexer after the array.
+    pub fn on_bare_answers(&mut self) -> Parsed<Option<Lexer<'a>>> {
+        self.step.dropped_at.get_or_insert(self.lexer.at);
+        let waiting = std::mem::take(&mut self.step.unanswered);
+        (!waiting.is_empty()).then(|| self.read_answers(*self.lexer, &waiting)).transpose()
+    }
+
     /// Reads a list with an answer for each of these records, and returns the lexer after it.
-    pub fn read_answers(&mut self, list: Lexer<'a>, records: &[usize]) -> Parsed<Lexer<'a>> {
+    fn read_answers(&mut self, list: Lexer<'a>, records: &[usize]) -> Parsed<Lexer<'a>> {
         self.for_each_item(list, records, "answer", |out, index, item| match out.is_bad(index) {
             true => Ok(()),
             false => out.read_answer(index, &item.text(), item.token_start()),
@@ -197,7 +218,7 @@ impl<'a> Walk<'a, '_> {
             // If only one side has row numbers, they must be the positions 0, 1, 2 and so on.
             let mut digits = itoa::Buffer::new();
             let position = digits.format(items).as_bytes();
-            let row = record.and_then(|index| self.rows.get(index - self.first_grid));
+            let row = record.and_then(|index| self.step.rows.get(index - self.step.first_grid));
             let grid_row = row.map_or(position, |row| row.raw);
             if has_keys {
                 let key = lexer.expect_scalar("a row number")?;
@@ -209,7 +230,8 @@ impl<'a> Walk<'a, '_> {
                     "the row number {items}, since each {noun} is known only by its position"
                 )));
             }
-            let item = lexer.expect_scalar(&format!("a row's {noun}"))?;
+            let item = lexer.scalar()?;
+            let item = item.ok_or_else(|| lexer.unexpected(&format!("a row's {noun}")))?;
             if let Some(index) = record {
                 each(self.out, index, item)?;
             }

@@ -3,26 +3,40 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::Gatherer;
 use crate::batch::{NULL_GROUP, Original, Records, VerdictSlot};
 use crate::column::Choice;
 use crate::error::{ParseError, Parsed, quoted};
 use crate::format::json::gathered::GroupValue;
 use crate::format::json::nesting::{Bracket, Role};
+use crate::format::json::path::Member;
 use crate::format::json::short_text::ShortText;
-use crate::format::json::walk::Walk;
 use crate::source::View;
 use crate::text::{Lexer, Scalar, closer_of};
 
 const TO_GROUP: &str = "distance from a grid to its group";
 
-impl Walk<'_, '_> {
+impl<'a> Gatherer<'a, '_> {
+    /// The member whose `key` has just been read.
+    pub(super) fn member<'m>(&'m self, key: &'m [u8]) -> Member<'a, 'm> {
+        Member { nesting: self.nesting, key, value: *self.lexer }
+    }
+
+    /// Called after the record with this `index`, which is keyed by its row number.
+    pub fn on_row(&mut self, index: usize, key: Scalar<'a>) {
+        self.step.rows.push(key);
+        if self.needs_text_of(Some(VerdictSlot::Row))
+            && let Some(original) = self.out.originals.get_mut(index)
+        {
+            *original = Original::new(key.range(), 0, VerdictSlot::Row);
+        }
+    }
+
     /// Remembers the next value if `key` is the `nth` grouping field, or leads to it.
     pub fn note_group(&mut self, key: &[u8], nth: usize) -> Parsed<()> {
         let name = &self.json.choice.groups[nth];
-        let Some(mut target) = self.value_named(name, self.json.paths.groups[nth].as_ref(), key)?
-        else {
-            return Ok(());
-        };
+        let path = self.json.paths.groups[nth].as_ref();
+        let Some(mut target) = self.member(key).value_named(name, path)? else { return Ok(()) };
         let Some(object) = self.nesting.brackets.last_mut() else { return Ok(()) };
         object.gathered.pending_is_gained |=
             nth < self.json.awaited_groups && target.value.at == self.lexer.at;
@@ -61,7 +75,7 @@ impl Walk<'_, '_> {
     /// Gives the waiting grids the groups that an open object has had so far, so that they need not
     /// wait for its end. A nearer object that may yet have the field keeps them waiting.
     pub fn inherit_groups(&mut self) -> Parsed<()> {
-        for nth in 0..self.ungrouped.len() {
+        for nth in 0..self.step.ungrouped.len() {
             let may_have_it = |object: &&Bracket| {
                 let is_searched = self.json.paths.groups[nth].is_none() && object.is_object;
                 object.gathered.group(nth).is_some()
@@ -85,7 +99,7 @@ impl Walk<'_, '_> {
     /// Notes that the grids from `first_grid` on take a group from outside their records, so that
     /// they can be written with it.
     fn hand_down(&mut self, nth: usize, value: &GroupValue, first_grid: usize) {
-        let waiting = &self.ungrouped[nth];
+        let waiting = &self.step.ungrouped[nth];
         let inside = &waiting[waiting.partition_point(|&index| index < first_grid)..];
         if self.out.needs.originals && self.out.needs.copies_lines && !inside.is_empty() {
             self.out.inherited_field(nth).set(inside.iter().copied(), &value.text);
@@ -101,17 +115,17 @@ impl Walk<'_, '_> {
         holds: Option<VerdictSlot>,
         first_grid: usize,
     ) -> Parsed<()> {
-        let outside = self.ungrouped[nth].partition_point(|&index| index < first_grid);
-        if outside == self.ungrouped[nth].len() {
+        let outside = self.step.ungrouped[nth].partition_point(|&index| index < first_grid);
+        if outside == self.step.ungrouped[nth].len() {
             return Ok(());
         }
-        if let Some(sources) = &mut self.sources {
-            for index in &self.ungrouped[nth][outside..] {
-                sources.of(index - self.first_grid).groups.push((nth, *at));
+        if let Some(sources) = &mut self.step.sources {
+            for index in &self.step.ungrouped[nth][outside..] {
+                sources.of(index - self.step.first_grid).groups.push((nth, *at));
             }
         }
         let mut lexer = Lexer { view: View::whole(value), at: 0, cells: &self.json.cells };
-        let mut waiting = std::mem::take(&mut self.ungrouped[nth]);
+        let mut waiting = std::mem::take(&mut self.step.ungrouped[nth]);
         let inside = waiting[outside..].iter().copied();
         match lexer.scalar()? {
             Some(scalar) if lexer.at == value.len() => {
@@ -129,7 +143,7 @@ impl Walk<'_, '_> {
             _ => self.out.group_field(nth).set(inside, value),
         }
         waiting.truncate(outside);
-        self.ungrouped[nth] = waiting;
+        self.step.ungrouped[nth] = waiting;
         Ok(())
     }
 
@@ -146,7 +160,7 @@ impl Walk<'_, '_> {
     /// object that has the grid's key.
     pub fn assign_originals(&mut self, object: &Bracket) -> Parsed<()> {
         let slot = object.holds;
-        let inside = object.gathered.places.first_grid.max(self.first_grid)..self.out.len();
+        let inside = object.gathered.places.first_grid.max(self.step.first_grid)..self.out.len();
         let text = object.local.opened_at.map(|start| start..self.lexer.at + 1);
         let is_record = self.is_record(object);
         if is_record && let Some(text) = text.clone() {

@@ -6,12 +6,12 @@
 //! {"model": "a", "tries": [R, R]}          nothing: in one document, it describes the file
 //! ```
 
+use super::Gatherer;
 use crate::error::Parsed;
 use crate::format::json::nesting::{Bracket, Role};
-use crate::format::json::walk::Walk;
 use crate::text::Lexer;
 
-impl Walk<'_, '_> {
+impl Gatherer<'_, '_> {
     /// Whether the output takes whole objects out of the text, and must not drop a field.
     #[inline]
     pub fn guards_context(&self) -> bool {
@@ -49,13 +49,13 @@ impl Walk<'_, '_> {
         if self.json.by_line || self.json.is_named_lines || bracket.gathered.follows_record {
             return Ok(false);
         }
-        let mut after = Lexer { at: self.lexer.at + 1, ..self.lexer };
+        let mut after = Lexer { at: self.lexer.at + 1, ..*self.lexer };
         after.eat(b';')?;
         Ok(after.peek()?.is_none())
     }
 
     /// Notes that the output would lack some of a closing bracket's values.
     pub fn note_dropped(&mut self, bracket: &Bracket) {
-        self.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
+        self.step.dropped_at.get_or_insert(bracket.local.opened_at.unwrap_or(self.lexer.at));
     }
 }

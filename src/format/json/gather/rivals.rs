@@ -8,17 +8,17 @@
 
 use std::sync::Arc;
 
+use super::Gatherer;
 use crate::error::Parsed;
 use crate::format::json::gathered::{Gathered, Rival};
 use crate::format::json::nesting::Bracket;
-use crate::format::json::walk::Walk;
 use crate::text::{self, Suggestion};
 
 /// How many records of an input are searched. The scan leaves those to the parser, since each
 /// changes its state.
 const RECORDS_SEARCHED: u8 = 100;
 
-impl Walk<'_, '_> {
+impl Gatherer<'_, '_> {
     #[inline]
     pub fn looks_for_rivals(&self) -> bool {
         self.out.needs.answers
@@ -29,7 +29,7 @@ impl Walk<'_, '_> {
     /// Notes the member whose key has just been read, if it is a rival.
     pub fn note_rival(&mut self, key: &[u8]) -> Parsed<()> {
         let Some(suggestion) = text::suggested_answer(key) else { return Ok(()) };
-        let value = { self.lexer }.scalar()?;
+        let value = { *self.lexer }.scalar()?;
         let rival = Rival {
             path: String::from_utf8_lossy(key).into(),
             is_strong: suggestion == Suggestion::Reply

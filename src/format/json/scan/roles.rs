@@ -131,14 +131,15 @@ impl Example<'_> {
         let view = View { bytes: text, origin: 0, last: false };
         let (mut nesting, mut out) = (before.clone(), Records::new(needs));
         let mut walk = Walk::new(json, view, start, &mut nesting, &mut out);
-        walk.sources = Some(Box::default());
+        let sources = Sources { first_depth: before.brackets.len(), ..Sources::default() };
+        walk.gathering.sources = Some(Box::new(sources));
         if json.by_line {
             walk.line(Line::at(view, start).ok()?).ok()?;
-            walk.report();
+            walk.gatherer().report();
         } else {
             walk.step().ok()?;
         }
-        let (sources, range) = (*walk.sources.take()?, start..walk.lexer.at);
+        let (sources, range) = (*walk.gathering.sources.take()?, start..walk.lexer.at);
         drop(walk);
         let are_valid = out.len() > 0 && (0..out.len()).all(|index| !out.is_bad(index));
         // A skeleton does not show whether there are other fields to drop.
