@@ -81,12 +81,20 @@ impl<P: Parser> Pass<'_, P> {
         let mut state_before = self.state.clone();
         let mut record_start = self.at;
         let mut last_record = 0..0;
-        let mut state_after_record = self.state.clone();
+        // The state after the last record, once a later step may have changed it.
+        let mut state_after_record = None;
         while self.at < end && !self.is_full() {
             self.flush_if_full();
             let checkpoint = self.out.checkpoint();
             state_before.clone_from(&self.state);
-            match self.step() {
+            let step = self.step();
+            let found = self.out.len() - checkpoint.len;
+            let is_boundary = step.is_ok()
+                && (found > 0 || self.parser.has_left_list(&state_before, &self.state));
+            if !is_boundary {
+                state_after_record.get_or_insert_with(|| state_before.clone());
+            }
+            match step {
                 Ok(next) => self.at = next,
                 Err(error) => {
                     self.out.undo(checkpoint);
@@ -97,13 +105,12 @@ impl<P: Parser> Pass<'_, P> {
                     continue;
                 }
             }
-            let found = self.out.len() - checkpoint.len;
-            if found == 0 && !self.parser.has_left_list(&state_before, &self.state) {
+            if !is_boundary {
                 continue;
             }
             self.out.report.paths.parser += found as u64;
             last_record = record_start..self.at;
-            state_after_record.clone_from(&self.state);
+            state_after_record = None;
             if let Some(fast_path) = &mut fast_path {
                 if found == 0 {
                     fast_path.leave_list();
@@ -115,7 +122,7 @@ impl<P: Parser> Pass<'_, P> {
         (!last_record.is_empty()).then(|| Boundary {
             offset: self.view.origin + last_record.end as u64,
             stride: last_record.len(),
-            state: Opaque::new(state_after_record),
+            state: Opaque::new(state_after_record.unwrap_or_else(|| self.state.clone())),
         })
     }
 }
