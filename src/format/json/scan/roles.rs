@@ -212,9 +212,15 @@ impl Example<'_> {
         marks[0].into()..marks[1].into()
     }
 
+    /// The last gap that starts at `at` or before it.
+    fn gap_from(&self, at: usize) -> Option<usize> {
+        let has_begun = |&mark: &u16| usize::from(self.window.marks[usize::from(mark)]) <= at;
+        self.gap_marks.partition_point(has_begun).checked_sub(1)
+    }
+
     /// The anchor for a place in the tail of a gap.
     fn after_gap_start(&self, at: usize) -> Option<GapAnchor> {
-        let gap = (1..self.gap_marks.len()).find(|&nth| self.gap(nth).contains(&at))?;
+        let gap = self.gap_from(at).filter(|&nth| nth > 0 && at < self.gap(nth).end)?;
         Some(GapAnchor {
             gap,
             anchor: Anchor { mark: 0, offset: (at - self.gap(gap).start) as i32 },
@@ -223,8 +229,8 @@ impl Example<'_> {
 
     /// The anchor for a place in the head of a gap, or at its end.
     fn before_gap_end(&self, at: usize) -> Option<GapAnchor> {
-        let has_it = |&nth: &usize| (self.gap(nth).start..=self.gap(nth).end).contains(&at);
-        let gap = (0..self.gap_marks.len() - 1).find(has_it)?;
+        let has_it = |&nth: &usize| nth + 1 < self.gap_marks.len() && at <= self.gap(nth).end;
+        let gap = self.gap_from(at).filter(has_it)?;
         Some(GapAnchor {
             gap,
             anchor: Anchor { mark: 1, offset: -((self.gap(gap).end - at) as i32) },
