@@ -13,7 +13,6 @@ pub(super) use fields::group_name;
 use smallvec::{SmallVec, smallvec};
 
 use super::Json;
-use super::entry::ENOUGH_HOLDERS;
 use super::gathered::{AnswerValue, Gathered, Places};
 use super::nesting::{Bracket, Nesting, Role};
 use super::sources::Sources;
@@ -62,10 +61,6 @@ impl Gathering<'_> {
 
     pub fn awaits_answer(&self) -> bool {
         !self.unanswered.is_empty()
-    }
-
-    pub fn has_groups(&self) -> bool {
-        !self.ungrouped.is_empty()
     }
 
     /// Leaves the records so far without an answer.
@@ -119,8 +114,7 @@ impl Gatherer<'_, '_> {
     #[inline]
     pub fn on_value(&mut self, held_grid: bool) -> Parsed<()> {
         let guards_context = self.guards_context();
-        let Some(Bracket { is_object, holders, gathered, .. }) = self.nesting.brackets.last_mut()
-        else {
+        let Some(Bracket { is_object, gathered, .. }) = self.nesting.brackets.last_mut() else {
             return Ok(());
         };
         gathered.places.value_end = self.lexer.at;
@@ -130,8 +124,8 @@ impl Gatherer<'_, '_> {
             gathered.add_rival(rival);
         }
         if held_grid {
-            let is_in_list = !*is_object || *holders == ENOUGH_HOLDERS;
-            return if is_in_list { self.inherit_groups() } else { Ok(()) };
+            let has_ended_list = *is_object && gathered.via_array;
+            return if has_ended_list { self.inherit_groups() } else { Ok(()) };
         }
         gathered.has_other_fields |= *is_object;
         gathered.has_context |= guards_context && !is_gained;
