@@ -18,7 +18,17 @@ impl ByteSet {
     }
 
     #[inline]
-    pub fn contains(&self, byte: u8) -> bool {
-        byte.is_ascii() && self.listed[usize::from(byte % 16)] >> (byte / 16) & 1 == 1
+    pub const fn contains(&self, byte: u8) -> bool {
+        byte.is_ascii() && self.listed[byte as usize % 16] >> (byte / 16) & 1 == 1
+    }
+
+    /// The set as a table, which is quicker to ask about one byte after another.
+    pub const fn table(&self) -> [bool; 256] {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128 {
+            table[byte as usize] = self.contains(byte);
+            byte += 1;
+        }
+        table
     }
 }

@@ -10,13 +10,14 @@ use super::{random_grids, seeds};
 use crate::batch::Needs;
 use crate::board::{Grid, Table};
 use crate::crosscheck::{chunked, run};
+use crate::format::Format;
 use crate::scanner::Scanner;
 use crate::simd::Simd;
 use crate::source::Input;
 
 /// The lengths that a list may have. Lists that mostly have one item look alike until one does not.
-const LENGTHS: [&[usize]; 6] =
-    [&[1], &[2], &[1, 2, 3], &[1, 1, 1, 1, 1, 1, 1, 1, 1, 3], &[0, 1, 2], &[12]];
+const LENGTHS: [&[usize]; 7] =
+    [&[1], &[2], &[1, 2, 3], &[1, 1, 1, 1, 1, 1, 1, 1, 1, 3], &[0, 1, 2], &[12], &[1, 2, 60]];
 const OTHER_VALUES: [&str; 8] = [
     "7",
     r#""a \"grid\": [""#,
@@ -295,6 +296,39 @@ fn check(seed: u64) -> bool {
         }
     }
     is_read_by_names
+}
+
+/// A no-break space is no strict JSON, so with one after each mark, nothing is passed over at once.
+#[test]
+fn passing_over_values_gives_what_walking_them_gives_also_where_they_are_damaged() {
+    let (mut all, mut errors) = (0, 0);
+    for seed in seeds(1500) {
+        let mut rng = Rng::with_seed(seed);
+        let shape = Shape::draw(&mut rng);
+        let mut tree = Tree { rng: rng.fork(), shape, made: Vec::new(), needs_path: false };
+        let mut text = tree.text(4);
+        let at = rng.usize(text.len() / 2..text.len());
+        let damage = ["", "\"", "{", "}", "[", "]", ",", ":", "\\", "\n", "x", "null", "(", "#"];
+        text.replace_range(at..at + rng.usize(..2), rng.choice(damage).unwrap());
+        let spaced = [":", "[", "{"]
+            .iter()
+            .fold(text.clone(), |text, mark| text.replace(mark, &format!("{mark}\u{A0}")));
+
+        let path = tree.shape.path(tree.shape.levels.len() - 1, "grid");
+        let scanner = Scanner::new().field(if rng.bool() { &path } else { "grid" });
+        let mut scanner = scanner.format(Format::Json).threads(1).skip_invalid(rng.bool());
+        scanner.options.choice.answer = Some("answer".to_owned());
+        let needs = Needs { answers: rng.bool(), ..Needs::MASKS };
+        let [passed, walked] = [&text, &spaced].map(|text| {
+            let outcome = run(&scanner, needs, Input::bytes("in", text.as_bytes()));
+            let records = outcome.records.iter().map(|seen| (seen.mask, seen.answer));
+            outcome.error.is_none().then(|| Vec::from_iter(records))
+        });
+        assert_eq!(passed, walked, "seed {seed}: {text}");
+        all += 1;
+        errors += usize::from(passed.is_none());
+    }
+    assert!(all == 1 || (all / 4..all * 9 / 10).contains(&errors), "{errors} errors in {all}");
 }
 
 #[test]

@@ -45,13 +45,20 @@ pub(crate) fn answer_rank(name: &[u8], chosen: Option<&str>) -> Option<usize> {
 }
 
 /// Whether a key or a header is this name, in any letter case.
-#[inline]
+#[inline(always)]
 pub(crate) fn same_name(found: &[u8], name: &str) -> bool {
-    found.eq_ignore_ascii_case(name.as_bytes())
-        || !found.is_ascii() && String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
+    let is_alike = |(one, other): (&u8, u8)| *one == other || one.eq_ignore_ascii_case(&other);
+    found.len() == name.len() && found.iter().zip(name.bytes()).all(is_alike)
+        || !found.is_ascii() && same_letters(found, name)
+}
+
+#[cold]
+fn same_letters(found: &[u8], name: &str) -> bool {
+    String::from_utf8_lossy(found).to_lowercase() == name.to_lowercase()
 }
 
 /// If the dotted `name` starts with `key` and a dot, returns the rest of it.
+#[inline]
 pub(crate) fn after_key<'a>(name: &'a str, key: &[u8]) -> Option<&'a str> {
     let rest = name.get(key.len()..)?.strip_prefix('.')?;
     same_name(key, &name[..key.len()]).then_some(rest)

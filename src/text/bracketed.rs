@@ -147,6 +147,13 @@ impl<'a> Lexer<'a> {
         scalar.parse(|text| any(text, self.cells))
     }
 
+    /// Whether the first item of the current bracket shows at a glance that it is a list of grids.
+    pub fn starts_with_grid(mut self) -> Parsed<bool> {
+        self.at += 1;
+        let is_grid = |text: &[u8]| text.len() == 9 && self.cells.mask(text).is_some();
+        Ok(self.peek()? == Some(b'"') && self.scalar()?.is_some_and(|item| is_grid(item.raw)))
+    }
+
     /// Whether the current bracket, which is not a grid, is a list of grids and not a damaged one.
     /// It is if it is empty, or if its first item that is not null is larger than a row.
     pub fn opens_list(mut self) -> Parsed<bool> {
@@ -177,12 +184,15 @@ impl<'a> Lexer<'a> {
     }
 
     /// Skips the name in NumPy's `array(`, if that comes next, and returns whether it did.
+    #[inline]
     pub fn array_call(&mut self) -> Parsed<bool> {
+        if !matches!(self.peek()?, Some(b'a' | b'n')) {
+            return Ok(false);
+        }
         let mut ahead = *self;
-        let found = matches!(ahead.peek()?, Some(b'a' | b'n'))
-            && ahead
-                .scalar()?
-                .is_some_and(|word| matches!(word.raw, b"array" | b"np.array" | b"numpy.array"))
+        let found = ahead
+            .scalar()?
+            .is_some_and(|word| matches!(word.raw, b"array" | b"np.array" | b"numpy.array"))
             && ahead.view.get(ahead.at)? == Some(b'(');
         if found {
             *self = ahead;

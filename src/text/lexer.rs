@@ -1,15 +1,13 @@
 //! The tokens of JSON, and of what programs print in its place.
 
 use std::borrow::Cow;
+use std::num::NonZero;
 use std::ops::Range;
 
 use super::{Cells, Line, after_line_end, comment_sign, space_len};
 use crate::error::{ParseError, Parsed, quoted, quoted_character};
 use crate::simd::ByteSet;
 use crate::source::{MAX_RECORD_LEN, View};
-
-/// The longest array that [`Lexer::flat_list`] takes as one token.
-const MAX_FLAT_LIST_LEN: usize = 4096;
 
 /// A position in a view.
 #[derive(Clone, Copy)]
@@ -67,10 +65,6 @@ const fn printable_but(mut excluded: &[u8], beyond_ascii: bool) -> [bool; 256] {
 pub(crate) const PLAIN_WORD: ByteSet =
     ByteSet::only(b"0123456789+-._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
 
-fn in_flat_list(byte: u8) -> bool {
-    PLAIN_WORD.contains(byte) || matches!(byte, b',' | b' ')
-}
-
 impl<'a> Lexer<'a> {
     /// Skips one space, line end or comment, and returns whether there was one.
     #[inline(always)]
@@ -122,7 +116,19 @@ impl<'a> Lexer<'a> {
     /// Takes the next token if it is a string or a word.
     #[inline(always)]
     pub fn scalar(&mut self) -> Parsed<Option<Scalar<'a>>> {
-        let quote = self.peek()?.filter(|byte| matches!(byte, b'"' | b'\''));
+        let first = self.peek()?;
+        // Most scalars are short strings without escapes.
+        if let (Some(b'"'), start) = (first, self.at + 1)
+            && let rest = &self.view.bytes[start..]
+            && let Some(len) = short_string_len(rest, b'"').filter(|&len| rest[len] == b'"')
+        {
+            self.at = start + len + 1;
+            return Ok(Some(Scalar { raw: &rest[..len], start, quote: first, escaped: false }));
+        }
+        self.any_scalar(first.filter(|byte| matches!(byte, b'"' | b'\'')))
+    }
+
+    fn any_scalar(&mut self, quote: Option<u8>) -> Parsed<Option<Scalar<'a>>> {
         let start = self.at + usize::from(quote.is_some());
         let rest = &self.view.bytes[start..];
         let (mut len, mut escaped) = (0, false);
@@ -222,20 +228,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Takes a short array of numbers and words as one token, if there is one.
-    #[inline]
-    pub fn flat_list(&mut self) -> Parsed<bool> {
-        if self.peek()? != Some(b'[') {
-            return Ok(false);
-        }
-        let start = self.at + 1;
-        let items = self.view.bytes[start..].iter().take(MAX_FLAT_LIST_LEN);
-        let end = start + items.take_while(|&&byte| in_flat_list(byte)).count();
-        let is_flat = self.view.get(end)? == Some(b']');
-        self.at = if is_flat { end + 1 } else { self.at };
-        Ok(is_flat)
-    }
-
     /// Passes over any nulls, with their commas.
     pub fn skip_nulls(&mut self) -> Parsed<()> {
         while matches!(self.peek()?, Some(b'n' | b'N')) {
@@ -263,6 +255,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether the bracket here opens an object, as opposed to a C or Java array.
+    #[inline]
     pub fn opens_object(mut self) -> Parsed<bool> {
         Ok(self.eat(b'{')? && (self.eat(b'}')? || self.scalar()?.is_some() && self.eat(b':')?))
     }
@@ -364,19 +357,36 @@ impl<'a> Scalar<'a> {
 /// How many bytes come before the next quote, backslash or line end.
 #[inline(always)]
 pub(super) fn plain_string_len(text: &[u8], quote: u8) -> usize {
-    let ends = |byte: u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
-    // Most strings end within 16 bytes. Longer ones are searched in blocks, which the compiler
-    // vectorises.
-    text.iter().take(16).position(|&byte| ends(byte)).unwrap_or_else(|| {
-        let plain = 16
-            * text
-                .as_chunks::<16>()
-                .0
-                .iter()
-                .take_while(|bytes| !bytes.iter().fold(false, |any, &byte| any | ends(byte)))
-                .count();
-        plain + text[plain..].iter().take_while(|&&byte| !ends(byte)).count()
-    })
+    short_string_len(text, quote).unwrap_or_else(|| long_string_len(text, quote))
+}
+
+/// Searches the first two words, each without a branch.
+#[inline(always)]
+fn short_string_len(text: &[u8], quote: u8) -> Option<usize> {
+    let [first, second] = *text.as_chunks().0.first_chunk()?;
+    match stops_in(first, quote) {
+        0 => NonZero::new(stops_in(second, quote)).map(|it| 8 + it.trailing_zeros() as usize / 8),
+        stops => Some(stops.trailing_zeros() as usize / 8),
+    }
+}
+
+/// Searches in blocks, which the compiler vectorises.
+fn long_string_len(text: &[u8], quote: u8) -> usize {
+    let is_stop =
+        |&byte: &u8| (byte == quote) | (byte == b'\\') | (byte == b'\n') | (byte == b'\r');
+    let is_plain = |block: &&[u8; 16]| !block.iter().fold(false, |any, byte| any | is_stop(byte));
+    let plain = 16 * text.as_chunks().0.iter().take_while(is_plain).count();
+    plain + text[plain..].iter().take_while(|byte| !is_stop(byte)).count()
+}
+
+/// A number whose lowest set bit lies in the first quote, backslash or line end of `word`, or 0.
+#[inline(always)]
+fn stops_in(word: [u8; 8], quote: u8) -> u64 {
+    let in_each_byte = |byte| u64::from_le_bytes([byte; 8]);
+    let word = u64::from_le_bytes(word);
+    // Subtracting 1 sets the high bit of a byte that is zero, and disturbs only those after it.
+    let borrows = |stop| (word ^ in_each_byte(stop)).wrapping_sub(in_each_byte(1));
+    (borrows(quote) | borrows(b'\\') | borrows(b'\n') | borrows(b'\r')) & !word & in_each_byte(0x80)
 }
 
 /// The character that the escape at the start of `text` means, and the escape's length. An

@@ -144,6 +144,7 @@ impl Walk<'_, '_> {
         }
     }
 
+    #[inline(always)]
     pub fn value_ended(&mut self, held_grid: bool) -> Parsed<()> {
         self.nesting.last = LastValue { allows_comma: true, held_grid, listed: 0 };
         self.gatherer().on_value(held_grid)?;

@@ -1,6 +1,6 @@
 //! The members of an object: which key holds the grid, or leads to it.
 
-use super::nesting::Role;
+use super::nesting::{MAX_DEPTH, Role};
 use super::path;
 use super::short_text::ShortText;
 use super::walk::Walk;
@@ -22,6 +22,7 @@ enum Route<'a> {
 
 impl<'a> Walk<'a, '_> {
     /// Decides what to do with the value under this key of the innermost object.
+    #[inline]
     fn route(&self, key: &[u8]) -> Route<'a> {
         let depth = self.nesting.brackets.len() - 1;
         let object = &self.nesting.brackets[depth];
@@ -75,11 +76,12 @@ impl<'a> Walk<'a, '_> {
         }
         let depth = self.nesting.brackets.len();
         if depth == 0 || self.json.paths.record_depth() == Some(depth) {
-            return self.skip_bad_grid(self.lexer, self.no_grid(self.lexer.at, "a value"));
+            return self.skip_bad_grid(self.lexer.at, self.no_grid(self.lexer.at, "a value"));
         }
         self.other_value(Role::Search, key)
     }
 
+    #[inline(always)]
     fn key(&mut self) -> Parsed<Scalar<'a>> {
         let key = self.lexer.expect_scalar("a key")?;
         if !self.lexer.eat(b':')? {
@@ -109,9 +111,11 @@ impl<'a> Walk<'a, '_> {
         if looks_for_rivals {
             self.gatherer().note_rival(&name)?;
         }
+        let takes_every_key = self.json.paths.grid_step(depth - 1) == Some(&PathStep::Each);
+        let may_matter = takes_every_key || self.json.wanted_keys(self.out.needs).contains(&name);
         let is_searched = match self.nesting.brackets[depth - 1].role {
-            Role::Skip => self.other_value(Role::Skip, Some(&name)).map(|()| false)?,
-            _ => self.searched_member(key, &name)?,
+            Role::Search if may_matter => self.wanted_member(key, &name)?,
+            _ => self.other_member(&name)?,
         };
         if (is_searched || looks_for_rivals)
             && let Some([object, opened]) = self.nesting.brackets.get_mut(depth - 1..)
@@ -122,9 +126,29 @@ impl<'a> Walk<'a, '_> {
         Ok(())
     }
 
-    /// Reads the start of a member's value in an object that is searched for grids. Returns whether
-    /// the search goes on inside that value.
-    fn searched_member(&mut self, key: Scalar<'a>, name: &[u8]) -> Parsed<bool> {
+    /// Reads the start of a value that no name leads to, and any such members after it. Returns
+    /// whether a search for grids goes on inside that value.
+    #[inline(always)]
+    fn other_member(&mut self, name: &[u8]) -> Parsed<bool> {
+        let depth = self.nesting.brackets.len();
+        let object = &self.nesting.brackets[depth - 1];
+        let may_hold_grid = self.json.paths.grid.is_none() && object.holds.is_none();
+        let role = if may_hold_grid { object.role } else { Role::Skip };
+        // In a search, a null or a bracket may be a failed entry.
+        let max_depth = if role == Role::Search { 0 } else { MAX_DEPTH - depth };
+        let keys = self.json.wanted_keys(self.out.needs);
+        if !self.gatherer().looks_for_rivals()
+            && self.lexer.skip_members(max_depth, |key| keys.contains(key))?
+        {
+            return self.value_ended(false).map(|()| false);
+        }
+        self.other_value(role, Some(name)).map(|()| role == Role::Search)
+    }
+
+    /// Reads the start of a value whose key a name may match. Returns whether the search goes on
+    /// inside that value.
+    #[inline(never)]
+    fn wanted_member(&mut self, key: Scalar<'a>, name: &[u8]) -> Parsed<bool> {
         let depth = self.nesting.brackets.len();
         let object = &self.nesting.brackets[depth - 1];
         let route = self.route(name);

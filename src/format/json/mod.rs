@@ -21,6 +21,7 @@ mod strict;
 mod top_paths;
 mod values;
 mod walk;
+mod wanted;
 mod write;
 
 use nesting::{LastValue, Nesting};
@@ -28,6 +29,7 @@ pub(crate) use objects::ObjectWriter;
 use scan::JsonScan;
 use top_paths::TopPaths;
 use walk::Walk;
+use wanted::WantedKeys;
 pub(super) use write::{ARRAY_OF_GRIDS, LINES_OF_GRIDS, verdicts};
 
 use super::cases;
@@ -35,7 +37,7 @@ use super::contract::Reader;
 use super::detector::{Detected, Detector, PROSE_SEARCHED};
 
 use super::{Format, Options};
-use crate::batch::{Layout, Records};
+use crate::batch::{Layout, Needs, Records};
 use crate::column::Choice;
 use crate::error::{Hint, ParseError, Parsed};
 use crate::simd::Simd;
@@ -92,6 +94,8 @@ struct Json {
     /// record would gain, which matter only if it has them.
     awaited_groups: usize,
     paths: TopPaths,
+    /// The wanted keys, without the names of the answer and with them.
+    keys: [WantedKeys; 2],
     skip_invalid: bool,
     /// Whether records are single lines, which can be skipped or copied whole.
     by_line: bool,
@@ -108,6 +112,7 @@ impl Json {
         let paths = TopPaths::new(&choice, at)?;
         Ok(Self {
             cells,
+            keys: [false, true].map(|with_answers| WantedKeys::new(&choice, with_answers)),
             choice,
             awaited_groups,
             paths,
@@ -116,6 +121,11 @@ impl Json {
             is_named_lines: options.is_named_lines,
             has_objects: true,
         })
+    }
+
+    #[inline]
+    fn wanted_keys(&self, needs: Needs) -> &WantedKeys {
+        &self.keys[usize::from(needs.answers)]
     }
 
     /// Parses a string or a bare word as a grid. A bare word of cells is accepted only inside
@@ -245,7 +255,9 @@ impl Parser for Json {
         if self.has_objects && !self.by_line {
             // An item of a list would pass for a value at the top.
             if nesting.brackets.is_empty() {
-                return matches!(before, [.., b'\n' | b'\r' | b'}']);
+                let follows_value = matches!(before, [.., b'\n' | b'\r'])
+                    || before.trim_ascii_end().last().copied().is_some_and(text::is_closer);
+                return follows_value && text::closer_of(byte).is_some();
             }
             // The next such value, or its list, would pass for an item.
             if matches!(before.trim_ascii_end(), [.., b'}' | b':']) {

@@ -5,17 +5,17 @@ use super::nesting::{MAX_DEPTH, Role};
 use super::walk::Walk;
 use crate::batch::VerdictSlot;
 use crate::error::{Hint, ParseError, Parsed};
-use crate::text::{self, Lexer, Scalar, closer_of};
+use crate::text::{self, Lexer, closer_of};
 
-impl<'a> Walk<'a, '_> {
+impl Walk<'_, '_> {
     /// Reads a value that must be a grid or hold grids.
     pub fn grids(&mut self, under_key: bool) -> Parsed<()> {
         self.lexer.peek()?;
-        let value = self.lexer;
+        let at = self.lexer.at;
         let (mask, start) = match self.grid_or_list(under_key) {
             Ok(None) => return Ok(()),
             Ok(Some(grid)) => grid,
-            Err(error) => return self.skip_bad_grid(value, error),
+            Err(error) => return self.skip_bad_grid(at, error),
         };
         self.out.push(mask, start..start);
         self.record_ended(start)
@@ -25,11 +25,11 @@ impl<'a> Walk<'a, '_> {
     /// grids.
     fn grid_or_list(&mut self, under_key: bool) -> Parsed<Option<(u16, usize)>> {
         let is_wrapped = self.lexer.array_call()?;
-        let byte = self.lexer.peek()?;
-        let opener = self.lexer;
+        let (byte, at) = (self.lexer.peek()?, self.lexer.at);
         if byte.and_then(closer_of).is_none() {
-            return Ok(self.scalar_grid()?.map(|mask| (mask, opener.at)));
+            return Ok(self.scalar_grid()?.map(|mask| (mask, at)));
         }
+        let opener = self.lexer;
         if byte == Some(b'{') && opener.opens_object()? {
             match under_key {
                 false => self.open(Role::Search, true)?,
@@ -44,18 +44,16 @@ impl<'a> Walk<'a, '_> {
             }
             return Ok(None);
         }
-        match self.lexer.grid() {
-            Ok(mask) if !self.json.choice.masks => Ok(Some((mask, opener.at))),
-            Err(ParseError::Incomplete) => Err(ParseError::Incomplete),
-            Err(error) if !(is_wrapped || self.json.choice.masks || opener.opens_list()?) => {
-                Err(error)
-            }
-            _ => {
-                self.lexer = opener;
-                self.open_list(VerdictSlot::Item)?;
-                Ok(None)
+        if !self.json.choice.masks && !opener.starts_with_grid()? {
+            match self.lexer.grid() {
+                Ok(mask) => return Ok(Some((mask, opener.at))),
+                Err(ParseError::Bad(_)) if is_wrapped || opener.opens_list()? => {
+                    self.lexer = opener
+                }
+                Err(error) => return Err(error),
             }
         }
+        self.open_list(VerdictSlot::Item).map(|()| None)
     }
 
     fn scalar_grid(&mut self) -> Parsed<Option<u16>> {
@@ -78,12 +76,12 @@ impl<'a> Walk<'a, '_> {
         self.json.skip_invalid && (is_item || is_among_objects)
     }
 
-    /// Skips the value after `lexer` as a bad record. Fails with `error` if the value is malformed,
+    /// Skips the value at `start` as a bad record. Fails with `error` if the value is malformed,
     /// or may contain a valid grid that would be lost.
     #[cold]
-    pub fn skip_bad_grid(&mut self, mut lexer: Lexer<'a>, error: ParseError) -> Parsed<()> {
+    pub fn skip_bad_grid(&mut self, start: usize, error: ParseError) -> Parsed<()> {
         let ParseError::Bad(error) = error else { return Err(error) };
-        let start = lexer.at;
+        let mut lexer = Lexer { at: start, ..self.lexer };
         let is_skipped = self.may_skip()
             && self.nesting.brackets.len() < MAX_DEPTH
             && match lexer.skip_value() {
@@ -107,9 +105,46 @@ impl<'a> Walk<'a, '_> {
         self.value_ended(true)
     }
 
+    /// Reads a value that is not a grid, or opens its bracket with this role. `key` is the value's
+    /// key, if it is a member.
+    #[inline(always)]
+    pub fn other_value(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<()> {
+        if self.lexer.peek()?.and_then(closer_of).is_some() {
+            return self.other_bracket(role, key);
+        }
+        let at = self.lexer.at;
+        let scalar = self.lexer.other_scalar()?.ok_or_else(|| self.lexer.unexpected("a value"))?;
+        match (scalar.quote, self.lexer.view.get(self.lexer.at)?) {
+            // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
+            (None, Some(b'(')) => return self.open(role, false),
+            (None, Some(b'=')) if key.is_none() => {
+                self.lexer.at += 1;
+                return Ok(());
+            }
+            _ => {}
+        }
+        let entry = if scalar.is_null() { Entry::Null } else { Entry::Other };
+        if role == Role::Search
+            && let Some(error) = self.failed_entry(entry, key, Some(at))
+        {
+            return self.skip_bad_grid(at, error);
+        }
+        self.value_ended(false)
+    }
+
+    fn other_bracket(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<()> {
+        // After a record, the next value is probably one too.
+        let follows_record = self.nesting.brackets.last().is_some_and(|list| list.holders > 0);
+        let is_walked =
+            role == Role::Search && follows_record || self.gatherer().looks_for_rivals();
+        if !is_walked && self.pass_over(role, key)? {
+            return self.value_ended(false);
+        }
+        self.open(role, self.lexer.opens_object()?)
+    }
+
     /// Passes over the bracket here at once, if nothing in it matters and it is no failed entry.
     /// Returns whether it did.
-    #[inline]
     fn pass_over(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<bool> {
         let name = self.json.choice.grid();
         let leads_to_grid = |key: &[u8]| {
@@ -117,9 +152,7 @@ impl<'a> Walk<'a, '_> {
                 && (text::same_name(key, name) || text::after_key(name, key).is_some())
         };
         let (value, mut after) = (self.lexer, self.lexer);
-        if self.gatherer().looks_for_rivals()
-            || !after.skip_plain(MAX_DEPTH - self.nesting.brackets.len(), leads_to_grid)?
-        {
+        if !after.skip_plain(MAX_DEPTH - self.nesting.brackets.len(), leads_to_grid)? {
             return Ok(false);
         }
         let entry = match value.view.bytes[value.at] {
@@ -127,42 +160,11 @@ impl<'a> Walk<'a, '_> {
             b'{' => Some(Entry::Object),
             _ => (!value.opens_nothing()?).then_some(Entry::Other),
         };
-        if entry.is_some_and(|entry| self.failed_entry(entry, key, Some(value.at)).is_some()) {
+        let (at, paths) = (Some(value.at), &self.json.paths);
+        if entry.is_some_and(|entry| self.nesting.is_failed(entry, key, at, paths)) {
             return Ok(false);
         }
         self.lexer = after;
-        self.value_ended(false).map(|()| true)
-    }
-
-    /// Reads a value that is not a grid, or opens its bracket with this role. `key` is the value's
-    /// key, if it is a member.
-    pub fn other_value(&mut self, role: Role, key: Option<&[u8]>) -> Parsed<()> {
-        if matches!(self.lexer.peek()?, Some(b'{' | b'[')) && self.pass_over(role, key)? {
-            return Ok(());
-        }
-        let value = self.lexer;
-        let entry = if self.lexer.flat_list()? {
-            (!value.opens_nothing()?).then_some(Entry::Other)
-        } else {
-            match (self.lexer.other_scalar()?, self.lexer.view.get(self.lexer.at)?) {
-                // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
-                (Some(Scalar { quote: None, .. }), Some(b'(')) => return self.open(role, false),
-                (Some(Scalar { quote: None, .. }), Some(b'=')) if key.is_none() => {
-                    self.lexer.at += 1;
-                    return Ok(());
-                }
-                (Some(scalar), _) if scalar.is_null() => Some(Entry::Null),
-                (Some(_), _) => Some(Entry::Other),
-                (None, byte) if byte.and_then(closer_of).is_some() => {
-                    return self.open(role, self.lexer.opens_object()?);
-                }
-                (None, _) => return Err(self.lexer.unexpected("a value")),
-            }
-        };
-        let entry = entry.filter(|_| role == Role::Search);
-        match entry.and_then(|entry| self.failed_entry(entry, key, Some(value.at))) {
-            Some(error) => self.skip_bad_grid(value, error),
-            None => self.value_ended(false),
-        }
+        Ok(true)
     }
 }

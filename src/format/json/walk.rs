@@ -41,6 +41,9 @@ use crate::format::filler;
 use crate::source::View;
 use crate::text::{self, Lexer, Line, is_closer};
 
+/// The most white space that is skipped along with a token, so that a step can end in a longer run.
+const MAX_INDENT: usize = 256;
+
 /// What the innermost bracket has the parser expect.
 #[derive(Clone, Copy, PartialEq)]
 enum Expected {
@@ -104,6 +107,9 @@ impl<'a, 'b> Walk<'a, 'b> {
     #[inline]
     pub fn token(&mut self) -> Parsed<bool> {
         let expected = Expected::inside(self.nesting.brackets.last());
+        if expected != Expected::Top {
+            self.usual_separator();
+        }
         let Some(byte) = self.lexer.view.get(self.lexer.at)? else {
             return match self.nesting.brackets.last() {
                 Some(bracket) => Err(self.lexer.unexpected(&bracket.expected_closer())),
@@ -134,6 +140,18 @@ impl<'a, 'b> Walk<'a, 'b> {
             (_, Expected::Grid) => self.grids(false)?,
         }
         Ok(true)
+    }
+
+    /// Skips a comma and some indentation, which would otherwise each be a token.
+    #[inline(always)]
+    fn usual_separator(&mut self) {
+        let Lexer { view, at, .. } = &mut self.lexer;
+        if view.bytes.get(*at) == Some(&b',') && self.nesting.last.allows_comma {
+            self.nesting.last.allows_comma = false;
+            *at += 1;
+        }
+        let next = view.bytes[*at..].iter().take(MAX_INDENT);
+        *at += next.take_while(|byte| matches!(byte, b' ' | b'\n')).count();
     }
 
     /// Skips the space, the line end or the comment that starts with `byte`, if one does.
