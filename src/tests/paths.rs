@@ -173,6 +173,9 @@ fn nested_records_are_scanned_from_guessed_starts() {
     };
     let members =
         records.iter().enumerate().map(|(id, record)| format!(r#""case-{id}": {record}"#));
+    let keyed_lists = records.chunks(3).enumerate();
+    let keyed_lists = keyed_lists.map(|(id, list)| format!(r#""task-{id}": [{}]"#, list.join(",")));
+    let document = |members: Vec<String>| format!(r#"{{"model": "m", {}}}"#, members.join(", "));
     for (kind, text) in [
         ("short lists", lines(&[2, 1, 4, 3])),
         ("lists that start with one record", lines(&[1, 2, 1])),
@@ -180,7 +183,8 @@ fn nested_records_are_scanned_from_guessed_starts() {
         ("small pages", lines(&[12])),
         ("pages", lines(&[100])),
         ("document", format!(r#"{{"model": "m", "all": [{}]}}"#, records.join(", "))),
-        ("keyed", format!(r#"{{"model": "m", {}}}"#, Vec::from_iter(members).join(", "))),
+        ("keyed", document(members.collect())),
+        ("keyed lists", document(keyed_lists.collect())),
     ] {
         for job in [Job::Count, Job::Verify, Job::By, Job::Annotate] {
             let scanner = chunked(&Scanner::new().threads(1), text.len() / 8);
@@ -201,6 +205,18 @@ fn nested_records_are_scanned_from_guessed_starts() {
             assert!(is_fast, "{job:?} of {kind}: {paths:?}");
         }
     }
+}
+
+#[test]
+fn pages_that_are_too_long_to_scan_whole_are_scanned_under_each_group() {
+    let records = vec![r#"{"id": 7, "grid": "BWBBWWBWB"}"#; 4000].join(", ");
+    let page = |nth| format!("{{\"model\": \"m{nth}\", \"all\": [{records}]}}\n");
+    let text: String = (0..5).map(page).collect();
+    let paths = paths_of(&Scanner::new().threads(1).group_by("model"), |scanner| {
+        let tally = scanner.tally(Input::bytes("in", text.as_bytes()), None).unwrap();
+        assert_eq!(Vec::from_iter(tally.groups().map(|(_, counts)| counts.grids())), [4000; 5]);
+    });
+    assert!(paths.parser < 1000, "{paths:?}");
 }
 
 #[test]

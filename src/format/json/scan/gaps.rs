@@ -13,10 +13,11 @@ use hashbrown::HashMap;
 use super::roles::MarkedText;
 use crate::batch::Needs;
 use crate::format::json::Json;
+use crate::format::json::wanted::WantedKeys;
 use crate::simd::{ByteSet, JsonDialect, Simd, TextCache};
 use crate::source::View;
 use crate::stream::scan::Memo;
-use crate::text::{self, Lexer, PathStep};
+use crate::text::{self, Lexer};
 
 /// In a form, the byte for a key that no name mentions, or for a value that the kernel has not
 /// marked.
@@ -27,7 +28,7 @@ const ROW_NUMBER: u8 = UNWANTED + 1;
 /// In a form, the byte for the first wanted key. Each further spelling gets the next higher byte.
 pub(super) const FIRST_WANTED: u8 = UNWANTED + 2;
 
-const PUNCTUATION: ByteSet = ByteSet::only(b" \t\r\n,:{}[]()");
+const PUNCTUATION: [bool; 256] = ByteSet::only(b" \t\r\n,:{}[]()").table();
 /// How many new gaps are all remembered, and one of how many after those.
 const ALWAYS_REMEMBERED: usize = 512;
 const REMEMBERED_EVERY: usize = 61;
@@ -46,9 +47,7 @@ pub(super) struct Gaps {
     form: Vec<u8>,
     pub forms: Vec<Vec<u8>>,
     form_ids: HashMap<Vec<u8>, FormId>,
-    /// The wanted keys: every name that the user gave, and each part of one. The list may be too
-    /// long, since the parser decides where a key counts, but it must not miss any.
-    pub names: Vec<String>,
+    keys: WantedKeys,
     wanted_spellings: Vec<Vec<u8>>,
     /// The syntax that the kernel must handle, judging by the gaps so far.
     pub dialect: JsonDialect,
@@ -67,7 +66,7 @@ impl Gaps {
             form: Vec::new(),
             forms: Vec::new(),
             form_ids: HashMap::new(),
-            names: wanted_names(json, needs),
+            keys: json.wanted_keys(needs).clone(),
             wanted_spellings: Vec::new(),
             dialect: JsonDialect::Objects,
             is_strict: needs.strict_json,
@@ -101,7 +100,7 @@ impl Gaps {
             self.cache.insert(window.text, [start, end], form);
             return Some(form);
         }
-        let form = self.form_of(window.json, gap)?;
+        let form = self.form_of(window.json, &window.text[start.into()..], gap.len())?;
         // A gap with an id or a free-form key may never come again, and must not crowd out those
         // that do. So a new gap is remembered only now and then, which a frequent one soon is.
         self.misses += 1;
@@ -114,42 +113,44 @@ impl Gaps {
     /// Widens the dialect if a gap has brackets or quotes that it lacks, and returns whether it
     /// did. The kernel has then missed values, so the gap is not a real one.
     pub fn widen_dialect(&mut self, gap: &[u8]) -> bool {
-        let dialect_of = |byte: &u8| match byte {
-            b'(' | b'\'' => JsonDialect::Python,
-            b'[' => JsonDialect::Arrays,
-            _ => JsonDialect::Objects,
+        let needed = match self.dialect {
+            JsonDialect::Python => return false,
+            _ if memchr::memchr2(b'(', b'\'', gap).is_some() => JsonDialect::Python,
+            JsonDialect::Objects if gap.contains(&b'[') => JsonDialect::Arrays,
+            _ => return false,
         };
-        let needed = gap.iter().map(dialect_of).fold(JsonDialect::Objects, Ord::max);
-        let is_wider = needed > self.dialect;
         if !(self.is_strict && needed == JsonDialect::Python) {
-            self.dialect = self.dialect.max(needed);
+            self.dialect = needed;
         }
-        is_wider
+        true
     }
 
-    fn form_of(&mut self, json: &Json, gap: &[u8]) -> Option<FormId> {
-        if self.dialect < JsonDialect::Python && self.widen_dialect(gap) {
+    /// The form of the gap that is the first `len` bytes of `text`.
+    fn form_of(&mut self, json: &Json, text: &[u8], len: usize) -> Option<FormId> {
+        if self.widen_dialect(&text[..len]) {
             return None;
         }
-        self.blank_keys(json, gap)?;
+        self.blank_keys(json, text, len)?;
         if let Some(&known) = self.form_ids.get(&self.form) {
             return Some(known);
         }
         let id = self.forms.len() as FormId;
-        self.size += 2 * gap.len() + size_of::<[Vec<u8>; 3]>();
+        self.size += 2 * len + size_of::<[Vec<u8>; 3]>();
         self.forms.push(self.form.clone());
         self.form_ids.insert(self.form.clone(), id);
         Some(id)
     }
 
-    /// Makes a gap's form in `self.form`.
-    fn blank_keys(&mut self, json: &Json, gap: &[u8]) -> Option<()> {
+    /// Makes a gap's form in `self.form`. The lexer is shown the text after the gap too, since it is
+    /// quicker where it can load whole words.
+    fn blank_keys(&mut self, json: &Json, text: &[u8], len: usize) -> Option<()> {
+        let gap = &text[..len];
         self.form.clear();
         self.form.extend_from_slice(gap);
-        let mut lexer = Lexer { view: View::whole(gap), at: 0, cells: &json.cells };
+        let mut lexer = Lexer { view: View::whole(text), at: 0, cells: &json.cells };
         let mut last_end = None;
         while let Some(&byte) = gap.get(lexer.at) {
-            if PUNCTUATION.contains(byte) {
+            if PUNCTUATION[usize::from(byte)] {
                 lexer.at += 1;
                 continue;
             }
@@ -163,16 +164,12 @@ impl Gaps {
                 return None;
             }
             let key = scalar.text();
-            let is_ascii = key.is_ascii();
-            let has_name = |name: &String| {
-                (name.len() == key.len() || !is_ascii) && text::same_name(&key, name)
-            };
-            let symbol = match self.names.iter().any(has_name) {
+            let symbol = match self.keys.contains(&key) {
                 true => self.symbol_of(&key)?,
                 false if scalar.is_row_number() => ROW_NUMBER,
                 false => UNWANTED,
             };
-            self.form[start..lexer.at].fill(symbol);
+            self.form.get_mut(start..lexer.at)?.fill(symbol);
             last_end = Some(lexer.at);
         }
         Some(())
@@ -188,28 +185,4 @@ impl Gaps {
         }
         Some(symbol)
     }
-}
-
-fn wanted_names(json: &Json, needs: Needs) -> Vec<String> {
-    let choice = &json.choice;
-    let mut given = vec![choice.grid()];
-    given.extend(choice.added.as_deref());
-    if needs.answers {
-        given.extend(text::answer_names(choice.answer.as_deref()));
-    }
-    if needs.groups {
-        given.extend(choice.groups.iter().map(String::as_str));
-    }
-    let mut names = Vec::new();
-    for name in given {
-        names.extend(text::parse_top_path(name).iter().flatten().filter_map(PathStep::as_part));
-        // A key may have any run of a dotted name's parts.
-        let parts: Vec<_> = name.split('.').collect();
-        for first in 0..parts.len() {
-            names.extend((first..parts.len()).map(|last| parts[first..=last].join(".")));
-        }
-    }
-    names.sort_unstable();
-    names.dedup();
-    names
 }

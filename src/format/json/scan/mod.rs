@@ -47,6 +47,7 @@ mod roles;
 mod skeleton;
 mod values;
 
+use gaps::Gaps;
 use records::{FoundRecord, RecordFinder, Trail};
 use roles::{MarkedText, OuterGroup};
 use values::JsonValues;
@@ -61,9 +62,12 @@ use crate::text;
 
 /// The memory limit for learned gaps and skeletons. At the limit, all of them are forgotten.
 const MAX_LEARNED_LEN: usize = 4 << 20;
-/// If the memory limit is reached in fewer records than this, learning does not pay, and the scan
-/// backs off.
-const WORTHWHILE_RECORDS: usize = 1 << 16;
+/// Each time that so many steps have been learned, the scan checks whether that has paid.
+const STEPS_PER_CHECK: usize = 8192;
+/// The parser reads about this many bytes in the time that it takes to learn a step.
+const STEP_COST: usize = 256;
+/// The fewest calls for which the scan pauses.
+const SHORTEST_REST: usize = 512;
 
 /// The most gaps that a record may have for the shortcut that compares it with the later records.
 const MAX_ALIKE_GAPS: usize = 48;
@@ -82,8 +86,9 @@ pub(super) struct JsonScan {
     list_depths: u64,
     /// Whether the records are the bare items of an array, of which some are scalars.
     has_no_keys: bool,
-    /// How many records the current finder has found.
-    served: usize,
+    /// The steps learned and the bytes taken since the last check.
+    steps_learned: usize,
+    bytes_taken: usize,
     /// Pauses the scan where records have too many different skeletons. It counts calls.
     rest: Backoff<{ 1 << 20 }>,
 }
@@ -118,11 +123,13 @@ impl JsonScan {
         // do.
         let line_end = usize::from(json.by_line);
         let (text, start) = (&bytes[start - line_end..], start - line_end);
-        self.finder.take_if(|finder| {
+        let outdated = self.finder.take_if(|finder| {
             finder.nesting != *nesting || finder.style.list_depths != self.list_depths
         });
-        let new_finder = || RecordFinder::new(json, nesting, out.needs, self.list_depths);
-        let finder = self.finder.get_or_insert_with(new_finder);
+        let finder = self.finder.get_or_insert_with(|| {
+            let gaps = outdated.map_or_else(|| Gaps::new(json, out.needs), |finder| finder.gaps);
+            RecordFinder::new(json, nesting, out.needs, self.list_depths, gaps)
+        });
         self.has_no_keys = has_no_keys(nesting, text).unwrap_or(self.has_no_keys);
         let syntax = syntax_for(finder, self.has_no_keys);
         self.marks.find_json_values(simd, self.window.of(text), &syntax);
@@ -183,17 +190,24 @@ impl JsonScan {
                 .then_some(taken),
             goes_on: self.window.goes_on(text, taken, has_declined) || has_learned,
         };
-        self.served += found.records;
-        self.forget_if_large();
+        self.steps_learned += std::mem::take(&mut finder.new_steps);
+        self.bytes_taken += taken.len;
+        self.limit_learning();
         taken
     }
 
-    fn forget_if_large(&mut self) {
-        if self.finder.take_if(|finder| finder.size() > MAX_LEARNED_LEN).is_some()
-            && std::mem::take(&mut self.served) < WORTHWHILE_RECORDS
-        {
-            self.rest.wait_longer(1 << 10);
+    /// Forgets what takes too much memory, and pauses the scan if the parser would be quicker.
+    fn limit_learning(&mut self) {
+        self.finder.take_if(|finder| finder.size() > MAX_LEARNED_LEN);
+        if self.steps_learned < STEPS_PER_CHECK {
+            return;
         }
+        if self.bytes_taken < self.steps_learned * STEP_COST {
+            self.rest.wait_longer(SHORTEST_REST);
+        } else {
+            self.rest.reset();
+        }
+        (self.steps_learned, self.bytes_taken) = (0, 0);
     }
 }
 

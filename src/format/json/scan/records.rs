@@ -74,6 +74,8 @@ pub(super) struct RecordFinder {
     /// more use.
     pub list_depths: u64,
     pub has_empty_lines: bool,
+    /// How many steps have been worked out since the caller last took this count.
+    pub new_steps: usize,
     /// The approximate memory that these tables take, in bytes.
     size: usize,
 }
@@ -128,9 +130,9 @@ impl Trail {
 }
 
 impl RecordFinder {
-    pub fn new(json: &Json, nesting: &Nesting, needs: Needs, list_depths: u64) -> Self {
-        let gaps = Gaps::new(json, needs);
-        let indices = gaps.names.iter().filter_map(|name| text::first_index(name));
+    pub fn new(json: &Json, nesting: &Nesting, needs: Needs, list_depths: u64, gaps: Gaps) -> Self {
+        let indices =
+            json.wanted_keys(needs).names.iter().filter_map(|name| text::first_index(name));
         let style = RecordStyle {
             by_line: json.by_line,
             are_keyed: nesting.brackets.last().is_some_and(|open| open.is_object),
@@ -154,6 +156,7 @@ impl RecordFinder {
             outer_groups: Vec::new(),
             list_depths,
             has_empty_lines: false,
+            new_steps: 0,
             size: 0,
         }
     }
@@ -194,6 +197,7 @@ impl RecordFinder {
 
     /// Works out the step at which the trail has stopped.
     fn add_step(&mut self, window: &MarkedText<'_>, trail: &Trail) -> Option<()> {
+        self.new_steps += 1;
         let done = trail.progress;
         let (from, form) = (usize::from(done.position), trail.forms[done.forms] as usize);
         let crossing =
