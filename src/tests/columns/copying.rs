@@ -15,7 +15,10 @@ use bytes::Bytes;
 use fastrand::Rng;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::ColumnOrder;
-use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, ParquetMetaDataWriter,
+};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::tables::{any_column, file_of, rows_in};
@@ -205,6 +208,32 @@ fn a_filter_keeps_ordered_categories_whole_and_drops_the_unused_values_of_others
             assert_eq!(memchr::memmem::find(&out, b"PRIVATE").is_some(), is_ordered);
         }
     }
+}
+
+#[test]
+fn a_chunk_is_filtered_whole_if_its_footer_does_not_tell_where_its_dictionary_ends() {
+    let grids = random_grids(&mut Rng::with_seed(1), 3000);
+    let texts = StringArray::from_iter_values(grids.iter().map(Grid::to_string));
+    let names = StringArray::from_iter_values((0..grids.len()).map(|row| format!("name {row}")));
+    let table = table_of([("grid", Arc::new(texts) as ArrayRef), ("name", Arc::new(names))]);
+    // The grids fit into a dictionary of this size, and the names do not.
+    let settings = WriterProperties::builder().set_dictionary_page_size_limit(8000).build();
+    let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), Some(settings)).unwrap();
+    writer.write(&table).unwrap();
+    let footer = writer.finish().unwrap();
+    let silent = |chunk: &ColumnChunkMetaData| {
+        chunk.clone().into_builder().clear_page_encoding_stats().build().unwrap()
+    };
+    let chunks = footer.row_group(0).columns().iter().map(silent).collect();
+    let group = footer.row_group(0).clone().into_builder().set_column_metadata(chunks);
+    let (start, len) = footer.row_group(0).column(1).byte_range();
+    let mut file = writer.inner()[..(start + len) as usize].to_vec();
+    let footer = ParquetMetaData::new(footer.file_metadata().clone(), vec![group.build().unwrap()]);
+    ParquetMetaDataWriter::new(&mut file, &footer).finish().unwrap();
+
+    let kept = filtered(&Scanner::new(), &[&file], FilterFormat::Original).unwrap();
+    let false_rows = (0..grids.len()).filter(|&row| !Table::default().get(grids[row]));
+    assert!(rows_in(&kept).into_iter().eq(false_rows.map(|row| table.slice(row, 1))));
 }
 
 #[test]

@@ -218,12 +218,6 @@ pub(super) fn is_all_keys(chunk: &ColumnChunkMetaData) -> bool {
     has_dictionary(chunk) && of_data_pages.is_none_or(|mask| mask.encodings().all(is_keys))
 }
 
-/// Whether the footer says in so many words that every data page of a chunk is dictionary-encoded.
-pub(super) fn is_surely_keys(chunk: &ColumnChunkMetaData) -> bool {
-    is_all_keys(chunk)
-        && chunk.page_encoding_stats_mask().is_some_and(|mask| mask.encodings().any(is_keys))
-}
-
 fn is_early_parquet_mr(writer: &str) -> bool {
     let Some(rest) = writer.strip_prefix("parquet-mr") else { return false };
     let version = rest.strip_prefix(" version ").unwrap_or(rest).split(['.', ' ', '-']);

@@ -27,7 +27,7 @@ use parquet::file::statistics::Statistics;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
 
 use super::chunk::{Chunk, properties, written};
-use super::file::is_surely_keys;
+use super::file::is_all_keys;
 use super::pages::{CheckedPages, KeyPages, OnePage, dictionary_page};
 use super::physical::{KeptCategories, LeafFilter, Run};
 use crate::format::dataframe::error::{Fallible, refused};
@@ -37,6 +37,15 @@ use crate::source::StoredWriter;
 const MAX_PAGE_LEN: usize = i32::MAX as usize;
 /// The fewest rows in each page after a primer.
 const PAGE_ROWS: usize = 1 << 14;
+
+/// Where the rows' keys come from.
+#[derive(Clone, Copy, PartialEq)]
+enum KeySource {
+    /// The pages hold nothing else.
+    Pages,
+    /// Each row's value is looked up, and gets a key if it is new.
+    Values,
+}
 
 /// The distinct values of a leaf, which its keys index.
 struct Values<T: DataType> {
@@ -68,9 +77,10 @@ struct Usage {
 
 impl Usage {
     fn add(&mut self, run: &Run<Int32Type>) {
-        let end = run.values.iter().max().map_or(0, |&last| last as usize + 1);
-        self.is_used.resize(self.is_used.len().max(end), false);
-        run.values.iter().for_each(|&key| self.is_used[key as usize] = true);
+        let end = run.values.iter().fold(0, |end, key| end.max(key + 1));
+        self.is_used.resize(self.is_used.len().max(end as usize), false);
+        let is_used = &mut self.is_used[..];
+        run.values.iter().for_each(|&key| is_used[key as usize] = true);
         self.nulls += run.definition.len().saturating_sub(run.values.len());
     }
 
@@ -94,13 +104,20 @@ impl LeafFilter<'_> {
     }
 
     fn typed<T: DataType>(&self) -> Fallible<Chunk> {
-        let is_keyed = self.categories != KeptCategories::None || is_surely_keys(self.input());
-        let keyed = if is_keyed { self.by_keys::<T>()? } else { None };
+        // Polars' footers do not tell whether some pages hold values. If they do, reading only keys
+        // fails. If the chunk is damaged, the next way fails too.
+        if is_all_keys(self.input())
+            && let Ok(Some(chunk)) = self.by_keys::<T>(KeySource::Pages)
+        {
+            return Ok(chunk);
+        }
+        let is_categorical = self.categories != KeptCategories::None;
+        let keyed = if is_categorical { self.by_keys::<T>(KeySource::Values)? } else { None };
         keyed.map_or_else(|| self.by_values::<T>(), Ok)
     }
 
     /// Returns `None` if the dictionary would be empty.
-    fn by_keys<T: DataType>(&self) -> Fallible<Option<Chunk>> {
+    fn by_keys<T: DataType>(&self, source: KeySource) -> Fallible<Option<Chunk>> {
         let leaf = self.descriptor();
         let mut values =
             Values::<T> { all: Vec::new(), keys: HashMap::new(), of_entries: Vec::new() };
@@ -112,7 +129,7 @@ impl LeafFilter<'_> {
         let primer = if self.categories == KeptCategories::None {
             Vec::new()
         } else {
-            self.for_each_kept_keys(&mut values, |run| {
+            self.for_each_kept_keys(source, &mut values, |run| {
                 usage.add(run);
                 Ok(())
             })?;
@@ -128,7 +145,7 @@ impl LeafFilter<'_> {
         let (keys, pages) = written::<Int32Type>(&key_leaf, settings, |writer| {
             let primer = primer.iter().copied().cycle().take(primer_rows).collect();
             Run::of(primer, &key_leaf).write_to(writer)?;
-            self.for_each_kept_keys(&mut values, |run| {
+            self.for_each_kept_keys(source, &mut values, |run| {
                 usage.add(run);
                 run.write_to(writer)
             })
@@ -190,15 +207,15 @@ impl LeafFilter<'_> {
         )))
     }
 
-    /// Calls `take` with the keys of the kept rows. Where the pages hold values and not only keys,
-    /// those are looked up, and added to `values` if they are new.
+    /// Calls `take` with the keys of the kept rows.
     fn for_each_kept_keys<T: DataType>(
         &self,
+        source: KeySource,
         values: &mut Values<T>,
         mut take: impl FnMut(&Run<Int32Type>) -> Fallible<()>,
     ) -> Fallible<()> {
         let leaf = self.key_leaf()?;
-        if is_surely_keys(self.input()) {
+        if source == KeySource::Pages {
             let pages = Box::new(KeyPages::new(self.pages()?, &values.of_entries));
             return self.for_each_run(&leaf, pages, |run, kept| take(&run.kept(kept, &leaf)));
         }

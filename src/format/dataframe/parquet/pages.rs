@@ -106,9 +106,9 @@ impl PageReader for KeyPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         match self.pages.get_next_page()? {
             Some(Page::DictionaryPage { .. }) => Ok(Some(self.dictionary.clone())),
-            Some(page) if !is_keys(page.encoding()) => Err(ParquetError::General(
-                "a page has another encoding than its footer lists".to_owned(),
-            )),
+            Some(page) if !is_keys(page.encoding()) => {
+                Err(ParquetError::General("a page holds values, and not keys".to_owned()))
+            }
             page => Ok(page),
         }
     }

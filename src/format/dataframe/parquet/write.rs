@@ -16,7 +16,7 @@ use super::batches::batches;
 use super::chunk::{Chunk, properties};
 use super::constant::constant;
 use super::encode::{columns_for, encoded};
-use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys, is_surely_keys};
+use super::file::{GroupRange, GroupRanges, ParquetFile, is_all_keys};
 use super::output::{CREATED_BY, ParquetOutput};
 use super::physical::{KeptCategories, LeafFilter};
 use super::schema::{schema_of, survives_arrow, with_unknown_type};
@@ -223,7 +223,7 @@ impl Job {
         let ranges_in_group = (file.group_rows(group_range.group) / group_range.rows.len()) as u64;
         let is_quicker_alone = |filter: &LeafFilter<'_>| match filter.descriptor().physical_type() {
             _ if filter.descriptor().max_rep_level() > 0 => false,
-            Physical::BYTE_ARRAY => is_surely_keys(filter.input()),
+            Physical::BYTE_ARRAY => is_all_keys(filter.input()),
             other => other == Physical::BOOLEAN,
         };
         if filters.iter().all(|filter| filter.categories == KeptCategories::None)
