@@ -24,6 +24,7 @@ pub(crate) struct Groups(Vec<GroupField>);
 impl Groups {
     pub const NONE: &Self = &Self(Vec::new());
 
+    #[inline]
     pub fn field(&self, nth: usize) -> &GroupField {
         const ABSENT: &GroupField = &GroupField {
             ids: Vec::new(),
@@ -77,6 +78,7 @@ impl GroupField {
     }
 
     /// The value of a record, if it has the field.
+    #[inline]
     pub fn get(&self, record: usize) -> Option<&[u8]> {
         self.names.get(self.id(record).index())
     }
@@ -114,6 +116,7 @@ impl GroupNames {
     }
 
     /// Returns the name of the id with this index, or `None` for the default id.
+    #[inline]
     pub fn get(&self, index: usize) -> Option<&[u8]> {
         let ends = &self.ends[..index];
         let start = ends.iter().nth_back(1).copied().unwrap_or(0);

@@ -112,7 +112,7 @@ impl ObjectWriter {
     }
 
     /// Writes a member for each partition that a record has no field for.
-    #[inline]
+    #[inline(always)]
     fn push_partitions(&self, batch: &Batch<'_>, index: usize, out: &mut Buffer<u8>) {
         for (nth, member) in self.context.iter().enumerate() {
             if batch.groups.field(nth).get(index).is_none() {
@@ -137,10 +137,17 @@ impl ObjectWriter {
         let (line, original) = (batch.line(index), batch.originals[index]);
         let object = &batch.bytes[original.text()];
         let is_object = original.slot == VerdictSlot::Value;
-        if is_object && self.context.is_empty() && line.trim_ascii().len() == object.len() {
+        let is_whole_line = is_object && line.trim_ascii().len() == object.len();
+        if is_whole_line && self.context.is_empty() {
             out.start_record(original.text().start, true);
             out.bytes.extend(line);
             return out.end_line();
+        }
+        if is_whole_line && original.insert() + 1 == original.text().end {
+            out.start_record(original.text().start, true);
+            out.bytes.extend(&object[..object.len() - 1]);
+            self.push_partitions(batch, index, &mut out.bytes);
+            return out.bytes.extend(b"}\n");
         }
         if !is_object && batch.is_bad(index) {
             match line {
@@ -264,7 +271,7 @@ fn next_key(name: &str) -> String {
 }
 
 /// Copies a range of the text without the code fences in it.
-#[inline]
+#[inline(always)]
 fn copy(batch: &Batch<'_>, Range { mut start, end }: Range<usize>, out: &mut Buffer<u8>) {
     for fence in batch.fences {
         if start <= fence.start && fence.end <= end {

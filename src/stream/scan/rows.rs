@@ -17,7 +17,7 @@ const MAX_LEARN_BACKOFF: usize = 16 << 10;
 const MEMO_SPEEDUP: usize = 16;
 
 /// A place in each record, at a fixed distance from one of its marks.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Anchor {
     pub mark: usize,
     pub offset: i32,

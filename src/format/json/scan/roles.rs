@@ -68,10 +68,11 @@ impl RowLayout {
     /// Returns the fields of a row with these anchors, and the empty one at the end of its value.
     pub fn fields(&self, anchors: &[Anchor]) -> (Fields, Field) {
         let range = |at: usize| Field { start: anchors[at], end: anchors[at + 1] };
+        let unless_empty = |&at: &usize| (anchors[at] != anchors[at + 1]).then(|| range(at));
         let fields = Fields {
             grid: range(Self::GRID),
             answer: self.answer.map(range).unwrap_or_default(),
-            groups: self.groups.iter().map(|&at| Some(range(at))).collect(),
+            groups: self.groups.iter().map(unless_empty).collect(),
             span: self.span.map(range).unwrap_or_default(),
             original: self.original.map(range).unwrap_or_default(),
             insert: self.original.map(|at| anchors[at + 2]).unwrap_or_default(),
