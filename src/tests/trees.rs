@@ -10,8 +10,9 @@ use super::{random_grids, seeds};
 use crate::batch::Needs;
 use crate::board::{Grid, Table};
 use crate::crosscheck::{chunked, run};
-use crate::format::Format;
-use crate::scanner::Scanner;
+use crate::error::Allow;
+use crate::format::{Format, OutputFormat};
+use crate::scanner::{Answers, FilterFormat, Grading, Scanner};
 use crate::simd::Simd;
 use crate::source::Input;
 
@@ -79,6 +80,8 @@ struct Tree {
     rng: Rng,
     shape: Shape,
     made: Vec<Made>,
+    /// The text of each sound record: of the outermost object that holds only its grid.
+    records: Vec<String>,
     /// Whether only a path tells how many entries have failed, as with an empty list.
     needs_path: bool,
 }
@@ -109,6 +112,12 @@ impl Shape {
         }
     }
 
+    /// The level of the objects that are the records.
+    fn record_level(&self) -> usize {
+        let holders = &self.levels[..self.levels.len() - 1];
+        holders.iter().rposition(|level| level.holder != Holder::Object).map_or(0, |last| last + 1)
+    }
+
     fn path(&self, depth: usize, name: &str) -> String {
         let mut path = match self.top {
             Top::Lines => String::new(),
@@ -134,6 +143,11 @@ impl Shape {
 }
 
 impl Tree {
+    fn draw(rng: &mut Rng) -> Self {
+        let (shape, rng) = (Shape::draw(rng), rng.fork());
+        Self { rng, shape, made: Vec::new(), records: Vec::new(), needs_path: false }
+    }
+
     fn text(&mut self, grids: usize) -> String {
         let mut tops = Vec::new();
         while self.made.len() < grids || tops.len() < 4 {
@@ -186,7 +200,9 @@ impl Tree {
         }
         members.push(format!(r#""{key}":{}"#, self.inner_value(depth, answer, model)));
         rng.shuffle(&mut members);
-        format!("{{{}}}", members.join(self.shape.comma))
+        let object = format!("{{{}}}", members.join(self.shape.comma));
+        self.records.extend((depth == self.shape.record_level()).then(|| object.clone()));
+        object
     }
 
     fn inner_value(&mut self, depth: usize, answer: bool, model: &'static str) -> String {
@@ -228,13 +244,34 @@ fn values_in(text: &[u8]) -> Vec<Value> {
     serde_json::Deserializer::from_slice(text).into_iter().map(Result::unwrap).collect()
 }
 
+/// Checks that each wrong record is written whole, on a line of its own and with one model.
+fn check_wrong_records(scanner: &Scanner, text: &str, tree: &Tree, about: &str) {
+    let mut written = Vec::new();
+    let grading = Grading::new(Answers::Named("answer".to_owned()))
+        .write_wrong(FilterFormat::OriginalIf(OutputFormat::Jsonl), &mut written);
+    let scanner = scanner.clone().allow(Allow::DroppedFields).group_by("model");
+    scanner.grade(Input::bytes("in", text.as_bytes()), grading).expect(about);
+
+    let is_wrong = |(grid, answer, _): &(Grid, bool, &str)| Table::default().get(*grid) != *answer;
+    let records = tree.made.iter().flatten().zip(&tree.records).filter(|(made, _)| is_wrong(made));
+    let lines = Vec::from_iter(str::from_utf8(&written).unwrap().lines());
+    assert_eq!(lines.len(), records.clone().count(), "{about}");
+    for (line, ((.., model), record)) in lines.into_iter().zip(records) {
+        let record = record.replace("\n  ", "");
+        let with_model = format!(r#"{},"model":"{model}"}}"#, &record[..record.len() - 1]);
+        let has_model = tree.shape.model_level >= tree.shape.record_level();
+        let is_whole_line = line.contains(&record) && text.lines().any(|own| own == line);
+        let is_record = line == if has_model { &record } else { &with_model };
+        assert!(is_record || is_whole_line, "{about}{line}\nfor {record}");
+    }
+}
+
 /// Checks one tree, and returns whether it could be read by plain names too.
 fn check(seed: u64) -> bool {
     let mut rng = Rng::with_seed(seed);
-    let shape = Shape::draw(&mut rng);
-    let mut tree = Tree { rng: rng.fork(), shape, made: Vec::new(), needs_path: false };
+    let mut tree = Tree::draw(&mut rng);
     let text = tree.text(rng.choice([8, 300, 300, 1500]).unwrap());
-    let Tree { shape, made, needs_path, .. } = tree;
+    let Tree { ref shape, ref made, needs_path, .. } = tree;
     let has_failures = made.contains(&None);
     let sound = || made.iter().flatten();
     let input = || Input::bytes("in", text.as_bytes());
@@ -268,6 +305,10 @@ fn check(seed: u64) -> bool {
             // A line that is too broken to take a verdict is left out.
             let keeps_all = shape.top != Top::Lines || !has_failures;
             assert!(!keeps_all || values == Value::from(values_in(text.as_bytes())), "{about}");
+        }
+
+        if !may_refuse && !shape.has_outer_models {
+            check_wrong_records(&scanner, &text, &tree, &about);
         }
 
         let is_named = is_path || rng.bool();
@@ -304,8 +345,7 @@ fn passing_over_values_gives_what_walking_them_gives_also_where_they_are_damaged
     let (mut all, mut errors) = (0, 0);
     for seed in seeds(1500) {
         let mut rng = Rng::with_seed(seed);
-        let shape = Shape::draw(&mut rng);
-        let mut tree = Tree { rng: rng.fork(), shape, made: Vec::new(), needs_path: false };
+        let mut tree = Tree::draw(&mut rng);
         let mut text = tree.text(4);
         let at = rng.usize(text.len() / 2..text.len());
         let damage = ["", "\"", "{", "}", "[", "]", ",", ":", "\\", "\n", "x", "null", "(", "#"];

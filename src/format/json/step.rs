@@ -108,8 +108,11 @@ impl Walk<'_, '_> {
             && brackets.last().is_none_or(|top| !top.is_object && top.role == Role::Search)
     }
 
+    /// Whether this step has found a record in the innermost bracket, and that bracket is not a part
+    /// of the record.
     fn has_whole_record(&self) -> bool {
         let (first, brackets) = (self.gathering.first_grid, &self.nesting.brackets);
+        let first = brackets.last().map_or(first, |top| first.max(top.gathered.places.first_grid));
         let found = self.out.len() - first;
         let Some(top) = brackets.last().filter(|_| found > 0) else { return found > 0 };
         let held_grid = self.nesting.last.held_grid;
