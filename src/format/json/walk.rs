@@ -4,10 +4,12 @@
 //!
 //! The parser keeps a stack of the open brackets, each with a [`Role`]. The innermost one says what
 //! the parser [expects](Expected), and [`Walk::token`] hands the next token to the method for that.
-//! A value that no name can reach is passed over by a search for its end.
+//! A value that no name can reach is passed over by a search for its end, and so is a run of such
+//! members. The grammar finds only the grids. It tells a [`Gatherer`] what it meets, and that finds
+//! their answers, their groups and their text.
 //!
-//! A *step* ends after a whole record. Between steps, all that the parser knows is in [`Nesting`],
-//! which has no offsets, so that another thread can guess it.
+//! A [*step*](super::step) ends after a whole record. Between steps, all that the parser knows is in
+//! [`Nesting`], which has no offsets, so that another thread can guess it.
 //!
 //! # Example
 //!
@@ -21,7 +23,7 @@
 //! "cases": [          Member         opens an array to search
 //! {                   SearchedItem   opens an object to search
 //! "grid": "BBB…",     Member         a record, which waits for its group
-//! "seen": [[1], 2]    Member         the object has its grid, so this is passed over
+//! "a": 1, "b": [[2]]  Member         the object has its grid, so both are passed over at once
 //! }                   Member         the record takes the group from outside; the step ends
 //! ```
 //!
@@ -29,8 +31,8 @@
 //!
 //! Each bracket that closes without a grid is [checked](super::failed) for whether a record should
 //! have been there, and each further key of a grid for whether it [repeats](super::repeats) one. The
-//! search for an end takes only strict JSON without the grid's key. Anything else is walked token
-//! by token, so both ways give the same records and the same errors.
+//! search for an end takes only strict JSON, and stops at any key that could matter. Anything else is
+//! walked token by token, so both ways read and refuse the same texts.
 
 use super::Json;
 use super::gather::{Gatherer, Gathering};
