@@ -147,11 +147,16 @@ impl<'a> Lexer<'a> {
         scalar.parse(|text| any(text, self.cells))
     }
 
-    /// Whether the first item of the current bracket shows at a glance that it is a list of grids.
-    pub fn starts_with_grid(mut self) -> Parsed<bool> {
+    /// Whether the current bracket starts with an object or a whole grid. It is then a list, and
+    /// trying to read it as one grid would only waste the time of wording an error.
+    pub fn plainly_opens_list(mut self) -> Parsed<bool> {
         self.at += 1;
         let is_grid = |text: &[u8]| text.len() == 9 && self.cells.mask(text).is_some();
-        Ok(self.peek()? == Some(b'"') && self.scalar()?.is_some_and(|item| is_grid(item.raw)))
+        match self.peek()? {
+            Some(b'"' | b'\'') => Ok(self.scalar()?.is_some_and(|item| is_grid(item.raw))),
+            Some(b'{') => self.opens_object(),
+            _ => Ok(false),
+        }
     }
 
     /// Whether the current bracket, which is not a grid, is a list of grids and not a damaged one.

@@ -232,7 +232,7 @@ impl<'a> Walk<'a, '_> {
         let is_on_path = array.items_before_path == Some(0);
         array.items_before_path = array.items_before_path.and_then(|items| items.checked_sub(1));
         let name = &self.json.choice.grid()[array.path_len..];
-        match text::first_index(name).filter(|_| is_on_path) {
+        match is_on_path.then(|| text::first_index(name)).flatten() {
             Some((_, Some(rest))) => self.enter_path(rest),
             Some((_, None)) => self.grids(true),
             None => self.other_value(Role::Skip, None),

@@ -44,7 +44,7 @@ impl Walk<'_, '_> {
             }
             return Ok(None);
         }
-        if !self.json.choice.masks && !opener.starts_with_grid()? {
+        if !self.json.choice.masks && !opener.plainly_opens_list()? {
             match self.lexer.grid() {
                 Ok(mask) => return Ok(Some((mask, opener.at))),
                 Err(ParseError::Bad(_)) if is_wrapped || opener.opens_list()? => {
