@@ -31,8 +31,18 @@ fn other_fields_are_no_failed_entries() {
         "{'a':{'grid':'T'},'usage':{},'error':null}",
         "{'pairs':[['id',{'grid':'T'}]],'tags':[null,{}]}",
         "{'case':(1,{'grid':'T'},None)}",
+        "{'a':[,1,,2],'grid':'T','b':[1,,2]}",
     ] {
         assert_eq!(verdicts(&sandbox, text, ""), "t", "{text}");
+    }
+}
+
+#[test]
+fn a_hole_among_records_is_an_error() {
+    let sandbox = Sandbox::new();
+    for text in ["{'a':[{'grid':'T'},,{'grid':'F'}]}", "{'a':[,{'grid':'T'},{'grid':'F'}]}"] {
+        sandbox.write_grids("in", text).fails("gridscan count in", "in:1:");
+        sandbox.fails("gridscan count --field '.a[].grid' in", "in:1:");
     }
 }
 

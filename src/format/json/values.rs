@@ -113,7 +113,7 @@ impl Walk<'_, '_> {
             return self.other_bracket(role, key);
         }
         let at = self.lexer.at;
-        let scalar = self.lexer.other_scalar()?.ok_or_else(|| self.lexer.unexpected("a value"))?;
+        let Some(scalar) = self.lexer.other_scalar()? else { return self.missing_value(key) };
         match (scalar.quote, self.lexer.view.get(self.lexer.at)?) {
             // Python prints calls, such as `date(2024, 4, 27)` and `array([1], dtype=int8)`.
             (None, Some(b'(')) => return self.open(role, false),
@@ -128,6 +128,17 @@ impl Walk<'_, '_> {
             && let Some(error) = self.failed_entry(entry, key, Some(at))
         {
             return self.skip_bad_grid(at, error);
+        }
+        self.value_ended(false)
+    }
+
+    /// Accepts a hole in an array, as in `[1,,2]`, unless a record would stand there.
+    #[cold]
+    fn missing_value(&mut self, key: Option<&[u8]>) -> Parsed<()> {
+        let is_hole = key.is_none() && self.lexer.peek()? == Some(b',');
+        let at = Some(self.lexer.at);
+        if !is_hole || self.nesting.is_failed(Entry::Null, None, at, &self.json.paths) {
+            return Err(self.lexer.unexpected("a value"));
         }
         self.value_ended(false)
     }
