@@ -2,13 +2,13 @@
 //!
 //! Anything unusual is left untouched, for the parser to read token by token.
 
-use super::lexer::plain_string_len;
+use super::string_end::plain_string_len;
 use super::{Lexer, PLAIN_WORD};
 use crate::error::{ParseError, Parsed};
 
 /// The most text that is skipped at once.
 const MAX_LEN: usize = 64 << 10;
-const IN_WORD: [bool; 256] = PLAIN_WORD.table();
+const IN_PLAIN_WORD: [bool; 256] = PLAIN_WORD.table();
 
 impl<'a> Lexer<'a> {
     /// Takes the array or the object that starts here, and returns whether it did. It does not if
@@ -122,8 +122,8 @@ impl<'a> Strict<'a> {
             },
             b'{' => self.items(b'}', max_depth.checked_sub(1)?, is_wanted),
             b'[' => self.items(b']', max_depth.checked_sub(1)?, is_wanted),
-            first if IN_WORD[usize::from(first)] => {
-                while IN_WORD[usize::from(self.byte()?)] {
+            first if IN_PLAIN_WORD[usize::from(first)] => {
+                while IN_PLAIN_WORD[usize::from(self.byte()?)] {
                     self.at += 1;
                 }
                 Some(())
