@@ -13,7 +13,6 @@ use hashbrown::HashMap;
 use super::roles::MarkedText;
 use crate::batch::Needs;
 use crate::format::json::Json;
-use crate::format::json::wanted::WantedKeys;
 use crate::simd::{ByteSet, JsonDialect, Simd, TextCache};
 use crate::source::View;
 use crate::stream::scan::Memo;
@@ -47,18 +46,18 @@ pub(super) struct Gaps {
     form: Vec<u8>,
     pub forms: Vec<Vec<u8>>,
     form_ids: HashMap<Vec<u8>, FormId>,
-    keys: WantedKeys,
     wanted_spellings: Vec<Vec<u8>>,
     /// The syntax that the kernel must handle, judging by the gaps so far.
     pub dialect: JsonDialect,
-    /// Whether single quotes and bare keys are left to the parser, which refuses them.
-    is_strict: bool,
+    /// These decide which keys are wanted. Where they ask for strict JSON, single quotes and bare
+    /// keys are left to the parser, which refuses them.
+    needs: Needs,
     /// The approximate memory that the forms take, in bytes.
     pub size: usize,
 }
 
 impl Gaps {
-    pub fn new(json: &Json, needs: Needs) -> Self {
+    pub fn new(needs: Needs) -> Self {
         Self {
             cache: TextCache::default(),
             known: Memo::default(),
@@ -66,10 +65,9 @@ impl Gaps {
             form: Vec::new(),
             forms: Vec::new(),
             form_ids: HashMap::new(),
-            keys: json.wanted_keys(needs).clone(),
             wanted_spellings: Vec::new(),
             dialect: JsonDialect::Objects,
-            is_strict: needs.strict_json,
+            needs,
             size: 0,
         }
     }
@@ -119,7 +117,7 @@ impl Gaps {
             JsonDialect::Objects if gap.contains(&b'[') => JsonDialect::Arrays,
             _ => return false,
         };
-        if !(self.is_strict && needed == JsonDialect::Python) {
+        if !(self.needs.strict_json && needed == JsonDialect::Python) {
             self.dialect = needed;
         }
         true
@@ -160,11 +158,11 @@ impl Gaps {
                 return None;
             }
             let scalar = lexer.scalar().ok()??;
-            if self.is_strict && scalar.quote.is_none() && { lexer }.eat(b':').ok()? {
+            if self.needs.strict_json && scalar.quote.is_none() && { lexer }.eat(b':').ok()? {
                 return None;
             }
             let key = scalar.text();
-            let symbol = match self.keys.contains(&key) {
+            let symbol = match json.wanted_keys(self.needs).contains(&key) {
                 true => self.symbol_of(&key)?,
                 false if scalar.is_row_number() => ROW_NUMBER,
                 false => UNWANTED,

@@ -127,7 +127,7 @@ impl JsonScan {
             finder.nesting != *nesting || finder.style.list_depths != self.list_depths
         });
         let finder = self.finder.get_or_insert_with(|| {
-            let gaps = outdated.map_or_else(|| Gaps::new(json, out.needs), |finder| finder.gaps);
+            let gaps = outdated.map_or_else(|| Gaps::new(out.needs), |finder| finder.gaps);
             RecordFinder::new(json, nesting, out.needs, self.list_depths, gaps)
         });
         self.has_no_keys = has_no_keys(nesting, text).unwrap_or(self.has_no_keys);
